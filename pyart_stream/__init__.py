@@ -1,0 +1,1 @@
+"""A classifier that learns while the data streams in, in fixed memory."""

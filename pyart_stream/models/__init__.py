@@ -1,0 +1,1 @@
+"""The learners, their rules and the model file."""
