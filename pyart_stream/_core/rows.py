@@ -1,0 +1,160 @@
+"""The C tokenizer: lines of text in, cells or arrays out."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyart_stream._core._art import ffi, lib
+
+MAX_CELLS = 1 << 16
+_BLOCK_VALUES = 1 << 17  # a block's values stay in cache until the learner has read them
+_RECORD = np.dtype([(name, np.uint32) for name in ("line", "offset", "status", "cell")])
+
+
+class Kind(IntEnum):
+    EMPTY = lib.ROWS_EMPTY
+    NAN = lib.ROWS_NAN
+    NUMBER = lib.ROWS_NUMBER
+    INFINITE = lib.ROWS_INFINITE
+    TEXT = lib.ROWS_TEXT
+
+
+class Status(IntEnum):
+    OK = lib.ROWS_OK
+    NO_LABEL = lib.ROWS_NO_LABEL
+    BAD_QUOTE = lib.ROWS_BAD_QUOTE
+    BAD_WIDTH = lib.ROWS_BAD_WIDTH
+    BAD_KEY = lib.ROWS_BAD_KEY
+    BAD_NUMBER = lib.ROWS_BAD_NUMBER
+
+
+class Dialect(NamedTuple):
+    """How a line is written. The separator " " stands for any run of spaces and tabs."""
+
+    separator: str
+    keyed: bool = False
+    decimal_marks: str = ".,"
+
+
+class Cell(NamedTuple):
+    key: str
+    text: str
+    kind: int
+
+
+class Column(NamedTuple):
+    """Where a column goes: to a feature's index, to the label (one past those), or nowhere (-1)."""
+
+    slot: int
+    is_text: bool = False
+    key: str = ""
+
+
+class Scan(NamedTuple):
+    """Every data row has a record; only the usable ones have values and a label."""
+
+    records: NDArray[np.void]
+    values: NDArray[np.float64]
+    labels: NDArray[np.int32]
+    words: dict[int, list[str]]
+    bytes_used: int
+    lines: int
+    comments: int
+
+
+def is_comment(line: bytes) -> bool:
+    return bool(lib.rows_is_comment(line + b"\n"))
+
+
+def split(line: bytes, dialect: Dialect) -> list[Cell]:
+    """The cells of a line; none if its quotes do not pair up or it has more than MAX_CELLS."""
+    line += b"\n"
+    native = ffi.new("rows_dialect *", _native(dialect))
+    count = lib.rows_split(native, line, ffi.NULL, 0)
+    if not 0 < count <= MAX_CELLS:
+        return []
+    cells = ffi.new("rows_cell[]", count)
+    lib.rows_split(native, line, cells, count)
+    return [Cell(_text(cell.key), _text(cell.text, cell.quoted), cell.kind) for cell in cells]
+
+
+class Scanner:
+    """Reads the rows of one table. Not for use by two threads at once."""
+
+    def __init__(
+        self, dialect: Dialect, columns: Sequence[Column], label: int | None, trailing: bool
+    ) -> None:
+        width = len(columns)
+        self._n_features = sum(column.slot >= 0 for column in columns) - (label is not None)
+        self._text_slots = [slot for slot, is_text, _ in columns if is_text and slot >= 0]
+        self._keys = [ffi.new("char[]", column.key.encode()) for column in columns]
+        self._columns = ffi.new(
+            "rows_column[]",
+            [
+                ((key, len(key) - 1), column.slot, column.is_text)
+                for key, column in zip(self._keys, columns, strict=True)
+            ],
+        )
+        place = -1 if label is None else label
+        self._format = ffi.new(
+            "rows_format *",
+            (_native(dialect), self._columns, width, self._n_features, place, trailing),
+        )
+        self._cells = ffi.new("rows_cell[]", width)
+        self._owners = ffi.new("uint32_t[]", width)
+        self._capacity = max(1, _BLOCK_VALUES // max(width, 8))
+        self._words = ffi.new_allocator(should_clear_after_alloc=False)(
+            "rows_word[]", self._capacity * len(self._text_slots)
+        )
+
+    def scan(self, text: memoryview) -> Scan:
+        """Read one block of rows from the start of `text`, which must end in a line feed."""
+        if text[-1] != ord("\n"):
+            raise ValueError("The text to scan must end in a line feed.")
+        capacity = min(self._capacity, len(text) // 2 + 1)
+        records = np.empty(capacity, _RECORD)
+        values = np.empty((capacity, self._n_features))
+        labels = np.empty(capacity, np.int32)
+        n_buckets = 1 << (capacity * len(self._text_slots) * 3 // 2).bit_length()
+        memory = (
+            capacity,
+            ffi.from_buffer("rows_record[]", records),
+            ffi.from_buffer("double[]", values),
+            ffi.from_buffer("int32_t[]", labels),
+            self._words,
+            ffi.new("uint32_t[]", n_buckets),
+            n_buckets,
+            ffi.new("uint32_t[]", self._n_features + 1),
+            self._cells,
+            self._owners,
+        )
+        block = ffi.new("rows_block *", memory)
+        used = lib.rows_scan(self._format, ffi.from_buffer(text), len(text), block)
+        words: dict[int, list[str]] = {slot: [] for slot in self._text_slots}
+        for word in self._words[0 : block.n_words]:
+            words[word.slot].append(_text(word.text, word.quoted))
+        usable = block.n_usable
+        return Scan(
+            records[: block.n_records],
+            values[:usable],
+            labels[:usable],
+            words,
+            used,
+            block.n_lines,
+            block.n_comments,
+        )
+
+
+def _native(dialect: Dialect) -> tuple[bytes, bool, bool, bool]:
+    marks = dialect.decimal_marks
+    return dialect.separator.encode(), dialect.keyed, "." in marks, "," in marks
+
+
+def _text(span: Any, quoted: bool = False) -> str:
+    if not span.length:
+        return ""
+    text: str = ffi.unpack(span.start, span.length).decode(errors="replace")
+    return text.replace('""', '"') if quoted else text

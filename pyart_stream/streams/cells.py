@@ -1,0 +1,69 @@
+"""What a few lines of text reveal: their separator, their decimal mark, their kinds of column."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from pyart_stream._core.rows import Cell, Dialect, Kind, split
+
+Row = Sequence[Cell]
+
+# Bytes that were not UTF-8, and control characters other than the tab.
+NOISE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\ufffd]")
+
+# Meant as a number, but dressed: 1.234,5 or $12 or (3.5) or 12 cm. Not 1st, 4WD or 10-19.
+_DRESSED_NUMBER = re.compile(
+    r"[-+\u2212(]?[$€£]?\d+([.,'\s]\d{3})*([.,]\d+[^\d\s]{0,5})?(\s[^\d\s]{1,5}|[-)%])?"
+)
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+def count(row: Row, kind: Kind) -> int:
+    return [cell.kind for cell in row].count(kind)
+
+
+def is_numeric(cell: Cell) -> bool:
+    """Whether the cell belongs in a column of numbers, even if it cannot be read as one."""
+    if cell.kind == Kind.TEXT:
+        return bool(_DRESSED_NUMBER.fullmatch(cell.text))
+    return cell.kind in (Kind.NUMBER, Kind.INFINITE)
+
+
+def is_word(cell: Cell) -> bool:
+    return cell.kind == Kind.TEXT and not is_numeric(cell)
+
+
+def holds_text(column: Sequence[Cell]) -> bool:
+    return sum(map(is_word, column)) > sum(map(is_numeric, column))
+
+
+def best_split(line: bytes) -> tuple[Dialect, list[Cell]]:
+    """The way to cut a line that leaves the most numbers and the fewest words."""
+    has_keys = b":" in line or b"=" in line
+    splits = [
+        (dialect, cells)
+        for separator in "\t;,| "
+        if separator == "," or separator.encode() in line
+        for dialect in (Dialect(separator), Dialect(separator, keyed=True))[: 1 + has_keys]
+        if (cells := split(line, dialect))
+        and (not dialect.keyed or any(cell.key and cell.kind == Kind.NUMBER for cell in cells))
+    ]
+    return max(splits, key=lambda found: _merit(*found), default=(Dialect(","), []))
+
+
+def _merit(dialect: Dialect, row: Row) -> tuple[bool, bool, bool, int]:
+    numbers, words = sum(map(is_numeric, row)), sum(map(is_word, row))
+    # Any sentence splits at spaces, so they come last unless they leave little but numbers.
+    likely = dialect.separator != " " or (numbers >= 2 and words <= 1)
+    several = len(row) > 1 or dialect.keyed
+    return several and likely, several, numbers > 0, numbers - words if numbers else len(row)
+
+
+def decimal_marks(separator: str, cells: Iterable[Cell]) -> str:
+    """The decimal mark of these numbers; both, where semicolons make either likely."""
+    numbers = [cell.text for cell in cells if cell.kind == Kind.NUMBER]
+    telling = "".join(number for number in numbers if not _THOUSANDS.fullmatch(number))
+    if telling.count(",") != telling.count("."):
+        return max(".,", key=telling.count)
+    if separator != ";":
+        return "."
+    return next((mark for mark in ",." if mark in "".join(numbers)), ".,")

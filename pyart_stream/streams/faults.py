@@ -1,0 +1,65 @@
+"""Says why a row was rejected, without flooding the terminal."""
+
+import time
+
+from pyart_stream._core.rows import Kind, Status, split
+from pyart_stream.streams.cells import NOISE, is_numeric
+from pyart_stream.streams.layout import Layout
+from pyart_stream.streams.lines import MAX_LINE_BYTES, OVERLONG
+from pyart_stream.streams.messages import counted, listed, quoted
+
+
+class RateLimit:
+    """Allows a burst of messages, and then one in each interval."""
+
+    def __init__(self, burst: int = 10, seconds: float = 10.0) -> None:
+        self._left, self._seconds = burst, seconds
+        self._last = time.monotonic()
+
+    @property
+    def exhausted(self) -> bool:
+        return self._left == 0
+
+    def allows(self) -> bool:
+        if self.exhausted and time.monotonic() < self._last + self._seconds:
+            return False
+        self._left, self._last = max(0, self._left - 1), time.monotonic()
+        return True
+
+
+def unreadable(line: bytes) -> str | None:
+    """Why a line is not text at all, if it is not."""
+    if line == OVERLONG:
+        return f"it is longer than {MAX_LINE_BYTES >> 20} MB"
+    text = line.decode(errors="replace")
+    if "\ufffd" in text:
+        return f"{quoted(text)} is not UTF-8 text"
+    return f"{quoted(text)} holds control characters" if NOISE.search(text) else None
+
+
+def explain(line: bytes, status: int, cell: int, layout: Layout) -> str:
+    """The scanner's verdict on a line in words; `cell` is the one it found fault with."""
+    if reason := unreadable(line):
+        return reason
+    cells = split(line, layout.dialect._replace(decimal_marks=".,"))
+    if status == Status.BAD_QUOTE:
+        return "its quotes do not pair up; a cell cannot hold a line break"
+    if status == Status.BAD_WIDTH:
+        fields = counted(len(cells), "field") if cells else "too many fields"
+        return f"{quoted(line.decode())} has {fields}, but a row needs {layout.width}"
+    if status == Status.BAD_KEY:
+        what = quoted(cells[cell].key or cells[cell].text)
+        return f"{what} is repeated or is not one of {listed(layout.names or ())}"
+
+    key, text, kind = cells[cell]
+    if len(cells) == layout.width - 1 and layout.label is not None and not key:
+        return f"it has {counted(len(cells), 'field')}, but a row needs {layout.width}"
+    holds = f"{f'column {quoted(key)}' if key else layout.title(cell)} holds {quoted(text)}"
+    if kind == Kind.INFINITE:
+        return f"{holds}, which is not finite"
+    if kind == Kind.NUMBER:
+        return f"{holds}, but the decimal mark here is '{layout.dialect.decimal_marks}'"
+    if is_numeric(cells[cell]):
+        return f"{holds}; write numbers as -1234.5, without units or grouping"
+    hint = "" if any(map(str.isdigit, text)) else " (for a column of words, pass --categorical)"
+    return f"{holds}, which is not a number{hint}"

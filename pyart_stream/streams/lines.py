@@ -1,0 +1,70 @@
+"""Cuts a stream of bytes at its line ends, in bounded memory."""
+
+import codecs
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+MAX_LINE_BYTES = 1 << 20
+OVERLONG = b"\0overlong\0"  # stands in for a dropped line, which so keeps its number and its answer
+
+
+class Lines(NamedTuple):
+    """Whole lines, each ending in a line feed; or none, when the input has paused.
+
+    The first line after a break comes alone, and is `suspect`: its start may be missing.
+    """
+
+    text: bytes
+    suspect: bool = False
+
+
+def whole_lines(chunks: Iterable[bytes | None]) -> Iterator[Lines]:
+    r"""The lines in `Source.chunks`, at least one item for each chunk of bytes.
+
+    >>> [lines.text for lines in whole_lines([b"1,", b"2\r", b"\n3,4"])]
+    [b'', b'1,2\n', b'', b'3,4\n']
+    """
+    pending = bytearray()
+    suspect = overlong = after_return = False
+    for chunk in _with_final_line_end(chunks):
+        if chunk is None:
+            pending.clear()
+            suspect, overlong = True, False
+            continue
+        if chunk:
+            skip, after_return = after_return and chunk[0] == ord("\n"), chunk[-1] == ord("\r")
+            chunk = chunk[skip:]
+        if b"\r" in chunk:
+            chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+        first, last = chunk.find(b"\n"), chunk.rfind(b"\n")
+        pending += chunk if first < 0 else chunk[:first]
+        if overlong or len(pending) > MAX_LINE_BYTES:
+            pending[:], overlong = OVERLONG, True
+        if first < 0:
+            yield Lines(b"")
+            continue
+        text = b"".join((pending, memoryview(chunk)[first : last + 1]))
+        if not text.isascii():  # files that were joined have a mark at each joint
+            text = text.replace(codecs.BOM_UTF8, b"")
+        if suspect:
+            line, _, text = text.partition(b"\n")
+            yield Lines(line + b"\n", suspect=True)
+        yield Lines(text)
+        pending[:] = chunk[last + 1 :]
+        suspect = overlong = False
+
+
+def _with_final_line_end(chunks: Iterable[bytes | None]) -> Iterator[bytes | None]:
+    """The chunks, none large enough to hide an overlong line, and a line end if they lack one."""
+    ended = True
+    for chunk in chunks:
+        if chunk:
+            ended = chunk.endswith((b"\n", b"\r"))
+            for start in range(0, len(chunk), MAX_LINE_BYTES):
+                yield chunk[start : start + MAX_LINE_BYTES]
+        else:
+            ended = ended or chunk is None
+            yield chunk
+    if not ended:
+        yield b"\n"

@@ -1,0 +1,70 @@
+"""What a model expects of its input, and what the caller asks of it."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+LABEL_WORDS = ("label", "class", "target")
+
+
+class Schema(NamedTuple):
+    """The features of a table, and where its label was."""
+
+    n_features: int
+    names: tuple[str, ...] | None = None
+    text: frozenset[int] = frozenset()
+    label_name: str | None = None
+    label_slot: int | None = None  # how many features come before the label
+
+
+class Request(NamedTuple):
+    """How to read a table. A column is given by name, by number from 1, or as first or last.
+
+    `label` may also be "none". Without it the label is looked for, and if `needs_label` it must be
+    found. With a `schema` the input has to have those features.
+    """
+
+    label: str | None = None
+    categorical: Sequence[str] = ()
+    schema: Schema | None = None
+    needs_label: bool = True
+
+    @property
+    def no_label(self) -> bool:
+        return self.label is not None and self.label.lower() == "none"
+
+    @property
+    def label_names(self) -> set[str]:
+        """The folded names that mark a line as a header."""
+        if self.schema and self.schema.label_name:
+            return {folded(self.schema.label_name)}
+        if self.label is None:
+            return set(LABEL_WORDS)
+        if self.no_label or position(self.label, 1) is not None:
+            return {"label", "class"}  # "target" is also a likely name for a class
+        return {folded(self.label)}
+
+
+def position(column: str, width: int) -> int | None:
+    """The index that a number, first or last stands for; None for a name."""
+    if re.fullmatch(r"-?[0-9]{1,9}", column):
+        return int(column) - 1
+    return {"first": 0, "last": width - 1}.get(column.lower())
+
+
+def folded(name: str) -> str:
+    """A name without the differences that people do not mean.
+
+    >>> folded("Petal Width") == folded("petal_width")
+    True
+    """
+    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def find_name(name: str, names: Sequence[str]) -> int | None:
+    """Where `name` is, exactly or else as the only one that folds to the same."""
+    if name in names:
+        return names.index(name)
+    alike = [index for index, other in enumerate(names) if folded(other) == folded(name)]
+    return alike[0] if len(alike) == 1 else None

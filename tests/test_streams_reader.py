@@ -1,0 +1,395 @@
+"""Files as people save and type them read like clean ones, or get a message naming the cause."""
+
+import math
+import tracemalloc
+from itertools import chain, repeat
+from typing import NamedTuple
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pyart_stream.streams import InputError, OptionError, Request, RowReader, Schema, Source
+
+BAD = "bad row"
+
+
+class Read(NamedTuple):
+    rows: list
+    schema: Schema
+    messages: str
+
+
+def rows_of(block):
+    """A block as plain rows: features, then the label; None is missing."""
+    table, labels = block.features, block.labels
+    usable = zip(table.values.tolist(), labels.codes.tolist(), strict=True)
+    for is_usable in block.usable:
+        if not is_usable:
+            yield BAD
+            continue
+        values, code = next(usable)
+        cells = [
+            None if math.isnan(value) else table.text[i][int(value)] if i in table.text else value
+            for i, value in enumerate(values)
+        ]
+        yield [*cells, None if code < 0 or block.suspect else labels.values[code]]
+    assert next(usable, None) is None
+
+
+def read(data, label=None, *, live=True, baud=None, **request):
+    chunks = [data.encode()] if isinstance(data, str) else data
+    messages = []
+    source = Source(chunks, "in", live, baud=baud)
+    reader = RowReader(source, Request(label, **request), messages.append)
+    rows = [row for block in reader for row in rows_of(block)]
+    assert reader.n_bad == rows.count(BAD)
+    return Read(rows, reader.layout.schema, "\n".join(messages))
+
+
+def bytewise(text):
+    return [bytes([byte]) for byte in text.encode()]
+
+
+CLEAN = "x,y,label\n1.5,-2,walk\n3,4.25,run\n5,6,walk\n"
+ROWS = [[1.5, -2, "walk"], [3, 4.25, "run"], [5, 6, "walk"]]
+BODY = CLEAN.partition("\n")[2]
+NAMED = Schema(2, ("x", "y"), frozenset(), "label", 2)
+UNNAMED = Schema(2, label_slot=2)
+
+SAVED_FORMS = {
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "no final line end": CLEAN.strip(),
+    "bom": "\ufeff" + CLEAN,
+    "semicolons": CLEAN.replace(",", ";"),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "tabs": CLEAN.replace(",", "\t"),
+    "tabs and decimal commas": CLEAN.replace(",", "\t").replace(".", ","),
+    "bars": CLEAN.replace(",", "|"),
+    "spaces": CLEAN.replace(",", "   "),
+    "padding": CLEAN.replace(",", " , "),
+    "comma and tab": CLEAN.replace(",", ",\t"),
+    "quotes": '"' + CLEAN.strip().replace(",", '","').replace("\n", '"\n"') + '"\n',
+    "quoted decimal commas": 'x,y,label\n"1,5",-2,walk\n3,"4,25",run\n5,6,walk\n',
+    "exponents": CLEAN.replace("1.5", "+15E-1"),
+    "empty rows": "\n" + CLEAN.replace("\n", "\n  \n,,\n"),
+    "comments": "# made 2024, 3 rows\n" + CLEAN.replace("run\n", "run\n// 7,8,sit\n"),
+    "code fence": f"```csv\n{CLEAN}```\n",
+    "title": "Experiment 3\n\n" + CLEAN,
+    "title with a comma": "Walking, running\n" + CLEAN,
+    "padded title": "Report,,\n,,\n" + CLEAN,
+    "export details": "Sample rate,100\nDevice,Nano 33\n" + CLEAN,
+    "separator hint": "sep=;\n" + CLEAN.replace(",", ";"),
+    "terminal log": "=~=~= PuTTY log 2023.02.14 11:03:16 =~=~=\nBMP388 / BMP390 test\n" + CLEAN,
+    "group names": "Position,,Result\n" + CLEAN,
+    "units": "x,y,label\nm,m,\n" + BODY,
+    "repeated header": CLEAN.replace("run\n", "run\n\ufeffX,Y,Label\n"),
+    "reordered header": "x,y,label\n1.5,-2,walk\ny,x,label\n4.25,3,run\n6,5,walk\n",
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "trailing separators below the header": "x,y,label\n" + BODY.replace("\n", ",\n"),
+    "trailing separator in the header": "x,y,label,\n" + BODY,
+    "row numbers": ",x,y,label\n0,1.5,-2,walk\n1,3,4.25,run\n2,5,6,walk\n",
+    "plotter": "x:1.5,y:-2,label:walk\nx:3,y:4.25,label:run\ny:6,X:5,label:walk\n",
+    "plotter with spaces": "x: 1.5 y: -2 label: walk\nx=3 y=4.25 label=run\nx:5\ty:6 label:walk\n",
+}
+
+
+@pytest.mark.parametrize("live", [True, False])
+@pytest.mark.parametrize("text", SAVED_FORMS.values(), ids=SAVED_FORMS)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(text, live):
+    for chunks in (text, bytewise(text)):
+        assert read(chunks, live=live)[:2] == (ROWS, NAMED)
+    assert read(text, live=live, schema=NAMED).rows == ROWS
+
+
+@pytest.mark.parametrize("live", [True, False])
+@pytest.mark.parametrize(
+    "text",
+    [
+        BODY,
+        BODY.replace(",", " "),
+        BODY.replace(",", ";").replace(".", ","),
+        BODY.replace("\n", ",\n"),
+        "Run 3\n" + BODY,
+        "Report,,\n" + BODY,
+        "waiting, please\n" * 20 + BODY,
+    ],
+)
+def test_a_file_without_a_header_loses_no_row(text, live):
+    for label in (None, "last", "3"):
+        assert read(text, label, live=live)[:2] == (ROWS, UNNAMED)
+    assert read(text, live=live, schema=NAMED).rows == ROWS
+
+
+@pytest.mark.parametrize(
+    ("line", "label", "schema"),
+    [
+        ("1,2,a", None, None),
+        ("a,1", None, None),
+        ("1 2 a", None, None),
+        ("1 a", "last", None),
+        ("1,2,0", "last", None),
+        ("1,2,", "last", None),
+        ("?,1,2", "first", None),
+        ("1,nan,a", None, None),
+        ("red,2,class 1", "last", None),
+        ("p,x,s,x", "first", None),
+        ("x:1,y:2", "none", None),
+        ("7", "none", None),
+        ("x,y,label\n1,2,?", None, None),
+        ("1,2", None, NAMED),
+        ("1,,a", None, NAMED),
+        ("1,2,3,4,5", None, NAMED),
+        ("y,x\n1,2", None, NAMED),
+        ("7", None, Schema(1, label_slot=1)),
+        ("red,round", None, Schema(2, text=frozenset({0, 1}), label_slot=2)),
+    ],
+)
+def test_a_lone_row_comes_out_before_more_input_is_asked_for(line, label, schema):
+    def chunks():
+        yield line.encode() + b"\n"
+        pytest.fail("the reader waited for another line")
+
+    reader = RowReader(Source(chunks()), Request(label, schema=schema), print)
+    assert len(next(block for block in reader if len(block.usable)).usable) == 1
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("1,0.4x,a", "line 3: column 'y' holds '0.4x'"),
+        ("1,high,a", "not a number (for a column of words, pass --categorical)"),
+        ("1,inf,a", "not finite"),
+        ("1,1e999,a", "not finite"),
+        ("ovf,1,a", "not finite"),
+        ("1,1_0,a", "not a number"),
+        ("1,0x10,a", "not a number"),
+        ("#DIV/0!,1,a", "'#DIV/0!'"),
+        ('1,"1,234",a', "the decimal mark here is '.'"),
+        ("1,12 cm,a", "without units or grouping"),
+        ("1,2,3,a", "has 4 fields, but a row needs 3"),
+        ("1,a", "has 2 fields, but a row needs 3"),
+        ('1,2,"a', "quotes do not pair up"),
+        ('1,2,a"', "quotes do not pair up"),
+        ("1,2,a\x1b[2J", r"'1,2,a\x1b[2J' holds control characters"),
+        ("1,2," + "a" * (1 << 20), "longer than 1 MB"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_bad_row_is_reported_with_its_line_and_left_out(row, message):
+    found = read(f"x,y,label\n1.5,2,a\n{row}\n3,4,b\n")
+    assert found.rows == [[1.5, 2, "a"], BAD, [3, 4, "b"]]
+    assert message in found.messages
+    assert "line 3" in found.messages
+
+
+@pytest.mark.parametrize("live", [True, False])
+@pytest.mark.parametrize("first", ["about 5,1,a", "#REF!,1,a", "1,a"])
+def test_a_bad_first_row_does_not_decide_the_columns(first, live):
+    assert read(f"x,y,label\n{first}\n{BODY}", live=live)[:2] == ([BAD, *ROWS], NAMED)
+
+
+def test_a_file_that_starts_in_the_middle_of_a_line_keeps_its_columns():
+    assert read("2,walk\n" + BODY, live=False).rows == [BAD, *ROWS]
+
+
+def test_missing_marks_are_missing_among_numbers_and_words_among_words():
+    found = read("n,w,label\n?,,a\nNaN,NA,none\n,?,\n1,b,?\nn/a,c,b\n")
+    assert found.rows == [
+        [None, None, "a"],
+        [None, "NA", "none"],
+        [None, None, None],
+        [1, "b", None],
+        [None, "c", "b"],
+    ]
+
+
+def test_labels_keep_their_text():
+    found = read('1,"naïve, ""x"""\n2,-1\n3,01\n4,Cafe\u0301\n5,"#"\n', "last")
+    assert [row[1] for row in found.rows] == ['naïve, "x"', "-1", "01", "Café", "#"]
+
+
+def test_a_table_of_words_is_read_with_or_without_a_header():
+    body = "sunny,hot,no\nrain,hot,yes\nsunny,mild,yes\n"
+    rows = [line.split(",") for line in body.split()]
+    assert read(body, "last").rows == rows
+    with_header = read(f"sky,air,play\n{body}sky,air,play\n{body}", "last")
+    assert (with_header.rows, with_header.schema.names) == (rows * 2, ("sky", "air"))
+
+
+def test_numbers_in_a_header_are_names_when_it_names_the_label():
+    assert read("400,410,class\n1,2,a\n").schema.names == ("400", "410")
+
+
+def test_declared_codes_are_categorical():
+    assert read(CLEAN, categorical=["Y"]).rows[1] == [3, "4.25", "run"]
+    with pytest.raises(OptionError, match="reads as numbers"):
+        read(CLEAN, categorical=["y"], schema=NAMED)
+
+
+@pytest.mark.parametrize("text", ["1,2,3\n", "a,1,b\n", "1,a,2\n", "class,x,target\n1,2,3\n"])
+def test_an_unclear_label_is_asked_for(text):
+    with pytest.raises(OptionError, match="which column is the label"):
+        read(text)
+
+
+@pytest.mark.parametrize("label", ["z", "0", "4", "-1"])
+def test_a_label_that_is_no_column_is_refused_with_the_choices(label):
+    with pytest.raises(OptionError, match="x, y, label"):
+        read(CLEAN, label)
+
+
+def test_a_known_schema_finds_its_columns_by_name():
+    found = read("Label,note,Y,X\nwalk,fine,-2,1.5\n", schema=NAMED)
+    assert found.rows == ROWS[:1]
+    assert "Left out: note" in found.messages
+    assert read("y,x\n-2,1.5\n", "label", schema=NAMED).rows == [[1.5, -2, None]]
+    with pytest.raises(InputError, match="needs 'y'"):
+        read("x,z,label\n1,2,a\n", schema=NAMED)
+
+
+def test_rows_without_the_label_column_are_only_predicted():
+    found = read("a,1,2\n3,4\nb,5,6\n", "first")
+    assert found.rows == [[1, 2, "a"], [3, 4, None], [5, 6, "b"]]
+    assert "line 2" in found.messages
+    assert read("3,4\n5,6,b\n", "last", schema=UNNAMED).rows == [[3, 4, None], [5, 6, "b"]]
+
+
+@pytest.mark.parametrize(("text", "label"), [(BODY, "first"), (CLEAN, "x"), (CLEAN, "none")])
+def test_a_label_that_contradicts_the_schema_is_refused(text, label):
+    with pytest.raises(OptionError):
+        read(text, label, schema=NAMED)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"", "it is empty"),
+        (b"x,y,label\n", "a header or title"),
+        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (b"x;y;label\n1.234,5;2;a\n", "no usable row"),
+    ],
+)
+def test_input_without_a_usable_row_says_why(data, message):
+    with pytest.raises(InputError, match=message):
+        read([data])
+
+
+def test_warnings_are_rate_limited_and_every_bad_row_is_counted():
+    found = read(CLEAN + "1,x,a\n" * 1000)
+    assert found.rows.count(BAD) == 1000
+    assert found.messages.count("skipped") < 15
+
+
+def test_a_header_of_the_wrong_width_is_reported_and_not_applied():
+    found = read("p,q,r\n1,2,3,4\n5,6,7,8\n", "none")
+    assert (found.schema.names, len(found.rows)) == (None, 2)
+    assert "line 1 has 3 names, but the rows have 4 fields" in found.messages
+
+
+def test_endless_noise_takes_bounded_memory_and_gets_a_hint_at_the_baud_rate():
+    chunks = chain([None], repeat(b"\xf8\x80" * 50_000, 300), [b"\n1,2,3\n"])
+    tracemalloc.start()
+    found = read(chunks, "none", baud=9600)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert found.rows == [[1, 2, 3, None]]
+    assert "9600 baud" in found.messages
+    assert peak < 4 << 20
+
+
+def test_a_damaged_byte_rejects_its_row_and_is_never_repaired():
+    found = read([b"1,2,3\n4,\xa95,6\n7,8,9\n1,2,\xa9\n"], "last")
+    assert found.rows == [[1, 2, "3"], BAD, [7, 8, "9"], BAD]
+
+
+def test_a_reset_in_the_middle_of_plotter_lines_leaves_the_channels_alone():
+    found = read([b"x:1,y:2\nx:3,\xfe\x00rst:0x1,boot:0x13\r\nx:5,y:6\n"], "none")
+    assert found.rows == [[1, 2, None], BAD, [5, 6, None]]
+    assert found.schema.names == ("x", "y")
+
+
+def test_a_plotter_line_may_lack_a_key_and_gain_a_label():
+    found = read("x:1,y:2\ny:3,pose:up\nz:1\n", "pose")
+    assert found.rows == [[1, 2, None], [None, 3, "up"], BAD]
+
+
+def test_a_line_split_across_reads_is_one_row():
+    assert read([b"ax: 0.5, ay: -1.", b"25\r", b"\n"], "none").rows == [[0.5, -1.25, None]]
+
+
+def test_an_empty_line_between_header_and_row_is_no_row():
+    found = read([None, b"p,q,r\r\n\r\n1,2,3\r\n"], "none")
+    assert (found.schema.names, found.rows) == (("p", "q", "r"), [[1, 2, 3, None]])
+
+
+def test_data_is_read_after_silence_and_a_banner():
+    banner = b"ets Jun  8 2016 00:22:57\nconfigsip: 0, SPIWP:0xee\nmode:DIO, clock div:1\nReady\n"
+    assert read([None, b"", b"", banner, BODY.encode()]).rows == ROWS
+
+
+def test_lines_are_not_joined_across_a_break():
+    found = read([b"1,2,3\n4,5", None, b"6,7\n8,9,1\n"], "last")
+    assert found.rows == [[1, 2, "3"], [8, 9, "1"]]
+
+
+@pytest.mark.parametrize(("first", "rows"), [(b"2.5,1,a\n", [[2.5, 1, None]]), (b"1,a\n", [])])
+def test_the_first_line_after_a_port_opens_never_keeps_its_label(first, rows):
+    assert read([None, first + BODY.encode()]).rows == rows + ROWS
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "n_features", "n_text"),
+    [
+        ("tables/agaricus-lepiota.data", "first", 22, 22),
+        ("tables/bezdekIris.data", None, 4, 0),
+        ("tables/wine.data", "first", 13, 0),
+        ("tables/pendigits.tes", "last", 16, 0),
+        ("captures/imu9_noheader.csv", "none", 9, 0),
+    ],
+)
+def test_public_files_are_read_whole(data_dir, name, label, n_features, n_text):
+    text = (data_dir / name).read_text()
+    found = read(text, label)
+    assert (len(found.rows), found.rows.count(BAD)) == (len(text.strip().splitlines()), 0)
+    assert (found.schema.n_features, len(found.schema.text)) == (n_features, n_text)
+    assert read(text, label, live=False) == found
+
+
+DIGITS = st.text("0123456789", min_size=1, max_size=25)
+NUMBERS = st.one_of(
+    st.floats(allow_nan=False, allow_infinity=False).map(repr),
+    st.builds("{}.{}".format, DIGITS, DIGITS),
+    st.builds("-{}e{}".format, DIGITS, st.integers(-360, 280)),
+    st.sampled_from(["9007199254740993", "9007199254740993." + "0" * 900 + "1", "1.", ".5", "-0"]),
+)
+
+
+@given(st.lists(NUMBERS, min_size=1, max_size=20))
+def test_numbers_are_rounded_exactly_as_python_rounds_them(numbers):
+    rows = read("".join(f"{number},a\n" for number in numbers), "last").rows
+    assert [row[0].hex() for row in rows] == [float(number).hex() for number in numbers]
+
+
+PIECES = [b"1", b"2.5", b"a", b"x:", b"label", b"?", b",", b",", b";", b"\t", b" ", b'"', b"#"]
+PIECES += [b"\n", b"\n", b"\r", b"\xff", b"\0", b"\xef\xbb\xbf", b"1,2,a\n", b"x,y,label\n"]
+PIECES += [b"y,x,label\n", b"x:1,y:2\n", b"a,b,c\n", b",,\n"]
+
+
+@settings(max_examples=400)
+@given(
+    data=st.lists(st.sampled_from(PIECES), max_size=30).map(b"".join),
+    size=st.integers(1, 9),
+    label=st.sampled_from([None, "first", "last", "none", "label", "2"]),
+    schema=st.sampled_from([None, None, NAMED, UNNAMED, Schema(2, text=frozenset({0, 1}))]),
+    live=st.booleans(),
+)
+def test_any_bytes_give_rows_or_a_message_however_they_are_cut(data, size, label, schema, live):
+    def outcome(chunks):
+        try:
+            return read(chunks, label, live=live, schema=schema)
+        except (InputError, OptionError) as error:
+            return str(error)
+
+    assert outcome([data[at : at + size] for at in range(0, len(data), size)]) == outcome([data])
