@@ -14,6 +14,7 @@ declared = {path: found for path in headers if (found := MARKED.findall(path.rea
 
 builder = FFI()
 builder.cdef("\n".join(part for parts in declared.values() for part in parts))
+builder.cdef('extern "Python" void art_python_fetch(void *, uint16_t, void *);')
 builder.set_source(
     "pyart_stream._core._art",
     "\n".join(f'#include "{path.relative_to(CORE).as_posix()}"' for path in declared),

@@ -1,0 +1,97 @@
+/* The categories of a box learner: their cells and their records. */
+#ifndef ART_BOXES_H
+#define ART_BOXES_H
+
+#include "model.h"
+
+/* Categories are stored side by side in blocks, one a vector lane: a block's first row holds the
+ * first word of each of its boxes. The last block is only as wide as the capacity leaves it. */
+#define ART_BLOCK 64
+
+/* One feature of a box in complement code: the room below it and the room above it. A sample is
+ * a box of no size, and its missing features have full room on both sides. */
+typedef struct {
+    uint16_t below, above;
+} art_sides;
+
+typedef struct {
+    uint8_t *first;
+    uint16_t stride; /* bytes from one row to the next */
+    bool wide;
+} art_box;
+
+/* The cell at the top of a range. */
+static inline uint16_t art_full(const art_config *config) { return art_wide(config) ? 32767 : 255; }
+
+static inline art_box art_category(const art_model *model, uint16_t category) {
+    uint32_t lane = category % ART_BLOCK, start = category - lane;
+    uint32_t width = ART_MIN(model->config.max_categories - start, ART_BLOCK);
+    uint32_t word = start * art_rows(&model->config, model->n_features) + lane;
+    return (art_box){art_at(model, ART_HEADER_BYTES + 4 * word), (uint16_t)(4 * width),
+                     art_wide(&model->config)};
+}
+
+/* A box whose rows follow each other. */
+static inline art_box art_packed_box(const art_model *model, const void *words) {
+    return (art_box){art_at(words, 0), 4, art_wide(&model->config)};
+}
+
+static inline art_box art_sample(const art_model *model, const art_scratch *scratch) {
+    return art_packed_box(model, art_at(scratch, ART_SCRATCH_HEADER_BYTES));
+}
+
+static inline art_sides art_get(art_box box, size_t feature) {
+    if (box.wide) return *(const art_sides *)(const void *)(box.first + feature * box.stride);
+    const uint8_t *cells = box.first + feature / 2 * box.stride + feature % 2 * 2;
+    return (art_sides){cells[0], cells[1]};
+}
+
+static inline void art_put(art_box box, size_t feature, art_sides sides) {
+    if (box.wide) {
+        *(art_sides *)(void *)(box.first + feature * box.stride) = sides;
+    } else {
+        uint8_t *cells = box.first + feature / 2 * box.stride + feature % 2 * 2;
+        cells[0] = (uint8_t)sides.below;
+        cells[1] = (uint8_t)sides.above;
+    }
+}
+
+static inline uint16_t art_over(uint16_t a, uint16_t b) { return a > b ? (uint16_t)(a - b) : 0; }
+
+/* The distance from a sample to a box along one feature. */
+static inline uint16_t art_gap(art_sides box, art_sides sample) {
+    return art_over(box.below, sample.below) | art_over(box.above, sample.above);
+}
+
+/* Each category's class, the samples it answered for while learning, and how many were its own. */
+#define ART_RECORD_BYTES 6
+static inline uint16_t *art_labels(const art_model *model) {
+    return art_at(model, model->records_at);
+}
+static inline uint16_t *art_tries(const art_model *model) {
+    return art_labels(model) + model->config.max_categories;
+}
+static inline uint16_t *art_hits(const art_model *model) {
+    return art_tries(model) + model->config.max_categories;
+}
+
+/* The sum of a box's side lengths. */
+uint32_t art_box_size(const art_model *model, uint16_t category);
+
+/* Makes a category, old or the next unused one, a point at the sample, with one hit in one try.
+ * Missing features come from the category `donor`; with ART_NONE they span their range. */
+void art_commit(art_model *model, uint16_t category, art_box sample, uint16_t label,
+                uint16_t donor);
+
+/* Copies a category's cells and record over another's. */
+void art_move_category(art_model *model, uint16_t to, uint16_t from);
+
+uint16_t art_class_size(const art_model *model, uint16_t label);
+
+/* The category that a full model gives up for a sample of this label: the least used of the next
+ * few, sparing small classes. The use of those it passes over is halved. */
+uint16_t art_least_used(art_model *model, uint8_t *use, uint16_t label);
+
+void art_boxes_transfer(art_file *file, art_model *model);
+
+#endif

@@ -1,0 +1,112 @@
+/* Predicting, learning and forgetting: the steps that all learners share. */
+#include "cbe.h"
+#include "fixed.h"
+#include "grid.h"
+#include "learner.h"
+
+#define HALVING_EXCESS ((uint32_t)ART_TOP) /* a value one range outside halves the confidence */
+
+static art_status take_sample(const art_model *model, art_scratch *scratch, const void *sample,
+                              art_type type, size_t length) {
+    if (!model || !scratch || !sample || length != model->config.n_inputs) return ART_ERR_ARG;
+    if (art_is(&model->config, ART_CBE)) return ART_OK;
+    if (scratch->revision != art_revision(model)) scratch->searched = false;
+    art_status status = art_encode(model, scratch, sample, type);
+    if (!scratch->searched) scratch->decided = false;
+    return status;
+}
+
+static void search(const art_model *model, art_scratch *scratch) {
+    if (scratch->searched) return;
+    ART_LEARNER(&model->config, search)(model, scratch);
+    scratch->revision = art_revision(model);
+    scratch->searched = true;
+    scratch->decided = false;
+}
+
+art_status art_predict(const art_model *model, art_scratch *scratch, const void *sample,
+                       art_type type, size_t length, art_vote *answer) {
+    art_status status = answer ? take_sample(model, scratch, sample, type, length) : ART_ERR_ARG;
+    if (status != ART_OK) return status;
+    if (art_is(&model->config, ART_CBE)) {
+        return art_cbe_predict(model, scratch, sample, type, answer);
+    }
+    if (!model->count || !scratch->present) {
+        *answer = (art_vote){ART_NONE, ART_NONE, 0};
+        scratch->decided = false;
+        return ART_OK;
+    }
+    search(model, scratch);
+    if (!scratch->decided) ART_LEARNER(&model->config, decide)(model, scratch);
+    scratch->decided = true;
+    *answer = scratch->answer;
+    return ART_OK;
+}
+
+uint8_t art_rank(const art_model *model, art_scratch *scratch, art_vote *ranking, uint8_t n) {
+    if (!model || !scratch || !ranking || !n || !scratch->decided) return 0;
+    if (scratch->revision != art_revision(model)) return 0;
+    n = ART_MIN(n, ART_MAX_RANKS);
+    if (art_is(&model->config, ART_CBE)) {
+        n = art_cbe_rank(model, scratch, ranking, n);
+    } else {
+        n = ART_LEARNER(&model->config, rank)(model, scratch, ranking, n);
+    }
+    uint16_t confidence = ranking[0].probability, missing = model->config.n_inputs;
+    missing = (uint16_t)(missing - scratch->present);
+    if (missing) confidence = art_times(confidence, art_share(scratch->present, missing));
+    if (scratch->excess) {
+        confidence = art_times(confidence, art_sharpen(art_share(HALVING_EXCESS, scratch->excess)));
+    }
+    ranking[0].probability = confidence = ART_MAX(confidence, 1);
+
+    /* Each rival gets its share of the confidence, as far as that is left to give. */
+    uint16_t left = (uint16_t)(ART_CERTAIN - confidence), ceiling = (uint16_t)(confidence - 1);
+    uint32_t claimed = 0;
+    for (uint8_t i = 1; i < n; i++) {
+        claimed += ranking[i].probability = art_times(ranking[i].probability, confidence);
+    }
+    for (uint8_t i = 1; i < n; i++) {
+        uint32_t claim = ranking[i].probability;
+        if (claimed > left) claim = claim * left / claimed;
+        ranking[i].probability = ceiling = (uint16_t)ART_MIN(claim, ceiling);
+    }
+    return n;
+}
+
+art_status art_learn(art_model *model, art_scratch *scratch, const void *sample, art_type type,
+                     size_t length, uint16_t label) {
+    art_status status = take_sample(model, scratch, sample, type, length);
+    if (status != ART_OK) return status;
+    const art_config *config = &model->config;
+    if (!art_is(config, ART_CLUSTER) &&
+        label >= (config->max_classes ? config->max_classes : ART_MAX_CLASSES)) {
+        return ART_ERR_CLASS;
+    }
+    if (art_is(config, ART_CBE)) return art_cbe_learn(model, scratch, sample, type, label);
+    if (art_observe(model, scratch, sample, type)) ART_LEARNER(config, remapped)(model);
+    if (scratch->present) {
+        search(model, scratch);
+        ART_LEARNER(config, learn)(model, scratch, label);
+        model->samples++;
+    }
+    scratch->searched = scratch->decided = false;
+    return ART_OK;
+}
+
+void art_forget(art_model *model, uint16_t label) {
+    if (art_is(&model->config, ART_CBE)) {
+        art_cbe_forget(model, label);
+        return;
+    }
+    uint16_t kept = 0;
+    for (uint16_t j = 0; j < model->count; j++) {
+        if (art_labels(model)[j] == label) continue;
+        if (kept != j) {
+            art_move_category(model, kept, j);
+            ART_LEARNER(&model->config, move)(model, kept, j);
+        }
+        kept++;
+    }
+    model->count = kept;
+}

@@ -1,0 +1,22 @@
+/* Fields of the model file. Each call reads or writes, as the file was opened, so one function
+ * describes a layout for both directions. */
+#ifndef ART_FILE_H
+#define ART_FILE_H
+
+#include "number.h"
+
+/* Writes the low `bytes` bytes of value and returns it, or returns what it reads (0 on error). */
+uint32_t art_file_value(art_file *file, uint32_t value, uint8_t bytes);
+
+void art_file_u8(art_file *file, uint8_t *field);
+void art_file_u16(art_file *file, uint16_t *field);
+void art_file_u32(art_file *file, uint32_t *field);
+void art_file_u64(art_file *file, uint64_t *field);
+
+/* A finite value, stored as an IEEE double. */
+void art_file_number(art_file *file, art_number *field);
+
+/* Marks the file as damaged unless `sound`. True while there has been no error. */
+bool art_file_check(art_file *file, bool sound);
+
+#endif

@@ -1,0 +1,36 @@
+/* Arithmetic on probabilities, where ART_CERTAIN is 1. */
+#ifndef ART_FIXED_H
+#define ART_FIXED_H
+
+#include "model.h"
+
+/* part / (part + rest); a half when both are zero. */
+uint16_t art_share(uint32_t part, uint32_t rest);
+
+/* The probability whose odds are the square of this one's. */
+uint16_t art_sharpen(uint16_t probability);
+
+static inline uint16_t art_times(uint16_t a, uint16_t b) {
+    return (uint16_t)(((uint32_t)a * b + a) >> 16);
+}
+
+/* The chance of being right next time, after `hits` right answers in `tries`. */
+static inline uint16_t art_track_record(uint16_t hits, uint16_t tries) {
+    return art_share(4 * (uint32_t)hits + 1, 4 * (uint32_t)(tries - hits) + 1);
+}
+
+/* Counts one more try. Both counts are halved when they run out of room. */
+static inline void art_tally(uint16_t *hits, uint16_t *tries, bool hit) {
+    if (*tries == UINT16_MAX) *tries /= 2, *hits /= 2;
+    ++*tries;
+    *hits = (uint16_t)(*hits + hit);
+}
+
+/* A well-mixed word, for choices that must look random and be the same on every run. */
+static inline uint32_t art_hash(uint32_t word) {
+    word = (word ^ word >> 16) * UINT32_C(0x85EBCA6B);
+    word = (word ^ word >> 13) * UINT32_C(0xC2B2AE35);
+    return word ^ word >> 16;
+}
+
+#endif

@@ -1,0 +1,245 @@
+#include "grid.h"
+
+#include "file.h"
+#include "nominal.h"
+
+#define SPAN_BITS 22      /* a range is between 2^22 and 2^23 units long */
+#define WILD_AT_FIRST 256 /* ranges outside at which a value is wild, in a new model */
+#define WILD_AT_LAST 2    /* and once the ranges have had time to form */
+#define WILD_WINDOW 128   /* samples within which a second wild value confirms the first */
+
+void art_axis_span(art_axis *axis, art_number low, art_number high) {
+    art_amount span = art_minus(high, low);
+    uint32_t width = axis->flags & ART_AXIS_GIVEN ? ART_TOP : ART_TOP - 2 * ART_MARGIN;
+    axis->low = low;
+    axis->high = high;
+    axis->exponent = (int16_t)(art_magnitude(span) - SPAN_BITS);
+    uint32_t units = (uint32_t)art_units(span, axis->exponent);
+    axis->scale = units ? (uint32_t)(((uint64_t)width << 32) / units) : 0;
+}
+
+art_status art_set_range(art_model *model, uint16_t input, const void *ends, art_type type) {
+    if (!model || !ends || model->samples || input >= model->config.n_inputs) return ART_ERR_ARG;
+    art_number low = art_input(ends, type, 0), high = art_input(ends, type, 1);
+    if (art_is(&model->config, ART_CBE) || !art_finite(low) || !art_finite(high) || low > high) {
+        return ART_ERR_ARG;
+    }
+    art_axes(model)[input].flags = ART_AXIS_SEEN | ART_AXIS_GIVEN | ART_AXIS_SURE;
+    art_axis_span(&art_axes(model)[input], low, high);
+    return ART_OK;
+}
+
+static uint16_t cell_at(int32_t position, bool wide) {
+    position = ART_MAX(ART_MIN(position, ART_TOP), 0);
+    return (uint16_t)(wide ? position : (position * 255 + ART_TOP / 2) >> 15);
+}
+
+static uint8_t side_of(const art_axis *axis, art_number value) {
+    return value < axis->low ? ART_AXIS_WILD_LOW : ART_AXIS_WILD_HIGH;
+}
+
+/* log2 of the distance from the range to a value outside it. */
+static int8_t remoteness(const art_axis *axis, art_number value) {
+    int magnitude = art_magnitude(art_minus(value, value < axis->low ? axis->low : axis->high));
+    return (int8_t)ART_MAX(ART_MIN(magnitude, INT8_MAX), INT8_MIN);
+}
+
+uint32_t art_excess(const art_axis *axis, art_number value, int32_t position) {
+    if (!axis->scale) {
+        /* With no range to measure by, go by the size of the one value seen. */
+        if (value == axis->low) return 0;
+        if (!axis->low) return ART_TOP;
+        int size = art_biased_exponent(axis->low) - 1023;
+        int64_t apart = art_units(art_minus(value, axis->low), size - 15);
+        return (uint32_t)ART_MIN(apart < 0 ? -apart : apart, INT32_MAX);
+    }
+    if (position >= 0 && position <= ART_TOP) return 0;
+    if (axis->flags & side_of(axis, value)) {
+        int apart = remoteness(axis, value) - axis->wild;
+        if (apart >= -1 && apart <= 1) return 0; /* the model has been taught such a value */
+    }
+    return (uint32_t)(position < 0 ? -position : position - ART_TOP);
+}
+
+static inline bool replace(art_box cells, size_t feature, art_sides sides) {
+    art_sides old = art_get(cells, feature);
+    art_put(cells, feature, sides);
+    return (old.below ^ sides.below) | (old.above ^ sides.above);
+}
+
+/* One feature for each code, at half height, so that two codes differ by one range in all. */
+static bool encode_code(const art_model *model, art_box cells, size_t first, uint16_t slot) {
+    uint16_t full = art_full(&model->config);
+    bool changed = false;
+    for (uint16_t i = 0; i < model->config.max_values; i++) {
+        uint16_t cell = i == slot ? full / 2 : 0;
+        art_sides sides = {slot == ART_NONE ? full : cell, (uint16_t)(full - cell)};
+        changed |= replace(cells, first + i, sides);
+    }
+    return changed;
+}
+
+art_status art_encode(const art_model *model, art_scratch *scratch, const void *sample,
+                      art_type type) {
+    const art_box cells = art_sample(model, scratch);
+    const art_axis *axis = art_axes(model);
+    const uint16_t full = art_full(&model->config), n_inputs = model->config.n_inputs;
+    const bool any_nominal = ART_WITH_NOMINAL && model->config.n_nominal;
+    uint32_t excess = 0;
+    uint16_t present = n_inputs;
+    bool changed = false, unsettled = false;
+    size_t feature = 0;
+    for (uint16_t input = 0; input < n_inputs; input++, axis++) {
+        art_number value = art_input(sample, type, input);
+        if (art_infinite(value)) {
+            scratch->searched = false;
+            return ART_ERR_VALUE;
+        }
+        if (any_nominal && art_table_of(model, input) != ART_NONE) {
+            uint16_t slot = art_slot_of(model, art_table_of(model, input), value);
+            if (slot == ART_NONE) present--, unsettled |= value != ART_MISSING;
+            changed |= encode_code(model, cells, feature, slot);
+            feature += model->config.max_values;
+            continue;
+        }
+        art_sides sides = {full, full};
+        if (value == ART_MISSING || !(axis->flags & ART_AXIS_SEEN)) {
+            present--;
+            unsettled |= value != ART_MISSING;
+        } else {
+            int32_t position = art_position(axis, value);
+            if ((uint32_t)position > ART_TOP || !axis->scale ||
+                (axis->flags & ART_AXIS_SURE) != ART_AXIS_SURE) {
+                uint32_t outside = art_excess(axis, value, position);
+                excess = ART_MAX(excess, outside);
+                unsettled |= axis->scale || value != axis->low || !(axis->flags & ART_AXIS_SURE);
+            }
+            sides.below = cell_at(position, cells.wide);
+            sides.above = (uint16_t)(full - sides.below);
+        }
+        changed |= replace(cells, feature++, sides);
+    }
+    scratch->excess = excess;
+    scratch->present = present;
+    scratch->unsettled = unsettled;
+    if (changed) scratch->searched = false;
+    return ART_OK;
+}
+
+/* Gives the axis new ends and moves the boxes with it. What lay beyond stays beyond. */
+static void remap(art_model *model, art_axis *axis, uint16_t feature, art_number low,
+                  art_number high) {
+    const art_axis old = *axis;
+    art_axis_span(axis, low, high);
+    const bool wide = art_wide(&model->config);
+    const int32_t full = art_full(&model->config), margin = cell_at(ART_MARGIN, wide);
+    const int32_t start = art_position(axis, old.low);
+    const int64_t slope =
+        (int64_t)(art_position(axis, old.high) - start) * 65536 / (full - 2 * margin);
+    for (uint16_t j = 0; j < model->count; j++) {
+        art_box box = art_category(model, j);
+        art_sides sides = art_get(box, feature);
+        int32_t ends[2] = {sides.below, full - sides.above};
+        for (uint8_t i = 0; i < 2; i++) {
+            if (ends[i] == 0 || ends[i] == full) continue;
+            ends[i] = cell_at(start + (int32_t)(((ends[i] - margin) * slope + 32768) >> 16), wide);
+        }
+        art_put(box, feature, (art_sides){(uint16_t)ends[0], (uint16_t)(full - ends[1])});
+    }
+}
+
+static void note_wild(art_axis *axis, art_number value) {
+    axis->flags &= (uint8_t)~(ART_AXIS_WILD_LOW | ART_AXIS_WILD_HIGH);
+    axis->flags |= (uint8_t)(side_of(axis, value) | ART_AXIS_WILD_RECENT);
+    axis->wild = remoteness(axis, value);
+}
+
+/* A range that rests on two values may rest on a spike. A third value right beside one end shows
+ * the other end to be wild, and the range shrinks to leave it out. */
+static bool shrink(art_model *model, art_axis *axis, uint16_t feature, art_number value,
+                   int32_t position) {
+    bool upper = position > ART_TOP / 2;
+    int32_t apart = position - (upper ? ART_TOP - ART_MARGIN : ART_MARGIN);
+    art_number near = upper ? axis->high : axis->low, far = upper ? axis->low : axis->high;
+    bool far_is_sure = axis->flags & (upper ? ART_AXIS_LOW_SURE : ART_AXIS_HIGH_SURE);
+    axis->flags |= upper ? ART_AXIS_HIGH_SURE : ART_AXIS_LOW_SURE;
+    if (value == near) return false;
+    axis->flags |= ART_AXIS_SURE;
+    if (far_is_sure || apart > ART_TOP / WILD_AT_FIRST || apart < -ART_TOP / WILD_AT_FIRST) {
+        return false;
+    }
+    remap(model, axis, feature, ART_MIN(near, value), ART_MAX(near, value));
+    note_wild(axis, far);
+    return true;
+}
+
+/* Returns whether the boxes moved. */
+static bool observe(art_model *model, art_axis *axis, uint16_t feature, art_number value) {
+    if (axis->flags & ART_AXIS_GIVEN) return false;
+    if (!(axis->flags & ART_AXIS_SEEN)) {
+        axis->flags = ART_AXIS_SEEN;
+        art_axis_span(axis, value, value);
+        return false;
+    }
+    if (!axis->scale) {
+        if (value == axis->low) {
+            axis->flags |= ART_AXIS_SURE;
+            return false;
+        }
+        axis->flags &= (uint8_t)~(value < axis->low ? ART_AXIS_LOW_SURE : ART_AXIS_HIGH_SURE);
+    } else {
+        int32_t position = art_position(axis, value);
+        int32_t outside = position < 0 ? -position : position - ART_TOP;
+        int32_t ranges = model->samples < 32 ? WILD_AT_FIRST >> model->samples / 4 : WILD_AT_LAST;
+        if (outside > ranges * ART_TOP) {
+            bool confirmed =
+                axis->flags & ART_AXIS_WILD_RECENT && remoteness(axis, value) <= axis->wild + 1;
+            if (!confirmed) {
+                note_wild(axis, value);
+                return false;
+            }
+        }
+        if ((axis->flags & ART_AXIS_SURE) != ART_AXIS_SURE &&
+            shrink(model, axis, feature, value, position)) {
+            return true;
+        }
+        if (outside <= 0) return false;
+    }
+    remap(model, axis, feature, ART_MIN(axis->low, value), ART_MAX(axis->high, value));
+    return true;
+}
+
+bool art_observe(art_model *model, art_scratch *scratch, const void *sample, art_type type) {
+    art_axis *axes = art_axes(model);
+    bool moved = false;
+    for (uint16_t input = 0; model->samples % WILD_WINDOW == 0 && input < model->config.n_inputs;
+         input++) {
+        axes[input].flags &= (uint8_t)~ART_AXIS_WILD_RECENT;
+    }
+    if (!scratch->unsettled) return false;
+    for (uint16_t input = 0, feature = 0; input < model->config.n_inputs; input++) {
+        art_number value = art_input(sample, type, input);
+        if (art_table_of(model, input) != ART_NONE) {
+            if (value != ART_MISSING) art_admit_code(model, scratch, input, value);
+            feature = (uint16_t)(feature + model->config.max_values);
+        } else {
+            if (value != ART_MISSING) moved |= observe(model, &axes[input], feature, value);
+            feature++;
+        }
+    }
+    if (moved) scratch->searched = false;
+    art_encode(model, scratch, sample, type);
+    return moved;
+}
+
+void art_grid_transfer(art_file *file, art_model *model) {
+    for (uint16_t input = 0; input < model->config.n_inputs; input++) {
+        art_axis *axis = &art_axes(model)[input];
+        art_file_number(file, &axis->low);
+        art_file_number(file, &axis->high);
+        art_file_u8(file, &axis->flags);
+        art_file_u8(file, (uint8_t *)&axis->wild);
+        if (!art_file_check(file, axis->low <= axis->high)) return;
+        if (file->reading) art_axis_span(axis, axis->low, axis->high);
+    }
+}

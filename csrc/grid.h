@@ -1,0 +1,62 @@
+/* The grid turns a sample into cells, and learns each input's range as it goes. */
+#ifndef ART_GRID_H
+#define ART_GRID_H
+
+#include "boxes.h"
+#include "number.h"
+
+/* Positions along an axis run from 0 to ART_TOP at either cell width. A learned range keeps a
+ * margin at both ends, so that it seldom has to widen; the outermost cell means "beyond". */
+#define ART_TOP 32767
+#define ART_MARGIN 1028 /* 8 cells of 255 */
+
+typedef struct {
+    art_number low, high;
+    uint32_t scale;   /* positions a unit, times 2^32; 0 while the range is a single value */
+    int16_t exponent; /* the unit is 2^exponent */
+    int8_t wild;      /* log2 of how far outside the latest wild value lay */
+    uint8_t flags;
+} art_axis;
+
+#define ART_AXIS_BYTES 24
+ART_FITS(art_axis, ART_AXIS_BYTES);
+
+enum {
+    ART_AXIS_SEEN = 1,
+    ART_AXIS_GIVEN = 2,     /* set by the user: never changes, and has no margin */
+    ART_AXIS_LOW_SURE = 4,  /* more than one value vouches for this end */
+    ART_AXIS_HIGH_SURE = 8, /* likewise */
+    ART_AXIS_WILD_LOW = 16, /* `wild` is set, and lay on this side */
+    ART_AXIS_WILD_HIGH = 32,
+    ART_AXIS_WILD_RECENT = 64,
+    ART_AXIS_SURE = ART_AXIS_LOW_SURE | ART_AXIS_HIGH_SURE
+};
+
+static inline art_axis *art_axes(const art_model *model) { return art_at(model, model->axes_at); }
+
+/* Sets the ends, and the scale that follows from them. */
+void art_axis_span(art_axis *axis, art_number low, art_number high);
+
+/* Where a value lies on the axis; below 0 or above ART_TOP when it is outside. */
+static inline int32_t art_position(const art_axis *axis, art_number value) {
+    if (!axis->scale) return ART_TOP / 2;
+    int64_t units = art_units(art_minus(value, axis->low), axis->exponent);
+    int32_t position = (int32_t)((units * axis->scale + ((int64_t)1 << 31)) >> 32);
+    return axis->flags & ART_AXIS_GIVEN ? position : position + ART_MARGIN;
+}
+
+/* How far outside its range a value at this position lies, if that should cost confidence. */
+uint32_t art_excess(const art_axis *axis, art_number value, int32_t position);
+
+/* Writes the sample's cells, `present`, `excess` and `unsettled` into the scratch, and clears
+ * `searched` if a cell changed. */
+art_status art_encode(const art_model *model, art_scratch *scratch, const void *sample,
+                      art_type type);
+
+/* Adapts the ranges, and the boxes on them, to a sample that was just encoded; then encodes it
+ * again if need be. Returns whether any box moved. */
+bool art_observe(art_model *model, art_scratch *scratch, const void *sample, art_type type);
+
+void art_grid_transfer(art_file *file, art_model *model);
+
+#endif

@@ -1,0 +1,46 @@
+/* Loops over rows of doubles, so that Python makes one call for a block. */
+#ifndef ART_HOST_BATCH_H
+#define ART_HOST_BATCH_H
+
+#include "../art.h"
+
+/* cdef-begin */
+#define ART_OVERFLOWED 1 /* not a failure: the sample was learned without one of its codes */
+
+/* The place of the first infinite value, or n. */
+size_t art_first_infinite(const double *values, size_t n);
+
+/* With `votes`, predicts each row into `ranks` votes, or with no ranks into one vote that has no
+ * probability. Then, with `labels`, learns the row unless its label is ART_NONE. */
+art_status art_run_rows(art_model *model, art_scratch *scratch, const double *rows, size_t n,
+                        const uint16_t *labels, art_vote *votes, uint8_t ranks);
+
+/* Turns rankings into rows of n_classes probabilities that sum to 1. `columns` maps each label to
+ * its column. A row with no answer is uniform. */
+void art_spread_probabilities(const art_vote *votes, size_t n, uint8_t ranks,
+                              const uint16_t *columns, size_t n_classes, double *probabilities);
+
+/* A model with its scratch and one row, so that a call on one sample has few arguments. */
+typedef struct {
+    art_model *model;
+    art_scratch *scratch;
+    double *row;
+    art_vote answer;
+} art_session;
+
+/* The label, or a negative status. */
+int art_predict_row(art_session *session);
+
+/* A status, or ART_OVERFLOWED, or ART_FILLED when this sample took the last free category. */
+#define ART_FILLED 2
+int art_learn_row(art_session *session, uint16_t label);
+
+/* A model file in memory. */
+typedef struct {
+    uint8_t *bytes;
+    size_t length, at;
+} art_buffer;
+void art_open_buffer(art_file *file, int reading, art_buffer *buffer);
+/* cdef-end */
+
+#endif

@@ -1,0 +1,47 @@
+#include "kernel.h"
+
+#if ART_HAS_X86
+#include <immintrin.h>
+
+#define NAME(operation) art_##operation##_avx512
+#define LANES 16
+#define TARGET __attribute__((target("avx512f,avx512bw,avx512vnni")))
+#define INLINE TARGET static inline __attribute__((always_inline))
+
+typedef uint32_t words __attribute__((vector_size(64)));
+typedef __m512 reals;
+
+INLINE __m512i gaps(words box, words sample, bool wide) {
+    return wide ? _mm512_subs_epu16((__m512i)box, (__m512i)sample)
+                : _mm512_subs_epu8((__m512i)box, (__m512i)sample);
+}
+
+INLINE words add_gaps(words sum, words box, words sample, bool wide) {
+    __m512i gap = gaps(box, sample, wide);
+    return (words)(wide ? _mm512_dpwssd_epi32((__m512i)sum, gap, _mm512_set1_epi16(1))
+                        : _mm512_dpbusd_epi32((__m512i)sum, gap, _mm512_set1_epi8(1)));
+}
+
+INLINE words add_squares(words sum, words box, words sample, words weights, bool wide) {
+    __m512i gap = gaps(box, sample, wide);
+    __m512i terms = wide ? _mm512_mulhi_epu16(gap, (__m512i)(weights + weights))
+                         : _mm512_maddubs_epi16(gap, (__m512i)weights);
+    return (words)_mm512_dpwssd_epi32((__m512i)sum, terms, terms);
+}
+
+INLINE words lesser(words a, words b) { return (words)_mm512_min_epu32((__m512i)a, (__m512i)b); }
+
+INLINE uint32_t least(words a) { return _mm512_reduce_min_epu32((__m512i)a); }
+
+INLINE uint32_t at_most(words a, words b) {
+    return _mm512_cmple_epu32_mask((__m512i)a, (__m512i)b);
+}
+
+INLINE words widen(const uint16_t *labels) {
+    return (words)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)labels));
+}
+
+INLINE reals reciprocal(reals a) { return _mm512_rcp14_ps(a); }
+
+#include "vector.h"
+#endif

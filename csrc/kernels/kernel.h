@@ -1,0 +1,133 @@
+/* The hot loops: one sample against all boxes. Plain C defines the answers, and each vector kernel
+ * gives the same bits. */
+#ifndef ART_KERNEL_H
+#define ART_KERNEL_H
+
+#include "../boxes.h"
+
+#if defined(__GNUC__) && defined(__x86_64__)
+#define ART_HAS_X86 1
+#else
+#define ART_HAS_X86 0
+#endif
+#if defined(__GNUC__) && defined(__ARM_NEON)
+#define ART_HAS_NEON 1
+#else
+#define ART_HAS_NEON 0
+#endif
+
+#define ART_MAX_NEAREST 8
+#define ART_MAX_LANES 16
+#define ART_EXCLUDED UINT32_C(0x7FFFFFFF) /* a distance that keeps a category out of art_choose */
+
+/* Classes that a search leaves out, or with `only`, the ones it keeps. */
+typedef struct {
+    const uint16_t *labels;
+    uint8_t count;
+    bool only;
+} art_filter;
+
+static inline bool art_passes(art_filter filter, uint16_t label) {
+    bool listed = false;
+    for (uint8_t i = 0; i < filter.count; i++) listed |= filter.labels[i] == label;
+    return listed == filter.only;
+}
+
+/* ---- Squared distances, for the learners that weigh their features ---- */
+
+/* Nearest first; of equals, the lower category. */
+typedef struct {
+    uint32_t distance[ART_MAX_NEAREST];
+    uint16_t category[ART_MAX_NEAREST];
+    uint16_t count, wanted;
+} art_shortlist;
+
+/* `weights` is a packed box with a feature's weight on both sides: up to 32767 at 16 bits, where a
+ * term is gap * weight >> 15, and up to 127 at 8 bits, where it is gap * weight. The distance is
+ * the sum of the squared terms, and the weights must keep it below UINT32_MAX. */
+uint32_t art_weighted_distance(const art_model *model, uint16_t category, art_box sample,
+                               art_box weights);
+
+/* Categories must be offered in rising order. */
+static inline void art_offer(art_shortlist *list, uint32_t distance, uint16_t category) {
+    size_t at = list->count;
+    if (at < list->wanted) {
+        list->count++;
+    } else if (distance >= list->distance[--at]) {
+        return;
+    }
+    for (; at && distance < list->distance[at - 1]; at--) {
+        list->distance[at] = list->distance[at - 1];
+        list->category[at] = list->category[at - 1];
+    }
+    list->distance[at] = distance;
+    list->category[at] = category;
+}
+
+/* ---- Summed distances, for the fuzzy ART family ---- */
+
+/* What art_choose ranks: each category's distance from the sample, and its size. */
+typedef struct {
+    const uint32_t *distances, *sizes;
+    uint32_t total; /* the size of the box that holds everything */
+    uint32_t alpha; /* Weber: in cells times `unit`; difference: in units of 1 / ART_ONE */
+    uint16_t unit;
+    uint8_t choice;
+} art_contest;
+
+/* Whether a box ranks strictly above another under the contest's choice function. */
+static inline bool art_outranks(const art_contest *contest, uint32_t distance, uint32_t size,
+                                uint32_t rival_distance, uint32_t rival_size) {
+    int64_t nearer = (int64_t)rival_distance - distance, smaller = (int64_t)rival_size - size;
+    if (contest->choice == ART_DIFFERENCE) return nearer * ART_ONE + smaller * contest->alpha > 0;
+    if (contest->choice == ART_LIMIT && !(distance && rival_distance)) {
+        return nearer ? nearer > 0 : smaller > 0;
+    }
+    /* (alpha + distance) / (alpha + total - size), cross-multiplied; Weber's choice is 1 less it.
+     */
+    int64_t cross = (int64_t)rival_distance * (contest->total - size) -
+                    (int64_t)distance * (contest->total - rival_size);
+    return cross * contest->unit + (nearer + smaller) * contest->alpha > 0;
+}
+
+/* The better of two categories; `best` may be ART_NONE, and keeps its place in a tie. */
+static inline uint16_t art_better(const art_contest *contest, uint16_t best, uint16_t other) {
+    return best == ART_NONE ||
+                   art_outranks(contest, contest->distances[other], contest->sizes[other],
+                                contest->distances[best], contest->sizes[best])
+               ? other
+               : best;
+}
+
+/* ---- What each instruction set provides ----
+ * nearest: fills the list with its `wanted` nearest categories by art_weighted_distance.
+ * measure: writes each category's summed distance, and up to ART_MAX_LANES - 1 words more.
+ * choose:  the top-ranked category whose size plus distance is at most `limit`, or ART_NONE. */
+#define ART_DECLARE_KERNEL(name)                                                                   \
+    void art_nearest_##name(const art_model *model, art_box sample, art_box weights,               \
+                            art_filter filter, art_shortlist *list);                               \
+    void art_measure_##name(const art_model *model, art_box sample, uint32_t *distances);          \
+    uint16_t art_choose_##name(const art_model *model, const art_contest *contest, uint32_t limit, \
+                               art_filter filter);
+
+ART_DECLARE_KERNEL(plain)
+ART_DECLARE_KERNEL(neon)
+ART_DECLARE_KERNEL(avx2)
+ART_DECLARE_KERNEL(avx512)
+
+/* The scratch's kernel for one of the three operations. */
+#if ART_HAS_X86
+#define ART_KERNEL(scratch, operation)                                                             \
+    ((scratch)->kernel == ART_AVX512 ? art_##operation##_avx512                                    \
+     : (scratch)->kernel == ART_AVX2 ? art_##operation##_avx2                                      \
+                                     : art_##operation##_plain)
+#elif ART_HAS_NEON
+#define ART_KERNEL(scratch, operation)                                                             \
+    ((scratch)->kernel == ART_NEON ? art_##operation##_neon : art_##operation##_plain)
+#else
+#define ART_KERNEL(scratch, operation) ((void)(scratch), art_##operation##_plain)
+#endif
+
+art_kernel art_fastest_kernel(void);
+
+#endif

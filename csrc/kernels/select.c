@@ -1,0 +1,28 @@
+/* Which kernels this CPU can run. */
+#include "kernel.h"
+
+static bool runs(art_kernel kernel) {
+#if ART_HAS_X86
+    /* These also ask whether the operating system saves the wide registers. */
+    if (kernel == ART_AVX2) return __builtin_cpu_supports("avx2");
+    if (kernel == ART_AVX512) {
+        return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vnni");
+    }
+#endif
+    return kernel == ART_PLAIN || (kernel == ART_NEON && ART_HAS_NEON);
+}
+
+art_kernel art_fastest_kernel(void) {
+    if (runs(ART_AVX512)) return ART_AVX512;
+    if (runs(ART_AVX2)) return ART_AVX2;
+    return runs(ART_NEON) ? ART_NEON : ART_PLAIN;
+}
+
+art_status art_set_kernel(art_scratch *scratch, art_kernel kernel) {
+    if (!scratch || !runs(kernel)) return ART_ERR_ARG;
+    scratch->kernel = (uint8_t)kernel;
+    scratch->searched = false;
+    return ART_OK;
+}
+
+art_kernel art_get_kernel(const art_scratch *scratch) { return (art_kernel)scratch->kernel; }

@@ -1,0 +1,212 @@
+/* The vector kernels, written once. An instruction set's file defines NAME(operation), LANES,
+ * INLINE and TARGET, the types `words` and `reals` of LANES 32-bit lanes, and then:
+ *
+ *   add_gaps(sum, box, sample, wide)             sum plus each lane's gaps
+ *   add_squares(sum, box, sample, weights, wide) sum plus each lane's squared weighted gaps
+ *   lesser(a, b), least(a)                       the minimum by lane, and of all lanes
+ *   at_most(a, b)                                a bit for each lane where a <= b
+ *   widen(labels)                                LANES 16-bit values as words
+ *   reciprocal(a)                                1 / a, within 1 part in 2,000 */
+
+#define UNROLL 4   /* vectors summed at once, to hide the latency of the multiply-add */
+#define CHUNK 4096 /* categories whose keys are held on the stack at a time */
+#define MINIMA (ART_MAX_LANES / LANES)
+#define SLACK (1u << 15) /* between the bits of two floats: a ratio of at least 1 + 1/512 */
+
+typedef int32_t signed_words __attribute__((vector_size(4 * LANES)));
+
+INLINE words load(const void *from) {
+    words lanes;
+    __builtin_memcpy(&lanes, from, sizeof lanes);
+    return lanes;
+}
+
+INLINE void store(void *to, words lanes) { __builtin_memcpy(to, &lanes, sizeof lanes); }
+
+INLINE words every(uint32_t word) { return (words){0} + word; }
+
+INLINE words every_at(const uint8_t *from) {
+    uint32_t word;
+    __builtin_memcpy(&word, from, sizeof word);
+    return every(word);
+}
+
+INLINE reals as_reals(words lanes) { return __builtin_convertvector((signed_words)lanes, reals); }
+
+/* All ones in the lanes from `first` on whose category fails the filter. */
+INLINE words filtered_out(const uint16_t *labels, art_filter filter) {
+    words listed = {0}, own = widen(labels);
+    for (uint8_t i = 0; i < filter.count; i++) listed |= (words)(own == filter.labels[i]);
+    return filter.only ? ~listed : listed;
+}
+
+/* All ones in the lanes from `used` on. */
+INLINE words unused_lanes(size_t used) {
+    static const uint32_t lane[ART_MAX_LANES] = {0, 1, 2,  3,  4,  5,  6,  7,
+                                                 8, 9, 10, 11, 12, 13, 14, 15};
+    return (words)(load(lane) >= (uint32_t)used);
+}
+
+/* The distances of `vectors` vectors of categories that lie side by side in one block. */
+INLINE void sum_rows(art_box boxes, size_t rows, const uint8_t *sample, const uint8_t *weights,
+                     bool wide, size_t vectors, uint32_t *distances) {
+    words sums[UNROLL] = {{0}};
+    const uint8_t *row = boxes.first;
+    for (size_t i = 0; i < rows; i++, row += boxes.stride) {
+        words cells = every_at(sample + 4 * i), scale = weights ? every_at(weights + 4 * i) : cells;
+#pragma GCC unroll 4
+        for (size_t v = 0; v < vectors; v++) {
+            words box = load(row + v * sizeof box);
+            sums[v] = weights ? add_squares(sums[v], box, cells, scale, wide)
+                              : add_gaps(sums[v], box, cells, wide);
+        }
+    }
+#pragma GCC unroll 4
+    for (size_t v = 0; v < vectors; v++) store(distances + v * LANES, sums[v]);
+}
+
+INLINE void scan(const art_model *model, size_t first, size_t n, const uint8_t *sample,
+                 const uint8_t *weights, bool wide, uint32_t *distances) {
+    size_t rows = art_rows(&model->config, model->n_features), done = 0;
+    for (; done + (UNROLL - 1) * LANES < n; done += UNROLL * LANES) {
+        art_box boxes = art_category(model, (uint16_t)(first + done));
+        sum_rows(boxes, rows, sample, weights, wide, UNROLL, distances + done);
+    }
+    for (; done < n; done += LANES) {
+        art_box boxes = art_category(model, (uint16_t)(first + done));
+        sum_rows(boxes, rows, sample, weights, wide, 1, distances + done);
+    }
+}
+
+TARGET void NAME(measure)(const art_model *model, art_box sample, uint32_t *distances) {
+    if (sample.wide) {
+        scan(model, 0, model->count, sample.first, NULL, true, distances);
+    } else {
+        scan(model, 0, model->count, sample.first, NULL, false, distances);
+    }
+}
+
+/* Fills the keys up to a whole block with UINT32_MAX, which no search accepts. */
+INLINE void pad(uint32_t *keys, size_t n) {
+    size_t at = n - n % LANES;
+    if (at == n && n % ART_BLOCK == 0) return;
+    store(keys + at, (at < n ? load(keys + at) : every(0)) | unused_lanes(n - at));
+    for (at += LANES; at % ART_BLOCK; at += LANES) store(keys + at, every(UINT32_MAX));
+}
+
+/* Lists the places whose key is at most `bound`, in rising order. It gathers bits first, since a
+ * branch for each find would mispredict. */
+INLINE size_t places_within(const uint32_t *keys, size_t n, uint32_t bound, uint16_t *places) {
+    uint64_t found[CHUNK / ART_BLOCK + 1];
+    uint16_t starts[CHUNK / ART_BLOCK + 1];
+    size_t blocks = 0, count = 0;
+    for (size_t start = 0; start < n; start += ART_BLOCK) {
+        uint64_t bits = 0;
+#pragma GCC unroll 16
+        for (size_t at = 0; at < ART_BLOCK; at += LANES) {
+            bits |= (uint64_t)at_most(load(keys + start + at), every(bound)) << at;
+        }
+        found[blocks] = bits;
+        starts[blocks] = (uint16_t)start;
+        blocks += bits != 0;
+    }
+    for (size_t block = 0; block < blocks; block += found[block] == 0) {
+        places[count++] = (uint16_t)(starts[block] + __builtin_ctzll(found[block]));
+        found[block] &= found[block] - 1;
+    }
+    return count;
+}
+
+/* A key that at least `wanted` keys do not exceed: the wanted-th of 16 interleaved minima. */
+INLINE uint32_t bound_for(const uint32_t *keys, size_t n, uint32_t wanted) {
+    words minima[MINIMA], bound = every(UINT32_MAX - 1);
+    uint32_t each[ART_MAX_LANES];
+    for (size_t v = 0; v < MINIMA; v++) minima[v] = every(UINT32_MAX);
+    for (size_t start = 0; start < n; start += ART_BLOCK) {
+        for (size_t v = 0; v < MINIMA; v++) {
+            const uint32_t *at = keys + start + v * LANES;
+            words four =
+                lesser(lesser(load(at), load(at + 16)), lesser(load(at + 32), load(at + 48)));
+            minima[v] = lesser(minima[v], four);
+        }
+    }
+    for (size_t v = 0; v < MINIMA; v++) store(each + v * LANES, minima[v]);
+    for (size_t v = 0; v < MINIMA; v++) {
+        words covered = {0};
+        for (size_t i = 0; i < ART_MAX_LANES; i++) covered -= (words)(minima[v] >= each[i]);
+        bound = lesser(bound, minima[v] | (words)(covered < wanted));
+    }
+    return least(bound);
+}
+
+TARGET void NAME(nearest)(const art_model *model, art_box sample, art_box weights,
+                          art_filter filter, art_shortlist *list) {
+    uint32_t keys[CHUNK] __attribute__((aligned(64)));
+    uint16_t places[CHUNK];
+    list->count = 0;
+    if (!weights.first) __builtin_unreachable();
+    for (size_t first = 0; first < model->count; first += CHUNK) {
+        size_t n = ART_MIN(model->count - first, CHUNK);
+        if (sample.wide) {
+            scan(model, first, n, sample.first, weights.first, true, keys);
+        } else {
+            scan(model, first, n, sample.first, weights.first, false, keys);
+        }
+        for (size_t at = 0; (filter.count || filter.only) && at < n; at += LANES) {
+            store(keys + at,
+                  load(keys + at) | filtered_out(art_labels(model) + first + at, filter));
+        }
+        pad(keys, n);
+        size_t count = places_within(keys, n, bound_for(keys, n, list->wanted), places);
+        for (size_t i = 0; i < count; i++) {
+            art_offer(list, keys[places[i]], (uint16_t)(first + places[i]));
+        }
+    }
+}
+
+/* Floats estimate each category's cost, which falls as its rank rises. Their bits order as they
+ * do, and integers then decide among the few that come within SLACK of the lowest. */
+INLINE words estimate_costs(const art_model *model, const art_contest *contest, size_t first,
+                            size_t n, uint32_t limit, art_filter filter, bool ratio,
+                            uint32_t *keys) {
+    const uint32_t *distances = contest->distances + first, *sizes = contest->sizes + first;
+    const uint16_t *labels = art_labels(model) + first;
+    const float alpha = (float)contest->alpha / (ratio ? (float)contest->unit : (float)ART_ONE);
+    /* In the limit, these put every box that holds the sample first, and the smallest on top. */
+    const float above = contest->choice == ART_LIMIT ? 0x1p-60f : alpha;
+    const float below = contest->choice == ART_LIMIT ? 0x1p-14f : alpha;
+    const words total = every(contest->total);
+    words lowest = every(UINT32_MAX);
+    for (size_t at = 0; at < n; at += LANES) {
+        words distance = load(distances + at), size = load(sizes + at);
+        reals cost = ratio
+                         ? (as_reals(distance) + above) * reciprocal(as_reals(total - size) + below)
+                         : as_reals(distance) + as_reals(size) * alpha;
+        words key = (words)cost | (words)(distance + size > limit);
+        if (filter.count || filter.only) key |= filtered_out(labels + at, filter);
+        if (at + LANES > n) key |= unused_lanes(n - at);
+        store(keys + at, key);
+        lowest = lesser(lowest, key);
+    }
+    return lowest;
+}
+
+TARGET uint16_t NAME(choose)(const art_model *model, const art_contest *contest, uint32_t limit,
+                             art_filter filter) {
+    uint32_t keys[CHUNK] __attribute__((aligned(64)));
+    uint16_t places[CHUNK], best = ART_NONE;
+    for (size_t first = 0; first < model->count; first += CHUNK) {
+        size_t n = ART_MIN(model->count - first, CHUNK);
+        uint32_t lowest =
+            least(contest->choice == ART_DIFFERENCE
+                      ? estimate_costs(model, contest, first, n, limit, filter, false, keys)
+                      : estimate_costs(model, contest, first, n, limit, filter, true, keys));
+        if (lowest == UINT32_MAX) continue;
+        pad(keys, n);
+        size_t count = places_within(keys, n, lowest + SLACK, places);
+        for (size_t i = 0; i < count; i++) {
+            best = art_better(contest, best, (uint16_t)(first + places[i]));
+        }
+    }
+    return best;
+}

@@ -1,0 +1,217 @@
+"""One model of the C core, with the memory that it lives in."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._art import ffi, lib
+
+NONE: int = lib.ART_NONE
+CERTAIN: int = lib.ART_CERTAIN
+MAX_RANKS: int = lib.ART_MAX_RANKS
+MAX_FEATURES: int = lib.ART_MAX_FEATURES
+MAX_CATEGORIES: int = lib.ART_MAX_CATEGORIES
+MAX_CLASSES: int = lib.ART_MAX_CLASSES
+MAX_VALUES: int = lib.ART_MAX_VALUES
+KERNELS = ("plain", "neon", "avx2", "avx512")
+INFINITE = "x holds an infinite value. Nothing was learned."
+
+_FRACTIONS = ("vigilance", "alpha", "beta")
+_PREFIXES = {"learner": "ART_", "choice": "ART_", "match_tracking": "ART_", "bins": "ART_BINS_"}
+_ALIGNMENT = 64
+
+Floats = NDArray[np.float64]
+Ids = NDArray[np.uint16]
+Settings = Mapping[str, float | str]
+
+
+class Votes(NamedTuple):
+    """For each row and rank: a label, its category, and its probability out of CERTAIN."""
+
+    labels: Ids
+    categories: Ids
+    probabilities: Ids
+
+
+def doubles(array: Floats) -> Any:
+    """A pointer to the array, which `from_buffer` would read whatever its type."""
+    if array.dtype != np.float64:
+        raise TypeError(f"the core takes float64, not {array.dtype}")
+    return ffi.from_buffer("double[]", array)
+
+
+def ids(array: Ids) -> Any:
+    return ffi.from_buffer("uint16_t[]", np.ascontiguousarray(array, np.uint16))
+
+
+def fraction(value: float) -> int:
+    return round(value * int(lib.ART_ONE))
+
+
+def first_infinite(rows: Floats) -> tuple[int, int] | None:
+    """The row and column of the first infinite value."""
+    place: int = lib.art_first_infinite(doubles(rows), rows.size)
+    return divmod(place, rows.shape[1]) if place < rows.size else None
+
+
+def spread_probabilities(votes: Votes, columns: Ids, n_classes: int) -> Floats:
+    """Rows that sum to 1, from rankings. `columns` maps each label to its column."""
+    n, ranks = votes.labels.shape
+    probabilities = np.empty((n, n_classes))
+    packed = ffi.from_buffer("art_vote[]", np.stack(votes, axis=-1))
+    lib.art_spread_probabilities(packed, n, ranks, ids(columns), n_classes, doubles(probabilities))
+    return probabilities
+
+
+def _config(settings: Settings) -> Any:
+    config = ffi.new("art_config *")
+    for name, value in settings.items():
+        if isinstance(value, str):
+            value = getattr(lib, _PREFIXES[name] + value.upper())
+        elif name in _FRACTIONS:
+            value = fraction(value)
+        setattr(config, name, value)
+    return config
+
+
+def _block(size: int) -> NDArray[np.uint8]:
+    room = np.zeros(size + _ALIGNMENT, np.uint8)
+    start = -int(ffi.cast("uintptr_t", ffi.from_buffer(room))) % _ALIGNMENT
+    return room[start : start + size]
+
+
+def capacity_within(settings: Settings, memory: int) -> int:
+    return int(lib.art_capacity(_config(settings), min(memory, lib.ART_MAX_BYTES)))
+
+
+def bytes_needed(settings: Settings) -> int:
+    """State plus scratch, or 0 for a model past the limits."""
+    config = _config(settings)
+    return int(lib.art_model_bytes(config) + lib.art_scratch_bytes(config))
+
+
+class Engine:
+    """Not safe for threads: its owner holds a lock.
+
+    For one sample, fill `row` and call `predict_row()`, which gives a label, NONE, or a negative
+    number for an infinite value; or `learn_row(label)`, which gives 0, a negative number for an
+    infinite value, or a positive one when the model filled up or a code found no room.
+    """
+
+    def __init__(self, config: Any) -> None:
+        """Use `build`. A config is private to this package."""
+        sizes = lib.art_model_bytes(config), lib.art_scratch_bytes(config)
+        if not all(sizes):
+            raise ValueError(
+                "This model would need more than 2 GiB. Lower max_categories or max_classes."
+            )
+        self._blocks = state, scratch = _block(sizes[0]), _block(sizes[1])
+        model, workspace = ffi.new("art_model **"), ffi.new("art_scratch **")
+        lib.art_init(model, ffi.from_buffer(state), state.size, config)
+        lib.art_init_scratch(workspace, ffi.from_buffer(scratch), scratch.size, model[0])
+        self.model, self.scratch = model[0], workspace[0]
+        self.nbytes: int = sum(sizes)
+        self.n_inputs: int = config.n_inputs
+        self.max_values: int = config.max_values
+        self.capacity: int = config.max_categories or config.max_classes
+        self.max_classes: int = config.max_classes or MAX_CLASSES
+        self.row: Floats = np.zeros(self.n_inputs)
+        self._session = ffi.new("art_session *", [self.model, self.scratch, doubles(self.row)])
+        self.predict_row: Callable[[], int] = partial(lib.art_predict_row, self._session)
+        self.learn_row: Callable[[int], int] = partial(lib.art_learn_row, self._session)
+        if forced := os.environ.get("PYART_KERNEL"):
+            self.kernel = forced
+
+    @classmethod
+    def build(
+        cls, settings: Settings, nominal: Sequence[int] = (), ranges: Floats | None = None
+    ) -> "Engine":
+        """An empty model. `ranges` has (low, high) for each input, NaN where it is learned."""
+        engine = cls(_config(settings))
+        for column in nominal:
+            lib.art_set_nominal(engine.model, column)
+        for column, ends in enumerate(() if ranges is None else np.ascontiguousarray(ranges)):
+            if not np.isnan(ends).any():
+                lib.art_set_range(engine.model, column, doubles(ends), lib.ART_FLOAT64)
+        return engine
+
+    @property
+    def parts(self) -> list["Engine"]:
+        """The core models to save."""
+        return [self]
+
+    @property
+    def kernel(self) -> str:
+        return KERNELS[int(lib.art_get_kernel(self.scratch))]
+
+    @kernel.setter
+    def kernel(self, name: str) -> None:
+        if name not in KERNELS or lib.art_set_kernel(self.scratch, KERNELS.index(name)):
+            raise ValueError(f"PYART_KERNEL is {name!r}, which is not a kernel this CPU can run.")
+
+    @property
+    def count(self) -> int:
+        return int(lib.art_category_count(self.model))
+
+    @property
+    def is_full(self) -> bool:
+        """Whether new categories now replace old ones."""
+        return 0 < self.count == int(lib.art_get_config(self.model).max_categories)
+
+    @property
+    def samples(self) -> int:
+        return int(lib.art_samples_seen(self.model))
+
+    @property
+    def label_limit(self) -> int:
+        return int(lib.art_label_limit(self.model))
+
+    @property
+    def rows_per_call(self) -> int:
+        """Few enough rows that a call returns, and Ctrl-C is seen, within a moment."""
+        return max(1, min(2**30 // self.nbytes, 16384))
+
+    def is_built_from(self, settings: Settings) -> bool:
+        own = lib.art_get_config(self.model)
+        wanted = _config(settings)
+        return all(getattr(own, name) == getattr(wanted, name) for name in dir(own))
+
+    def run(self, rows: Floats, labels: Ids | None, ranks: int | None) -> Votes:
+        """Predict each row unless `ranks` is None, then learn it unless its label is NONE.
+
+        With no ranks there is one vote a row, which has no probability.
+        """
+        n = len(rows)
+        if rows.shape != (n, self.n_inputs) or (labels is not None and labels.shape != (n,)):
+            raise ValueError("the rows or labels have the wrong shape")
+        votes = np.empty((n, 0 if ranks is None else ranks or 1, 3), np.uint16)
+        status = lib.art_run_rows(
+            self.model,
+            self.scratch,
+            doubles(rows),
+            n,
+            ffi.NULL if labels is None else ids(labels),
+            ffi.NULL if ranks is None else ffi.from_buffer("art_vote[]", votes),
+            ranks or 0,
+        )
+        if status:
+            raise ValueError(INFINITE if status == lib.ART_ERR_VALUE else f"core status {status}")
+        return Votes(votes[..., 0], votes[..., 1], votes[..., 2])
+
+    def rank(self, ranks: int) -> list[tuple[int, int, int]]:
+        """After one prediction: (label, category, probability) for up to this many classes."""
+        votes = ffi.new("art_vote[]", ranks)
+        count = lib.art_rank(self.model, self.scratch, votes, ranks)
+        return [(vote.label, vote.category, vote.probability) for vote in votes[0:count]]
+
+    def forget(self, label: int) -> None:
+        lib.art_forget(self.model, label)
+
+    def take_overflow(self) -> int | None:
+        """The latest column that had no room for a code, since the last call."""
+        column: int = lib.art_take_overflow(self.scratch)
+        return None if column == NONE else column

@@ -1,0 +1,97 @@
+"""Categorization by Elimination (Berretty, Todd and Blythe, 1997)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from .._core import elimination
+from .._core.engine import MAX_CLASSES, Settings
+from .columns import Columns
+from .estimator import one_of, whole
+from .learner import Decision, Learner
+
+
+@dataclass(frozen=True)
+class Elimination(Decision):
+    """`cues` maps each cue read, in order, to the classes it eliminated. `left` are the others."""
+
+    cues: dict[str, list[Any]]
+    left: list[Any]
+
+
+class CBE(Learner):
+    """Reads one feature, or cue, at a time, and stops as soon as one class is left.
+
+    Args:
+        bins: What a value must lie in for a class to stay. "range": the class's lowest to highest
+            value. "trimmed": its 5% to 95% quantiles. "overlap": the bins of least overlap.
+            "nested": the range, and narrower ranges if the cues run out with several classes left.
+        random_state: A seed that settles final ties at random. By default the commonest class wins.
+        max_classes: The most classes to make room for.
+        categorical: Columns, by index or name, whose numbers are codes. Text needs no listing.
+        max_values: The most different values kept for a categorical column.
+
+    >>> model = CBE().fit([[1, 5], [2, 5], [8, 5], [9, 5]], ["low", "low", "high", "high"])
+    >>> model.classify_one([8.5, 5]).cues
+    {'x1': ['low']}
+    """
+
+    algorithm = "cbe"
+    bins: str
+    random_state: int | None
+    max_classes: int
+
+    def __init__(
+        self,
+        bins: str = "nested",
+        *,
+        random_state: int | None = None,
+        max_classes: int = 64,
+        categorical: Any = None,
+        max_values: int = 32,
+    ) -> None:
+        self._keep_params(locals())
+
+    def _settings(self, columns: Columns) -> Settings:
+        seed = self.random_state
+        return {
+            **super()._settings(columns),
+            "learner": "cbe",
+            "bins": one_of("bins", self.bins, ("nested", "range", "trimmed", "overlap")),
+            "seed": 0 if seed is None else whole("random_state", seed, 0, 2**32 - 2) + 1,
+            "max_classes": whole("max_classes", self.max_classes, 1, MAX_CLASSES),
+        }
+
+    @property
+    def cue_order_(self) -> list[int]:
+        """The columns, by falling validity."""
+        with self._lock:
+            return elimination.cue_order(self._fitted().engine)
+
+    def _decision(self) -> Elimination:
+        decision, state = super()._decision(), self._state
+        cues: dict[str, list[Any]] = {}
+        left: list[Any] = []
+        if state and decision.ranking:
+            cues = {state.columns.name(cue): [] for cue in elimination.cues_read(state.engine)}
+            eliminated = elimination.eliminations(state.engine)
+            for label in state.labels.sorted():
+                cue = eliminated.get(state.labels.ids[label])
+                (left if cue is None else cues[state.columns.name(cue)]).append(label)
+        return Elimination(**vars(decision), cues=cues, left=left)
+
+    def classify_lazily(self, read: Callable[[Any], Any]) -> Elimination:
+        """Classify by calling `read(column)` once for each cue that is needed, and for no other.
+
+        `column` is the column's name, or its index if the model learned from unnamed columns.
+        """
+        with self._lock:
+            if state := self._state:
+                columns = state.columns
+
+                def fetch(cue: int) -> float:
+                    value = read(columns.names[cue] if columns.names else cue)
+                    return columns.encode_value(cue, value)
+
+                elimination.predict_lazily(state.engine, fetch)
+            return self._decision()

@@ -1,0 +1,135 @@
+"""Turns what users pass as `X` (arrays, frames, lists, dicts) into a Table."""
+
+import math
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from .table import Floats, Table
+
+MISSING_TEXT = frozenset({"", "?"})
+
+
+def is_missing(value: object) -> bool:
+    if isinstance(value, str):
+        return value.strip() in MISSING_TEXT
+    pandas = sys.modules.get("pandas")
+    if value is None or (pandas and (value is pandas.NA or value is pandas.NaT)):
+        return True
+    return isinstance(value, float | np.floating) and math.isnan(value)
+
+
+def printed(value: object) -> str:
+    """A categorical value as text. A whole number has no decimals, whatever its type."""
+    if isinstance(value, float | np.floating | bool | np.bool_) and float(value).is_integer():
+        return str(int(value))
+    return str(value)
+
+
+def _from_objects(cells: Sequence[Any]) -> tuple[Floats, list[str] | None]:
+    try:
+        distinct = list(dict.fromkeys(cells))
+    except TypeError:
+        for cell in cells:
+            if not isinstance(cell, str) and not is_missing(cell):
+                float(cell)  # raises with the type's name
+        raise
+    present = [cell for cell in distinct if not is_missing(cell)]
+    numbers = {cell: index for index, cell in enumerate(present)}
+    for cell in present:
+        if not isinstance(cell, str):
+            float(cell)
+    if any(isinstance(cell, str) for cell in present):
+        codes = [numbers.get(cell, math.nan) for cell in cells]
+        return np.array(codes, np.float64), [printed(cell) for cell in present]
+    return np.array([cell if cell in numbers else math.nan for cell in cells], np.float64), None
+
+
+def _from_series(series: Any) -> tuple[Floats, list[str] | None]:
+    if series.dtype.kind in "biuf":
+        return series.to_numpy(np.float64, na_value=np.nan), None
+    if series.dtype.kind in "cmM":
+        raise ValueError(
+            f"Column {series.name!r} holds {series.dtype}, which is neither numbers nor text. "
+            "Convert it or leave it out."
+        )
+    codes, distinct = series.factorize()
+    values, text = _from_objects([*distinct.tolist(), None])
+    if text is None and series.dtype.name == "category":
+        return np.where(codes < 0, np.nan, codes), [printed(value) for value in distinct]
+    return values[codes], text
+
+
+def _assemble(
+    columns: Iterable[tuple[Floats, list[str] | None]],
+    shape: tuple[int, int],
+    names: tuple[str, ...] | None,
+) -> Table:
+    values, text = np.empty(shape), {}
+    for index, (column, vocabulary) in enumerate(columns):
+        values[:, index] = column
+        if vocabulary is not None:
+            text[index] = vocabulary
+    return Table(values, names, text)
+
+
+def _from_frame(frame: Any) -> Table:
+    named = all(isinstance(name, str) for name in frame.columns)
+    names = tuple(frame.columns) if named else None
+    if all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in frame.dtypes):
+        return Table(frame.to_numpy(np.float64), names)
+    table = _assemble((_from_series(series) for _, series in frame.items()), frame.shape, names)
+    declared = [index for index, kind in enumerate(frame.dtypes) if kind.name == "category"]
+    return table._replace(categorical=frozenset(declared))
+
+
+def _from_dicts(rows: Sequence[Mapping[Any, Any]]) -> Table:
+    keys = list({key: None for row in rows for key in row})
+    columns = (_from_objects([row.get(key) for row in rows]) for key in keys)
+    table = _assemble(columns, (len(rows), len(keys)), tuple(map(str, keys)))
+    return table._replace(may_lack_columns=True)
+
+
+def as_table(X: Any) -> Table:
+    if isinstance(X, Table):
+        return X
+    if hasattr(X, "iloc") and X.ndim == 2:
+        return _from_frame(X)
+    if hasattr(X, "tocsr"):
+        raise TypeError("A sparse matrix is not supported. Pass X.toarray().")
+    listed = isinstance(X, list | tuple)
+    if listed and X and all(isinstance(row, Mapping) for row in X):
+        return _from_dicts(X)
+    try:
+        array = np.asarray(X)
+    except ValueError:
+        raise ValueError("The rows of X differ in length, or hold sequences.") from None
+    if listed and array.dtype.kind == "U":
+        array = np.array(X, object)  # keeps the numbers among the text
+    if array.ndim != 2:
+        raise ValueError(
+            f"X must have a row for each sample, but its shape is {array.shape}. Reshape your data "
+            "with X.reshape(-1, 1) for one feature, or X.reshape(1, -1) for one sample."
+        )
+    if array.dtype.kind in "biuf":
+        return Table(array.astype(np.float64, copy=False))
+    if array.dtype.kind == "c":
+        raise ValueError("Complex data not supported.")
+    if array.dtype.kind == "S":
+        array = array.astype(str)
+    return _assemble(map(_from_objects, array.T.tolist()), array.shape, None)
+
+
+def sample_as_table(x: Any) -> Table:
+    """One sample: a sequence, an array, a pandas row or a {name: value} dict."""
+    if hasattr(x, "iloc") and x.ndim == 1 and all(isinstance(name, str) for name in x.index):
+        x = x.to_dict()
+    if isinstance(x, Mapping):
+        return _from_dicts([x])
+    if np.ndim(x) != 1:
+        raise ValueError(
+            f"x must be one sample, as a flat sequence or a dict, but its shape is {np.shape(x)}."
+        )
+    return as_table([list(x)])

@@ -1,0 +1,237 @@
+"""Learning and answering, one sample at a time and in blocks."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._core.engine import CERTAIN, INFINITE, MAX_RANKS, NONE, Votes, spread_probabilities
+from .estimator import whole
+from .inputs import as_table, sample_as_table
+from .labels import as_array, as_coded, checked_label
+from .model import Model
+from .state import State
+from .table import Coded, Floats, Table
+
+_Self = TypeVar("_Self", bound="Learner")
+
+RANKED = 5  # classes in a Decision, and with a probability of their own in predict_proba
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`ranking` has (label, probability) pairs, best first. `category` is the winning rule."""
+
+    label: Any
+    confidence: float
+    ranking: list[tuple[Any, float]]
+    category: int | None
+
+
+class Answers(NamedTuple):
+    """A Decision for each row of a block. A code or category of -1 is no answer."""
+
+    labels: Coded
+    confidence: Floats
+    ranking: Coded
+    probabilities: Floats
+    categories: NDArray[np.intp]
+
+
+def _decoded(labels: Coded) -> NDArray[Any]:
+    """The labels as an array, which holds objects if some are None."""
+    values = list(labels.values)
+    known = [label for label in values if label is not None]
+    if not known or (labels.codes < 0).any():
+        return np.array([*values, None], object).take(labels.codes)
+    return as_array([known[0] if label is None else label for label in values]).take(labels.codes)
+
+
+class Learner(Model):
+    """The methods of the classifiers and of FuzzyART."""
+
+    _estimator_type = "classifier"
+
+    # ---- One sample ----
+
+    def learn_one(self, x: Any, y: Any) -> None:
+        """Learn that sample `x` has label `y`. If this raises, nothing was learned.
+
+        >>> from pyart_stream import StreamARTMAP
+        >>> model = StreamARTMAP()
+        >>> model.predict_one([0.1, 0.2]) is None
+        True
+        >>> model.learn_one([0.1, 0.2], "walk")
+        >>> model.predict_one([0.1, 0.3])
+        'walk'
+        """
+        with self._lock:
+            state = self._state
+            try:
+                id_ = state.labels.ids[y]  # type: ignore[union-attr]
+            except (AttributeError, KeyError, TypeError):
+                self._learn(sample_as_table(x), Coded(np.zeros(1, int), [checked_label(y)]), None)
+                return
+            assert state is not None
+            columns = state.load_sample(x, True)
+            news = state.engine.learn_row(id_)
+            if news < 0:
+                raise ValueError(INFINITE)
+            state.columns = columns
+            if news:
+                state.warn_if_out_of_room()
+
+    def predict_one(self, x: Any) -> Any:
+        """The label of one sample; None while nothing is learned, or if the sample is empty."""
+        with self._lock:
+            state = self._state
+            if state is None:
+                return None
+            state.load_sample(x)
+            id_ = state.engine.predict_row()
+            if id_ < 0:
+                raise ValueError(INFINITE)
+            return None if id_ == NONE else state.labels.values[id_]
+
+    def _decision(self) -> Decision:
+        """Of the prediction just made."""
+        state = self._state
+        votes = state.engine.rank(RANKED) if state else []
+        if not state or not votes:
+            return Decision(None, 0.0, [], None)
+        ranking = [(state.labels.values[id_], share / CERTAIN) for id_, _, share in votes]
+        return Decision(*ranking[0], ranking, None if votes[0][1] == NONE else votes[0][1])
+
+    def classify_one(self, x: Any) -> Decision:
+        """The label of one sample, with its confidence, the runners-up and the winning category."""
+        with self._lock:
+            self.predict_one(x)
+            return self._decision()
+
+    def predict_proba_one(self, x: Any) -> dict[Any, float]:
+        """{label: probability} for every class, or {} when there is no answer."""
+        with self._lock:
+            if self.predict_one(x) is None:
+                return {}
+            state = self._fitted()
+            ranked = np.array([state.engine.rank(RANKED)], np.uint16)
+            shares = self._probabilities(state, Votes(*ranked.transpose(2, 0, 1)))
+            return dict(zip(state.labels.sorted(), shares[0].tolist(), strict=True))
+
+    # ---- Blocks ----
+
+    def _targets(self, y: Any, table: Table, may_be_absent: bool = False) -> Coded | None:
+        if y is None and not may_be_absent:
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None."
+            )
+        return None if y is None else as_coded(y, len(table.values), may_be_absent=may_be_absent)
+
+    def _learn(self, table: Table, y: Coded | None, ranks: int | None) -> Votes:
+        """Answer each row unless `ranks` is None, and then learn it if it has a label."""
+        if y is not None and not (y.codes >= 0).any():
+            y = None
+        if y is not None and not self.one_pass:
+            raise ValueError(
+                f"{type(self).__name__} needs the whole training set at once. Use fit."
+            )
+        if y is None and self._state is None:
+            none = np.full((len(table.values), ranks or 1), NONE, np.uint16)
+            return Votes(none, none, np.zeros_like(none))
+        state = self._state or self._start(table)
+        rows = state.prepare(table, y)
+        self._state = state
+        return state.run(rows, y, ranks)
+
+    def _train(self, state: State, rows: Floats, y: Coded) -> None:
+        """Teach a new state the whole training set."""
+        state.run(rows, y, None)
+
+    def fit(self: _Self, X: Any, y: Any = None) -> _Self:
+        """Start afresh and learn the rows. After an error or Ctrl-C the old model stays."""
+        table = as_table(X)
+        labels = self._targets(y, table)
+        state = self._start(table)
+        if labels is None or not (labels.codes >= 0).any():
+            raise ValueError("There are 0 samples to learn from.")
+        self._train(state, state.prepare(table, labels), labels)
+        with self._lock:
+            self._state = state
+        return self
+
+    def partial_fit(self: _Self, X: Any, y: Any = None, classes: Any = None) -> _Self:
+        """Learn more rows. Bad input is refused as a whole. `classes` is not needed."""
+        table = as_table(X)
+        labels = self._targets(y, table)
+        with self._lock:
+            self._learn(table, labels, None)
+        return self
+
+    def answer(self, X: Any, y: Any = None, *, ranks: int = 0) -> Answers:
+        """Decide on each row, then learn it if it has a label. `ranks` classes are listed a row."""
+        table = as_table(X)
+        labels = self._targets(y, table, may_be_absent=True)
+        with self._lock:
+            votes = self._learn(table, labels, whole("ranks", ranks, 0, MAX_RANKS) or 1)
+            values = self._label_values()
+        codes, categories = (np.where(ids == NONE, -1, ids.astype(np.intp)) for ids in votes[:2])
+        shares = votes.probabilities / CERTAIN
+        ranking = Coded(codes[:, :ranks], values)
+        return Answers(
+            Coded(codes[:, 0], values), shares[:, 0], ranking, shares[:, :ranks], categories[:, 0]
+        )
+
+    def _label_values(self) -> list[Any]:
+        return list(self._state.labels.values) if self._state else []
+
+    def _predicted(self, table: Table, y: Coded | None) -> NDArray[Any]:
+        ids = self._learn(table, y, 0).labels[:, 0].astype(np.intp)
+        ids[ids == NONE] = -1
+        return _decoded(Coded(ids, self._label_values()))
+
+    def test_then_train(self, X: Any, y: Any = None) -> NDArray[Any]:
+        """Predict each row, then learn it. Returns the predictions, with None for no answer."""
+        table = as_table(X)
+        labels = self._targets(y, table, may_be_absent=True)
+        with self._lock:
+            return self._predicted(table, labels)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The label of each row; None for a row with nothing in it."""
+        with self._lock:
+            self._fitted()
+            return self._predicted(as_table(X), None)
+
+    @staticmethod
+    def _probabilities(state: State, votes: Votes) -> Floats:
+        classes = state.labels.sorted()
+        columns = np.zeros(len(state.labels.values), np.uint16)
+        columns[[state.labels.ids[label] for label in classes]] = range(len(classes))
+        return spread_probabilities(votes, columns, len(classes))
+
+    def predict_proba(self, X: Any) -> Floats:
+        """A row of probabilities for each sample, in the order of `classes_`."""
+        with self._lock:
+            return self._probabilities(self._fitted(), self._learn(as_table(X), None, RANKED))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of the rows that are predicted rightly."""
+        predicted = self.predict(X)
+        right = predicted.astype(object) == _decoded(as_coded(y, len(predicted))).astype(object)
+        return float(np.average(right, weights=sample_weight))
+
+    @property
+    def classes_(self) -> NDArray[Any]:
+        with self._lock:
+            return as_array(self._fitted().labels.sorted())
+
+    def forget(self, label: Any) -> None:
+        """Remove a class and all that was learned of it."""
+        with self._lock:
+            state = self._state
+            if state is None or label not in state.labels.ids:
+                raise ValueError(f"This model has no class {label!r}.")
+            state.engine.forget(state.labels.ids[label])
+            state.labels.remove(label)
+            state.known_full = state.engine.is_full

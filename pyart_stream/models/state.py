@@ -1,0 +1,113 @@
+"""Everything that a model has learned, and the paths by which rows reach its engine."""
+
+import struct
+import warnings
+from collections.abc import Callable, Mapping
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from .._core.engine import Engine, Votes
+from .columns import Columns
+from .inputs import sample_as_table
+from .labels import Labels
+from .table import Coded, Floats, Table
+
+
+class CapacityWarning(UserWarning):
+    """A model, or one of its categorical columns, has run out of room."""
+
+
+class State:
+    """`params` are those that the engine was built from."""
+
+    __slots__ = (
+        "columns",
+        "engine",
+        "known_full",
+        "labels",
+        "overflowed",
+        "owner",
+        "pack",
+        "params",
+        "pick",
+        "row",
+    )
+
+    def __init__(
+        self,
+        owner: str,
+        params: Mapping[str, Any],
+        columns: Columns,
+        labels: Labels,
+        engine: Engine,
+    ) -> None:
+        self.owner, self.params = owner, params
+        self.columns, self.labels, self.engine = columns, labels, engine
+        self.known_full = engine.is_full
+        self.overflowed: set[int] = set()
+        self.row = engine.row.data
+        self.pack: Callable[..., None] = struct.Struct(f"{columns.count}d").pack_into
+        self.pick = itemgetter(*columns.names) if columns.names else None
+
+    def load_sample(self, x: Any, learning: bool = False) -> Columns:
+        """Put one sample in the engine's row. Returns the columns as they are if it is learned."""
+        kind = type(x)
+        try:
+            if kind is list or kind is tuple:
+                self.pack(self.row, 0, *x)
+                return self.columns
+            if kind is np.ndarray and x.shape == self.row.shape and x.dtype.kind in "fiu":
+                self.engine.row[:] = x
+                return self.columns
+            if kind is dict and self.pick and len(x) == self.columns.count:
+                self.pack(self.row, 0, *self.pick(x))
+                return self.columns
+        except (struct.error, KeyError, TypeError):
+            pass  # text, a gap or a mistake: the general path deals with those
+        rows, columns = self.encode(sample_as_table(x), np.ones(1, bool) if learning else None)
+        self.engine.row[:] = rows[0]
+        return columns
+
+    def encode(self, table: Table, learned: Any = None) -> tuple[Floats, Columns]:
+        return self.columns.encode(table, self.owner, learned, self.engine.max_values)
+
+    def prepare(self, table: Table, y: Coded | None) -> Floats:
+        """Check a block, and take in its new text. Once this returns, the block can be learned."""
+        if y is None:
+            return self.encode(table)[0]
+        self.labels.check_room(y, self.engine.max_classes)
+        rows, self.columns = self.encode(table, y.codes >= 0)
+        return rows
+
+    def run(self, rows: Floats, y: Coded | None, ranks: int | None) -> Votes:
+        """`Engine.run`, in calls short enough for Ctrl-C."""
+        step, parts = self.engine.rows_per_call, []
+        for start in range(0, max(len(rows), 1), step):
+            span = slice(start, start + step)
+            ids = None if y is None else self.labels.admit(Coded(y.codes[span], y.values))
+            parts.append(self.engine.run(rows[span], ids, ranks))
+            self.labels.catch_up(self.engine.count)
+        if y is not None:
+            self.warn_if_out_of_room()
+        return Votes(*map(np.concatenate, zip(*parts, strict=True))) if parts[1:] else parts[0]
+
+    def warn_if_out_of_room(self) -> None:
+        column = self.engine.take_overflow()
+        if column is not None and column not in self.overflowed:
+            self.overflowed.add(column)
+            warnings.warn(
+                f"Column {self.columns.name(column)!r} has more than {self.engine.max_values} "
+                "different values; the later ones count as missing. Raise max_values to keep them.",
+                CapacityWarning,
+                stacklevel=4,
+            )
+        if self.engine.is_full and not self.known_full:
+            self.known_full = True
+            warnings.warn(
+                f"The model is full at {self.engine.capacity:,} categories. It goes on learning by "
+                "replacing the least useful.",
+                CapacityWarning,
+                stacklevel=4,
+            )
