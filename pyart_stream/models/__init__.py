@@ -1,1 +1,40 @@
 """The learners, their rules and the model file."""
+
+from .cbe import CBE, Elimination
+from .cluster import FuzzyART
+from .estimator import NotFittedError, one_of
+from .fuzzy import FuzzyARTMAP
+from .learner import Answers, Decision, Learner
+from .model import from_bytes, load
+from .state import CapacityWarning
+from .storage import ModelFileError, ModelLock
+from .stream import StreamARTMAP
+
+__all__ = [
+    "ALGORITHMS",
+    "CBE",
+    "Answers",
+    "CapacityWarning",
+    "Decision",
+    "Elimination",
+    "FuzzyART",
+    "FuzzyARTMAP",
+    "Learner",
+    "ModelFileError",
+    "ModelLock",
+    "NotFittedError",
+    "StreamARTMAP",
+    "from_bytes",
+    "learner_class",
+    "load",
+]
+
+_LEARNERS: dict[str, type[Learner]] = {
+    learner.algorithm: learner for learner in (StreamARTMAP, FuzzyARTMAP, CBE, FuzzyART)
+}
+ALGORITHMS = tuple(_LEARNERS)
+
+
+def learner_class(algorithm: str) -> type[Learner]:
+    """The class that `--algorithm` names."""
+    return _LEARNERS[one_of("algorithm", algorithm, ALGORITHMS)]

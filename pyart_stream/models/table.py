@@ -14,12 +14,16 @@ Floats = NDArray[np.float64]
 class Table(NamedTuple):
     """Rows of features. NaN is a missing value.
 
-    A column listed in `text` is categorical, and its numbers are indices into that list.
+    In a column listed in `text` the numbers are indices into that list. A new model takes such a
+    column as categorical unless all its text is numbers; it takes those in `categorical` as
+    categorical in any case. With `may_lack_columns`, a name that is absent is a missing value.
     """
 
     values: Floats
     names: tuple[str, ...] | None = None
     text: Mapping[int, Sequence[str]] = MappingProxyType({})
+    categorical: frozenset[int] = frozenset()
+    may_lack_columns: bool = False
 
 
 class Coded(NamedTuple):
