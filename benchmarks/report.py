@@ -1,0 +1,37 @@
+"""Timing, and writing tables into the docs."""
+
+import re
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def fastest(*jobs: Callable[[], object], rounds: int = 7) -> list[float]:
+    """Each job's shortest time in seconds. They take turns, so that load falls on all alike."""
+    best = [float("inf")] * len(jobs)
+    for _ in range(rounds):
+        for index, job in enumerate(jobs):
+            start = time.perf_counter()
+            job()
+            best[index] = min(best[index], time.perf_counter() - start)
+    return best
+
+
+def write_text(page: str, name: str, text: str) -> None:
+    """Print the text, and put it between `<!-- name -->` and `<!-- /name -->` in a docs page."""
+    print(text, end="\n\n")
+    path = DOCS / page
+    marked = re.compile(f"(?<=<!-- {name} -->\n).*?(?=<!-- /{name} -->)", re.DOTALL)
+    content, count = marked.subn(lambda _: text + "\n", path.read_text("utf-8"))
+    if count != 1:
+        raise ValueError(f"{page} has no place marked {name}")
+    path.write_text(content, "utf-8")
+
+
+def write_table(
+    page: str, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]
+) -> None:
+    lines = [header, ["---"] * len(header), *rows]
+    write_text(page, name, "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines))
