@@ -84,6 +84,7 @@ SAVED_FORMS = {
     "terminal log": "=~=~= PuTTY log 2023.02.14 11:03:16 =~=~=\nBMP388 / BMP390 test\n" + CLEAN,
     "group names": "Position,,Result\n" + CLEAN,
     "units": "x,y,label\nm,m,\n" + BODY,
+    "units and dashes": "x,y,label\n-,[m],-\n" + BODY,
     "repeated header": CLEAN.replace("run\n", "run\n\ufeffX,Y,Label\n"),
     "reordered header": "x,y,label\n1.5,-2,walk\ny,x,label\n4.25,3,run\n6,5,walk\n",
     "trailing separators": CLEAN.replace("\n", ",\n"),
@@ -113,6 +114,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(text, live):
         BODY.replace("\n", ",\n"),
         "Run 3\n" + BODY,
         "Report,,\n" + BODY,
+        "-,-,-\n" + BODY,
         "waiting, please\n" * 20 + BODY,
     ],
 )

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pyart_stream._core._art import ffi, lib
+from ._art import ffi, lib
 
 MAX_CELLS = 1 << 16
 _BLOCK_VALUES = 1 << 17  # a block's values stay in cache until the learner has read them

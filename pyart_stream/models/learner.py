@@ -168,10 +168,10 @@ class Learner(Model):
             self._learn(table, labels, None)
         return self
 
-    def answer(self, X: Any, y: Any = None, *, ranks: int = 0) -> Answers:
+    def answer(self, X: Any, y: Any = None, *, ranks: int = 0, learn: bool = True) -> Answers:
         """Decide on each row, then learn it if it has a label. `ranks` classes are listed a row."""
         table = as_table(X)
-        labels = self._targets(y, table, may_be_absent=True)
+        labels = self._targets(y, table, may_be_absent=True) if learn else None
         with self._lock:
             votes = self._learn(table, labels, whole("ranks", ranks, 0, MAX_RANKS) or 1)
             values = self._label_values()

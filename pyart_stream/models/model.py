@@ -84,6 +84,11 @@ class Model(Estimator):
     def _new_labels(self, saved: Sequence[Any] = ()) -> Labels:
         return Labels(label if label is None else checked_label(label) for label in saved)
 
+    def check_params(self, columns: Columns) -> None:
+        """Raise ValueError if the parameters make no model for these columns."""
+        self._settings(columns)
+        self._ranges(columns)
+
     # ---- The learned state ----
 
     def _start(self, table: Table) -> State:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from pyart_stream._core.rows import Cell, Dialect, Kind, split
+from .._core.rows import Cell, Dialect, Kind, split
 
 Row = Sequence[Cell]
 

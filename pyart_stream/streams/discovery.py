@@ -9,8 +9,8 @@ from collections import Counter, deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pyart_stream._core.rows import Cell, Dialect, Kind, is_comment, split
-from pyart_stream.streams.cells import (
+from .._core.rows import Cell, Dialect, Kind, is_comment, split
+from .cells import (
     NOISE,
     Row,
     best_split,
@@ -20,7 +20,7 @@ from pyart_stream.streams.cells import (
     is_numeric,
     is_word,
 )
-from pyart_stream.streams.schema import Request, folded, position
+from .schema import Request, folded, position
 
 LIVE_ROWS = 8  # rows of one shape that settle any doubt
 FILE_ROWS = 64
@@ -139,7 +139,7 @@ class TableFinder:
         return True
 
     def _is_plain_row_of_words(self, line: Line) -> bool:
-        if not self._may_be_row(line, True) or _is_units(line) or _is_padded(line):
+        if not self._may_be_row(line, True) or _has_gaps_or_brackets(line):
             return False
         above = [other for other in self.lines if other.shape == line.shape][:-1]
         if above:
@@ -193,7 +193,7 @@ class TableFinder:
             )
 
         below = [line for line in lines if not header or line.number > header.number]
-        if header and below and _is_units(below[0]) and any(x.has_numbers for x in below):
+        if header and below and _is_units(below[0], _numeric_columns(below[1:], width)):
             notes.append(f"line {below.pop(0).number} was skipped as a row of units.")
         while below and not (header and names) and _is_title(below[0], width):
             below.pop(0)
@@ -221,19 +221,19 @@ class TableFinder:
 
     def _find_header(self, lines: list[Line], fitting: list[Line]) -> Line | None:
         rows = [line for line in fitting if not self._is_header(line.cells)]
-        body = [line.cells for line in rows[1:] if line.has_numbers] or [x.cells for x in rows]
         with_numbers = [line for line in rows if line.has_numbers]
         if len(with_numbers) * 2 + 3 < len(rows) or not with_numbers:
             return self._find_header_among_words(fitting)
 
-        width = len(body[0])
-        numeric = [not holds_text(column) for column in zip(*body, strict=True)]
+        width = len(rows[0].cells)
+        numeric = _numeric_columns(rows, width)
         first = next((line for line in with_numbers if not _is_padded(line)), with_numbers[0])
         candidates = [
             line
             for line in lines
             if line.number < first.number
             and len(line.cells) >= min(width, 2)
+            and not _is_rule(line)
             and not (line.noisy and len(line.cells) != width)
             and (self._is_header(line.cells) or _has_words_for_numbers(line, numeric))
             and (len(line.cells) == width or line.dialect.separator != " " or not _is_prose(line))
@@ -276,9 +276,21 @@ def _is_padded(line: Line) -> bool:
     return len(line.cells) > 2 and not any(cell.text for cell in line.cells[-2:])
 
 
+def _is_rule(line: Line) -> bool:
+    """Such as -,-,- or =====."""
+    return not line.text.strip(b"-=_*+ \t,;|")
+
+
 def _is_prose(line: Line) -> bool:
     """Among rows cut at spaces, a line of other length is a header only if it has short names."""
     return any(len(cell.text) > 3 for cell in line.cells)
+
+
+def _numeric_columns(lines: Sequence[Line], width: int) -> list[bool]:
+    rows = [line.cells for line in lines if len(line.cells) == width and line.has_numbers]
+    return [
+        any(map(is_numeric, cells)) and not holds_text(cells) for cells in zip(*rows, strict=True)
+    ]
 
 
 def _has_words_for_numbers(line: Line, numeric: list[bool]) -> bool:
@@ -286,10 +298,12 @@ def _has_words_for_numbers(line: Line, numeric: list[bool]) -> bool:
     return not line.has_numbers and any(is_word(cell) and wanted for cell, wanted in pairs)
 
 
-def _is_units(line: Line) -> bool:
-    units = [cell.text for cell in line.cells]
-    blanks = any(unit in ("", "-") or unit[0] in "([" for unit in units)
-    return not line.has_numbers and blanks and sum(map(is_word, line.cells)) * 2 > len(units)
+def _has_gaps_or_brackets(line: Line) -> bool:
+    return any(cell.text in ("", "-") or cell.text[0] in "([" for cell in line.cells)
+
+
+def _is_units(line: Line, numeric: list[bool]) -> bool:
+    return _has_words_for_numbers(line, numeric) and _has_gaps_or_brackets(line)
 
 
 def _is_title(line: Line, width: int) -> bool:
@@ -299,4 +313,4 @@ def _is_title(line: Line, width: int) -> bool:
         return line.suspect or numbers < max(words, 1)
     if _is_padded(line):
         return not numbers and words == 1 and is_word(line.cells[0])
-    return line.noisy and not numbers
+    return _is_rule(line) or (line.noisy and not numbers)

@@ -2,11 +2,11 @@
 
 import time
 
-from pyart_stream._core.rows import Kind, Status, split
-from pyart_stream.streams.cells import NOISE, is_numeric
-from pyart_stream.streams.layout import Layout
-from pyart_stream.streams.lines import MAX_LINE_BYTES, OVERLONG
-from pyart_stream.streams.messages import counted, listed, quoted
+from .._core.rows import Kind, Status, split
+from .cells import NOISE, is_numeric
+from .layout import Layout
+from .lines import MAX_LINE_BYTES, OVERLONG
+from .messages import counted, listed, quoted
 
 
 class RateLimit:

@@ -1,15 +1,14 @@
 """Decides which columns are the features and which is the label."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pyart_stream._core.rows import Column, Dialect, Scanner
-from pyart_stream.streams.cells import holds_text
-from pyart_stream.streams.discovery import Start
-from pyart_stream.streams.messages import InputError, OptionError, counted, listed, quoted
-from pyart_stream.streams.schema import LABEL_WORDS, Request, Schema, find_name, folded, position
+from .._core.rows import Column, Dialect, Scanner
+from .cells import holds_text
+from .discovery import Start
+from .messages import InputError, OptionError, counted, listed, quoted
+from .schema import LABEL_WORDS, Request, Schema, find_name, folded, normalized, position
 
 
 class Layout(NamedTuple):
@@ -83,7 +82,7 @@ def lay_out(start: Start, request: Request) -> Layout:
             label_name=table.names[label] if table.names else None,
             label_slot=sum(index < label for index in features),
         )
-    keys = (table.keys + [""] * table.width)[: table.width]
+    keys = table.keys or [""] * table.width
     return Layout(
         start.dialect, table.width, table.names, keys, features, label, table.trailing, schema
     )
@@ -102,7 +101,7 @@ class _Columns:
             self.columns.pop()
         self.width = len(self.columns)
         self.trailing = self.width < len(start.columns)
-        self.keys = self.keys[: self.width]
+        self.keys = (self.keys + [""] * self.width)[: self.width] if self.keys else []
 
         self.names = _distinct(self.keys) if start.names else None
         # A first column without a name is the row number that pandas and R write.
@@ -263,7 +262,7 @@ def _distinct(header: Sequence[str]) -> list[str]:
     """
     names: dict[str, None] = {}
     for number, given in enumerate(header, 1):
-        name = unicodedata.normalize("NFC", given) or f"column {number}"
+        name = normalized(given) or f"column {number}"
         while name in names:
             name = f"{name} ({number})"
         names[name] = None

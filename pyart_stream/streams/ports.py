@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import serial
 
-from pyart_stream.streams.messages import InputError, Report, listed
-from pyart_stream.streams.sources import BLOCK_BYTES, PAUSE_SECONDS
+from .messages import InputError, Report, listed
+from .sources import BLOCK_BYTES, PAUSE_SECONDS
 
 _RETRY_SECONDS = 0.2
 _PORT_ERRORS: tuple[type[Exception], ...] = (OSError, ValueError, OverflowError, re.error)

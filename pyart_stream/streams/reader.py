@@ -1,30 +1,30 @@
 """Reads a source of text into blocks of rows that a model takes as they are."""
 
 import time
-import unicodedata
 from collections.abc import Callable, Generator, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyart_stream._core.rows import Dialect, Scan, Status, split
-from pyart_stream.models.table import Coded, Table
-from pyart_stream.streams import faults
-from pyart_stream.streams.cells import NOISE
-from pyart_stream.streams.discovery import Start, TableFinder
-from pyart_stream.streams.layout import Layout, lay_out
-from pyart_stream.streams.lines import Lines, whole_lines
-from pyart_stream.streams.messages import (
+from .._core.rows import Dialect, Scan, Status, split
+from ..models.table import Coded, Table
+from . import faults
+from .cells import NOISE
+from .discovery import Start, TableFinder
+from .layout import Layout, lay_out
+from .lines import Lines, whole_lines
+from .messages import (
     InputError,
     OptionError,
     Report,
+    counted,
     printable,
     quoted,
     to_stderr,
 )
-from pyart_stream.streams.schema import Request, folded
-from pyart_stream.streams.sources import Source
+from .schema import Request, folded, normalized
+from .sources import Source
 
 SILENCE_SECONDS = 5.0
 _NOISE_BYTES = 64
@@ -53,7 +53,8 @@ class RowReader:
     r"""Iterates over a source's rows in blocks, with an empty block whenever it pauses.
 
     Bad rows are counted and go to `report`. A source that ends with no usable row raises
-    InputError, and a request that its columns cannot meet raises OptionError.
+    InputError, and a request that its columns cannot meet raises OptionError. Readers that share
+    a `told` set do not repeat each other's notes.
 
     >>> source = Source([b"x;y;label\n1,5;2;a\n"])
     >>> rows = [block for block in RowReader(source, report=print) if len(block.usable)]
@@ -63,7 +64,11 @@ class RowReader:
     """
 
     def __init__(
-        self, source: Source, request: Request | None = None, report: Report = to_stderr
+        self,
+        source: Source,
+        request: Request | None = None,
+        report: Report = to_stderr,
+        told: set[str] | None = None,
     ) -> None:
         self.source = source
         self.request = request or Request()  # gains a schema once the table is found
@@ -74,7 +79,7 @@ class RowReader:
         self._limit = faults.RateLimit()
         self._finder: TableFinder | None = TableFinder(self.request, source.live)
         self._lines_read = self._noise = 0
-        self._told: set[str] = set()
+        self._told = set() if told is None else told
         self._header: list[str] = []
 
     def __iter__(self) -> Iterator[Rows]:
@@ -148,12 +153,10 @@ class RowReader:
         self._lines_read += scan.lines
         self.n_usable += len(values)
         self.n_comments += scan.comments
-        words = {
-            slot: [unicodedata.normalize("NFC", word) for word in found]
-            for slot, found in scan.words.items()
-        }
+        words = {slot: [normalized(word) for word in found] for slot, found in scan.words.items()}
         classes = Coded(labels, words.pop(schema.n_features, []))
-        yield Rows(Table(values, schema.names, words), classes, usable[is_row], suspect)
+        features = Table(values, schema.names, words, schema.text)
+        yield Rows(features, classes, usable[is_row], suspect)
         return at + scan.bytes_used
 
     def _sift(
@@ -211,7 +214,11 @@ class RowReader:
 
     def _why_no_rows(self) -> str:
         if not self._finder or not self._finder.lines:
-            return "" if self.n_bad or self._lines_read else ": it is empty"
+            return (
+                f": {counted(self.n_bad, 'row')} could not be read"
+                if self.n_bad
+                else ": it is empty"
+            )
         first, last = self._finder.lines[0], self._finder.lines[-1]
         if reason := faults.unreadable(first.text):
             return f": in line {first.number}, {reason}"

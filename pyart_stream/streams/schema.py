@@ -53,6 +53,11 @@ def position(column: str, width: int) -> int | None:
     return {"first": 0, "last": width - 1}.get(column.lower())
 
 
+def normalized(text: str) -> str:
+    """One spelling for texts that look the same: composed accents, and ordinary spaces."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ")
+
+
 def folded(name: str) -> str:
     """A name without the differences that people do not mean.
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from pyart_stream.streams.messages import InputError, Report, to_stderr
+from .messages import InputError, Report, to_stderr
 
 BLOCK_BYTES = 1 << 18
 PAUSE_SECONDS = 0.5
@@ -50,7 +50,7 @@ def open_source(
 
 
 def _serial_source(name: str, baud: int, report: Report) -> Source:
-    from pyart_stream.streams.ports import port_chunks  # pyserial is slow to import
+    from .ports import port_chunks  # pyserial is slow to import
 
     return Source(port_chunks(name, baud, report), name, baud=baud)
 

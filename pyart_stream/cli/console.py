@@ -1,0 +1,75 @@
+"""Standard error: notes, and progress on a terminal."""
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from typing import Any, TextIO
+
+import click
+
+from ..streams import Source
+from ..streams.messages import printable
+
+_PATIENCE_SECONDS = 1.0
+_bars: list[Any] = []
+
+
+def say(message: str) -> None:
+    """A note that nobody is left to read does not stop the work."""
+    for bar in _bars:
+        bar.clear()
+    try:
+        click.echo(printable(message), err=True)
+    except OSError:
+        silence(sys.stderr)
+
+
+def silence(stream: TextIO) -> None:
+    """Discard what is still to be written to a closed pipe, which Python would complain of."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        where = f"{error.filename}: " if error.filename else ""
+        return f"{where}{error.strerror}."
+    return str(error) or "There is not enough memory."
+
+
+def with_progress(source: Source) -> Source:
+    """The source, with a progress bar on a terminal once reading it has taken a while."""
+    if not sys.stderr.isatty() or (source.name == "stdin" and os.isatty(0)):
+        return source
+    return source._replace(chunks=_counted(source))
+
+
+def _counted(source: Source) -> Iterator[bytes | None]:
+    due, done = time.monotonic() + _PATIENCE_SECONDS, 0
+    try:
+        for chunk in source.chunks:
+            yield chunk
+            done += len(chunk or b"")
+            if _bars:
+                _bars[0].update(len(chunk or b""))
+            elif time.monotonic() > due:
+                _bars.append(_bar(source, done))
+    finally:
+        while _bars:
+            _bars.pop().close()
+
+
+def _bar(source: Source, done: int) -> Any:
+    from tqdm import tqdm
+
+    columns, lines = os.get_terminal_size(sys.stderr.fileno())  # both 0 on a serial console
+    return tqdm(
+        desc=printable(source.name),
+        total=source.size,
+        initial=done,
+        unit="B",
+        unit_scale=True,
+        ncols=(columns or 80) - 1,
+        nrows=lines or 24,
+        leave=False,
+    )

@@ -1,0 +1,81 @@
+import random
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import click
+
+from ..models import StreamARTMAP
+from ..streams import InputError, Source
+from ..streams.learning import Feed
+from ..streams.output import NO_ANSWER
+from ..streams.simulated import HEADER, POSES, reading, simulated_board
+
+ROWS_A_SECOND = 150
+
+
+class Stage(NamedTuple):
+    story: str
+    poses: list[str]
+    rows: int
+    labelled: bool = True
+
+
+*_FIRST_POSES, _NEW_POSE = POSES
+STAGES = [
+    Stage("It starts with nothing. Each row is answered, then learned.", _FIRST_POSES, 90),
+    Stage(f"A new pose, '{_NEW_POSE}', is taught while it runs.", [_NEW_POSE], 30),
+    Stage("The labels stop. It goes on answering, for all four poses.", list(POSES), 160, False),
+]
+SHOWN_ROWS = 5
+
+
+@click.command("demo")
+def command() -> None:
+    """Watch a model learn from a simulated sensor on a serial port.
+
+    \b
+    Example:
+      pyart-stream demo
+    """
+    rng = random.Random(0)
+    script = [
+        [(pose, reading(pose, rng, stage.labelled)) for pose in _in_turn(stage)] for stage in STAGES
+    ]
+    lines = [HEADER, *(line for rows in script for _, line in rows)]
+    model = StreamARTMAP()
+    click.echo("A simulated board prints synthetic readings of gravity and light.")
+    with simulated_board(lines, ROWS_A_SECOND, click.echo) as source:
+        answers = _one_by_one(Feed(model, report=click.echo), source)
+        for stage, rows in zip(STAGES, script, strict=True):
+            _show(stage, rows, answers)
+    click.echo(
+        f"\nThe model has {len(model.classes_)} classes in {model.n_categories_} categories."
+        "\nWith a board of your own:  pyart-stream run /dev/ttyUSB0 --label last --model my.art"
+    )
+
+
+def _in_turn(stage: Stage) -> list[str]:
+    return [stage.poses[row % len(stage.poses)] for row in range(stage.rows)]
+
+
+def _one_by_one(feed: Feed, source: Source) -> Iterator[tuple[str, float]]:
+    for block in feed.answer(feed.read(source)):
+        codes, labels = block.answers.labels
+        for code, confidence in zip(codes, block.answers.confidence, strict=True):
+            yield labels[code] if code >= 0 else NO_ANSWER, confidence
+    raise InputError("The simulated board fell silent before the demo was over.")
+
+
+def _show(stage: Stage, rows: list[tuple[str, str]], answers: Iterator[tuple[str, float]]) -> None:
+    right = 0
+    for number, ((pose, line), (answer, confidence)) in enumerate(zip(rows, answers, strict=False)):
+        if number == 0:
+            click.secho(f"\n{stage.story}", bold=True)
+        right += answer == pose
+        if number < SHOWN_ROWS or number == len(rows) - 1:
+            colour = "green" if answer == pose else "yellow"
+            verdict = click.style(f"{answer:<12}", fg=colour)
+            click.echo(f"  {line:<36} -> {verdict} {confidence:.2f}")
+        elif number == SHOWN_ROWS:
+            click.echo("  ...")
+    click.echo(f"  {right} of {len(rows)} right")

@@ -1,0 +1,71 @@
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..models import Learner, load
+from ..streams import Schema
+from ..streams.learning import classes_of, schema_of
+from ..streams.messages import listed
+from .options import MODEL_FILE
+from .tables import print_facts
+
+SHOWN = 40
+
+
+@click.command("info")
+@click.argument("path", metavar="MODEL", type=MODEL_FILE)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def command(path: Path, as_json: bool) -> None:
+    """Show what a model has learned, and the columns it expects.
+
+    \b
+    Example:
+      pyart-stream info walk.art
+    """
+    facts = {**_facts(load(path)), "file_bytes": path.stat().st_size}
+    if as_json:
+        click.echo(json.dumps(facts))
+        return
+    features, classes = facts["feature_names"], facts["classes"]
+    parameters = [f"{name}={value}" for name, value in facts["parameters"].items()]
+    print_facts(
+        {
+            "Learner": facts["algorithm"],
+            "Parameters": listed(parameters, SHOWN),
+            "Features": f"{facts['features']:,}{': ' if features else ''}{listed(features, SHOWN)}",
+            "Categorical": listed(facts["categorical"], SHOWN) or "none",
+            "Label column": facts["label_column"] or "not recorded",
+            "Classes": f"{len(classes):,}{': ' if classes else ''}{listed(classes, SHOWN)}",
+            "Rows learned": f"{facts['rows']:,}",
+            "Categories": f"{facts['categories']:,} of {facts['capacity']:,}"
+            + " (full)" * facts["full"],
+            "Memory": f"{facts['bytes']:,} bytes",
+            "File": f"{facts['file_bytes']:,} bytes",
+        }
+    )
+
+
+def _facts(model: Learner) -> dict[str, Any]:
+    schema = schema_of(model) or Schema(0)
+    slot = schema.label_slot
+    return {
+        "algorithm": model.algorithm,
+        "parameters": model.get_params(),
+        "features": schema.n_features,
+        "feature_names": schema.names or [],
+        "categorical": [
+            schema.names[index]
+            if schema.names
+            else index + 1 + (slot is not None and slot <= index)
+            for index in sorted(schema.text)
+        ],
+        "label_column": schema.label_name or (None if slot is None else slot + 1),
+        "classes": classes_of(model),
+        "rows": model.n_samples_seen_,
+        "categories": model.n_categories_,
+        "capacity": model.capacity_ if schema.n_features else 0,
+        "full": model.is_full_,
+        "bytes": model.nbytes,
+    }

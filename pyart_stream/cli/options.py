@@ -1,0 +1,139 @@
+"""The options that several commands share, and the model that they describe."""
+
+import ast
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from ..models import ALGORITHMS, Learner, ModelLock, learner_class, load
+from ..streams import OptionError
+from ..streams.messages import listed, quoted
+
+MODEL_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+_UNITS = {"": 1, "k": 1000, "m": 1000**2, "g": 1000**3, "ki": 1 << 10, "mi": 1 << 20, "gi": 1 << 30}
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+
+def _size(_: click.Context, __: click.Parameter, text: str | None) -> int | None:
+    if text is None:
+        return None
+    found = re.fullmatch(r"([0-9]{1,12}(?:\.[0-9]+)?) *([kmg]i?|)b?", text.lower())
+    if not found:
+        raise click.BadParameter(f"{quoted(text)} is not a size such as 5000, 64k or 2MiB.")
+    return round(float(found[1]) * _UNITS[found[2]])
+
+
+def _settings(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> dict[str, Any]:
+    settings = {}
+    for pair in pairs:
+        name, equals, text = map(str.strip, pair.partition("="))
+        if not equals:
+            raise click.BadParameter(f"{quoted(pair)} is not NAME=VALUE.")
+        try:
+            value = ast.literal_eval(text.title() if text in ("true", "false", "none") else text)
+        except (ValueError, SyntaxError, TypeError):
+            value = text
+        settings[name.replace("-", "_")] = value
+    return settings
+
+
+def _columns(_: click.Context, __: click.Parameter, lists: Sequence[str]) -> list[str]:
+    return [column.strip() for given in lists for column in given.split(",")]
+
+
+_SHARED = [
+    click.option(
+        "--label",
+        metavar="COLUMN",
+        help="The label's column: a name, a number from 1, first, last or none.",
+    ),
+    click.option(
+        "--categorical",
+        metavar="COLUMNS",
+        multiple=True,
+        callback=_columns,
+        help="Columns whose numbers are codes and not amounts, with commas between.",
+    ),
+    click.option(
+        "--algorithm",
+        type=click.Choice(list(ALGORITHMS), case_sensitive=False),
+        help="The learner.  [default: stream]",
+    ),
+    click.option("--memory", metavar="BYTES", callback=_size, help="The model's size, as in 64k."),
+    click.option("--bits", type=click.Choice(["8", "16"]), help="Bits for each stored value."),
+    click.option(
+        "--set",
+        "settings",
+        metavar="NAME=VALUE",
+        multiple=True,
+        callback=_settings,
+        help="Any other parameter of the learner. May be repeated.",
+    ),
+]
+
+
+def learning_options(command: _Command) -> _Command:
+    """Adds `label` and `categorical`, and the keywords of `open_model`."""
+    for option in reversed(_SHARED):
+        command = option(command)
+    return command
+
+
+@contextmanager
+def open_model(
+    path: Path | None,
+    writing: bool,
+    *,
+    algorithm: str | None,
+    memory: int | None,
+    bits: str | None,
+    settings: dict[str, Any],
+) -> Iterator[Learner]:
+    """The model in the file, which the options must agree with, or else a new one."""
+    sizes = {"memory": memory, "bits": bits}
+    parameters = settings | {name: int(size) for name, size in sizes.items() if size is not None}
+    with ModelLock(path) if path and writing else nullcontext():
+        if path and (not writing or (path.exists() and path.stat().st_size)):
+            model: Learner = load(path)
+            _check_agreement(model, algorithm, parameters, path)
+        else:
+            model = _new_model(algorithm or "stream", parameters)
+        yield model
+
+
+def _new_model(algorithm: str, parameters: dict[str, Any]) -> Learner:
+    model = learner_class(algorithm)()
+    _check_names(model, parameters)
+    return model.set_params(**parameters)
+
+
+def _check_names(model: Learner, parameters: dict[str, Any]) -> None:
+    known = model.get_params()
+    for name in parameters.keys() - known:
+        raise OptionError(
+            f"The {model.algorithm} learner has no parameter {quoted(name)}. "
+            f"It has {listed(list(known), 20)}."
+        )
+
+
+def _check_agreement(
+    model: Learner, algorithm: str | None, parameters: dict[str, Any], path: Path
+) -> None:
+    if algorithm in (None, model.algorithm):
+        _check_names(model, parameters)
+    has = {"algorithm": model.algorithm, **model.get_params()}
+    for name, wanted in {"algorithm": algorithm or model.algorithm, **parameters}.items():
+        if _plain(has[name]) != _plain(wanted):
+            raise OptionError(
+                f"{path} was made with {name}={has[name]}, not {wanted}. "
+                "Leave the option out, or start a new model."
+            )
+
+
+def _plain(value: Any) -> Any:
+    return [_plain(item) for item in value] if isinstance(value, list | tuple) else value

@@ -1,0 +1,67 @@
+"""Sentences about a model and about a pass over some rows."""
+
+from pathlib import Path
+
+from ..models import Learner
+from ..streams.learning import Feed, classes_of
+from ..streams.messages import counted, listed, quoted
+from ..streams.schema import folded
+from ..streams.score import Tally
+
+NO_LABELS = (
+    "Nothing was learned: no row has a label. "
+    "If the rows end in a separator, give --label the column's number."
+)
+
+
+def pass_summary(tally: Tally, feed: Feed, saved: Path | None = None) -> list[str]:
+    lines = [_rows_summary(tally, feed), *_model_summary(feed.model)]
+    if not tally.learned and not tally.labelled and not classes_of(feed.model):
+        lines.append(NO_LABELS)
+    elif not tally.learned:
+        lines.append("Nothing was learned, so the model is unchanged.")
+    return [*lines, f"Saved {saved}."] if saved else lines
+
+
+def _rows_summary(tally: Tally, feed: Feed) -> str:
+    parts = [f"{tally.learned:,} learned"]
+    if rest := tally.rows - tally.learned - tally.bad:
+        parts.append(f"{rest:,} not learned")
+    if tally.bad:
+        parts.append(f"{tally.bad:,} bad")
+    sentences = [f"{counted(tally.rows, 'row')}: {', '.join(parts)}."]
+    if feed.n_comments:
+        sentences.append(f"{counted(feed.n_comments, 'comment')} skipped.")
+    if feed.model.supervised and tally.accuracy is not None:
+        when = " before learning" if tally.learned else ""
+        sentences.append(f"{tally.accuracy:.1%} of the labelled rows were answered rightly{when}.")
+    return " ".join(sentences)
+
+
+def _model_summary(model: Learner) -> list[str]:
+    if model.columns_ is None:
+        return []
+    size = counted(model.n_categories_, "category", "categories")
+    size += f"{' (full)' if model.is_full_ else ''} in {model.nbytes:,} bytes"
+    if not model.supervised:
+        return [f"The model has {size}."]
+    classes = counted(len(classes_of(model)), "class", "classes")
+    return [f"The model has {classes} and {size}.", *class_warnings(model)]
+
+
+def class_warnings(model: Learner) -> list[str]:
+    labels = [str(label) for label in classes_of(model)]
+    if len(labels) == 1:
+        return [f"Only one class was learned, {quoted(labels[0])}, so it is the only answer."]
+    if alike := _look_alikes(labels):
+        return [f"These labels look alike, but are different classes: {listed(alike)}."]
+    return []
+
+
+def _look_alikes(labels: list[str]) -> list[str]:
+    """Such as walk and Walk, or 1 and 1.0. Single letters are meant to differ."""
+    groups: dict[str, list[str]] = {}
+    for label in labels:
+        key = folded(label).removesuffix(".0").removesuffix(".") if len(label) > 1 else label
+        groups.setdefault(key, []).append(quoted(label))
+    return [" and ".join(group) for group in groups.values() if len(group) > 1]

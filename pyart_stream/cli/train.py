@@ -1,0 +1,65 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..streams import InputError, Source, open_source
+from ..streams.interrupts import Interrupts
+from ..streams.learning import Feed
+from ..streams.messages import printable
+from ..streams.saving import Saver
+from ..streams.score import Tally
+from . import console
+from .options import MODEL_FILE, learning_options, open_model
+from .summary import pass_summary
+
+
+@click.command("train")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option(
+    "--model", "path", type=MODEL_FILE, required=True, help="Save here, adding to what it holds."
+)
+@learning_options
+def command(
+    files: tuple[str, ...],
+    path: Path,
+    label: str | None,
+    categorical: list[str],
+    **model_options: Any,
+) -> None:
+    """Learn from files, and print only a summary.
+
+    \b
+    Example:
+      pyart-stream train monday.csv tuesday.csv --label activity --model walk.art
+    """
+    sources = [console.with_progress(open_source(file, report=console.say)) for file in files]
+    with open_model(path, True, **model_options) as model:
+        feed, tally = Feed(model, label, categorical, console.say), Tally()
+        if model.one_pass:
+            _learn_in_one_pass(feed, sources, tally, path)
+        else:
+            if model.columns_ is not None:
+                console.say(f"The {model.algorithm} learner starts afresh, from these files alone.")
+            tally.count(*feed.fit(feed.read(*sources)))
+            model.save(path)
+    for line in pass_summary(tally, feed, path if tally.learned else None):
+        click.echo(printable(line), err=not tally.learned)
+    if not tally.learned:
+        raise SystemExit(1)
+
+
+def _learn_in_one_pass(feed: Feed, sources: list[Source], tally: Tally, path: Path) -> None:
+    saver = Saver(feed.model, path, report=console.say)
+    try:
+        with Interrupts() as interrupts, saver:
+            for source in sources:
+                for block in feed.answer(feed.read(interrupts.ending(source))):
+                    tally.add(block)
+                    saver.save_if_due()
+                if interrupts.received:
+                    raise InputError(f"Interrupted in {source.name}.")
+    except ValueError:
+        if saver.has_saved:
+            console.say(f"Saved {path}, with the {tally.learned:,} rows learned before the error.")
+        raise

@@ -1,0 +1,63 @@
+"""Measures a learner on a stream: test-then-train, and on rows that it never learns."""
+
+import math
+import time
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from .learning import Feed, selected
+from .reader import Rows
+from .score import Score
+from .sources import Source
+
+_GOLDEN = (math.sqrt(5) - 1) / 2
+
+
+class Evaluation(NamedTuple):
+    """Scores with no labelled row have None for every accuracy. Times include the reading."""
+
+    train: Score
+    test: Score
+    train_seconds: float
+    test_seconds: float
+
+    @property
+    def last(self) -> Score:
+        """The test's score if there was a test, else that of test-then-train."""
+        return self.test if self.test.labelled else self.train
+
+
+def evaluate(
+    feed: Feed, train: Source, test: Source | None = None, holdout: float = 0.0
+) -> Evaluation:
+    """Teach the feed's model from `train`, less a `holdout` share, and test it on the rest."""
+    held: list[Rows] = []
+    lessons = _holding_out(feed.read(train), holdout, held) if holdout else feed.read(train)
+    trained, tested = Score(), Score()
+
+    started = time.perf_counter()
+    if feed.model.one_pass:
+        for block in feed.answer(lessons, ranks=2):
+            trained.add(block)
+    else:
+        trained.count(*feed.fit(lessons))
+    taught = time.perf_counter()
+    for block in feed.answer(feed.read(test) if test else held, learn=False, ranks=2):
+        tested.add(block)
+    return Evaluation(trained, tested, taught - started, time.perf_counter() - taught)
+
+
+def _holding_out(blocks: Iterable[Rows], share: float, held: list[Rows]) -> Iterator[Rows]:
+    """Golden-ratio steps spread the share evenly, even if the classes are sorted or take turns."""
+    seen = 0
+    for rows in blocks:
+        count = len(rows.labels.codes)
+        chosen = np.arange(seen + 1, seen + count + 1) * _GOLDEN % 1 < share
+        seen += count
+        if chosen.any():
+            held.append(selected(rows, chosen))
+        kept = np.ones(len(rows.usable), np.bool_)
+        kept[rows.usable] = ~chosen
+        yield selected(rows, ~chosen)._replace(usable=rows.usable[kept])

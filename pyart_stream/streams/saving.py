@@ -1,0 +1,52 @@
+"""Keeps a model's file up to date while the model learns."""
+
+import os
+import time
+
+from ..models import Learner, ModelFileError
+from .messages import Report, to_stderr
+
+SAVE_SECONDS = 30.0
+
+
+class Saver:
+    """Saves at intervals and on leaving its `with` block, but never a model that has not changed.
+
+    With no path it does nothing.
+    """
+
+    def __init__(
+        self,
+        model: Learner,
+        path: str | os.PathLike[str] | None,
+        seconds: float = SAVE_SECONDS,
+        report: Report = to_stderr,
+    ) -> None:
+        self.has_saved = False
+        self._model, self._path, self._seconds, self._report = model, path, seconds, report
+        self._saved_at = self._model.n_samples_seen_
+        self._due = time.monotonic() + seconds
+        self._failing = False
+
+    def __enter__(self) -> "Saver":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.save()
+
+    def save_if_due(self) -> None:
+        """A failure is reported and retried later, since what was learned is still in memory."""
+        if time.monotonic() < self._due:
+            return
+        try:
+            self.save()
+        except (OSError, ModelFileError) as error:
+            if not self._failing:
+                self._report(f"Cannot save {self._path} for now, and will try again: {error}")
+            self._failing = True
+        self._due = time.monotonic() + self._seconds
+
+    def save(self) -> None:
+        if self._path is not None and self._model.n_samples_seen_ != self._saved_at:
+            self._model.save(self._path)
+            self._saved_at, self.has_saved, self._failing = self._model.n_samples_seen_, True, False

@@ -1,0 +1,85 @@
+"""Counts rows and right answers as blocks go by."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..models.table import Coded, Label
+from .learning import Answered
+from .reader import Rows
+
+_UNKNOWN = -2  # unlike -1, never equal to an answer's code
+
+
+class Tally:
+    """How many rows there were, and how many of those with a label were answered rightly."""
+
+    def __init__(self) -> None:
+        self.rows = self.bad = self.learned = self.labelled = self.right = 0
+
+    @property
+    def accuracy(self) -> float | None:
+        return self._share(self.right)
+
+    def count(self, rows: Rows, learned: int) -> None:
+        self.rows += len(rows.usable)
+        self.bad += len(rows.usable) - len(rows.labels.codes)
+        self.learned += learned
+
+    def add(self, block: Answered) -> None:
+        self.count(block.rows, block.learned)
+        truth, answers = block.rows.labels, block.answers.labels
+        self.labelled += int(np.count_nonzero(truth.codes >= 0))
+        self.right += int(np.count_nonzero(_recoded(truth, answers.values) == answers.codes))
+
+    def _share(self, count: int) -> float | None:
+        return count / self.labelled if self.labelled else None
+
+
+class Score(Tally):
+    """A tally with the top two, a baseline and the confusions. Needs answers with two ranks."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.confusion: Counter[tuple[Label, Label | None]] = Counter()
+        self._in_top_two = self._repeats = 0
+        self._last: Label | None = None
+
+    @property
+    def top_two_accuracy(self) -> float | None:
+        return self._share(self._in_top_two)
+
+    @property
+    def baseline_accuracy(self) -> float | None:
+        """What answering with the last label seen would score."""
+        return self._share(self._repeats)
+
+    def add(self, block: Answered) -> None:
+        super().add(block)
+        truth, answers, ranking = block.rows.labels, block.answers.labels, block.answers.ranking
+        hits = ranking.codes[:, :2] == _recoded(truth, ranking.values)[:, None]
+        self._in_top_two += int(np.count_nonzero(hits))
+
+        labelled = truth.codes >= 0
+        codes = _recoded(truth, truth.values)[labelled]
+        if not len(codes):
+            return
+        self._repeats += int(np.count_nonzero(codes[1:] == codes[:-1]))
+        self._repeats += truth.values[codes[0]] == self._last
+        self._last = truth.values[codes[-1]]
+
+        given = [None, *answers.values]
+        pairs = codes * len(given) + answers.codes[labelled] + 1
+        found, times = np.unique(pairs, return_counts=True)
+        for pair, count in zip(found.tolist(), times.tolist(), strict=True):
+            self.confusion[truth.values[pair // len(given)], given[pair % len(given)]] += count
+
+
+def _recoded(labels: Coded, values: Sequence[Any]) -> NDArray[np.int64]:
+    """The labels as indices into other values."""
+    index = {value: code for code, value in enumerate(values)}
+    table = [*(index.get(value, _UNKNOWN) for value in labels.values), _UNKNOWN]
+    return np.array(table, np.int64).take(labels.codes)
