@@ -3,6 +3,7 @@
 python -m benchmarks.command_line
 """
 
+import compileall
 import subprocess
 import sys
 import tempfile
@@ -11,6 +12,8 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
+
+import pyart_stream
 
 from .data import FOLDER
 
@@ -38,6 +41,7 @@ class Comparison(NamedTuple):
 
 def measure(rows: int = 500_000, repeats: int = 5) -> list[Comparison]:
     """For each data set: `run` on many rows against Vowpal Wabbit, and on one against NumPy."""
+    compileall.compile_dir(Path(pyart_stream.__file__).parent, quiet=1)  # as installing does
     with tempfile.TemporaryDirectory() as folder:
         return [found for name in TABLES for found in _compare(name, Path(folder), rows, repeats)]
 

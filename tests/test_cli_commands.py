@@ -11,7 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 import pyart_stream as ps
-from pyart_stream.cli import COMMANDS, commands
+from pyart_stream.cli.group import COMMANDS, commands
 from pyart_stream.models import ALGORITHMS, learner_class
 from pyart_stream.streams import Source
 from pyart_stream.streams.learning import Feed

@@ -9,7 +9,7 @@ import serial
 from click.testing import CliRunner
 from serial.tools import list_ports
 
-from pyart_stream.cli import commands
+from pyart_stream.cli.group import commands
 from pyart_stream.streams import InputError, Request, RowReader, open_source, reader
 from pyart_stream.streams.ports import open_port
 from pyart_stream.streams.simulated import simulated_board

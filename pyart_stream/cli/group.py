@@ -1,0 +1,49 @@
+"""The list of commands. Each is the `command` of the module with its name."""
+
+import importlib
+import sys
+import warnings
+from typing import Any
+
+import click
+
+from ..streams import OptionError
+from . import console
+
+COMMANDS = ("run", "train", "evaluate", "info", "forget", "ports", "demo")
+
+
+class _Commands(click.Group):
+    """Imports only the command that is asked for, and turns its failures into one message."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"{__package__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: console.say(str(message))
+                return super().invoke(ctx)
+        except BrokenPipeError:
+            console.silence(sys.stdout)
+            return None
+        except (ValueError, OSError, MemoryError) as error:
+            console.say(f"Error: {console.explain(error)}")
+            ctx.exit(2 if isinstance(error, OptionError) else 1)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="pyart-stream")
+def commands() -> None:
+    """Classify rows of data as they arrive, and learn from those that have a label.
+
+    \b
+    Example:
+      pyart-stream demo
+    """
