@@ -105,10 +105,13 @@ art_status art_predict(const art_model *model, art_scratch *scratch, const void 
  * The first probability is the confidence. What the sum lacks belongs to no listed class. */
 uint8_t art_rank(const art_model *model, art_scratch *scratch, art_vote *ranking, uint8_t n);
 
-/* Learns one sample. Straight after art_predict of the same sample it reuses that search.
- * ART_CLUSTER ignores the label. */
+/* Learns one sample. ART_CLUSTER ignores the label. */
 art_status art_learn(art_model *model, art_scratch *scratch, const void *sample, art_type type,
                      size_t length, uint16_t label);
+
+/* The same, but faster, when the last call was a successful art_predict of this very sample. */
+art_status art_learn_predicted(art_model *model, art_scratch *scratch, const void *sample,
+                               art_type type, uint16_t label);
 
 /* Removes all that was learned of one class. */
 void art_forget(art_model *model, uint16_t label);

@@ -15,6 +15,20 @@ uint32_t art_box_size(const art_model *model, uint16_t category) {
     return size;
 }
 
+void art_enclose(const art_model *model, art_box box, art_box other) {
+    for (size_t row = art_rows(&model->config, model->n_features); row--;) {
+        uint8_t *cells = box.first + row * box.stride, *limits = other.first + row * other.stride;
+        if (box.wide) {
+            art_sides a = art_get(box, row), b = art_get(other, row);
+            art_put(box, row, (art_sides){ART_MIN(a.below, b.below), ART_MIN(a.above, b.above)});
+        } else {
+            uint8_t lesser[4];
+            for (size_t i = 0; i < 4; i++) lesser[i] = ART_MIN(cells[i], limits[i]);
+            for (size_t i = 0; i < 4; i++) cells[i] = lesser[i];
+        }
+    }
+}
+
 /* An odd number of 8-bit features leaves half a word, which the kernels read too. */
 static void clear_padding(const art_model *model, art_box box) {
     if (!box.wide && model->n_features % 2) art_put(box, model->n_features, (art_sides){0, 0});

@@ -40,9 +40,13 @@ static inline art_box art_sample(const art_model *model, const art_scratch *scra
     return art_packed_box(model, art_at(scratch, ART_SCRATCH_HEADER_BYTES));
 }
 
+static inline uint8_t *art_narrow_cells(art_box box, size_t feature) {
+    return box.first + 2 * feature + feature / 2 * (box.stride - 4u);
+}
+
 static inline art_sides art_get(art_box box, size_t feature) {
     if (box.wide) return *(const art_sides *)(const void *)(box.first + feature * box.stride);
-    const uint8_t *cells = box.first + feature / 2 * box.stride + feature % 2 * 2;
+    const uint8_t *cells = art_narrow_cells(box, feature);
     return (art_sides){cells[0], cells[1]};
 }
 
@@ -50,7 +54,7 @@ static inline void art_put(art_box box, size_t feature, art_sides sides) {
     if (box.wide) {
         *(art_sides *)(void *)(box.first + feature * box.stride) = sides;
     } else {
-        uint8_t *cells = box.first + feature / 2 * box.stride + feature % 2 * 2;
+        uint8_t *cells = art_narrow_cells(box, feature);
         cells[0] = (uint8_t)sides.below;
         cells[1] = (uint8_t)sides.above;
     }
@@ -77,6 +81,9 @@ static inline uint16_t *art_hits(const art_model *model) {
 
 /* The sum of a box's side lengths. */
 uint32_t art_box_size(const art_model *model, uint16_t category);
+
+/* Stretches a box just enough to hold another. */
+void art_enclose(const art_model *model, art_box box, art_box other);
 
 /* Makes a category, old or the next unused one, a point at the sample, with one hit in one try.
  * Missing features come from the category `donor`; with ART_NONE they span their range. */

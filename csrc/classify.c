@@ -9,19 +9,13 @@
 static art_status take_sample(const art_model *model, art_scratch *scratch, const void *sample,
                               art_type type, size_t length) {
     if (!model || !scratch || !sample || length != model->config.n_inputs) return ART_ERR_ARG;
-    if (art_is(&model->config, ART_CBE)) return ART_OK;
-    if (scratch->revision != art_revision(model)) scratch->searched = false;
-    art_status status = art_encode(model, scratch, sample, type);
-    if (!scratch->searched) scratch->decided = false;
-    return status;
+    return art_is(&model->config, ART_CBE) ? ART_OK : art_encode(model, scratch, sample, type);
 }
 
 static void search(const art_model *model, art_scratch *scratch) {
-    if (scratch->searched) return;
     ART_LEARNER(&model->config, search)(model, scratch);
     scratch->revision = art_revision(model);
     scratch->searched = true;
-    scratch->decided = false;
 }
 
 art_status art_predict(const art_model *model, art_scratch *scratch, const void *sample,
@@ -33,11 +27,10 @@ art_status art_predict(const art_model *model, art_scratch *scratch, const void 
     }
     if (!model->count || !scratch->present) {
         *answer = (art_vote){ART_NONE, ART_NONE, 0};
-        scratch->decided = false;
         return ART_OK;
     }
     search(model, scratch);
-    if (!scratch->decided) ART_LEARNER(&model->config, decide)(model, scratch);
+    ART_LEARNER(&model->config, decide)(model, scratch);
     scratch->decided = true;
     *answer = scratch->answer;
     return ART_OK;
@@ -77,7 +70,11 @@ uint8_t art_rank(const art_model *model, art_scratch *scratch, art_vote *ranking
 art_status art_learn(art_model *model, art_scratch *scratch, const void *sample, art_type type,
                      size_t length, uint16_t label) {
     art_status status = take_sample(model, scratch, sample, type, length);
-    if (status != ART_OK) return status;
+    return status == ART_OK ? art_learn_predicted(model, scratch, sample, type, label) : status;
+}
+
+art_status art_learn_predicted(art_model *model, art_scratch *scratch, const void *sample,
+                               art_type type, uint16_t label) {
     const art_config *config = &model->config;
     if (!art_is(config, ART_CLUSTER) &&
         label >= (config->max_classes ? config->max_classes : ART_MAX_CLASSES)) {
@@ -86,11 +83,11 @@ art_status art_learn(art_model *model, art_scratch *scratch, const void *sample,
     if (art_is(config, ART_CBE)) return art_cbe_learn(model, scratch, sample, type, label);
     if (art_observe(model, scratch, sample, type)) ART_LEARNER(config, remapped)(model);
     if (scratch->present) {
-        search(model, scratch);
+        if (!scratch->searched || scratch->revision != art_revision(model)) search(model, scratch);
         ART_LEARNER(config, learn)(model, scratch, label);
         model->samples++;
     }
-    scratch->searched = scratch->decided = false;
+    scratch->searched = scratch->decided = scratch->remembered = false;
     return ART_OK;
 }
 

@@ -93,19 +93,23 @@ static uint16_t step(uint16_t gap, uint32_t beta) {
 
 void art_resonate(art_model *model, const art_scratch *scratch, uint16_t category) {
     art_box box = art_category(model, category), sample = art_sample(model, scratch);
-    uint32_t beta = ART_MAX(model->config.beta, 256), grown = 0;
+    uint32_t beta = ART_MAX(model->config.beta, 256);
+    uint32_t distance = art_distances(model, scratch)[category];
     uint8_t *use = &art_use(model)[category];
     *use = (uint8_t)ART_MIN(*use + USE_STEP, UINT8_MAX);
-    if (!art_distances(model, scratch)[category]) return;
+    if (!distance) return;
+    if (model->config.beta == ART_ONE) {
+        art_enclose(model, box, sample);
+        art_sizes(model)[category] += distance;
+        return;
+    }
     for (size_t feature = 0, n = model->n_features; feature < n; feature++) {
         art_sides sides = art_get(box, feature), point = art_get(sample, feature);
-        uint16_t down = step(art_over(sides.below, point.below), beta);
-        uint16_t up = step(art_over(sides.above, point.above), beta);
-        art_put(box, feature,
-                (art_sides){(uint16_t)(sides.below - down), (uint16_t)(sides.above - up)});
-        grown += (uint32_t)down + up;
+        sides.below = (uint16_t)(sides.below - step(art_over(sides.below, point.below), beta));
+        sides.above = (uint16_t)(sides.above - step(art_over(sides.above, point.above), beta));
+        art_put(box, feature, sides);
     }
-    art_sizes(model)[category] += grown;
+    art_sizes(model)[category] = art_box_size(model, category);
 }
 
 uint16_t art_recruit(art_model *model, const art_scratch *scratch, uint16_t label) {

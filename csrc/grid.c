@@ -11,11 +11,20 @@
 void art_axis_span(art_axis *axis, art_number low, art_number high) {
     art_amount span = art_minus(high, low);
     uint32_t width = axis->flags & ART_AXIS_GIVEN ? ART_TOP : ART_TOP - 2 * ART_MARGIN;
+    int exponent = art_magnitude(span) - SPAN_BITS;
+    exponent = ART_MAX(exponent, span.exponent);
+    uint32_t units = (uint32_t)(art_units(high, exponent) - art_units(low, exponent));
     axis->low = low;
     axis->high = high;
-    axis->exponent = (int16_t)(art_magnitude(span) - SPAN_BITS);
-    uint32_t units = (uint32_t)art_units(span, axis->exponent);
-    axis->scale = units ? (uint32_t)(((uint64_t)width << 32) / units) : 0;
+    axis->exponent = (int16_t)exponent;
+    /* A range only a few doubles long takes up part of the axis. */
+    axis->scale = units > width ? (uint32_t)(((uint64_t)width << 32) / units)
+                  : units       ? UINT32_MAX
+                                : 0;
+}
+
+int32_t art_position(const art_axis *axis, art_number value) {
+    return axis->scale ? art_scaled(axis, value) : ART_TOP / 2;
 }
 
 art_status art_set_range(art_model *model, uint16_t input, const void *ends, art_type type) {
@@ -49,8 +58,8 @@ uint32_t art_excess(const art_axis *axis, art_number value, int32_t position) {
         /* With no range to measure by, go by the size of the one value seen. */
         if (value == axis->low) return 0;
         if (!axis->low) return ART_TOP;
-        int size = art_biased_exponent(axis->low) - 1023;
-        int64_t apart = art_units(art_minus(value, axis->low), size - 15);
+        int unit = art_finest_unit(axis->low) + 45; /* 2^-15 of that value */
+        int64_t apart = art_units(value, unit) - art_units(axis->low, unit);
         return (uint32_t)ART_MIN(apart < 0 ? -apart : apart, INT32_MAX);
     }
     if (position >= 0 && position <= ART_TOP) return 0;
@@ -61,69 +70,84 @@ uint32_t art_excess(const art_axis *axis, art_number value, int32_t position) {
     return (uint32_t)(position < 0 ? -position : position - ART_TOP);
 }
 
-static inline bool replace(art_box cells, size_t feature, art_sides sides) {
-    art_sides old = art_get(cells, feature);
-    art_put(cells, feature, sides);
-    return (old.below ^ sides.below) | (old.above ^ sides.above);
-}
-
 /* One feature for each code, at half height, so that two codes differ by one range in all. */
-static bool encode_code(const art_model *model, art_box cells, size_t first, uint16_t slot) {
+static void encode_code(const art_model *model, art_scratch *scratch, size_t first, uint16_t slot) {
+    art_box cells = art_sample(model, scratch);
     uint16_t full = art_full(&model->config);
-    bool changed = false;
-    for (uint16_t i = 0; i < model->config.max_values; i++) {
+    for (size_t i = 0, n = model->config.max_values; i < n; i++) {
         uint16_t cell = i == slot ? full / 2 : 0;
         art_sides sides = {slot == ART_NONE ? full : cell, (uint16_t)(full - cell)};
-        changed |= replace(cells, first + i, sides);
+        art_put(cells, first + i, sides);
     }
-    return changed;
+}
+
+/* Any input but an amount within a settled range. Returns the number of its features. */
+static size_t encode_unusual(const art_model *model, art_scratch *scratch, uint16_t input,
+                             size_t feature, art_number value) {
+    const art_axis *axis = &art_axes(model)[input];
+    const uint16_t full = art_full(&model->config), table = art_table_of(model, input);
+    const uint16_t slot = table == ART_NONE ? ART_NONE : art_slot_of(model, table, value);
+    art_sides sides = {full, full};
+    if (table != ART_NONE ? slot == ART_NONE
+                          : value == ART_MISSING || !(axis->flags & ART_AXIS_SEEN)) {
+        scratch->present--;
+        scratch->unsettled |= value != ART_MISSING;
+    } else if (table == ART_NONE) {
+        int32_t position = art_position(axis, value);
+        uint32_t excess = art_excess(axis, value, position);
+        scratch->excess = ART_MAX(scratch->excess, excess);
+        bool constant = !axis->scale && value == axis->low && axis->flags & ART_AXIS_SURE;
+        scratch->unsettled |= !constant && !(axis->flags & ART_AXIS_GIVEN);
+        sides.below = cell_at(position, art_wide(&model->config));
+        sides.above = (uint16_t)(full - sides.below);
+    }
+    if (table != ART_NONE) {
+        encode_code(model, scratch, feature, slot);
+        return model->config.max_values;
+    }
+    art_put(art_sample(model, scratch), feature, sides);
+    return 1;
+}
+
+/* The hot path: encodes inputs from `input` on, up to the first unusual one, and returns that. */
+static ART_INLINE size_t encode_usual(const art_model *model, art_scratch *scratch,
+                                      const void *sample, art_type type, bool wide, size_t input,
+                                      size_t feature) {
+    const art_box cells = {art_sample(model, scratch).first, 4, wide};
+    const art_axis *axis = art_axes(model) + input;
+    for (size_t n = model->config.n_inputs; input < n; input++, axis++, feature++) {
+        if ((axis->flags & ART_AXIS_SURE) != ART_AXIS_SURE || !axis->scale) break;
+        art_number value = art_input(sample, type, input);
+        if (art_size_bits(value) >= ART_INFINITY) break;
+        int32_t position = art_scaled(axis, value);
+        if ((uint32_t)position > ART_TOP) break;
+        uint16_t cell = cell_at(position, wide);
+        art_put(cells, feature, (art_sides){cell, (uint16_t)((wide ? ART_TOP : 255) - cell)});
+    }
+    return input;
 }
 
 art_status art_encode(const art_model *model, art_scratch *scratch, const void *sample,
                       art_type type) {
-    const art_box cells = art_sample(model, scratch);
-    const art_axis *axis = art_axes(model);
-    const uint16_t full = art_full(&model->config), n_inputs = model->config.n_inputs;
-    const bool any_nominal = ART_WITH_NOMINAL && model->config.n_nominal;
-    uint32_t excess = 0;
-    uint16_t present = n_inputs;
-    bool changed = false, unsettled = false;
-    size_t feature = 0;
-    for (uint16_t input = 0; input < n_inputs; input++, axis++) {
-        art_number value = art_input(sample, type, input);
-        if (art_infinite(value)) {
-            scratch->searched = false;
-            return ART_ERR_VALUE;
-        }
-        if (any_nominal && art_table_of(model, input) != ART_NONE) {
-            uint16_t slot = art_slot_of(model, art_table_of(model, input), value);
-            if (slot == ART_NONE) present--, unsettled |= value != ART_MISSING;
-            changed |= encode_code(model, cells, feature, slot);
-            feature += model->config.max_values;
-            continue;
-        }
-        art_sides sides = {full, full};
-        if (value == ART_MISSING || !(axis->flags & ART_AXIS_SEEN)) {
-            present--;
-            unsettled |= value != ART_MISSING;
+    const bool wide = art_wide(&model->config);
+    scratch->excess = 0;
+    scratch->present = model->config.n_inputs;
+    scratch->unsettled = scratch->searched = scratch->decided = scratch->remembered = false;
+    for (size_t input = 0, feature = 0;; input++) {
+        size_t from = input;
+        if (!ART_FOR_SPEED || type != ART_FLOAT64) {
+            input = encode_usual(model, scratch, sample, type, wide, from, feature);
+        } else if (wide) {
+            input = encode_usual(model, scratch, sample, ART_FLOAT64, true, from, feature);
         } else {
-            int32_t position = art_position(axis, value);
-            if ((uint32_t)position > ART_TOP || !axis->scale ||
-                (axis->flags & ART_AXIS_SURE) != ART_AXIS_SURE) {
-                uint32_t outside = art_excess(axis, value, position);
-                excess = ART_MAX(excess, outside);
-                unsettled |= axis->scale || value != axis->low || !(axis->flags & ART_AXIS_SURE);
-            }
-            sides.below = cell_at(position, cells.wide);
-            sides.above = (uint16_t)(full - sides.below);
+            input = encode_usual(model, scratch, sample, ART_FLOAT64, false, from, feature);
         }
-        changed |= replace(cells, feature++, sides);
+        if (input == model->config.n_inputs) return ART_OK;
+        art_number value = art_input(sample, type, input);
+        if (art_infinite(value)) return ART_ERR_VALUE;
+        feature += input - from;
+        feature += encode_unusual(model, scratch, (uint16_t)input, feature, value);
     }
-    scratch->excess = excess;
-    scratch->present = present;
-    scratch->unsettled = unsettled;
-    if (changed) scratch->searched = false;
-    return ART_OK;
 }
 
 /* Gives the axis new ends and moves the boxes with it. What lay beyond stays beyond. */
@@ -227,7 +251,6 @@ bool art_observe(art_model *model, art_scratch *scratch, const void *sample, art
             feature++;
         }
     }
-    if (moved) scratch->searched = false;
     art_encode(model, scratch, sample, type);
     return moved;
 }

@@ -37,19 +37,25 @@ static inline art_axis *art_axes(const art_model *model) { return art_at(model, 
 /* Sets the ends, and the scale that follows from them. */
 void art_axis_span(art_axis *axis, art_number low, art_number high);
 
-/* Where a value lies on the axis; below 0 or above ART_TOP when it is outside. */
-static inline int32_t art_position(const art_axis *axis, art_number value) {
-    if (!axis->scale) return ART_TOP / 2;
-    int64_t units = art_units(art_minus(value, axis->low), axis->exponent);
+/* Where a value lies on an axis that has a scale; below 0 or above ART_TOP when it is outside. */
+static inline int32_t art_scaled(const art_axis *axis, art_number value) {
+    const int64_t far = (int64_t)1 << 36; /* some 8,000 ranges */
+    int64_t units = art_units(value, axis->exponent) - art_units(axis->low, axis->exponent);
+    if (units < -far || units > far || axis->scale >> 26) {
+        int64_t limit = axis->scale >> 26 ? far >> 8 : far;
+        units = ART_MAX(ART_MIN(units, limit), -limit);
+    }
     int32_t position = (int32_t)((units * axis->scale + ((int64_t)1 << 31)) >> 32);
     return axis->flags & ART_AXIS_GIVEN ? position : position + ART_MARGIN;
 }
 
+/* The same for any axis. A range of one value has it in the middle. */
+int32_t art_position(const art_axis *axis, art_number value);
+
 /* How far outside its range a value at this position lies, if that should cost confidence. */
 uint32_t art_excess(const art_axis *axis, art_number value, int32_t position);
 
-/* Writes the sample's cells, `present`, `excess` and `unsettled` into the scratch, and clears
- * `searched` if a cell changed. */
+/* Writes the sample's cells, `present`, `excess` and `unsettled` into the scratch. */
 art_status art_encode(const art_model *model, art_scratch *scratch, const void *sample,
                       art_type type);
 

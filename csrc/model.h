@@ -17,6 +17,15 @@
 #define ART_WITH_NOMINAL 1
 #endif
 
+/* Whether hot loops are compiled once for each kind of input, which a board has no room for. */
+#if defined(__GNUC__) && !defined(__OPTIMIZE_SIZE__)
+#define ART_FOR_SPEED 1
+#define ART_INLINE inline __attribute__((always_inline))
+#else
+#define ART_FOR_SPEED 0
+#define ART_INLINE inline
+#endif
+
 #define ART_HEADER_BYTES 64
 #define ART_SCRATCH_HEADER_BYTES 24
 #define ART_OVERREAD 64 /* a vector kernel may read this far past the array that it scans */
@@ -45,9 +54,10 @@ struct art_scratch {
     uint16_t present; /* inputs that had a value */
     uint16_t overflow;
     uint8_t kernel;
-    bool searched;  /* the workspace holds the search for the cells */
-    bool decided;   /* and `answer` is its outcome */
-    bool unsettled; /* the sample has something to teach the grid */
+    bool searched;   /* the workspace holds the search for the cells */
+    bool decided;    /* and `answer` is its outcome */
+    bool unsettled;  /* the sample has something to teach the grid */
+    bool remembered; /* a caller has kept a copy of the sample; cleared when the cells go stale */
 };
 ART_FITS(art_scratch, ART_SCRATCH_HEADER_BYTES);
 

@@ -10,6 +10,7 @@ typedef int64_t art_number;
 
 #define ART_MISSING INT64_MIN
 #define ART_INFINITY ((art_number)0x7FF << 52)
+#define ART_FINEST_UNIT (-1020) /* so that zero and the subnormals are no units at all */
 
 /* mantissa * 2^exponent */
 typedef struct {
@@ -48,32 +49,28 @@ static inline bool art_finite(art_number value) {
     return value > -ART_INFINITY && value < ART_INFINITY;
 }
 
-static inline int art_biased_exponent(art_number value) {
-    return (int)((value < 0 ? -value : value) >> 52);
+static inline uint64_t art_size_bits(art_number value) {
+    return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
 }
 
-/* The value in 61 bits, for a biased exponent at or above its own. Subnormals count as zero. */
-static inline int64_t art_aligned(art_number value, int biased) {
-    uint64_t size = (uint64_t)(value < 0 ? -value : value);
-    int own = (int)(size >> 52);
-    uint64_t leading = own ? size << 11 | (uint64_t)1 << 63 : 0;
-    int64_t aligned = (int64_t)(leading >> ART_MIN(biased - own + 3, 63));
-    if (biased - own > 60) aligned = 0;
-    return value < 0 ? -aligned : aligned;
+/* The exponent of the finest unit in which the value is below 2^61. */
+static inline int art_finest_unit(art_number value) {
+    int exponent = (int)(art_size_bits(value) >> 52) - 1083;
+    return ART_MAX(exponent, ART_FINEST_UNIT);
+}
+
+/* The value in whole units of 2^exponent, rounded toward zero; +-2^62 if it is larger. */
+static inline int64_t art_units(art_number value, int exponent) {
+    uint64_t bits = art_size_bits(value);
+    int shift = exponent + 1084 - (int)(bits >> 52);
+    uint64_t size = (bits << 11 | (uint64_t)1 << 63) >> 2;
+    size = shift < 0 ? (uint64_t)1 << 62 : size >> ART_MIN(shift, 63);
+    return value < 0 ? -(int64_t)size : (int64_t)size;
 }
 
 static inline art_amount art_minus(art_number a, art_number b) {
-    int biased = ART_MAX(art_biased_exponent(a), art_biased_exponent(b));
-    return (art_amount){art_aligned(a, biased) - art_aligned(b, biased), biased - 1083};
-}
-
-/* The amount in whole units of 2^exponent, rounded down, and held within +-2^36. */
-static inline int64_t art_units(art_amount amount, int exponent) {
-    const int64_t limit = (int64_t)1 << 36;
-    int shift = exponent - amount.exponent;
-    int64_t units = amount.mantissa >> ART_MIN(ART_MAX(shift, 0), 63);
-    for (; shift < 0 && units && units < limit && units > -limit; shift++) units *= 2;
-    return ART_MAX(ART_MIN(units, limit), -limit);
+    int exponent = ART_MAX(art_finest_unit(a), art_finest_unit(b));
+    return (art_amount){art_units(a, exponent) - art_units(b, exponent), exponent};
 }
 
 #endif

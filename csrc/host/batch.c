@@ -35,7 +35,8 @@ art_status art_run_rows(art_model *model, art_scratch *scratch, const double *ro
             votes += ranks ? ranks : 1;
         }
         if (labels && labels[i] != ART_NONE && status == ART_OK) {
-            status = art_learn(model, scratch, rows, ART_FLOAT64, length, labels[i]);
+            status = votes ? art_learn_predicted(model, scratch, rows, ART_FLOAT64, labels[i])
+                           : art_learn(model, scratch, rows, ART_FLOAT64, length, labels[i]);
         }
     }
     return status;
@@ -62,20 +63,28 @@ void art_spread_probabilities(const art_vote *votes, size_t n, uint8_t ranks,
     }
 }
 
-int art_predict_row(art_session *session) {
-    art_status status = art_predict(session->model, session->scratch, session->row, ART_FLOAT64,
-                                    session->model->config.n_inputs, &session->answer);
-    return status == ART_OK ? session->answer.label : status;
+int art_predict_row(art_session *session, const char *row) {
+    const size_t length = session->model->config.n_inputs;
+    art_vote answer;
+    art_status status =
+        art_predict(session->model, session->scratch, row, ART_FLOAT64, length, &answer);
+    memcpy(session->predicted, row, length * sizeof(double));
+    session->scratch->remembered = status == ART_OK;
+    return status == ART_OK ? answer.label : status;
 }
 
-int art_learn_row(art_session *session, uint16_t label) {
+int art_learn_row(art_session *session, const char *row, uint16_t label) {
     art_model *model = session->model;
-    uint16_t before = model->count;
-    art_status status = art_learn(model, session->scratch, session->row, ART_FLOAT64,
-                                  model->config.n_inputs, label);
+    const uint16_t before = model->count;
+    const size_t length = model->config.n_inputs;
+    bool predicted =
+        session->scratch->remembered && !memcmp(session->predicted, row, length * sizeof(double));
+    art_status status = predicted
+                            ? art_learn_predicted(model, session->scratch, row, ART_FLOAT64, label)
+                            : art_learn(model, session->scratch, row, ART_FLOAT64, length, label);
     if (status != ART_OK) return status;
-    if (model->count != before && model->count == model->config.max_categories) return ART_FILLED;
-    return session->scratch->overflow == ART_NONE ? ART_OK : ART_OVERFLOWED;
+    return (model->count != before && model->count == model->config.max_categories) ||
+           session->scratch->overflow != ART_NONE;
 }
 
 static int read_buffer(void *context, void *bytes, size_t n) {

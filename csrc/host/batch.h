@@ -5,8 +5,6 @@
 #include "../art.h"
 
 /* cdef-begin */
-#define ART_OVERFLOWED 1 /* not a failure: the sample was learned without one of its codes */
-
 /* The place of the first infinite value, or n. */
 size_t art_first_infinite(const double *values, size_t n);
 
@@ -20,20 +18,19 @@ art_status art_run_rows(art_model *model, art_scratch *scratch, const double *ro
 void art_spread_probabilities(const art_vote *votes, size_t n, uint8_t ranks,
                               const uint16_t *columns, size_t n_classes, double *probabilities);
 
-/* A model with its scratch and one row, so that a call on one sample has few arguments. */
+/* A model with its scratch, so that a call on one sample has few arguments. */
 typedef struct {
     art_model *model;
     art_scratch *scratch;
-    double *row;
-    art_vote answer;
+    char *predicted; /* room for the row last predicted */
 } art_session;
 
-/* The label, or a negative status. */
-int art_predict_row(art_session *session);
+/* `row` is doubles as bytes. Returns the label, or a negative status. */
+int art_predict_row(art_session *session, const char *row);
 
-/* A status, or ART_OVERFLOWED, or ART_FILLED when this sample took the last free category. */
-#define ART_FILLED 2
-int art_learn_row(art_session *session, uint16_t label);
+/* Returns a negative status; or 1 if the sample took the last free category, or had a code that
+ * found no room; or 0. */
+int art_learn_row(art_session *session, const char *row, uint16_t label);
 
 /* A model file in memory. */
 typedef struct {

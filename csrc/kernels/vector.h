@@ -167,7 +167,7 @@ TARGET void NAME(nearest)(const art_model *model, art_box sample, art_box weight
 /* Floats estimate each category's cost, which falls as its rank rises. Their bits order as they
  * do, and integers then decide among the few that come within SLACK of the lowest. */
 INLINE words estimate_costs(const art_model *model, const art_contest *contest, size_t first,
-                            size_t n, uint32_t limit, art_filter filter, bool ratio,
+                            size_t n, uint32_t limit, art_filter filter, bool ratio, bool filtered,
                             uint32_t *keys) {
     const uint32_t *distances = contest->distances + first, *sizes = contest->sizes + first;
     const uint16_t *labels = art_labels(model) + first;
@@ -176,19 +176,20 @@ INLINE words estimate_costs(const art_model *model, const art_contest *contest, 
     const float above = contest->choice == ART_LIMIT ? 0x1p-60f : alpha;
     const float below = contest->choice == ART_LIMIT ? 0x1p-14f : alpha;
     const words total = every(contest->total);
-    words lowest = every(UINT32_MAX);
-    for (size_t at = 0; at < n; at += LANES) {
+    const size_t last = (n - 1) / LANES * LANES;
+    words lowest = every(UINT32_MAX), key = lowest;
+#pragma GCC unroll 2
+    for (size_t at = 0; at <= last; at += LANES) {
         words distance = load(distances + at), size = load(sizes + at);
         reals cost = ratio
                          ? (as_reals(distance) + above) * reciprocal(as_reals(total - size) + below)
                          : as_reals(distance) + as_reals(size) * alpha;
-        words key = (words)cost | (words)(distance + size > limit);
-        if (filter.count || filter.only) key |= filtered_out(labels + at, filter);
-        if (at + LANES > n) key |= unused_lanes(n - at);
+        lowest = lesser(lowest, key); /* a step behind: the last vector has unused lanes */
+        key = (words)cost | (words)(distance + size > limit);
+        if (filtered) key |= filtered_out(labels + at, filter);
         store(keys + at, key);
-        lowest = lesser(lowest, key);
     }
-    return lowest;
+    return lesser(lowest, key | unused_lanes(n - last));
 }
 
 TARGET uint16_t NAME(choose)(const art_model *model, const art_contest *contest, uint32_t limit,
@@ -197,10 +198,12 @@ TARGET uint16_t NAME(choose)(const art_model *model, const art_contest *contest,
     uint16_t places[CHUNK], best = ART_NONE;
     for (size_t first = 0; first < model->count; first += CHUNK) {
         size_t n = ART_MIN(model->count - first, CHUNK);
-        uint32_t lowest =
-            least(contest->choice == ART_DIFFERENCE
-                      ? estimate_costs(model, contest, first, n, limit, filter, false, keys)
-                      : estimate_costs(model, contest, first, n, limit, filter, true, keys));
+        bool ratio = contest->choice != ART_DIFFERENCE;
+        uint32_t lowest = least(
+            filter.count || filter.only
+                ? estimate_costs(model, contest, first, n, limit, filter, ratio, true, keys)
+            : ratio ? estimate_costs(model, contest, first, n, limit, filter, true, false, keys)
+                    : estimate_costs(model, contest, first, n, limit, filter, false, false, keys));
         if (lowest == UINT32_MAX) continue;
         pad(keys, n);
         size_t count = places_within(keys, n, lowest + SLACK, places);

@@ -97,9 +97,9 @@ def bytes_needed(settings: Settings) -> int:
 class Engine:
     """Not safe for threads: its owner holds a lock.
 
-    For one sample, fill `row` and call `predict_row()`, which gives a label, NONE, or a negative
-    number for an infinite value; or `learn_row(label)`, which gives 0, a negative number for an
-    infinite value, or a positive one when the model filled up or a code found no room.
+    One sample is `n_inputs` doubles as bytes. `predict_row(row)` gives a label or NONE.
+    `learn_row(row, label)` gives 0, or 1 when the model filled up or a code found no room. Both
+    give a negative number for an infinite value.
     """
 
     def __init__(self, config: Any) -> None:
@@ -119,10 +119,10 @@ class Engine:
         self.max_values: int = config.max_values
         self.capacity: int = config.max_categories or config.max_classes
         self.max_classes: int = config.max_classes or MAX_CLASSES
-        self.row: Floats = np.zeros(self.n_inputs)
-        self._session = ffi.new("art_session *", [self.model, self.scratch, doubles(self.row)])
-        self.predict_row: Callable[[], int] = partial(lib.art_predict_row, self._session)
-        self.learn_row: Callable[[int], int] = partial(lib.art_learn_row, self._session)
+        self._predicted = ffi.new("char[]", 8 * self.n_inputs)
+        session = ffi.new("art_session *", [self.model, self.scratch, self._predicted])
+        self.predict_row: Callable[[bytes], int] = partial(lib.art_predict_row, session)
+        self.learn_row: Callable[[bytes, int], int] = partial(lib.art_learn_row, session)
         if forced := os.environ.get("PYART_KERNEL"):
             self.kernel = forced
 

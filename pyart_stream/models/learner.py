@@ -74,12 +74,9 @@ class Learner(Model):
                 self._learn(sample_as_table(x), Coded(np.zeros(1, int), [checked_label(y)]), None)
                 return
             assert state is not None
-            columns = state.load_sample(x, True)
-            news = state.engine.learn_row(id_)
-            if news < 0:
-                raise ValueError(INFINITE)
-            state.columns = columns
-            if news:
+            if news := state.engine.learn_row(state.packed(x, True), id_):
+                if news < 0:
+                    raise ValueError(INFINITE)
                 state.warn_if_out_of_room()
 
     def predict_one(self, x: Any) -> Any:
@@ -88,8 +85,7 @@ class Learner(Model):
             state = self._state
             if state is None:
                 return None
-            state.load_sample(x)
-            id_ = state.engine.predict_row()
+            id_ = state.engine.predict_row(state.packed(x))
             if id_ < 0:
                 raise ValueError(INFINITE)
             return None if id_ == NONE else state.labels.values[id_]

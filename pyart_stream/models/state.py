@@ -32,7 +32,6 @@ class State:
         "pack",
         "params",
         "pick",
-        "row",
     )
 
     def __init__(
@@ -47,28 +46,23 @@ class State:
         self.columns, self.labels, self.engine = columns, labels, engine
         self.known_full = engine.is_full
         self.overflowed: set[int] = set()
-        self.row = engine.row.data
-        self.pack: Callable[..., None] = struct.Struct(f"{columns.count}d").pack_into
+        self.pack: Callable[..., bytes] = struct.Struct(f"{columns.count}d").pack
         self.pick = itemgetter(*columns.names) if columns.names else None
 
-    def load_sample(self, x: Any, learning: bool = False) -> Columns:
-        """Put one sample in the engine's row. Returns the columns as they are if it is learned."""
+    def packed(self, x: Any, learning: bool = False) -> bytes:
+        """One sample, as the engine takes it. With `learning`, its new text is taken in."""
         kind = type(x)
         try:
             if kind is list or kind is tuple:
-                self.pack(self.row, 0, *x)
-                return self.columns
-            if kind is np.ndarray and x.shape == self.row.shape and x.dtype.kind in "fiu":
-                self.engine.row[:] = x
-                return self.columns
+                return self.pack(*x)
+            if kind is np.ndarray and x.shape == (self.columns.count,) and x.dtype.kind in "fiu":
+                return bytes(x.astype(np.float64, copy=False).tobytes())
             if kind is dict and self.pick and len(x) == self.columns.count:
-                self.pack(self.row, 0, *self.pick(x))
-                return self.columns
+                return self.pack(*self.pick(x))
         except (struct.error, KeyError, TypeError):
             pass  # text, a gap or a mistake: the general path deals with those
-        rows, columns = self.encode(sample_as_table(x), np.ones(1, bool) if learning else None)
-        self.engine.row[:] = rows[0]
-        return columns
+        rows, self.columns = self.encode(sample_as_table(x), np.ones(1, bool) if learning else None)
+        return rows.tobytes()
 
     def encode(self, table: Table, learned: Any = None) -> tuple[Floats, Columns]:
         return self.columns.encode(table, self.owner, learned, self.engine.max_values)
