@@ -1,0 +1,41 @@
+# Each target sets up .venv as far as it needs to.
+PYTHON ?= python3
+BIN := .venv/bin
+CORE := $(shell find csrc -name '*.[ch]') build_core.py setup.py pyproject.toml
+C_FILES = $(shell git ls-files '*.c' '*.h')
+BENCHMARKS := speed
+
+.PHONY: demo test test-all lint bench clean
+
+demo: .venv/.core
+	$(BIN)/pyart-stream demo
+
+test: .venv/.test
+	$(BIN)/pytest -q -m 'not slow' $(PYTEST_ARGS)
+
+# Adds emulated boards, a browser and clean installs; .ci/run lists the packages that they need.
+test-all: .venv/.test .venv/.lint
+	$(BIN)/pytest -q $(PYTEST_ARGS)
+
+lint: .venv/.test .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
+
+bench: .venv/.bench
+	set -e; for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name; done
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.core: $(CORE) | $(BIN)/python
+	$(BIN)/pip install -q -e .
+	@touch $@
+
+.venv/.%: $(CORE) | $(BIN)/python
+	$(BIN)/pip install -q -e '.[$*]'
+	@touch $@ .venv/.core
+
+clean:
+	rm -rf .venv build dist *.egg-info pyart_stream/_core/_art*.so
