@@ -116,6 +116,15 @@ def test_a_signal_ends_a_run_whose_reader_has_stalled(start, model, many_rows):
     assert 0 < ps.load(model).n_samples_seen_ < 200_000
 
 
+def test_a_signal_leaves_a_whole_answer_for_every_row_learned(start, model, many_rows):
+    process = start("run", many_rows, "--model", model)
+    answers = read_until(process.stdout, b"\n")
+    process.terminate()
+    answers += process.stdout.readall()
+    assert process.wait(PATIENCE) == 0
+    assert answers.count(b"\n") == answers.count(b",") == ps.load(model).n_samples_seen_
+
+
 def test_long_work_shows_progress_on_a_terminal(start, model):
     screen, terminal = os.openpty()
     process = start("train", "-", "--model", model, stderr=terminal)

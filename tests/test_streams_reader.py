@@ -140,6 +140,10 @@ def test_a_file_without_a_header_loses_no_row(text, live):
         ("x:1,y:2", "none", None),
         ("7", "none", None),
         ("x,y,label\n1,2,?", None, None),
+        ("x,spam\n1,spam", "spam", None),
+        ("sky,air,label\nsunny,hot,no", None, None),
+        ("1,spam", None, Schema(1, ("x",), label_name="spam", label_slot=1)),
+        ("1,0,a", None, Schema(2, ("0", "1"), label_name="label", label_slot=2)),
         ("1,2", None, NAMED),
         ("1,,a", None, NAMED),
         ("1,2,3,4,5", None, NAMED),
@@ -170,8 +174,8 @@ def test_a_lone_row_comes_out_before_more_input_is_asked_for(line, label, schema
         ("#DIV/0!,1,a", "'#DIV/0!'"),
         ('1,"1,234",a', "the decimal mark here is '.'"),
         ("1,12 cm,a", "without units or grouping"),
-        ("1,2,3,a", "has 4 fields, but a row needs 3"),
-        ("1,a", "has 2 fields, but a row needs 3"),
+        ("1,2,3,a", "has 4 fields, but a row with a label needs 3"),
+        ("1,a", "needs 3, and field 2 holds 'a'"),
         ('1,2,"a', "quotes do not pair up"),
         ('1,2,a"', "quotes do not pair up"),
         ("1,2,a\x1b[2J", r"'1,2,a\x1b[2J' holds control characters"),
@@ -222,6 +226,9 @@ def test_a_table_of_words_is_read_with_or_without_a_header():
 
 def test_numbers_in_a_header_are_names_when_it_names_the_label():
     assert read("400,410,class\n1,2,a\n").schema.names == ("400", "410")
+    known = Schema(2, ("400", "410"), label_name="class", label_slot=2)
+    assert read("410,400\n2,1\n", schema=known).rows == [[1, 2, None]]
+    assert read(",410,400,class,note\n0,2,1,a,x\n", schema=known).rows == [[1, 2, "a"]]
 
 
 def test_declared_codes_are_categorical():
@@ -269,6 +276,7 @@ def test_a_label_that_contradicts_the_schema_is_refused(text, label):
     [
         (b"", "it is empty"),
         (b"x,y,label\n", "a header or title"),
+        (b'{"x": 1, "label": "a"}', "is JSON"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
         (b"x;y;label\n1.234,5;2;a\n", "no usable row"),
     ],

@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import sys
+from pathlib import Path
 
 
 def main() -> None:
@@ -16,6 +17,8 @@ def main() -> None:
     gc.freeze()
     gc.enable()
 
+    sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115 - None if closed
+    sys.stderr = sys.stderr or Path(os.devnull).open("w")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -26,8 +26,15 @@ def say(message: str) -> None:
 
 
 def silence(stream: TextIO) -> None:
-    """Discard what is still to be written to a closed pipe, which Python would complain of."""
+    """Discard what is still to be written to a stream, which Python would try again at exit."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def flush(stream: TextIO) -> None:
+    try:
+        stream.flush()
+    except OSError:
+        silence(stream)
 
 
 def explain(error: Exception) -> str:

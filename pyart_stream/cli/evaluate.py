@@ -13,7 +13,7 @@ from ..streams.messages import listed
 from ..streams.output import NO_ANSWER
 from . import console
 from .options import learning_options, open_model
-from .summary import NO_LABELS, class_warnings
+from .summary import class_warnings, no_labels
 from .tables import print_facts, print_table
 
 WIDEST_TABLE = 30  # classes; with more, the commonest confusions say more than a table
@@ -55,7 +55,7 @@ def command(
         feed = Feed(model, label, categorical, console.say)
         result = evaluate(feed, sources[0], sources[1] if test else None, holdout or 0.0)
     if not result.train.learned:
-        raise InputError(NO_LABELS)
+        raise InputError(no_labels(feed))
     if model.supervised:
         _warn_of_odd_labels(model, result, tested=bool(test or holdout))
 
@@ -91,7 +91,7 @@ def _figures(model: Learner, result: Evaluation) -> dict[str, Any]:
         "test_rows": test.rows - test.bad,
         "bad_rows": train.bad + test.bad,
         **(accuracies if model.supervised else dict.fromkeys(accuracies)),
-        "classes": len(classes_of(model)),
+        "classes": len(classes_of(model)) if model.supervised else None,
         "categories": model.n_categories_,
         "bytes": model.nbytes,
         "file_bytes": len(model.to_bytes()),

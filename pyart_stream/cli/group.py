@@ -31,11 +31,12 @@ class _Commands(click.Group):
                 warnings.showwarning = lambda message, *_, **__: console.say(str(message))
                 return super().invoke(ctx)
         except BrokenPipeError:
-            console.silence(sys.stdout)
             return None
         except (ValueError, OSError, MemoryError) as error:
             console.say(f"Error: {console.explain(error)}")
             ctx.exit(2 if isinstance(error, OptionError) else 1)
+        finally:
+            console.flush(sys.stdout)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -98,12 +98,17 @@ def open_model(
     sizes = {"memory": memory, "bits": bits}
     parameters = settings | {name: int(size) for name, size in sizes.items() if size is not None}
     with ModelLock(path) if path and writing else nullcontext():
-        if path and (not writing or (path.exists() and path.stat().st_size)):
+        if path and not (writing and _is_unused(path)):
             model: Learner = load(path)
             _check_agreement(model, algorithm, parameters, path)
         else:
             model = _new_model(algorithm or "stream", parameters)
         yield model
+
+
+def _is_unused(path: Path) -> bool:
+    """Whether there is no file, or an empty one such as mktemp makes."""
+    return not path.exists() or (path.is_file() and not path.stat().st_size)
 
 
 def _new_model(algorithm: str, parameters: dict[str, Any]) -> Learner:

@@ -92,7 +92,7 @@ def command(
             for block in feed.answer(rows, learn=learn, ranks=ranks, on_pause=saver.save_if_due):
                 tally.add(block)
                 try:
-                    interrupts.wait(_write, lines(block, min_confidence))
+                    interrupts.wait(_write, lines(block, min_confidence), grace=True)
                 except Interrupted:  # whoever reads the answers has stalled
                     console.silence(sys.stdout)
                 saver.save_if_due()
@@ -101,5 +101,7 @@ def command(
 
 
 def _write(text: str) -> None:
-    sys.stdout.write(text)
-    sys.stdout.flush()
+    rest = memoryview(text.encode())
+    while rest:  # under python -u a write may be partial
+        rest = rest[sys.stdout.buffer.write(rest) :]
+    sys.stdout.buffer.flush()

@@ -8,19 +8,21 @@ from ..streams.messages import counted, listed, quoted
 from ..streams.schema import folded
 from ..streams.score import Tally
 
-NO_LABELS = (
-    "Nothing was learned: no row has a label. "
-    "If the rows end in a separator, give --label the column's number."
-)
-
 
 def pass_summary(tally: Tally, feed: Feed, saved: Path | None = None) -> list[str]:
     lines = [_rows_summary(tally, feed), *_model_summary(feed.model)]
     if not tally.learned and not tally.labelled and not classes_of(feed.model):
-        lines.append(NO_LABELS)
+        lines.append(no_labels(feed))
     elif not tally.learned:
         lines.append("Nothing was learned, so the model is unchanged.")
     return [*lines, f"Saved {saved}."] if saved else lines
+
+
+def no_labels(feed: Feed) -> str:
+    message, schema = "Nothing was learned: no row has a label.", feed.schema
+    if schema and not schema.names and schema.label_slot == schema.n_features:
+        return f"{message} If the rows only end in a separator, pass --label {schema.n_features}."
+    return message
 
 
 def _rows_summary(tally: Tally, feed: Feed) -> str:

@@ -26,6 +26,7 @@ LIVE_ROWS = 8  # rows of one shape that settle any doubt
 FILE_ROWS = 64
 _ENOUGH_CELLS = 8192
 _KEPT_LINES = 256
+_COMMAS = Dialect(",")
 _LOOSE_DIGIT = re.compile(r"(?<!\w)\d|^#")
 
 Shape = tuple[Dialect, int]
@@ -65,18 +66,20 @@ class TableFinder:
         self._request = request
         self._live = live
         self._names = {folded(name) for name in (request.schema and request.schema.names) or ()}
+        self.first: Line | None = None
         self.lines: deque[Line] = deque(maxlen=_KEPT_LINES)
 
     def add(self, number: int, text: bytes, suspect: bool) -> Start | None:
         if is_comment(text) or not text.strip(b" \t,;"):
             return None
-        dialect, cells = best_split(text)
+        noisy = bool(NOISE.search(text.decode(errors="replace")))
+        dialect, cells = (_COMMAS, split(text, _COMMAS)) if noisy else best_split(text)
         if cells and not any(cell.text or cell.key for cell in cells):
             return None
-        noisy = not cells or bool(NOISE.search(text.decode(errors="replace")))
-        line = Line(number, text, suspect, dialect, cells, noisy)
+        line = Line(number, text, suspect, dialect, cells, noisy or not cells)
+        self.first = self.first or line
         self.lines.append(line)
-        if noisy:
+        if line.noisy:
             return None
         if self._live and self._is_plain(line):
             return self._start(line.shape)
@@ -113,7 +116,8 @@ class TableFinder:
         row, request, schema = line.cells, self._request, self._request.schema
         if not row[-1].text:
             row = row[:-1]
-        if self._is_header(row):
+        headed = any(self._is_header(other.cells) for other in self.lines if other is not line)
+        if self._is_header(row) and not (headed and line.has_numbers):
             return False
         if schema and 0 <= len(row) - schema.n_features <= 1:
             numbers = sum(cell.kind != Kind.TEXT for cell in row)
@@ -141,8 +145,7 @@ class TableFinder:
     def _is_plain_row_of_words(self, line: Line) -> bool:
         if not self._may_be_row(line, True) or _has_gaps_or_brackets(line):
             return False
-        above = [other for other in self.lines if other.shape == line.shape][:-1]
-        if above:
+        if above := [other for other in self.lines if other.shape == line.shape][:-1]:
             return self._is_header(above[-1].cells)
         return self._request.label is not None and _repeats_itself(line.cells)
 
@@ -168,9 +171,11 @@ class TableFinder:
     def _is_header(self, row: Row) -> bool:
         """Whether the row names the label, or most of the model's features."""
         texts = {folded(cell.text) for cell in row if not cell.key}
-        return bool(texts & self._request.label_names) or (
-            2 * len(texts & self._names) > len(self._names)
-        )
+        if self._names and count(row, Kind.NUMBER):  # a class may have its column's name
+            labelled = bool(texts & self._request.label_names)
+            return self._names <= texts if labelled else self._names == texts - {""}
+        most = 2 * len(texts & self._names) > len(self._names)
+        return most or bool(texts & self._request.label_names)
 
     def _start(self, shape: Shape) -> Start:
         dialect, width = shape

@@ -2,7 +2,7 @@
 
 import time
 
-from .._core.rows import Kind, Status, split
+from .._core.rows import Cell, Kind, Status, split
 from .cells import NOISE, is_numeric
 from .layout import Layout
 from .lines import MAX_LINE_BYTES, OVERLONG
@@ -28,10 +28,12 @@ class RateLimit:
 
 
 def unreadable(line: bytes) -> str | None:
-    """Why a line is not text at all, if it is not."""
+    """Why a line cannot be a row of any table, if it cannot."""
     if line == OVERLONG:
         return f"it is longer than {MAX_LINE_BYTES >> 20} MB"
     text = line.decode(errors="replace")
+    if text.startswith('{"'):
+        return f"{quoted(text)} is JSON, which is not read"
     if "\ufffd" in text:
         return f"{quoted(text)} is not UTF-8 text"
     return f"{quoted(text)} holds control characters" if NOISE.search(text) else None
@@ -44,22 +46,28 @@ def explain(line: bytes, status: int, cell: int, layout: Layout) -> str:
     cells = split(line, layout.dialect._replace(decimal_marks=".,"))
     if status == Status.BAD_QUOTE:
         return "its quotes do not pair up; a cell cannot hold a line break"
+    fields = counted(len(cells), "field") if cells else "too many fields"
+    row = "row" if layout.label is None else "row with a label"
+    width = f"has {fields}, but a {row} needs {layout.width}"
     if status == Status.BAD_WIDTH:
-        fields = counted(len(cells), "field") if cells else "too many fields"
-        return f"{quoted(line.decode())} has {fields}, but a row needs {layout.width}"
+        return f"{quoted(line.decode())} {width}"
+    fault = cells[cell]
     if status == Status.BAD_KEY:
-        what = quoted(cells[cell].key or cells[cell].text)
+        what = quoted(fault.key or fault.text)
         return f"{what} is repeated or is not one of {listed(layout.names or ())}"
+    if fault.key:
+        return f"column {quoted(fault.key)} {_no_number(fault, layout)}"
+    if layout.label is not None and len(cells) < layout.width:
+        return f"it {width}, and field {cell + 1} {_no_number(fault, layout)}"
+    return f"{layout.title(cell)} {_no_number(fault, layout)}"
 
-    key, text, kind = cells[cell]
-    if len(cells) == layout.width - 1 and layout.label is not None and not key:
-        return f"it has {counted(len(cells), 'field')}, but a row needs {layout.width}"
-    holds = f"{f'column {quoted(key)}' if key else layout.title(cell)} holds {quoted(text)}"
-    if kind == Kind.INFINITE:
+
+def _no_number(cell: Cell, layout: Layout) -> str:
+    holds = f"holds {quoted(cell.text)}"
+    if cell.kind == Kind.INFINITE:
         return f"{holds}, which is not finite"
-    if kind == Kind.NUMBER:
+    if cell.kind == Kind.NUMBER:
         return f"{holds}, but the decimal mark here is '{layout.dialect.decimal_marks}'"
-    if is_numeric(cells[cell]):
+    if is_numeric(cell):
         return f"{holds}; write numbers as -1234.5, without units or grouping"
-    hint = "" if any(map(str.isdigit, text)) else " (for a column of words, pass --categorical)"
-    return f"{holds}, which is not a number{hint}"
+    return f"{holds}, which is not a number (for a column of words, pass --categorical)"

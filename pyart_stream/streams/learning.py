@@ -72,13 +72,18 @@ class Feed:
         self._numbers = {text: x for text, x in labels_by_text(model).items() if text != x}
         self._told: set[str] = set()
 
+    @property
+    def schema(self) -> Schema | None:
+        """The model's, or else that of the first table read."""
+        return self._request.schema
+
     def read(self, *sources: Source) -> Iterator[Rows]:
         """The rows of each source. All must have the features of the first."""
         for source in sources:
             reader = RowReader(source, self._request, self._report, self._told)
             for rows in reader:
                 if len(rows.usable):
-                    if self._request.schema is None:
+                    if self.schema is None:
                         self._check_params(rows.features)
                     self._request = reader.request
                 if self._numbers:
@@ -138,7 +143,7 @@ class Feed:
         return int(np.count_nonzero(codes >= 0)) if self.model.supervised else len(codes)
 
     def _remember_label(self) -> None:
-        schema = self._request.schema
+        schema = self.schema
         if schema and schema.label_slot is not None:
             self.model.notes["label"] = {"name": schema.label_name, "slot": schema.label_slot}
 

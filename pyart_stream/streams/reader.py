@@ -213,13 +213,13 @@ class RowReader:
             )
 
     def _why_no_rows(self) -> str:
-        if not self._finder or not self._finder.lines:
+        if not self._finder or not self._finder.first:
             return (
                 f": {counted(self.n_bad, 'row')} could not be read"
                 if self.n_bad
                 else ": it is empty"
             )
-        first, last = self._finder.lines[0], self._finder.lines[-1]
+        first, last = self._finder.first, self._finder.lines[-1]
         if reason := faults.unreadable(first.text):
             return f": in line {first.number}, {reason}"
         return f": it ends with {quoted(last.text.decode(errors='replace'))}, a header or title"
