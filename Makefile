@@ -5,7 +5,7 @@ CORE := $(shell find csrc -name '*.[ch]') build_core.py setup.py pyproject.toml
 C_FILES = $(shell git ls-files '*.c' '*.h')
 BENCHMARKS := speed
 
-.PHONY: demo test test-all lint bench clean
+.PHONY: demo test test-all lint bench size clean
 
 demo: .venv/.core
 	$(BIN)/pyart-stream demo
@@ -25,6 +25,9 @@ lint: .venv/.test .venv/.lint
 
 bench: .venv/.bench
 	set -e; for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name; done
+
+size:
+	$(PYTHON) -m benchmarks.footprint
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -7,6 +7,6 @@ uint16_t art_share(uint32_t part, uint32_t rest) {
 }
 
 uint16_t art_sharpen(uint16_t probability) {
-    uint32_t against = ART_CERTAIN - probability;
+    uint32_t against = (uint32_t)ART_CERTAIN - probability;
     return art_share((uint32_t)probability * probability, against * against);
 }

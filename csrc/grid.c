@@ -186,7 +186,7 @@ static bool shrink(art_model *model, art_axis *axis, uint16_t feature, art_numbe
     int32_t apart = position - (upper ? ART_TOP - ART_MARGIN : ART_MARGIN);
     art_number near = upper ? axis->high : axis->low, far = upper ? axis->low : axis->high;
     bool far_is_sure = axis->flags & (upper ? ART_AXIS_LOW_SURE : ART_AXIS_HIGH_SURE);
-    axis->flags |= upper ? ART_AXIS_HIGH_SURE : ART_AXIS_LOW_SURE;
+    axis->flags = (uint8_t)(axis->flags | (upper ? ART_AXIS_HIGH_SURE : ART_AXIS_LOW_SURE));
     if (value == near) return false;
     axis->flags |= ART_AXIS_SURE;
     if (far_is_sure || apart > ART_TOP / WILD_AT_FIRST || apart < -ART_TOP / WILD_AT_FIRST) {
@@ -210,7 +210,8 @@ static bool observe(art_model *model, art_axis *axis, uint16_t feature, art_numb
             axis->flags |= ART_AXIS_SURE;
             return false;
         }
-        axis->flags &= (uint8_t)~(value < axis->low ? ART_AXIS_LOW_SURE : ART_AXIS_HIGH_SURE);
+        uint8_t moving_end = value < axis->low ? ART_AXIS_LOW_SURE : ART_AXIS_HIGH_SURE;
+        axis->flags &= (uint8_t)~moving_end;
     } else {
         int32_t position = art_position(axis, value);
         int32_t outside = position < 0 ? -position : position - ART_TOP;

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,17 @@ def data_dir():
     if not folder.is_dir():
         pytest.skip("the public data sets are missing; point PYART_DATA at them")
     return folder
+
+
+@pytest.fixture(scope="session")
+def programs():
+    """A function that skips the test unless all the named programs are installed."""
+
+    def need(*names):
+        if absent := [name for name in names if not shutil.which(name)]:
+            pytest.skip(f"needs {', '.join(absent)}; .ci/run lists the packages")
+
+    return need
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,0 +1,25 @@
+"""The core fits small boards. `make size` shows where the bytes go."""
+
+import pytest
+
+from benchmarks import footprint
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.mark.parametrize("compiler", [footprint.M0, footprint.AVR], ids=["m0", "atmega328p"])
+def test_the_whole_core_compiles_without_a_warning(compiler, programs, tmp_path, monkeypatch):
+    programs(compiler[0])
+    monkeypatch.chdir(tmp_path)
+    sources = footprint.core_sources()
+    footprint.output_of(*compiler, *footprint.STRICT, "-c", *sources)
+    assert len(list(tmp_path.glob("*.o"))) == len(sources)
+
+
+@pytest.mark.parametrize("bits", [8, 16])
+def test_the_default_learner_fits_an_m0_with_no_heap_globals_or_libc(bits, programs):
+    programs(footprint.M0[0])
+    found = footprint.measure("learning", bits)  # links nothing but libgcc, memcpy and memset
+    assert found.code <= footprint.CODE_LIMIT, found.functions
+    assert found.stack <= footprint.STACK_LIMIT, found.deepest_calls
+    assert found.static_ram == 0
