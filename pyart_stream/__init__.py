@@ -4,16 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from . import models
+    from . import models, recognize
     from .models import *  # noqa: F403
+    from .recognize import *  # noqa: F403
 
     __all__ = []
     __all__ += models.__all__
+    __all__ += recognize.__all__
 else:
     # The models load on first use, so that the command line gets to run before NumPy does.
     def __getattr__(name: str) -> Any:
-        models = import_module(".models", __name__)
-        globals().update({x: getattr(models, x) for x in models.__all__}, __all__=models.__all__)
+        packages = [import_module(f".{package}", __name__) for package in ("models", "recognize")]
+        public = {x: getattr(package, x) for package in packages for x in package.__all__}
+        globals().update(public, __all__=list(public))
         if name not in globals():
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return globals()[name]

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import click
 
-from ..models import ModelLock, load
+from ..models import ModelLock
+from ..recognize import load
 from ..streams import InputError
 from ..streams.learning import classes_of, labels_by_text
 from ..streams.messages import counted, listed, quoted

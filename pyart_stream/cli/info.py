@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from ..models import Learner, load
+from ..models import Learner
+from ..recognize import load
 from ..streams import Schema
 from ..streams.learning import classes_of, schema_of
 from ..streams.messages import listed

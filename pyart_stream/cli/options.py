@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 
 import click
 
-from ..models import ALGORITHMS, Learner, ModelLock, learner_class, load
+from ..models import ALGORITHMS, Learner, ModelLock, learner_class
+from ..recognize import load
 from ..streams import OptionError
 from ..streams.messages import listed, quoted
 

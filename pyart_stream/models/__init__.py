@@ -5,7 +5,6 @@ from .cluster import FuzzyART
 from .estimator import NotFittedError, one_of
 from .fuzzy import FuzzyARTMAP
 from .learner import Answers, Decision, Learner
-from .model import from_bytes, load
 from .state import CapacityWarning
 from .storage import ModelFileError, ModelLock
 from .stream import StreamARTMAP
@@ -24,9 +23,7 @@ __all__ = [
     "ModelLock",
     "NotFittedError",
     "StreamARTMAP",
-    "from_bytes",
     "learner_class",
-    "load",
 ]
 
 _LEARNERS: dict[str, type[Learner]] = {

@@ -39,7 +39,7 @@ class Answers(NamedTuple):
     categories: NDArray[np.intp]
 
 
-def _decoded(labels: Coded) -> NDArray[Any]:
+def decoded(labels: Coded) -> NDArray[Any]:
     """The labels as an array, which holds objects if some are None."""
     values = list(labels.values)
     known = [label for label in values if label is not None]
@@ -184,7 +184,7 @@ class Learner(Model):
     def _predicted(self, table: Table, y: Coded | None) -> NDArray[Any]:
         ids = self._learn(table, y, 0).labels[:, 0].astype(np.intp)
         ids[ids == NONE] = -1
-        return _decoded(Coded(ids, self._label_values()))
+        return decoded(Coded(ids, self._label_values()))
 
     def test_then_train(self, X: Any, y: Any = None) -> NDArray[Any]:
         """Predict each row, then learn it. Returns the predictions, with None for no answer."""
@@ -214,7 +214,7 @@ class Learner(Model):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of the rows that are predicted rightly."""
         predicted = self.predict(X)
-        right = predicted.astype(object) == _decoded(as_coded(y, len(predicted))).astype(object)
+        right = predicted.astype(object) == decoded(as_coded(y, len(predicted))).astype(object)
         return float(np.average(right, weights=sample_weight))
 
     @property

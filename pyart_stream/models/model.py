@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
@@ -14,7 +14,7 @@ from .columns import Columns
 from .estimator import Estimator, NotFittedError, familiar, whole
 from .labels import Labels, checked_label
 from .state import State
-from .storage import FilePath, ModelFileError, read_file, write_file
+from .storage import FilePath, ModelFileError, write_file
 from .table import Floats, Table
 
 _Self = TypeVar("_Self", bound="Model")
@@ -28,7 +28,7 @@ def _plain(value: Any) -> Any:
     raise TypeError(f"{value!r} cannot be saved with a model")
 
 
-def _as_json(value: Any) -> str:
+def as_json(value: Any) -> str:
     return json.dumps(value, default=_plain, separators=(",", ":"), sort_keys=True)
 
 
@@ -94,7 +94,7 @@ class Model(Estimator):
     def _start(self, table: Table) -> State:
         columns = Columns.of(table, self.categorical)
         engine = self._new_engine(columns)
-        params = json.loads(_as_json(self.get_params()))
+        params = json.loads(as_json(self.get_params()))
         return State(type(self).__name__, params, columns, self._new_labels(), engine)
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -155,8 +155,8 @@ class Model(Estimator):
 
     # ---- Saving ----
 
-    def to_bytes(self) -> bytes:
-        """The model file's content."""
+    def sections(self) -> list[Section]:
+        """What the model file holds. The engines among them are the live ones."""
         with self._lock:
             state = self._state
             params = state.params if state else self.get_params()
@@ -164,8 +164,13 @@ class Model(Estimator):
             if state:
                 texts["COLS"] = state.columns.to_json()
                 texts["LABL"] = {"labels": state.labels.to_json()}
-            sections: list[Section] = [(n, _as_json(text).encode()) for n, text in texts.items()]
-            return write_sections(sections + list(state.engine.parts if state else ()))
+            sections: list[Section] = [(n, as_json(text).encode()) for n, text in texts.items()]
+            return sections + list(state.engine.parts if state else ())
+
+    def to_bytes(self) -> bytes:
+        """The model file's content."""
+        with self._lock:
+            return write_sections(self.sections())
 
     def save(self, path: FilePath) -> None:
         """Write the model file, atomically and durably. Only a sound model file is overwritten."""
@@ -192,22 +197,25 @@ class Model(Estimator):
             self._state = from_bytes(saved)._state
 
 
-def from_bytes(data: bytes, name: str = "The data") -> Any:
-    """The model that `to_bytes` described."""
+def model_of(sections: Sequence[Section]) -> Any:
+    """The model that `Model.sections` described."""
+    texts = {s[0]: json.loads(s[1]) for s in sections if not isinstance(s, Engine)}
+    head = texts["PARM"]
+    model = Model._by_algorithm[head["algorithm"]](**head["params"])
+    model._restore(texts, [section for section in sections if isinstance(section, Engine)])
+    return model
+
+
+def from_bytes(
+    data: bytes, name: str = "The data", build: Callable[[list[Section]], Any] = model_of
+) -> Any:
+    """The model that `to_bytes` described, or whatever `build` makes of the sections."""
     try:
         sections = read_sections(data)
         try:
-            texts = {s[0]: json.loads(s[1]) for s in sections if not isinstance(s, Engine)}
-            head = texts["PARM"]
-            model = Model._by_algorithm[head["algorithm"]](**head["params"])
-            model._restore(texts, [section for section in sections if isinstance(section, Engine)])
+            model = build(sections)
         except (LookupError, TypeError, ValueError, OverflowError, RecursionError) as error:
             raise FormatError(DAMAGED) from error
     except FormatError as problem:
         raise ModelFileError(f"{name} {problem}.") from problem.__cause__
     return model
-
-
-def load(path: FilePath) -> Any:
-    """Open a model file. Raises ModelFileError if it is damaged or is not a model."""
-    return from_bytes(read_file(path), str(path))

@@ -1,0 +1,54 @@
+"""What a front end provides to a Recognizer."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple
+
+from ..models import Learner, StreamARTMAP
+from ..models.estimator import Estimator
+from ..models.table import Floats
+
+
+class Features(NamedTuple):
+    """`rows` has the shape (samples, variants, features). Variant 0 is the sample as it came."""
+
+    rows: Floats
+    names: tuple[str, ...] | None = None
+
+
+class FrontEnd(Estimator):
+    """Turns raw samples into features. It has parameters, and learns nothing itself."""
+
+    kind: ClassVar[str]
+    by_kind: ClassVar[dict[str, type["FrontEnd"]]] = {}
+    # For a front end with several networks, how many features each takes. A row goes to the
+    # first that is wide enough for the values before its trailing NaNs.
+    network_widths: ClassVar[tuple[int, ...]] = ()
+
+    def __init__(self) -> None:
+        pass
+
+    def __init_subclass__(cls) -> None:
+        if "kind" in vars(cls):
+            cls.by_kind[cls.kind] = cls
+
+    def encode(self, samples: Sequence[Any], learning: bool) -> Features:
+        """One variant of each sample, or with `learning` as many as are worth learning.
+
+        A row of NaNs has no answer and is not learned. Raises ValueError for a bad sample.
+        """
+        raise NotImplementedError
+
+    def default_model(self) -> Learner:
+        return StreamARTMAP()
+
+    def board_settings(self, n_features: int) -> dict[str, int]:
+        """The fields of the core's `art_front`, for a model with this many features."""
+        return {}
+
+    def mismatch(self, given: int, learned: int) -> str:
+        """Why samples that give `given` features do not suit a model that has `learned`."""
+        return f"{self!r} gives {given} features, but the model learned from {learned}."
+
+    def transform(self, samples: Sequence[Any]) -> Floats:
+        """A row of features for each sample."""
+        return self.encode(samples, False).rows[:, 0]

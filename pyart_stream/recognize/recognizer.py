@@ -1,0 +1,225 @@
+"""A front end joined to a model, and loading either from a model file."""
+
+import json
+import threading
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._core.container import Section, write_sections
+from .._core.front import front_section
+from ..models import Answers, Decision, Learner
+from ..models import model as saved
+from ..models.estimator import Estimator, number
+from ..models.labels import as_coded, checked_label
+from ..models.learner import decoded
+from ..models.storage import FilePath, read_file, write_file
+from ..models.table import Coded, Floats, Table
+from .front_end import FrontEnd
+from .networks import Networks
+
+_HEAD = "RECO"  # the first section of a recognizer's file
+_MAX_RATE = 4e6  # rows a second, so that the file's 32 bits hold thousandths
+_OF_THE_MODEL = frozenset(
+    {"algorithm", "one_pass", "supervised", "notes", "nbytes", "rules", "__sklearn_is_fitted__"}
+)
+
+
+def _fresh(model: Learner) -> Learner:
+    return type(model)(**model.get_params())
+
+
+class Recognizer(Estimator):
+    """Has the methods of a model, with raw samples for rows. It may be shared by threads.
+
+    Args:
+        front_end: Ink(), Strokes(), Window(size, hop) or Gesture().
+        model: The learner, which is taught in place; the front end chooses one if none is given.
+            A front end with several networks makes them with this one's parameters.
+
+    `model_` is the learner in use, and `rate` the rows a second of the sensor that taught it.
+    """
+
+    _estimator_type = "classifier"
+
+    def __init__(self, front_end: FrontEnd, model: Learner | None = None) -> None:
+        if not isinstance(front_end, FrontEnd):
+            raise TypeError(f"front_end must be a front end such as Ink(), not {front_end!r}.")
+        if not isinstance(model, Learner | None):
+            raise TypeError(f"model must be a learner such as StreamARTMAP(), not {model!r}.")
+        self.front_end, self.model = front_end, model
+        self.rate: float | None = None
+        self._lock = threading.RLock()
+        self._learner: Any = front_end.default_model() if model is None else model
+        if widths := front_end.network_widths:
+            self._learner = Networks([_fresh(self._learner) for _ in widths], widths)
+
+    def set_params(self, **params: Any) -> "Recognizer":
+        """Change the front end or the model. The recognizer starts afresh with them."""
+        with self._lock:
+            super().set_params(**params)
+            vars(self).update(vars(Recognizer(self.front_end, self.model)), _lock=self._lock)
+        return self
+
+    def __getattr__(self, name: str) -> Any:
+        """What was learned, such as `classes_` and `n_categories_`, is the model's."""
+        if name == "model_":
+            return self._learner
+        if name in _OF_THE_MODEL or (name.endswith("_") and not name.startswith("_")):
+            return getattr(self._learner, name)
+        raise AttributeError(f"'Recognizer' object has no attribute {name!r}")
+
+    # ---- From samples to rows ----
+
+    def _check_width(self, width: int) -> None:
+        columns = getattr(self._learner, "columns_", None)
+        if columns and columns.count != width:
+            raise ValueError(self.front_end.mismatch(width, columns.count))
+
+    def _row(self, x: Any) -> Any:
+        rows, names = self.front_end.encode([x], False)
+        self._check_width(rows.shape[2])
+        columns = names and getattr(self._learner, "columns_", None)
+        if names and columns and columns.names not in (None, names):
+            return columns.encode(Table(rows[0], names), "Recognizer")[0][0]
+        return rows[0, 0]
+
+    def _lessons(
+        self, X: Iterable[Any], y: Any, *, may_be_absent: bool = False
+    ) -> tuple[Table, Coded | None, int]:
+        """The rows, their labels, and how many rows each sample became."""
+        if y is None and not may_be_absent:
+            raise ValueError("Recognizer requires y to be passed, but the target y is None.")
+        samples: Any = X if isinstance(X, Sequence | np.ndarray) else list(X)
+        labels = None if y is None else as_coded(y, len(samples), may_be_absent=may_be_absent)
+        rows, names = self.front_end.encode(samples, labels is not None)
+        variants = rows.shape[1]
+        table = Table(rows.reshape(len(rows) * variants, rows.shape[2]), names)
+        if labels is not None:
+            empty = np.isnan(table.values).all(axis=1)
+            labels = Coded(np.where(empty, -1, labels.codes.repeat(variants)), labels.values)
+        return table, labels, variants
+
+    def _table(self, X: Iterable[Any]) -> Table:
+        table = self._lessons(X, None, may_be_absent=True)[0]
+        self._check_width(table.values.shape[1])
+        return table
+
+    # ---- One sample ----
+
+    def learn_one(self, x: Any, y: Any) -> None:
+        """Learn that the raw sample `x` has label `y`. If this raises, nothing was learned."""
+        self.partial_fit([x], Coded(np.zeros(1, int), [checked_label(y)]))
+
+    def predict_one(self, x: Any) -> Any:
+        """The label of one sample; None while nothing is learned, or if the sample is empty."""
+        with self._lock:
+            return self._learner.predict_one(self._row(x))
+
+    def classify_one(self, x: Any) -> Decision:
+        with self._lock:
+            decision: Decision = self._learner.classify_one(self._row(x))
+        return decision
+
+    def predict_proba_one(self, x: Any) -> dict[Any, float]:
+        with self._lock:
+            return dict(self._learner.predict_proba_one(self._row(x)))
+
+    # ---- Many samples ----
+
+    def fit(self, X: Iterable[Any], y: Any) -> "Recognizer":
+        """Start afresh and learn the samples."""
+        table, labels, _ = self._lessons(X, y)
+        with self._lock:
+            self._learner.fit(table, labels)
+        return self
+
+    def partial_fit(self, X: Iterable[Any], y: Any, classes: Any = None) -> "Recognizer":
+        """Learn more samples. Bad input is refused as a whole."""
+        table, labels, _ = self._lessons(X, y)
+        with self._lock:
+            self._check_width(table.values.shape[1])
+            self._learner.partial_fit(table, labels)
+        return self
+
+    def answer(
+        self, X: Iterable[Any], y: Any = None, *, ranks: int = 0, learn: bool = True
+    ) -> Answers:
+        """Decide on each sample, then learn it if it has a label."""
+        table, labels, step = self._lessons(X, y if learn else None, may_be_absent=True)
+        with self._lock:
+            self._check_width(table.values.shape[1])
+            best, confidence, ranking, shares, categories = self._learner.answer(
+                table, labels, ranks=ranks, learn=learn
+            )
+        best, ranking = (Coded(coded.codes[::step], coded.values) for coded in (best, ranking))
+        return Answers(best, confidence[::step], ranking, shares[::step], categories[::step])
+
+    def test_then_train(self, X: Iterable[Any], y: Any) -> NDArray[Any]:
+        """Predict each sample, then learn it. Returns the predictions, with None for no answer."""
+        return decoded(self.answer(X, y).labels)
+
+    def predict(self, X: Iterable[Any]) -> NDArray[Any]:
+        with self._lock:
+            return np.asarray(self._learner.predict(self._table(X)))
+
+    def predict_proba(self, X: Iterable[Any]) -> Floats:
+        with self._lock:
+            return np.asarray(self._learner.predict_proba(self._table(X)))
+
+    score = Learner.score
+
+    def forget(self, label: Any) -> None:
+        """Remove a class and all that was learned of it."""
+        with self._lock:
+            self._learner.forget(label)
+
+    # ---- Saving ----
+
+    def to_bytes(self) -> bytes:
+        """The model file's content."""
+        with self._lock:
+            front, columns = self.front_end, getattr(self._learner, "columns_", None)
+            rate = round(1000 * number("rate", self.rate or 0, 0, _MAX_RATE))
+            head = {"front_end": front.kind, "params": front.get_params(), "rate": rate}
+            settings = front.board_settings(columns.count if columns else 0)
+            own = (_HEAD, saved.as_json(head).encode()), front_section(front.kind, rate, settings)
+            return write_sections([*own, *self._learner.sections()])
+
+    def save(self, path: FilePath) -> None:
+        """Write the model file, atomically and durably. Only a sound model file is overwritten."""
+        write_file(path, self.to_bytes())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_lock"}
+
+    def __setstate__(self, pickled: dict[str, Any]) -> None:
+        vars(self).update(pickled, _lock=threading.RLock())
+
+
+def _build(sections: list[Section]) -> Any:
+    named = {section[0]: section[1] for section in sections if isinstance(section, tuple)}
+    if _HEAD not in named:
+        return saved.model_of(sections)
+    starts = [i for i, s in enumerate(sections) if isinstance(s, tuple) and s[0] == "PARM"]
+    ends = [*starts[1:], len(sections)]
+    models = [saved.model_of(sections[a:b]) for a, b in zip(starts, ends, strict=True)]
+    head = json.loads(named[_HEAD])
+    front_end = FrontEnd.by_kind[head["front_end"]](**head["params"])
+    recognizer = Recognizer(front_end, models[0])
+    recognizer.rate = number("rate", head["rate"] / 1000, 0, _MAX_RATE) or None
+    if front_end.network_widths:
+        recognizer._learner = Networks(models, front_end.network_widths)
+    return recognizer
+
+
+def from_bytes(data: bytes, name: str = "The data") -> Any:
+    """The model or Recognizer that `to_bytes` described."""
+    return saved.from_bytes(data, name, _build)
+
+
+def load(path: FilePath) -> Any:
+    """Open a model file. Raises ModelFileError if it is damaged or is not a model."""
+    return from_bytes(read_file(path), str(path))
