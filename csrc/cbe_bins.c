@@ -20,7 +20,7 @@ static uint16_t share_within(const art_model *model, uint16_t cue, size_t label,
     size_t count = kept_count(model, cue, label), within = 0;
     const art_number *kept = art_kept(model, cue, label);
     for (size_t i = 0; i < count; i++) within += kept[i] > bin.low && kept[i] <= bin.high;
-    return count ? (uint16_t)(within * (uint32_t)ART_CERTAIN / count) : 0;
+    return (uint16_t)(count ? within * (uint32_t)ART_CERTAIN / count : 0);
 }
 
 static art_number *cuts_of(const art_model *model, uint16_t cue) {

@@ -1,0 +1,48 @@
+"""Builds and runs tests/c: under sanitizers on the host, and for ARM under emulation."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+SOURCES = [ROOT / "tests/c/test_core.c", *sorted((ROOT / "csrc").rglob("*.c"))]
+STRICT = ["-std=c99", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Wpedantic", "-Werror"]
+NEON = "1"
+
+pytestmark = pytest.mark.slow
+
+
+def run_c_tests(folder, compiler, flags, emulator=()):
+    """What the test program printed, as {first word of a line: the rest}."""
+    for tool in (compiler, *emulator[:1]):
+        if not shutil.which(tool):
+            pytest.skip(f"{tool} is not installed")
+    program = folder / "test_core"
+    command = [compiler, *STRICT, *flags, f"-I{ROOT / 'csrc'}", *SOURCES, "-lm", "-o", program]
+    subprocess.run(command, check=True)
+    done = subprocess.run([*emulator, program], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return dict(line.split(" ", 1) for line in done.stdout.splitlines())
+
+
+@pytest.fixture(scope="module")
+def host(tmp_path_factory):
+    sanitized = ["-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+    return run_c_tests(tmp_path_factory.mktemp("host"), "gcc", sanitized)
+
+
+def test_c_tests_pass_under_address_and_undefined_behaviour_sanitizers(host):
+    assert host["checks"].endswith("failures 0")
+
+
+def test_clang_builds_the_same_answers(host, tmp_path):
+    assert run_c_tests(tmp_path, "clang", ["-O2"])["digest"] == host["digest"]
+
+
+def test_neon_under_emulation_gives_the_hosts_bytes(host, tmp_path):
+    emulator = ("qemu-aarch64", "-cpu", "cortex-a53")
+    arm = run_c_tests(tmp_path, "aarch64-linux-gnu-gcc", ["-O2", "-static"], emulator)
+    assert arm["kernel"] == NEON
+    assert arm["digest"] == host["digest"]
