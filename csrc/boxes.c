@@ -1,6 +1,7 @@
 #include "boxes.h"
 
 #include "file.h"
+#include "learner.h"
 
 #define CANDIDATES 16   /* categories looked at for one replacement */
 #define MAX_ATTEMPTS 16 /* sets of candidates before a small class is no longer spared */
@@ -66,14 +67,14 @@ uint16_t art_class_size(const art_model *model, uint16_t label) {
     return size;
 }
 
-static uint16_t next_candidate(art_model *model, uint8_t *use) {
+static uint16_t next_candidate(art_model *model) {
     uint16_t least = ART_NONE;
-    uint8_t lowest = UINT8_MAX;
+    int32_t lowest = INT32_MAX;
     for (uint16_t seen = 0; seen < CANDIDATES && seen < model->count; seen++) {
         uint16_t j = model->hand < model->count ? model->hand : 0;
         model->hand = (uint16_t)(j + 1);
-        if (least == ART_NONE || use[j] < lowest) least = j, lowest = use[j];
-        use[j] /= 2;
+        int32_t worth = ART_LEARNER(&model->config, worth)(model, j);
+        if (worth < lowest) least = j, lowest = worth;
     }
     return least;
 }
@@ -90,11 +91,11 @@ static uint16_t last_resort(const art_model *model, uint16_t label, uint16_t fal
     return fallback;
 }
 
-uint16_t art_least_used(art_model *model, uint8_t *use, uint16_t label) {
+uint16_t art_least_used(art_model *model, uint16_t label) {
     uint16_t half_share = (uint16_t)ART_MAX(model->count / model->label_limit / 2, 1);
     uint16_t candidate = 0;
     for (uint8_t attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-        candidate = next_candidate(model, use);
+        candidate = next_candidate(model);
         uint16_t owner = art_labels(model)[candidate];
         if (art_is(&model->config, ART_CLUSTER) || art_class_size(model, owner) > half_share) {
             return candidate;

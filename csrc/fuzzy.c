@@ -119,7 +119,7 @@ uint16_t art_recruit(art_model *model, const art_scratch *scratch, uint16_t labe
         donor = best_of(model, scratch, (art_filter){&label, !clusters, !clusters}).category;
     }
     if (category == model->config.max_categories) {
-        category = art_least_used(model, art_use(model), label);
+        category = art_least_used(model, label);
         if (clusters) label = art_labels(model)[category];
     } else if (clusters) {
         /* The lowest free number: only forgetting leaves one below the count. */
@@ -192,6 +192,13 @@ void art_fuzzy_learn(art_model *model, art_scratch *scratch, uint16_t label) {
     if (wrong_point != ART_NONE && model->config.match_tracking == ART_MT_MINUS) {
         if (at_sample && wrong_point != j) overrule(model, wrong_point, j);
     }
+}
+
+/* Being looked at halves a category's use, so that only recent use protects it. */
+int32_t art_fuzzy_worth(art_model *model, uint16_t category) {
+    uint8_t use = art_use(model)[category];
+    art_use(model)[category] = use / 2;
+    return use;
 }
 
 void art_fuzzy_remapped(art_model *model) {

@@ -2,6 +2,7 @@
 
 #include "file.h"
 #include "nominal.h"
+#include "stream.h"
 
 #define SPAN_BITS 22      /* a range is between 2^22 and 2^23 units long */
 #define WILD_AT_FIRST 256 /* ranges outside at which a value is wild, in a new model */
@@ -160,6 +161,9 @@ static void remap(art_model *model, art_axis *axis, uint16_t feature, art_number
     const int32_t start = art_position(axis, old.low);
     const int64_t slope =
         (int64_t)(art_position(axis, old.high) - start) * 65536 / (full - 2 * margin);
+    if (art_is(&model->config, ART_STREAM)) {
+        art_rescale_feature(model, feature, start, art_position(axis, old.high) - start);
+    }
     for (uint16_t j = 0; j < model->count; j++) {
         art_box box = art_category(model, j);
         art_sides sides = art_get(box, feature);

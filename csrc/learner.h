@@ -7,6 +7,7 @@
  *   rank          after decide: list up to n classes; the first has the confidence and the others
  *                 their support as a share of the first's. Returns how many.
  *   learn         after search: learn the sample
+ *   worth         how much a category should be kept, when a full model looks for one to replace
  *   remapped      the grid has moved the boxes
  *   move          copy the learner's own data on one category over another's
  *   transfer      read or write the state */
@@ -24,6 +25,7 @@
     uint8_t art_##name##_rank(const art_model *model, art_scratch *scratch, art_vote *ranking,     \
                               uint8_t n);                                                          \
     void art_##name##_learn(art_model *model, art_scratch *scratch, uint16_t label);               \
+    int32_t art_##name##_worth(art_model *model, uint16_t category);                               \
     void art_##name##_remapped(art_model *model);                                                  \
     void art_##name##_move(art_model *model, uint16_t to, uint16_t from);                          \
     void art_##name##_transfer(art_file *file, art_model *model);

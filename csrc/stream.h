@@ -1,0 +1,134 @@
+/* The default learner (docs/default-learner.md): its state, and what its parts share. */
+#ifndef ART_STREAM_H
+#define ART_STREAM_H
+
+#include "kernels/kernel.h"
+#include "logarithm.h"
+
+/* Rates and shares are fractions of this. */
+#define ART_UNIT_BITS 15
+#define ART_UNIT (INT32_C(1) << ART_UNIT_BITS)
+
+#define ART_SUSPECTS 4
+#define ART_FINE 16 /* slow-moving logarithms are kept in 1 / ART_FINE of the usual step */
+
+/* Evidence that samples which look like one class are now taught as another. */
+typedef struct {
+    uint16_t said, taught, evidence;
+} art_suspect;
+
+/* The state: this header, each feature's statistics, the weights, each category's doubt. */
+typedef struct {
+    int16_t gain;        /* log of a kernel's distance over the same distance in deviations */
+    int16_t typical;     /* mean log distance of a sample from its own class, in deviations */
+    int16_t reach;       /* likewise, but leaning toward the far ones */
+    int16_t sharpness;   /* the power of distance by which a vote falls; fine */
+    int16_t slope, bias; /* from the log odds of the vote to those of being right; fine */
+    uint16_t measured;   /* samples that went into `typical` */
+    uint16_t contests;   /* samples that went into the relevances */
+    uint16_t last_label, run;
+    art_suspect suspects[ART_SUSPECTS];
+} art_stream;
+
+#define ART_STREAM_BYTES 44
+ART_FITS(art_stream, ART_STREAM_BYTES);
+
+/* In positions of the grid, at either cell width. */
+typedef struct {
+    uint32_t variance;
+    uint16_t mean;
+    int16_t relevance; /* log of the weight times the deviation; fine */
+} art_feature;
+
+/* The voters, nearest first, and their votes. It comes first in the workspace. */
+typedef struct {
+    art_shortlist voters;
+    uint32_t votes[ART_MAX_NEAREST];
+    int16_t remoteness[ART_MAX_NEAREST]; /* log of the distance, kept from falling to nothing */
+    int32_t top_score;                   /* the log vote that `votes` are relative to */
+    uint32_t total, winning;             /* all the votes, and those for the answer */
+} art_ballot;
+
+#define ART_BALLOT_BYTES 112
+ART_FITS(art_ballot, ART_BALLOT_BYTES);
+
+static inline art_stream *art_stream_of(const art_model *model) { return art_state(model); }
+
+static inline art_feature *art_features(const art_model *model) {
+    return art_at(art_state(model), ART_STREAM_BYTES);
+}
+
+/* As art_weighted_distance takes them. */
+static inline art_box art_stream_weights(const art_model *model) {
+    return art_packed_box(model, art_features(model) + model->n_features);
+}
+
+/* What each category's vote has lost by being wrong lately, in 1 / ART_DOUBT_BIT of a halving. */
+#define ART_DOUBT_BIT 32
+static inline uint8_t *art_doubts(const art_model *model) {
+    uint32_t rows = art_rows(&model->config, model->n_features);
+    return art_at(art_stream_weights(model).first, 4 * rows);
+}
+
+/* A category's hits count up to here, so that an old one can still be moved and outvoted. */
+#define ART_MATURE 64
+static inline uint16_t art_maturity(const art_model *model, uint16_t category) {
+    return ART_MAX(ART_MIN(art_hits(model)[category], ART_MATURE), 1);
+}
+
+static inline int32_t art_clamp(int32_t value, int32_t low, int32_t high) {
+    return ART_MAX(ART_MIN(value, high), low);
+}
+
+static inline bool art_is_missing(art_sides sample, uint16_t full) {
+    return sample.below + sample.above > full;
+}
+
+/* Steps too small for a cell are rounded up now and then, so that they are right on average. These
+ * give the thresholds, from 0 to ART_UNIT - 1, in the same order on every run. */
+static inline int32_t art_next_dither(int32_t dither) { return (dither + 20251) & (ART_UNIT - 1); }
+static inline int32_t art_first_dither(const art_model *model) {
+    return (int32_t)((uint32_t)model->samples * UINT32_C(0x6A09E667) >> (32 - ART_UNIT_BITS));
+}
+
+static inline int32_t art_step(int32_t way, int32_t rate, int32_t dither) {
+    return (way * rate + dither) >> ART_UNIT_BITS;
+}
+
+/* ---- stream_vote.c ---- */
+
+void art_find_nearest(const art_model *model, const art_scratch *scratch, art_box sample,
+                      art_filter filter, art_shortlist *list);
+
+/* The votes for one class. */
+uint32_t art_votes_for(const art_model *model, const art_ballot *ballot, uint16_t label);
+
+/* ---- stream_confidence.c ---- */
+
+/* How far the answer leads the other classes, as log odds. */
+int32_t art_lead(const art_ballot *ballot);
+
+uint16_t art_confidence(const art_model *model, const art_ballot *ballot);
+void art_calibrate(art_model *model, const art_ballot *ballot, bool right);
+
+/* Takes in how far a sample lay from its own class. */
+void art_measure_reach(art_model *model, const art_ballot *ballot, uint8_t own);
+
+/* ---- stream_metric.c ---- */
+
+/* Takes the sample into the means and variances, and now and then sets the weights anew. */
+void art_track_features(art_model *model, art_box sample);
+
+/* Favours the features on which the sample is nearer to voter `own` than to voter `rival`. */
+void art_learn_relevance(art_model *model, art_box sample, const art_ballot *ballot, uint8_t own,
+                         uint8_t rival, int32_t urgency);
+
+/* The grid has moved a feature's old range to `length` positions from `start`. */
+void art_rescale_feature(art_model *model, uint16_t feature, int32_t start, int32_t length);
+
+/* ---- stream_swap.c ---- */
+
+/* Exchanges two labels, and returns true, once each keeps being taught for the other. */
+bool art_watch_for_swap(art_model *model, const art_ballot *ballot, uint16_t said, uint16_t taught);
+
+#endif

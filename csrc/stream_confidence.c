@@ -1,0 +1,69 @@
+/* The default learner's confidence: the calibrated vote, times how familiar the sample is. */
+#include "fixed.h"
+#include "stream.h"
+
+#define MAX_ODDS (15 * ART_BIT)
+#define MAX_LEAD 3072
+#define SLOPE_RATE 16 /* of the calibration, in 1 / ART_UNIT */
+#define BIAS_RATE 128
+#define MIN_SLOPE 512
+#define MAX_SLOPE 8192
+#define MAX_BIAS 16384
+#define STRANGE 700           /* this far past the reach, a sample is half familiar */
+#define STRANGENESS_POWER 768 /* the odds of being familiar fall as this power of distance */
+#define REACH_MEMORY 64       /* samples */
+#define REACH_LEAN 8          /* times that a far sample outweighs a near one */
+
+static uint16_t probability_of(int32_t log_odds) {
+    return art_share(art_exp2(MAX_ODDS + art_clamp(log_odds, -MAX_ODDS, MAX_ODDS)),
+                     art_exp2(MAX_ODDS));
+}
+
+int32_t art_lead(const art_ballot *ballot) {
+    /* The first category left off the ballot may be a rival, with about the last one's vote. */
+    uint32_t unheard =
+        ballot->voters.count == ART_MAX_NEAREST ? ballot->votes[ART_MAX_NEAREST - 1] : 0;
+    int32_t lead = art_log2(ballot->winning) - art_log2(ballot->total - ballot->winning + unheard);
+    return ART_MIN(lead, MAX_LEAD);
+}
+
+static uint16_t chance_of(const art_stream *stream, int32_t lead) {
+    return probability_of((lead * stream->slope / ART_BIT + stream->bias) / ART_FINE);
+}
+
+uint16_t art_confidence(const art_model *model, const art_ballot *ballot) {
+    const art_stream *stream = art_stream_of(model);
+    int32_t past_reach = art_log2(ballot->voters.distance[0]) - stream->gain - stream->reach;
+    uint16_t familiarity = probability_of((STRANGE - past_reach) * STRANGENESS_POWER / ART_BIT);
+    if (model->label_limit == 1) return familiarity;
+    return art_times(familiarity, chance_of(stream, art_lead(ballot)));
+}
+
+/* One step of logistic regression. */
+void art_calibrate(art_model *model, const art_ballot *ballot, bool right) {
+    art_stream *stream = art_stream_of(model);
+    int32_t lead = art_lead(ballot), dither = art_first_dither(model);
+    int32_t error = (right ? ART_UNIT : 0) - chance_of(stream, lead) / 2;
+    int32_t slope = stream->slope + art_step(error * lead / ART_BIT, SLOPE_RATE, dither);
+    int32_t bias = stream->bias + art_step(error, BIAS_RATE, dither);
+    stream->slope = (int16_t)art_clamp(slope, MIN_SLOPE, MAX_SLOPE);
+    stream->bias = (int16_t)art_clamp(bias, -MAX_BIAS, MAX_BIAS);
+}
+
+static void approach(int16_t *mean, int32_t value, int32_t rate, int32_t dither) {
+    *mean =
+        (int16_t)(*mean + art_step(art_clamp(value - *mean, -INT16_MAX, INT16_MAX), rate, dither));
+}
+
+void art_measure_reach(art_model *model, const art_ballot *ballot, uint8_t own) {
+    art_stream *stream = art_stream_of(model);
+    int32_t dither = art_first_dither(model);
+    if (stream->measured < REACH_MEMORY * REACH_LEAN) stream->measured++;
+    int32_t slow = ART_UNIT / ((int32_t)stream->measured + 1);
+    int32_t fast = ART_MAX(slow, ART_UNIT / REACH_MEMORY);
+    approach(&stream->typical, (int32_t)ballot->remoteness[own] - stream->gain, fast, dither);
+    /* A sample inside a box says nothing of how far outside one may lie. */
+    if (!ballot->voters.distance[0]) return;
+    int32_t distance = art_log2(ballot->voters.distance[0]) - stream->gain;
+    approach(&stream->reach, distance, distance > stream->reach ? fast : slow, dither);
+}
