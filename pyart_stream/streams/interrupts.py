@@ -3,7 +3,7 @@
 import math
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -55,18 +55,18 @@ class Interrupts:
         finally:
             self._give_up_at = math.inf
 
+    def until_signal(self, items: Iterable[_Result]) -> Iterator[_Result | None]:
+        """The items, ending with a break at the first signal."""
+        rest = iter(items)
+        with suppress(Interrupted, StopIteration):
+            while not self.received:
+                yield self.wait(next, rest)
+        if self.received:
+            yield None  # half a line is no row
+
     def ending(self, source: Source) -> Source:
         """The source, ending at the first signal."""
-
-        def chunks() -> Iterator[bytes | None]:
-            rest = iter(source.chunks)
-            with suppress(Interrupted, StopIteration):
-                while not self.received:
-                    yield self.wait(next, rest)
-            if self.received:
-                yield None  # half a line is no row
-
-        return source._replace(chunks=chunks())
+        return source._replace(chunks=self.until_signal(source.chunks))
 
     def _handle(self, *_: object) -> None:
         self._signals += 1

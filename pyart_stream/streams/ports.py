@@ -6,7 +6,7 @@ import os
 import re
 import select
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from typing import NamedTuple
 
@@ -16,11 +16,11 @@ from .messages import InputError, Report, listed
 from .sources import BLOCK_BYTES, PAUSE_SECONDS
 
 _RETRY_SECONDS = 0.2
-_PORT_ERRORS: tuple[type[Exception], ...] = (OSError, ValueError, OverflowError, re.error)
+PORT_ERRORS: tuple[type[Exception], ...] = (OSError, ValueError, OverflowError, re.error)
 if os.name == "posix":
     import termios
 
-    _PORT_ERRORS += (termios.error,)
+    PORT_ERRORS += (termios.error,)
 
 
 class Port(NamedTuple):
@@ -45,13 +45,32 @@ def open_port(name: str, baud: int) -> serial.Serial:
         if _is_socket(name):  # keep what the server sends the moment it accepts
             port.reset_input_buffer = lambda: None  # type: ignore[method-assign]
         port.open()
-    except _PORT_ERRORS as error:
+    except PORT_ERRORS as error:
         raise InputError(f"Cannot open {name}: {_explain(error)}") from error
     return port
 
 
-def port_chunks(name: str, baud: int, report: Report) -> Iterator[bytes | None]:
-    """A port's bytes, as `Source.chunks`. They end only when a socket's server hangs up."""
+def read_block(port: serial.Serial, seconds: float = PAUSE_SECONDS) -> bytes:
+    """All that has arrived, or nothing after waiting for `seconds`."""
+    if port.timeout:
+        if port.timeout != seconds:
+            port.timeout = seconds
+        return port.read(port.in_waiting or 1)
+    return port.read(BLOCK_BYTES) if select.select([port], [], [], seconds)[0] else b""
+
+
+def _blocks(port: serial.Serial) -> Iterator[bytes]:
+    while True:
+        yield read_block(port)
+
+
+def port_chunks(
+    name: str, baud: int, report: Report, read: Callable[[serial.Serial], Iterator[bytes]] = _blocks
+) -> Iterator[bytes | None]:
+    """A port's bytes, as `Source.chunks`. They end only when a socket's server hangs up.
+
+    `read` is called anew each time the port is opened, so it may greet the device first.
+    """
     port = open_port(name, baud)
     report(f"Reading {name}." if _is_socket(name) else f"Reading {name} at {baud} baud.")
     while True:
@@ -59,9 +78,8 @@ def port_chunks(name: str, baud: int, report: Report) -> Iterator[bytes | None]:
         try:
             with closing(port):
                 yield None
-                while True:
-                    yield _read(port)
-        except _PORT_ERRORS as error:
+                yield from read(port)
+        except PORT_ERRORS as error:
             if _is_socket(name) and "socket disconnected" in str(error):
                 return
         report(f"{name} is gone. Waiting for it to come back.")
@@ -71,12 +89,6 @@ def port_chunks(name: str, baud: int, report: Report) -> Iterator[bytes | None]:
             with suppress(InputError):
                 port = open_port(name, baud)
         report(f"{name} is back.")
-
-
-def _read(port: serial.Serial) -> bytes:
-    if port.timeout:
-        return port.read(port.in_waiting or 1)
-    return port.read(BLOCK_BYTES) if select.select([port], [], [], PAUSE_SECONDS)[0] else b""
 
 
 def _can_select(port: serial.Serial) -> bool:
