@@ -1,0 +1,57 @@
+"""Tells ink from tables, and reads a file or a folder of it."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from ...recognize.character import Character
+from ..messages import InputError, Report, to_stderr
+from ..sniff import ink_format
+from ..sources import Source, open_source
+from .common import Entry
+from .inkml import read_inkml
+from .jsonl import read_json_lines
+from .unipen import read_unipen
+
+NO_INK = "holds no usable character in UNIPEN, InkML or JSON lines of strokes."
+
+
+def entries(source: Source, report: Report, folder: Path | None = None) -> Iterator[Entry | None]:
+    """A source's characters, good and bad, and None whenever all that has arrived is read."""
+    if Path(source.name).is_dir():
+        for path in _files_in(Path(source.name)):
+            yield from entries(open_source(path), report, Path(source.name))
+        return
+    kind, source = ink_format(source)
+    if kind == "unipen":
+        yield from read_unipen(source, folder, report)
+    elif kind == "xml":
+        yield from read_inkml(source)
+    elif kind == "json" or not folder:
+        yield from read_json_lines(source)
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        if "data" in folders and "include" in folders:  # a UNIPEN release
+            folders.remove("include")
+        paths = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+        yield from filter(Path.is_file, paths)
+
+
+def read_ink(path: str | os.PathLike[str], report: Report = to_stderr) -> Iterator[Character]:
+    """The characters in a UNIPEN, InkML or JSON-lines file, or in all such files under a folder.
+
+    A bad character goes to `report` and is skipped. Raises InputError if a file cannot be read, or
+    if there is no character at all.
+    """
+    found = False
+    for entry in entries(open_source(path), report):
+        if isinstance(entry, Character):
+            found = True
+            yield entry
+        elif entry:
+            report(f"{entry} It was skipped.")
+    if not found:
+        raise InputError(f"{os.fspath(path)} {NO_INK}")

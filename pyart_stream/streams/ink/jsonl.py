@@ -1,0 +1,71 @@
+"""Ink as JSON lines: one object a character, with `strokes`, and optionally `label` and `lines`."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ...models.labels import checked_label
+from ...models.table import Floats
+from ...recognize.character import Character
+from ...recognize.ink import checked_lines
+from ..faults import unreadable
+from ..lines import whole_lines
+from ..sources import Source
+from .common import Entry, entry, finite, gathered
+
+
+def json_line(character: Character) -> str:
+    """The character as a line that `read_ink` reads back.
+
+    >>> print(json_line(Character([[(0, 0), (0, 9.5)]], "l")), end="")
+    {"label":"l","strokes":[[[0,0],[0,9.5]]]}
+    """
+    fields = {
+        "label": None if character.label is None else checked_label(character.label),
+        "strokes": [[_short(point) for point in stroke] for stroke in character.strokes],
+        "lines": None if character.lines is None else _short(character.lines),
+    }
+    known = {name: value for name, value in fields.items() if value is not None}
+    return json.dumps(known, separators=(",", ":"), allow_nan=False) + "\n"
+
+
+def _short(pair: Any) -> list[float]:
+    return [int(number) if number.is_integer() else number for number in map(float, pair[:2])]
+
+
+def read_json_lines(source: Source) -> Iterator[Entry | None]:
+    """The characters, and None whenever all that has arrived is read."""
+    number = 0
+    for lines in whole_lines(source.chunks):
+        for line in lines.text.splitlines():
+            number += 1
+            if line.strip():
+                yield entry(f"{source.name}, line {number}", _character, line)
+        yield None
+
+
+def _character(line: bytes) -> Character:
+    try:
+        fields = json.loads(line.decode())
+    except (ValueError, RecursionError) as error:
+        raise ValueError(unreadable(line) or "it is not one whole JSON object") from error
+    if not isinstance(fields, dict) or not isinstance(fields.get("strokes"), list):
+        raise ValueError('it has no list of "strokes"')
+    label, lines = fields.get("label"), fields.get("lines")
+    if label is not None and type(label) not in (str, int):
+        raise ValueError("its label is neither text nor a whole number")
+    strokes = gathered(map(_stroke, fields["strokes"]))
+    return Character(strokes, None if label == "" else label, checked_lines(lines))
+
+
+def _stroke(points: Any) -> Floats:
+    """Values after x and y, such as time or pressure, are dropped."""
+    try:
+        values = [value for x, y, *_ in points for value in (x, y)]
+        if isinstance(points, list) and {*map(type, values)} <= {int, float}:
+            return finite(np.array(values, np.float64).reshape(-1, 2))
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise ValueError("a stroke is not a list of finite [x, y] points")
