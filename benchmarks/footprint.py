@@ -65,6 +65,7 @@ def measure(entry: str, bits: int = 16) -> Footprint:
             *STRICT,
             *("-ffunction-sections", "-fdata-sections", "-nostdlib", "-Wl,--gc-sections"),
             *("-DART_LEARNERS=ART_STREAM", f"-DART_BITS={bits}", "-DART_WITH_NOMINAL=0"),
+            *("-DART_WITH_FLOATS=0", f"-DART_PREDICT_ONLY={int(entry == 'predicting')}"),
             *(f"-I{CORE}", f"-Wl,--entry={entry}", "-o", elf),
             *core_sources(),
             ROOT / "benchmarks/probes/size.c",

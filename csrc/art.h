@@ -45,7 +45,7 @@ typedef enum { ART_STREAM = 1, ART_FUZZY = 2, ART_CLUSTER = 4, ART_CBE = 8 } art
 typedef enum { ART_WEBER, ART_LIMIT, ART_DIFFERENCE } art_choice;
 typedef enum { ART_MT_MINUS, ART_MT_PLUS } art_match_tracking;
 typedef enum { ART_BINS_NESTED, ART_BINS_RANGE, ART_BINS_TRIMMED, ART_BINS_OVERLAP } art_bins;
-typedef enum { ART_PLAIN, ART_NEON, ART_AVX2, ART_AVX512 } art_kernel;
+typedef enum { ART_PLAIN, ART_NEON, ART_AVX2, ART_AVX512, ART_DSP } art_kernel;
 
 /* The element type of a sample. NaN, or INT32_MIN among integers, is a missing value. */
 typedef enum { ART_INT32, ART_FLOAT32, ART_FLOAT64 } art_type;

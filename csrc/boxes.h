@@ -45,7 +45,11 @@ static inline uint8_t *art_narrow_cells(art_box box, size_t feature) {
 }
 
 static inline art_sides art_get(art_box box, size_t feature) {
-    if (box.wide) return *(const art_sides *)(const void *)(box.first + feature * box.stride);
+    if (box.wide) {
+        const art_sides *sides = (const void *)(box.first + feature * box.stride);
+        if (ART_FOR_SPEED) return *sides;
+        return (art_sides){sides->below, sides->above}; /* a copy would call memcpy on an M0 */
+    }
     const uint8_t *cells = art_narrow_cells(box, feature);
     return (art_sides){cells[0], cells[1]};
 }

@@ -9,6 +9,7 @@
 static art_status take_sample(const art_model *model, art_scratch *scratch, const void *sample,
                               art_type type, size_t length) {
     if (!model || !scratch || !sample || length != model->config.n_inputs) return ART_ERR_ARG;
+    if (!art_takes(type)) return ART_ERR_ARG;
     return art_is(&model->config, ART_CBE) ? ART_OK : art_encode(model, scratch, sample, type);
 }
 
@@ -36,6 +37,7 @@ art_status art_predict(const art_model *model, art_scratch *scratch, const void 
     return ART_OK;
 }
 
+#if !ART_PREDICT_ONLY
 uint8_t art_rank(const art_model *model, art_scratch *scratch, art_vote *ranking, uint8_t n) {
     if (!model || !scratch || !ranking || !n || !scratch->decided) return 0;
     if (scratch->revision != art_revision(model)) return 0;
@@ -107,3 +109,4 @@ void art_forget(art_model *model, uint16_t label) {
     }
     model->count = kept;
 }
+#endif

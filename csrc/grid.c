@@ -30,6 +30,7 @@ int32_t art_position(const art_axis *axis, art_number value) {
 
 art_status art_set_range(art_model *model, uint16_t input, const void *ends, art_type type) {
     if (!model || !ends || model->samples || input >= model->config.n_inputs) return ART_ERR_ARG;
+    if (!art_takes(type)) return ART_ERR_ARG;
     art_number low = art_input(ends, type, 0), high = art_input(ends, type, 1);
     if (art_is(&model->config, ART_CBE) || !art_finite(low) || !art_finite(high) || low > high) {
         return ART_ERR_ARG;
@@ -95,10 +96,10 @@ static size_t encode_unusual(const art_model *model, art_scratch *scratch, uint1
         scratch->unsettled |= value != ART_MISSING;
     } else if (table == ART_NONE) {
         int32_t position = art_position(axis, value);
-        uint32_t excess = art_excess(axis, value, position);
+        uint32_t excess = ART_PREDICT_ONLY ? 0 : art_excess(axis, value, position);
         scratch->excess = ART_MAX(scratch->excess, excess);
         bool constant = !axis->scale && value == axis->low && axis->flags & ART_AXIS_SURE;
-        scratch->unsettled |= !constant && !(axis->flags & ART_AXIS_GIVEN);
+        scratch->unsettled |= !ART_PREDICT_ONLY && !constant && !(axis->flags & ART_AXIS_GIVEN);
         sides.below = cell_at(position, art_wide(&model->config));
         sides.above = (uint16_t)(full - sides.below);
     }
@@ -116,6 +117,7 @@ static ART_INLINE size_t encode_usual(const art_model *model, art_scratch *scrat
                                       size_t feature) {
     const art_box cells = {art_sample(model, scratch).first, 4, wide};
     const art_axis *axis = art_axes(model) + input;
+    if (ART_PREDICT_ONLY && !ART_FOR_SPEED) return input; /* the other path serves every value */
     for (size_t n = model->config.n_inputs; input < n; input++, axis++, feature++) {
         if ((axis->flags & ART_AXIS_SURE) != ART_AXIS_SURE || !axis->scale) break;
         art_number value = art_input(sample, type, input);

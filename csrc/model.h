@@ -5,17 +5,7 @@
 #include <stdbool.h>
 
 #include "art.h"
-
-/* A firmware narrows these to leave out what it does not use. */
-#ifndef ART_LEARNERS
-#define ART_LEARNERS 0xFF
-#endif
-#ifndef ART_BITS
-#define ART_BITS (8 | 16)
-#endif
-#ifndef ART_WITH_NOMINAL
-#define ART_WITH_NOMINAL 1
-#endif
+#include "options.h"
 
 /* Whether hot loops are compiled once for each kind of input, which a board has no room for. */
 #if defined(__GNUC__) && !defined(__OPTIMIZE_SIZE__)

@@ -19,11 +19,29 @@ art_number art_number_of(art_amount amount) {
     return amount.mantissa < 0 ? -number : number;
 }
 
+/* size * 2^exponent, by 32-bit steps, which a small CPU does in a fraction of the code. */
+static art_number number_of_word(uint32_t size, int exponent, bool negative) {
+    if (!size) return 0;
+#ifdef __ARM_FEATURE_CLZ
+    exponent -= __builtin_clz(size);
+    size <<= __builtin_clz(size);
+#else
+    for (; !(size >> 31); size <<= 1) exponent--;
+#endif
+    uint32_t high = ((uint32_t)(exponent + 1053) << 20) + (size >> 11); /* the top bit adds 1 */
+    art_number number = (art_number)((uint64_t)high << 32 | (uint32_t)(size << 21));
+    return negative ? -number : number;
+}
+
+art_number art_number_of_integer(int32_t value) {
+    if (value == INT32_MIN) return ART_MISSING;
+    return number_of_word((uint32_t)(value < 0 ? -value : value), 0, value < 0);
+}
+
 art_number art_number_of_float(uint32_t bits) {
     int biased = (int)(bits >> 23 & 0xFF);
-    int32_t fraction = (int32_t)(bits & 0x7FFFFF);
-    if (biased == 0xFF && fraction) return ART_MISSING;
-    art_amount amount = {fraction | (biased ? (int32_t)1 << 23 : 0), ART_MAX(biased, 1) - 150};
-    art_number size = biased == 0xFF ? ART_INFINITY : art_number_of(amount);
-    return bits >> 31 ? -size : size;
+    uint32_t fraction = bits & 0x7FFFFF;
+    if (biased == 0xFF) return fraction ? ART_MISSING : bits >> 31 ? -ART_INFINITY : ART_INFINITY;
+    if (biased) fraction |= UINT32_C(1) << 23;
+    return number_of_word(fraction, ART_MAX(biased, 1) - 150, bits >> 31);
 }

@@ -19,6 +19,7 @@ typedef struct {
 } art_amount;
 
 art_number art_number_of(art_amount amount);
+art_number art_number_of_integer(int32_t value);
 art_number art_number_of_float(uint32_t bits);
 
 /* The exponent of the amount's highest bit. */
@@ -28,17 +29,25 @@ static inline void art_copy(void *to, const void *from, size_t n) {
     for (size_t i = 0; i < n; i++) ((uint8_t *)to)[i] = ((const uint8_t *)from)[i];
 }
 
+static inline art_number art_number_of_double(uint64_t bits) {
+    art_number size = (art_number)(bits & INT64_MAX);
+    return size > ART_INFINITY ? ART_MISSING : bits >> 63 ? -size : size;
+}
+
+static inline bool art_takes(art_type type) { return ART_WITH_FLOATS || type == ART_INT32; }
+
 static inline art_number art_input(const void *sample, art_type type, size_t input) {
-    if (type == ART_FLOAT64) {
+    if (ART_WITH_FLOATS && type == ART_FLOAT64) {
         uint64_t bits;
         art_copy(&bits, (const uint8_t *)sample + 8 * input, 8);
-        art_number size = (art_number)(bits & INT64_MAX);
-        return size > ART_INFINITY ? ART_MISSING : bits >> 63 ? -size : size;
+        return art_number_of_double(bits);
     }
-    int32_t word;
-    art_copy(&word, (const uint8_t *)sample + 4 * input, 4);
-    if (type == ART_FLOAT32) return art_number_of_float((uint32_t)word);
-    return word == INT32_MIN ? ART_MISSING : art_number_of((art_amount){word, 0});
+    if (!ART_WITH_FLOATS || type == ART_INT32) {
+        return art_number_of_integer(((const int32_t *)sample)[input]);
+    }
+    uint32_t bits;
+    art_copy(&bits, (const uint8_t *)sample + 4 * input, 4);
+    return art_number_of_float(bits);
 }
 
 static inline bool art_infinite(art_number value) {

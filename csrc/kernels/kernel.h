@@ -10,10 +10,23 @@
 #else
 #define ART_HAS_X86 0
 #endif
-#if defined(__GNUC__) && defined(__ARM_NEON)
+/* A 32-bit Pi's compiler assumes no NEON, so GCC builds that kernel apart and Linux is asked. */
+#if defined(__arm__) && defined(__linux__) && defined(__ARM_FP) && !defined(__ARM_NEON) &&         \
+    __GNUC__ >= 8
+#define ART_ASKS_FOR_NEON 1
+#else
+#define ART_ASKS_FOR_NEON 0
+#endif
+#if defined(__GNUC__) && (defined(__ARM_NEON) || ART_ASKS_FOR_NEON)
 #define ART_HAS_NEON 1
 #else
 #define ART_HAS_NEON 0
+#endif
+#if defined(__GNUC__) && defined(__arm__) && defined(__ARM_FEATURE_SIMD32) &&                      \
+    !defined(__ARM_BIG_ENDIAN)
+#define ART_HAS_DSP 1
+#else
+#define ART_HAS_DSP 0
 #endif
 
 #define ART_MAX_NEAREST 8
@@ -114,6 +127,8 @@ ART_DECLARE_KERNEL(plain)
 ART_DECLARE_KERNEL(neon)
 ART_DECLARE_KERNEL(avx2)
 ART_DECLARE_KERNEL(avx512)
+ART_DECLARE_KERNEL(dsp)
+#define art_choose_dsp art_choose_plain
 
 /* The scratch's kernel for one of the three operations. */
 #if ART_HAS_X86
@@ -123,9 +138,15 @@ ART_DECLARE_KERNEL(avx512)
                                      : art_##operation##_plain)
 #elif ART_HAS_NEON
 #define ART_KERNEL(scratch, operation)                                                             \
-    ((scratch)->kernel == ART_NEON ? art_##operation##_neon : art_##operation##_plain)
+    ((scratch)->kernel == ART_NEON ? art_##operation##_neon : ART_SCALAR(scratch, operation))
 #else
-#define ART_KERNEL(scratch, operation) ((void)(scratch), art_##operation##_plain)
+#define ART_KERNEL(scratch, operation) ART_SCALAR(scratch, operation)
+#endif
+#if ART_HAS_DSP
+#define ART_SCALAR(scratch, operation)                                                             \
+    ((scratch)->kernel == ART_DSP ? art_##operation##_dsp : art_##operation##_plain)
+#else
+#define ART_SCALAR(scratch, operation) ((void)(scratch), art_##operation##_plain)
 #endif
 
 art_kernel art_fastest_kernel(void);

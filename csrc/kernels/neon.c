@@ -2,6 +2,9 @@
 #include "kernel.h"
 
 #if ART_HAS_NEON
+#if ART_ASKS_FOR_NEON
+#pragma GCC target("arch=armv7-a", "fpu=neon")
+#endif
 #include <arm_neon.h>
 
 #define NAME(operation) art_##operation##_neon

@@ -1,15 +1,21 @@
 #include "kernel.h"
 
-uint32_t art_weighted_distance(const art_model *model, uint16_t category, art_box sample,
-                               art_box weights) {
-    art_box box = art_category(model, category);
+static ART_INLINE uint32_t squared_distance(const art_model *model, uint16_t category,
+                                            const uint8_t *sample, const uint8_t *weights) {
+    const art_box box = art_category(model, category);
+    const art_box point = art_packed_box(model, sample), scales = art_packed_box(model, weights);
     uint32_t distance = 0;
-    for (size_t feature = 0, n = model->n_features; feature < n; feature++) {
-        uint32_t term = art_gap(art_get(box, feature), art_get(sample, feature));
-        term = term * art_get(weights, feature).below >> (box.wide ? 15 : 0);
+    for (size_t feature = model->n_features; feature--;) {
+        uint32_t term = art_gap(art_get(box, feature), art_get(point, feature));
+        term = term * art_get(scales, feature).below >> (box.wide ? 15 : 0);
         distance += term * term;
     }
     return distance;
+}
+
+uint32_t art_weighted_distance(const art_model *model, uint16_t category, art_box sample,
+                               art_box weights) {
+    return squared_distance(model, category, sample.first, weights.first);
 }
 
 void art_nearest_plain(const art_model *model, art_box sample, art_box weights, art_filter filter,
@@ -17,7 +23,7 @@ void art_nearest_plain(const art_model *model, art_box sample, art_box weights, 
     list->count = 0;
     for (uint16_t j = 0; j < model->count; j++) {
         if (!art_passes(filter, art_labels(model)[j])) continue;
-        art_offer(list, art_weighted_distance(model, j, sample, weights), j);
+        art_offer(list, squared_distance(model, j, sample.first, weights.first), j);
     }
 }
 

@@ -1,6 +1,10 @@
 /* Which kernels this CPU can run. */
 #include "kernel.h"
 
+#if ART_ASKS_FOR_NEON
+#include <sys/auxv.h>
+#endif
+
 static bool runs(art_kernel kernel) {
 #if ART_HAS_X86
     /* These also ask whether the operating system saves the wide registers. */
@@ -9,13 +13,18 @@ static bool runs(art_kernel kernel) {
         return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vnni");
     }
 #endif
-    return kernel == ART_PLAIN || (kernel == ART_NEON && ART_HAS_NEON);
+#if ART_ASKS_FOR_NEON
+    if (kernel == ART_NEON) return getauxval(AT_HWCAP) & HWCAP_ARM_NEON;
+#endif
+    return kernel == ART_PLAIN || (kernel == ART_NEON && ART_HAS_NEON) ||
+           (kernel == ART_DSP && ART_HAS_DSP);
 }
 
 art_kernel art_fastest_kernel(void) {
     if (runs(ART_AVX512)) return ART_AVX512;
     if (runs(ART_AVX2)) return ART_AVX2;
-    return runs(ART_NEON) ? ART_NEON : ART_PLAIN;
+    if (runs(ART_NEON)) return ART_NEON;
+    return runs(ART_DSP) ? ART_DSP : ART_PLAIN;
 }
 
 art_status art_set_kernel(art_scratch *scratch, art_kernel kernel) {

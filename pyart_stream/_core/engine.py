@@ -17,7 +17,7 @@ MAX_FEATURES: int = lib.ART_MAX_FEATURES
 MAX_CATEGORIES: int = lib.ART_MAX_CATEGORIES
 MAX_CLASSES: int = lib.ART_MAX_CLASSES
 MAX_VALUES: int = lib.ART_MAX_VALUES
-KERNELS = ("plain", "neon", "avx2", "avx512")
+KERNELS = ("plain", "neon", "avx2", "avx512", "dsp")
 INFINITE = "x holds an infinite value. Nothing was learned."
 
 _FRACTIONS = ("vigilance", "alpha", "beta")
