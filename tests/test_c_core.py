@@ -9,7 +9,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 SOURCES = [ROOT / "tests/c/test_core.c", *sorted((ROOT / "csrc").rglob("*.c"))]
 STRICT = ["-std=c99", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Wpedantic", "-Werror"]
-NEON = "1"
+NEON, DSP = "1", "4"
 
 pytestmark = pytest.mark.slow
 
@@ -46,3 +46,24 @@ def test_neon_under_emulation_gives_the_hosts_bytes(host, tmp_path):
     arm = run_c_tests(tmp_path, "aarch64-linux-gnu-gcc", ["-O2", "-static"], emulator)
     assert arm["kernel"] == NEON
     assert arm["digest"] == host["digest"]
+
+
+@pytest.mark.parametrize(
+    ("compiler", "flags", "kernels"),
+    [
+        ("arm-linux-gnueabihf-gcc", [], {"cortex-a7": NEON}),
+        # Debian's armhf C library needs ARMv7, so its armel one stands in for Raspberry Pi OS's.
+        (
+            "arm-linux-gnueabi-gcc",
+            ["-marm", "-march=armv6", "-mfpu=vfp", "-mfloat-abi=softfp"],
+            {"arm1176": DSP, "cortex-a7": NEON},
+        ),
+    ],
+    ids=["armhf", "armv6"],
+)
+def test_one_32_bit_build_uses_neon_only_where_the_cpu_has_it(
+    host, tmp_path, compiler, flags, kernels
+):
+    for cpu, kernel in kernels.items():
+        arm = run_c_tests(tmp_path, compiler, ["-O2", "-static", *flags], ("qemu-arm", "-cpu", cpu))
+        assert (arm["kernel"], arm["digest"]) == (kernel, host["digest"])

@@ -134,6 +134,7 @@ static uint32_t test_every_kernel_and_input_type_gives_the_same_bits(const art_c
     CHECK(outcome(config, ART_NEON, ART_INT32) == expected);
     CHECK(outcome(config, ART_AVX2, ART_FLOAT32) == expected);
     CHECK(outcome(config, ART_AVX512, ART_FLOAT64) == expected);
+    CHECK(outcome(config, ART_DSP, ART_FLOAT32) == expected);
     return expected;
 }
 
