@@ -259,6 +259,75 @@ def test_rows_before_a_class_too_many_are_answered_and_saved():
     assert (len(labels(result)), ps.load("m.art").n_samples_seen_) == (7, 6)
 
 
+def test_kept_columns_are_copied_as_text():
+    text = 'time,x,note,label\n12:00:01,1.50,=A1,a\n12:00:02,oops,"b,c",a\n1,2\n'
+    lines = cli("run in.csv --ignore note --keep time,x,note,label", text).stdout.splitlines()
+    assert lines == [
+        "?,0.000,12:00:01,1.50,'=A1,a",
+        '?,0.000,12:00:02,oops,"b,c",a',
+        "?,0.000,,,,",
+    ]
+    first = json.loads(cli("run in.csv --ignore note --keep note --json").stdout.splitlines()[0])
+    assert first["kept"] == {"note": "=A1"}
+
+
+def test_files_are_labelled_by_name_by_folder_or_as_told():
+    for name, value in {"low_1": 1, "low_2": 2, "high3": 9}.items():
+        Path("data", name).mkdir(parents=True)
+        Path("data", name, f"{name}.csv").write_text(f"x,y\n{value},{value}\n" * 2)
+    for part in ("name", "folder"):
+        result = cli(f"train data --label-from {part} --model {part}.art")
+        assert "'low' is the label of data/low_1/low_1.csv, data/low_2/low_2.csv" in result.stderr
+        assert "Examples learned: high 2, low 4." in result.stdout
+    cli("run in.csv --as middle --model name.art", "5,5\n")
+    assert labels(cli("run in.csv --model name.art", "1,1\n5,5\n9,9\n")) == [
+        "low",
+        "middle",
+        "high",
+    ]
+    assert ps.load("name.art").n_samples_seen_ == 7
+    line = "evaluate data/low_1 data/high3 --test data/low_2 --label-from folder --json"
+    assert json.loads(cli(line).stdout)["test_accuracy"] == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "flags"),
+    [
+        ("".join(synthetic(50)) + '1,x\n\n0.1,\'q,,=b\n1,"#r",2,-\n', "--label last"),
+        ("Date;kind;n;x\n1.2.2024;a;3;0,1\n2.2.2024;b;4;1e-320\n", "--label kind --categorical n"),
+        ('{"time": 1, "x": 2, "label": "?"}\n{"x": 5, "label": null}\n', "--columns time,x"),
+        ("red,round\nred,long\n", "--as fruit"),
+    ],
+)
+def test_a_recording_replays_to_the_same_model_with_no_flags(text, flags):
+    for _ in range(2):
+        cli(f"run in.csv --model live.art --record rec.csv {flags}", text)
+    cli("train rec.csv --model replayed.art")
+    assert Path("replayed.art").read_bytes() == Path("live.art").read_bytes()
+    assert ",=" not in Path("rec.csv").read_text()
+
+
+def test_a_recording_keeps_the_columns_left_out_and_never_touches_another_file():
+    cli("run in.csv --record rec.csv", "time,x,label\n12:00,1,a\n")
+    with Path("rec.csv").open("a") as file:
+        file.write("12:01,2,half a lab")
+    cli("run in.csv --record rec.csv")
+    rows = [line for line in Path("rec.csv").read_text().splitlines() if line[0] != "#"]
+    assert rows == ["time,x,label", "12:00,1,a"] * 2
+    assert "not a recording" in cli("run rec.csv --record in.csv", status=1).stderr
+    assert "a file of its own" in cli("run rec.csv --record rec.csv", status=2).stderr
+    assert Path("in.csv").read_text() == "time,x,label\n12:00,1,a\n"
+
+
+def test_changes_prints_a_label_once_it_has_settled(trained):
+    rows = ["1,1"] * 9 + ["9,9"] + ["1,1"] * 9 + ["9,9"] * 9 + ["nan,9"] * 9 + ["1,1"] * 9
+    text = "".join(f"{row}\n" for row in [*rows, *["900,-900"] * 9])
+    line = "run in.csv --model m.art --changes"
+    assert labels(cli(line, text)) == ["low", "high", "?", "low", "?"]
+    assert labels(cli(f"{line} --settle 1"))[:3] == ["low", "high", "low"]
+    assert json.loads(cli(f"{line} --json").stdout.splitlines()[2])["label"] is None
+
+
 def test_train_keeps_what_it_learned_before_a_file_that_does_not_fit():
     Path("other.csv").write_text("x,z,label\n1,2,a\n")
     result = cli("train in.csv other.csv --model m.art", TABLE, status=1)

@@ -1,6 +1,7 @@
 """The command as a process: pipes, signals, terminals and serial ports."""
 
 import os
+import random
 import select
 import signal
 import socket
@@ -24,10 +25,11 @@ PATIENCE = 30  # seconds before a hang becomes a failure
 def start():
     processes = []
 
-    def start(*arguments, **streams):
+    def start(*arguments, cwd=ROOT, **streams):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | streams
+        env = os.environ | {"PYTHONPATH": str(ROOT)}
         command = [*COMMAND, *map(str, arguments)]
-        processes.append(subprocess.Popen(command, cwd=ROOT, bufsize=0, **pipes))
+        processes.append(subprocess.Popen(command, cwd=cwd, env=env, bufsize=0, **pipes))
         return processes[-1]
 
     yield start
@@ -183,6 +185,91 @@ def test_an_unplugged_board_is_awaited_and_no_partial_line_is_learned(start, mod
     process.terminate()
     assert process.wait(PATIENCE) == 0
     assert (list(ps.load(model).classes_), ps.load(model).n_samples_seen_) == (["a", "b"], 2)
+
+
+class Bench:
+    """A run on a board, with a person at the keyboard."""
+
+    def __init__(self, start, board, *options, **streams):
+        self.board, self.process = board, start("run", board.path, *options, **streams)
+        read_until(self.process.stderr, b"Reading")
+        board.send(b"\n")
+
+    def lesson(self, typed, *rows):
+        self.process.stdin.write(typed)
+        self.board.send(b"".join(row + b"\n" for row in rows))
+        answers = read_until(self.process.stdout, b"\n", len(rows))
+        return [line.partition(b",")[0] for line in answers.splitlines()]
+
+    def end(self):
+        self.process.terminate()
+        assert self.process.wait(PATIENCE) == 0
+
+
+def test_typed_labels_teach_undo_is_exact_and_the_recording_replays(start, board, tmp_path):
+    bench = Bench(start, board, "--record", "rec.csv", "--save-every", "0", cwd=tmp_path)
+    assert bench.lesson(b"", b"1,1") == [b"?"]
+    bench.lesson(b"low\n", b"1,1", b"1,2")
+    bench.lesson(b"high\n", b"9,9", b"9,8")
+    assert bench.lesson(b"\n", b"1,1", b"9,9") == [b"low", b"high"]
+    (model,) = tmp_path.glob("taught-*.art")
+    before = model.read_bytes()
+    bench.lesson(b"a, slip\n", b"1,1", b"50,50")
+    bench.lesson(b"high\n", b"1,1")
+    bench.process.stdin.write(b"undo\nundo\n")
+    bench.process.stdin.close()
+    read_until(bench.process.stderr, b"Undid", 2)
+    board.send(b"1,1\n")
+    assert read_until(bench.process.stdout, b"\n").startswith(b"low,")
+    bench.end()
+    assert model.name.encode() in bench.process.stderr.read()
+    assert model.read_bytes() == before
+
+    assert start("train", "rec.csv", "--model", "again.art", cwd=tmp_path).wait(PATIENCE) == 0
+    assert (tmp_path / "again.art").read_bytes() == before
+    assert (tmp_path / "rec.csv").read_text().count("\n") == 2 + 11
+
+
+def test_a_label_is_not_remembered_into_the_next_run(start, board, model):
+    for options in (["--as", "low"], []):
+        bench = Bench(start, board, "--model", model, *options)
+        bench.lesson(b"", b"1,1", b"1,2")
+        bench.end()
+    assert ps.load(model).n_samples_seen_ == 2
+
+
+def test_a_model_of_normal_flags_a_fault_a_dead_sensor_and_a_pulled_cable(start, board, model):
+    rng = random.Random(0)
+
+    def synthetic(count, shift=0.0):
+        rows = ((rng.gauss(40 + shift, 1), rng.gauss(5, 0.2)) for _ in range(count))
+        return "".join(f"{heat:.2f},{amps:.2f}\n" for heat, amps in rows).encode()
+
+    teaching = start("train", "-", "--as", "normal", "--model", model)
+    teaching.communicate(synthetic(2000), PATIENCE)
+    bench = Bench(start, board, "--model", model, "--frozen", "--changes")
+    for trouble in (synthetic(20, shift=15), b"nan,5.01\n" * 20, b"0.00,0.00\n" * 20, None):
+        board.send(synthetic(200))
+        assert read_until(bench.process.stdout, b"\n").count(b"normal") == 1
+        if trouble:
+            board.send(trouble)
+        else:
+            board.unplug()
+        assert read_until(bench.process.stdout, b"\n").startswith(b"?,")
+    board.plug_in()
+
+
+def test_a_terminal_shows_the_status_in_place_of_the_answers(start, board, model):
+    screen, terminal = os.openpty()
+    options = ("--as", "low", "--model", model)
+    start("run", board.path, *options, stdout=terminal, stderr=terminal)
+    read_until(screen, b"Reading")
+    board.send(b"\n1,1\n1,2\n1,3\n")
+    shown = read_until(screen, b"low 3")
+    assert all(part in shown for part in (b"/s | low ", b"teaching low", b"memory 0%"))
+    assert b"low," not in shown
+    os.close(screen)
+    os.close(terminal)
 
 
 def test_noise_on_a_port_gets_a_hint_and_later_rows_are_read(start, board):

@@ -1,5 +1,6 @@
 """Files as people save and type them read like clean ones, or get a message naming the cause."""
 
+import json
 import math
 import tracemalloc
 from itertools import chain, repeat
@@ -9,7 +10,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pyart_stream.streams import InputError, OptionError, Request, RowReader, Schema, Source
+from pyart_stream.streams import (
+    InputError,
+    OptionError,
+    Request,
+    RowReader,
+    Schema,
+    Source,
+    open_source,
+)
 
 BAD = "bad row"
 
@@ -91,6 +100,13 @@ SAVED_FORMS = {
     "trailing separators below the header": "x,y,label\n" + BODY.replace("\n", ",\n"),
     "trailing separator in the header": "x,y,label,\n" + BODY,
     "row numbers": ",x,y,label\n0,1.5,-2,walk\n1,3,4.25,run\n2,5,6,walk\n",
+    "time stamps": "Time (s),x,y,label\n0,1.5,-2,walk\n1,3,4.25,run\n2,5,6,walk\n",
+    "dates": "when,x,y,label\n" + "".join(f"2024-10-17 14:55:15,{row}\n" for row in BODY.split()),
+    "serial monitor clock": "".join(f"14:55:15.123 -> {row}\n" for row in CLEAN.split()),
+    "sample separators": CLEAN.replace("run\n", "run\n-,-,-\n"),
+    "json": "".join(
+        json.dumps(dict(zip(["x", "y", "label"], r, strict=True))) + "\n" for r in ROWS
+    ),
     "plotter": "x:1.5,y:-2,label:walk\nx:3,y:4.25,label:run\ny:6,X:5,label:walk\n",
     "plotter with spaces": "x: 1.5 y: -2 label: walk\nx=3 y=4.25 label=run\nx:5\ty:6 label:walk\n",
 }
@@ -100,7 +116,8 @@ SAVED_FORMS = {
 @pytest.mark.parametrize("text", SAVED_FORMS.values(), ids=SAVED_FORMS)
 def test_a_file_as_people_save_it_reads_like_a_clean_one(text, live):
     for chunks in (text, bytewise(text)):
-        assert read(chunks, live=live)[:2] == (ROWS, NAMED)
+        found = read(chunks, live=live)
+        assert (found.rows, found.schema.names) == (ROWS, NAMED.names)
     assert read(text, live=live, schema=NAMED).rows == ROWS
 
 
@@ -231,6 +248,66 @@ def test_numbers_in_a_header_are_names_when_it_names_the_label():
     assert read(",410,400,class,note\n0,2,1,a,x\n", schema=known).rows == [[1, 2, "a"]]
 
 
+def test_json_has_null_for_missing_and_takes_a_question_mark_as_a_label():
+    lines = [
+        {"a": {"x": 1, "y": [2]}, "on": True, "label": "?"},
+        {"label": None, "on": 'a "b", c', "a": {"y": [None]}},
+        {"a": {"x": "high", "y": [2]}, "on": True, "label": "up"},
+    ]
+    text = "Booting\n" + "".join(json.dumps(line) + "\n" for line in lines) + '{"a": {"x": 1\n'
+    found = read(text)
+    assert found.schema.names == ("a.x", "a.y.1", "on")
+    assert found.rows == [[1, 2, "true", "?"], [None, None, 'a "b", c', None], BAD, BAD]
+    assert 'line 5: \'{"a": {"x": 1\' is not a JSON object' in found.messages
+    assert read('[1, 2e0, "a"]\n' + "[" * 100_000).rows == [[1, 2, "a"], BAD]
+
+
+def test_columns_are_chosen_by_name_number_or_range():
+    text = "id,a,b,c,reaction_time,label\n1,2,3,4,5,p\n"
+    assert read(text).schema.names == ("a", "b", "c", "reaction_time")
+    assert "Left out: id" in read(text).messages
+    assert read(text, columns=["ID", "3-4"]).rows == [[1, 3, 4, "p"]]
+    assert read(text, ignore=["a", "4-5"]).rows == [[3, "p"]]
+    with pytest.raises(OptionError, match="contradicts"):
+        read(text, columns=["a"], schema=read(text).schema)
+    with pytest.raises(InputError, match="no column is left"):
+        read("time,label\n1,a\n")
+
+
+def test_the_columns_left_out_are_remembered_for_rows_without_a_header():
+    schema = read("millis,x,note,y,label\n1,2,n,3,0\n", ignore=["note"]).schema
+    assert read("7,2,n,3,1\n8,2,n,3\n", schema=schema).rows == [[2, 3, "1"], [2, 3, None]]
+    assert read("2,3\n2,3,1\n", schema=schema).rows == [[2, 3, None], [2, 3, "1"]]
+    schema = read("7,2,3,a\n", ignore=["1"]).schema
+    for request in ({}, {"ignore": ["1"]}, {"columns": ["2-3"]}):
+        assert read("8,4,5,b\n", "last", schema=schema, **request).rows == [[4, 5, "b"]]
+        assert read("8,4,5\n", schema=schema, **request).rows == [[4, 5, None]]
+    assert read("4,5,b\n", schema=schema).rows == [[4, 5, "b"]]
+
+
+@pytest.mark.parametrize("live", [True, False])
+def test_blank_lines_and_dashes_cut_the_rows_wherever_the_bytes_are_cut(live):
+    text = "x,y\n1,1\n2,2\n\n3,3\n# no cut\nbad\n4,4\n-,-,\n5,5\n\n"
+    for chunks in ([text.encode()], bytewise(text)):
+        seen, cuts = 0, []
+        for block in RowReader(Source(chunks, live=live), Request("none"), print):
+            cuts += [seen + cut for cut in block.cuts]
+            seen += len(block.labels.codes)
+        assert cuts == [2, 4, 5]
+
+
+def test_every_capture_is_read_or_gets_a_message(data_dir):
+    files = [*data_dir.glob("captures/*.*"), *data_dir.glob("sensors/*/**/*.*")]
+    for file in files:
+        messages = []
+        reader = RowReader(open_source(file), Request(needs_label=False), messages.append)
+        widths = {block.features.values.shape[1] for block in reader if len(block.usable)}
+        assert len(widths) == 1, file
+        assert reader.n_bad < 0.25 * reader.n_usable, file  # some hold real line noise
+        assert not reader.n_bad or "was skipped" in "".join(messages), file
+    assert len(files) > 20
+
+
 def test_declared_codes_are_categorical():
     assert read(CLEAN, categorical=["Y"]).rows[1] == [3, "4.25", "run"]
     with pytest.raises(OptionError, match="reads as numbers"):
@@ -276,7 +353,6 @@ def test_a_label_that_contradicts_the_schema_is_refused(text, label):
     [
         (b"", "it is empty"),
         (b"x,y,label\n", "a header or title"),
-        (b'{"x": 1, "label": "a"}', "is JSON"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
         (b"x;y;label\n1.234,5;2;a\n", "no usable row"),
     ],
@@ -384,7 +460,7 @@ def test_numbers_are_rounded_exactly_as_python_rounds_them(numbers):
 
 PIECES = [b"1", b"2.5", b"a", b"x:", b"label", b"?", b",", b",", b";", b"\t", b" ", b'"', b"#"]
 PIECES += [b"\n", b"\n", b"\r", b"\xff", b"\0", b"\xef\xbb\xbf", b"1,2,a\n", b"x,y,label\n"]
-PIECES += [b"y,x,label\n", b"x:1,y:2\n", b"a,b,c\n", b",,\n"]
+PIECES += [b"y,x,label\n", b"x:1,y:2\n", b"a,b,c\n", b",,\n", b'{"x":1,"y":2}\n', b"-", b"[1]"]
 
 
 @settings(max_examples=400)

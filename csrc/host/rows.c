@@ -70,11 +70,17 @@ static rows_kind classify(const rows_dialect *dialect, rows_span text, double *v
     return is_one_of(text, INFINITE_WORDS) ? ROWS_INFINITE : ROWS_TEXT;
 }
 
-/* Returns where the value starts. A name never starts with a digit, so 12:30 is a value. */
+/* Returns where the value starts. A bare name never starts with a digit, so 12:30 is a value. */
 static const char *read_key(const char *at, char separator, rows_span *key) {
     const char *end = at;
     *key = (rows_span){at, 0};
-    if (decimal_is_digit(*at) || *at == '"') return at;
+    if (*at == '"') {
+        for (end++; *end != '"' && *end != '\n';) end++;
+        if (*end != '"' || end[1] != ':') return at;
+        *key = trimmed(at + 1, end);
+        return skip_padding(end + 2, separator);
+    }
+    if (decimal_is_digit(*at)) return at;
     for (; *end != ':' && *end != '='; end++)
         if (ends_cell(*end, separator)) return at;
     *key = trimmed(at, end);
@@ -99,6 +105,8 @@ static const char *read_any_cell(const rows_dialect *dialect, const char *at, ro
             return NULL;
     }
     cell->kind = classify(dialect, cell->text, &cell->value);
+    if (dialect->literal && cell->quoted && cell->text.length && cell->kind == ROWS_EMPTY)
+        cell->kind = ROWS_TEXT;
     return at;
 }
 
@@ -221,7 +229,7 @@ static bool store_row(const rows_format *format, rows_block *block, uint32_t *fa
         if (slot < 0 || !format->columns[i].is_text) continue;
         bool missing = owner == NO_CELL || block->cells[owner].kind == ROWS_EMPTY;
         int32_t code = missing ? -1 : (int32_t)intern(block, (uint32_t)slot, block->cells + owner);
-        if ((int32_t)i == format->label)
+        if ((uint32_t)slot == format->n_features)
             label = code;
         else
             values[slot] = missing ? (double)NAN : code;
@@ -230,23 +238,36 @@ static bool store_row(const rows_format *format, rows_block *block, uint32_t *fa
     return true;
 }
 
+static bool is_cut(const rows_format *format, split_line line, const rows_cell *cells) {
+    for (uint32_t i = 0; i < line.filled; i++)
+        if (i == format->width || cells[i].text.length != 1 || *cells[i].text.start != '-')
+            return false;
+    return true;
+}
+
+static rows_status read_row(const rows_format *format, split_line line, rows_block *block,
+                            uint32_t *fault) {
+    if (!line.end) return ROWS_BAD_QUOTE;
+    if (is_cut(format, line, block->cells)) return ROWS_CUT;
+    rows_status status = format->dialect.keyed ? match_by_key(format, line, block, fault)
+                                               : match_by_place(format, line, block);
+    if (status > ROWS_NO_LABEL) return status;
+    return store_row(format, block, fault) ? status : ROWS_BAD_NUMBER;
+}
+
 uint32_t rows_scan(const rows_format *format, const char *text, uint32_t length,
                    rows_block *block) {
     const char *at = text, *const end = text + length;
     for (; at < end && block->n_records < block->capacity; block->n_lines++) {
-        bool comment = !decimal_is_digit(*at) && rows_is_comment(at);
         split_line line = {0, 0, NULL};
-        if (!comment) line = split(&format->dialect, at, block->cells, format->width);
-        block->n_comments += comment;
-        if (!comment && (line.filled || !line.end)) {
-            rows_record record = {block->n_lines, (uint32_t)(at - text), ROWS_BAD_QUOTE, 0};
-            if (line.end)
-                record.status = format->dialect.keyed
-                                    ? match_by_key(format, line, block, &record.cell)
-                                    : match_by_place(format, line, block);
-            if (record.status <= ROWS_NO_LABEL && !store_row(format, block, &record.cell))
-                record.status = ROWS_BAD_NUMBER;
-            block->records[block->n_records++] = record;
+        if (!decimal_is_digit(*at) && rows_is_comment(at)) {
+            block->n_comments++;
+        } else {
+            rows_record *record = block->records + block->n_records++;
+            *record = (rows_record){block->n_lines, (uint32_t)(at - text), ROWS_OK, 0};
+            line = split(&format->dialect, at, block->cells, format->width);
+            record->status = read_row(format, line, block, &record->cell);
+            block->n_unlabelled += record->status == ROWS_NO_LABEL;
         }
         at = (line.end ? line.end : (const char *)memchr(at, '\n', (size_t)(end - at))) + 1;
     }

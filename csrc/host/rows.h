@@ -10,6 +10,7 @@ typedef struct {
     char separator; /* ' ' stands for any run of spaces and tabs */
     bool keyed;     /* cells are name:value or name=value */
     bool decimal_point, decimal_comma;
+    bool literal; /* "?" in quotes is a word */
 } rows_dialect;
 
 typedef enum {
@@ -34,7 +35,7 @@ typedef struct {
 
 typedef struct {
     rows_span key; /* its name in keyed lines */
-    int32_t slot;  /* where in a row of values it goes, or -1 to leave it out */
+    int32_t slot;  /* its place in a row of values; n_features for the labels, -1 for none */
     bool is_text;
 } rows_column;
 
@@ -42,13 +43,14 @@ typedef struct {
     rows_dialect dialect;
     const rows_column *columns;
     uint32_t width, n_features;
-    int32_t label;           /* the column of labels, or -1; its slot is n_features */
+    int32_t label;           /* the column that a row may lack, or -1 */
     bool trailing_separator; /* rows end in a separator that starts no cell */
 } rows_format;
 
 typedef enum {
     ROWS_OK,
     ROWS_NO_LABEL, /* usable, with every column but the label's */
+    ROWS_CUT,      /* no row, but an empty line or -,-,- between two samples */
     ROWS_BAD_QUOTE,
     ROWS_BAD_WIDTH,
     ROWS_BAD_KEY,
@@ -70,16 +72,16 @@ typedef struct {
 /* The caller's memory for one scan of at most `capacity` rows. */
 typedef struct {
     uint32_t capacity;
-    rows_record *records; /* capacity: one for each data row, usable or not */
+    rows_record *records; /* capacity: one for each line but the comments */
     double *values;       /* capacity * n_features: usable rows only; NaN is missing */
     int32_t *labels;      /* capacity: usable rows only; -1 is no label */
     rows_word *words;     /* capacity * text columns */
     uint32_t *buckets;    /* n_buckets zeros: a power of two above the room in words */
     uint32_t n_buckets;
-    uint32_t *slot_words;                                       /* n_features + 1 zeros */
-    rows_cell *cells;                                           /* width */
-    uint32_t *owners;                                           /* width */
-    uint32_t n_records, n_usable, n_words, n_lines, n_comments; /* start at 0 */
+    uint32_t *slot_words; /* n_features + 1 zeros */
+    rows_cell *cells;     /* width */
+    uint32_t *owners;     /* width */
+    uint32_t n_records, n_usable, n_words, n_lines, n_comments, n_unlabelled; /* start at 0 */
 } rows_block;
 
 /* Whether the line, which must end in '\n', is a comment. */

@@ -25,6 +25,7 @@ class Kind(IntEnum):
 class Status(IntEnum):
     OK = lib.ROWS_OK
     NO_LABEL = lib.ROWS_NO_LABEL
+    CUT = lib.ROWS_CUT
     BAD_QUOTE = lib.ROWS_BAD_QUOTE
     BAD_WIDTH = lib.ROWS_BAD_WIDTH
     BAD_KEY = lib.ROWS_BAD_KEY
@@ -37,6 +38,7 @@ class Dialect(NamedTuple):
     separator: str
     keyed: bool = False
     decimal_marks: str = ".,"
+    literal: bool = False  # "?" in quotes is a word
 
 
 class Cell(NamedTuple):
@@ -54,7 +56,7 @@ class Column(NamedTuple):
 
 
 class Scan(NamedTuple):
-    """Every data row has a record; only the usable ones have values and a label."""
+    """Every line but a comment has a record; only usable rows have values and a label."""
 
     records: NDArray[np.void]
     values: NDArray[np.float64]
@@ -63,6 +65,7 @@ class Scan(NamedTuple):
     bytes_used: int
     lines: int
     comments: int
+    unlabelled: int  # rows that lack the label's column
 
 
 def is_comment(line: bytes) -> bool:
@@ -85,10 +88,15 @@ class Scanner:
     """Reads the rows of one table. Not for use by two threads at once."""
 
     def __init__(
-        self, dialect: Dialect, columns: Sequence[Column], label: int | None, trailing: bool
+        self,
+        dialect: Dialect,
+        columns: Sequence[Column],
+        n_features: int,
+        label: int | None,
+        trailing: bool,
     ) -> None:
         width = len(columns)
-        self._n_features = sum(column.slot >= 0 for column in columns) - (label is not None)
+        self._n_features = n_features
         self._text_slots = [slot for slot, is_text, _ in columns if is_text and slot >= 0]
         self._keys = [ffi.new("char[]", column.key.encode()) for column in columns]
         self._columns = ffi.new(
@@ -145,12 +153,13 @@ class Scanner:
             used,
             block.n_lines,
             block.n_comments,
+            block.n_unlabelled,
         )
 
 
-def _native(dialect: Dialect) -> tuple[bytes, bool, bool, bool]:
+def _native(dialect: Dialect) -> tuple[bytes, bool, bool, bool, bool]:
     marks = dialect.decimal_marks
-    return dialect.separator.encode(), dialect.keyed, "." in marks, "," in marks
+    return dialect.separator.encode(), dialect.keyed, "." in marks, "," in marks, dialect.literal
 
 
 def _text(span: Any, quoted: bool = False) -> str:

@@ -1,4 +1,4 @@
-"""Standard error: notes, and progress on a terminal."""
+"""The standard streams: answers, notes, and progress or a status line on a terminal."""
 
 import os
 import sys
@@ -13,16 +13,44 @@ from ..streams.messages import printable
 
 _PATIENCE_SECONDS = 1.0
 _bars: list[Any] = []
+_status: list[str] = []  # the line that stands above the cursor, which is left free for typing
 
 
 def say(message: str) -> None:
     """A note that nobody is left to read does not stop the work."""
     for bar in _bars:
         bar.clear()
+    _to_stderr(
+        "\r\x1b[A\x1b[J" * len(_status) + "".join(f"{x}\n" for x in (printable(message), *_status))
+    )
+
+
+def show_status(text: str) -> None:
+    line = click.style(printable(text)[: _terminal_size()[0] - 1], reverse=True)
+    # With wrapping off, wide characters cannot push the line onto the next.
+    line = f"\x1b[?7l{line}\x1b[?7h"
+    _to_stderr(f"\x1b7\x1b[A\r\x1b[K{line}\x1b8" if _status else f"{line}\n")
+    _status[:] = [line]
+
+
+def end_status() -> None:
+    _status.clear()
+
+
+def _to_stderr(text: str) -> None:
     try:
-        click.echo(printable(message), err=True)
+        sys.stderr.write(text)
+        sys.stderr.flush()
     except OSError:
         silence(sys.stderr)
+
+
+def write(text: str) -> None:
+    """To standard output, whole and at once."""
+    rest = memoryview(text.encode())
+    while rest:  # under python -u a write may be partial
+        rest = rest[sys.stdout.buffer.write(rest) :]
+    sys.stdout.buffer.flush()
 
 
 def silence(stream: TextIO) -> None:
@@ -66,17 +94,22 @@ def _counted(source: Source) -> Iterator[bytes | None]:
             _bars.pop().close()
 
 
+def _terminal_size() -> tuple[int, int]:
+    columns, lines = os.get_terminal_size(sys.stderr.fileno())  # both 0 on a serial console
+    return columns or 80, lines or 24
+
+
 def _bar(source: Source, done: int) -> Any:
     from tqdm import tqdm
 
-    columns, lines = os.get_terminal_size(sys.stderr.fileno())  # both 0 on a serial console
+    columns, lines = _terminal_size()
     return tqdm(
         desc=printable(source.name),
         total=source.size,
         initial=done,
         unit="B",
         unit_scale=True,
-        ncols=(columns or 80) - 1,
-        nrows=lines or 24,
+        ncols=columns - 1,
+        nrows=lines,
         leave=False,
     )

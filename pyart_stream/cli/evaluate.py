@@ -6,22 +6,22 @@ import click
 
 from ..models import Learner
 from ..models.table import Label
-from ..streams import InputError, OptionError, open_source
+from ..streams import InputError, OptionError
 from ..streams.evaluation import Evaluation, evaluate
-from ..streams.learning import Feed, classes_of
+from ..streams.learning import classes_of
 from ..streams.messages import listed
 from ..streams.output import NO_ANSWER
 from . import console
-from .options import learning_options, open_model
-from .summary import class_warnings, no_labels
+from .options import label_from_option, learning_options, open_feed, open_files, open_model
+from .summary import class_warnings, examples_summary, no_labels
 from .tables import print_facts, print_table
 
 WIDEST_TABLE = 30  # classes; with more, the commonest confusions say more than a table
 
 
 @click.command("evaluate")
-@click.argument("train")
-@click.option("--test", metavar="FILE", help="Test on this file, which is never learned.")
+@click.argument("train", nargs=-1, required=True)
+@click.option("--test", metavar="FILE", multiple=True, help="Test on this file. May be repeated.")
 @click.option(
     "--holdout",
     metavar="SHARE",
@@ -29,15 +29,14 @@ WIDEST_TABLE = 30  # classes; with more, the commonest confusions say more than 
     help="Test on this share of TRAIN, taken evenly from all of it.",
 )
 @learning_options
+@label_from_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def command(
-    train: str,
-    test: str | None,
+    train: tuple[str, ...],
+    test: tuple[str, ...],
     holdout: float | None,
-    label: str | None,
-    categorical: list[str],
     as_json: bool,
-    **model_options: Any,
+    **options: Any,
 ) -> None:
     """Measure a learner's accuracy, size and speed on a file.
 
@@ -49,11 +48,10 @@ def command(
     """
     if test and holdout:
         raise OptionError("Pass --test or --holdout, not both.")
-    names = [train, test] if test else [train]
-    sources = [console.with_progress(open_source(name, report=console.say)) for name in names]
-    with open_model(None, False, **model_options) as model:
-        feed = Feed(model, label, categorical, console.say)
-        result = evaluate(feed, sources[0], sources[1] if test else None, holdout or 0.0)
+    lessons, tests = open_files(train, options), open_files(test, options)
+    with open_model(None, False, options) as model:
+        feed = open_feed(model, options)
+        result = evaluate(feed, lessons, tests, holdout or 0.0)
     if not result.train.learned:
         raise InputError(no_labels(feed))
     if model.supervised:
@@ -69,7 +67,7 @@ def command(
 
 
 def _warn_of_odd_labels(model: Learner, result: Evaluation, tested: bool) -> None:
-    for line in class_warnings(model):
+    for line in [*examples_summary(result.train), *class_warnings(model)]:
         console.say(line)
     if tested and not result.test.labelled:
         console.say("There is no test accuracy: no test row has a label.")

@@ -51,15 +51,15 @@ def command(path: Path, as_json: bool) -> None:
 def _facts(model: Learner) -> dict[str, Any]:
     schema = schema_of(model) or Schema(0)
     slot = schema.label_slot
+    others = [index for index in range(schema.width + 1) if index != slot]
+    places = [index for number, index in enumerate(others) if number not in schema.skipped]
     return {
         "algorithm": model.algorithm,
         "parameters": model.get_params(),
         "features": schema.n_features,
         "feature_names": schema.names or [],
         "categorical": [
-            schema.names[index]
-            if schema.names
-            else index + 1 + (slot is not None and slot <= index)
+            schema.names[index] if schema.names else places[index] + 1
             for index in sorted(schema.text)
         ],
         "label_column": schema.label_name or (None if slot is None else slot + 1),

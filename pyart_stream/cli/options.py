@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,12 +11,17 @@ import click
 
 from ..models import ALGORITHMS, Learner, ModelLock, learner_class
 from ..recognize import load
-from ..streams import OptionError
-from ..streams.messages import listed, quoted
+from ..streams import OptionError, Source, open_source
+from ..streams.file_labels import files_in, label_from
+from ..streams.learning import Feed
+from ..streams.messages import listed, printable, quoted
+from ..streams.schema import normalized
+from . import console
 
 MODEL_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 _UNITS = {"": 1, "k": 1000, "m": 1000**2, "g": 1000**3, "ki": 1 << 10, "mi": 1 << 20, "gi": 1 << 30}
 
+Options = Mapping[str, Any]
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
@@ -47,19 +52,34 @@ def _columns(_: click.Context, __: click.Parameter, lists: Sequence[str]) -> lis
     return [column.strip() for given in lists for column in given.split(",")]
 
 
-_SHARED = [
+def _label(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
+    if text is not None and (text.strip() in ("", "?") or printable(text) != text):
+        raise click.BadParameter(f"{quoted(text)} cannot be a label.")
+    return text and normalized(text).strip()
+
+
+def column_list(name: str, meaning: str) -> Callable[[_Command], _Command]:
+    return click.option(name, metavar="COLUMNS", multiple=True, callback=_columns, help=meaning)
+
+
+label_from_option = click.option(
+    "--label-from",
+    type=click.Choice(["name", "folder"]),
+    help="Label each file's rows by its name or its folder, less a number at the end.",
+)
+
+_SHARED: list[Callable[[Any], Any]] = [
     click.option(
         "--label",
         metavar="COLUMN",
         help="The label's column: a name, a number from 1, first, last or none.",
     ),
     click.option(
-        "--categorical",
-        metavar="COLUMNS",
-        multiple=True,
-        callback=_columns,
-        help="Columns whose numbers are codes and not amounts, with commas between.",
+        "--as", "given_label", metavar="LABEL", callback=_label, help="Give every row this label."
     ),
+    column_list("--columns", "The only features: names, numbers or ranges, with commas between."),
+    column_list("--ignore", "Columns that are not features."),
+    column_list("--categorical", "Columns whose numbers are codes and not amounts."),
     click.option(
         "--algorithm",
         type=click.Choice(list(ALGORITHMS), case_sensitive=False),
@@ -79,24 +99,17 @@ _SHARED = [
 
 
 def learning_options(command: _Command) -> _Command:
-    """Adds `label` and `categorical`, and the keywords of `open_model`."""
+    """Adds the options that `open_model` and `open_feed` read."""
     for option in reversed(_SHARED):
         command = option(command)
     return command
 
 
 @contextmanager
-def open_model(
-    path: Path | None,
-    writing: bool,
-    *,
-    algorithm: str | None,
-    memory: int | None,
-    bits: str | None,
-    settings: dict[str, Any],
-) -> Iterator[Learner]:
+def open_model(path: Path | None, writing: bool, options: Options) -> Iterator[Learner]:
     """The model in the file, which the options must agree with, or else a new one."""
-    sizes = {"memory": memory, "bits": bits}
+    algorithm, settings = options["algorithm"], options["settings"]
+    sizes = {name: options[name] for name in ("memory", "bits")}
     parameters = settings | {name: int(size) for name, size in sizes.items() if size is not None}
     with ModelLock(path) if path and writing else nullcontext():
         if path and not (writing and _is_unused(path)):
@@ -105,6 +118,30 @@ def open_model(
         else:
             model = _new_model(algorithm or "stream", parameters)
         yield model
+
+
+def open_feed(model: Learner, options: Options, **request: Any) -> Feed:
+    if options["given_label"]:
+        request["guess_label"] = False
+    chosen = {name: options[name] for name in ("columns", "ignore")}
+    return Feed(model, options["label"], options["categorical"], console.say, **chosen, **request)
+
+
+def open_files(names: Sequence[str], options: Options) -> list[Source]:
+    """The sources for train and evaluate, with the labels that the options give them."""
+    part = options["label_from"]
+    if part and (options["given_label"] or "-" in names):
+        raise OptionError("--label-from needs files, and cannot go with --as.")
+    sources = [
+        console.with_progress(open_source(name, report=console.say))._replace(
+            label=label_from(name, part) if part else options["given_label"]
+        )
+        for name in (files_in(names) if part else names)
+    ]
+    for label in dict.fromkeys(source.label for source in sources if part):
+        files = [source.name for source in sources if source.label == label]
+        console.say(f"{quoted(label)} is the label of {listed(files, 3)}.")
+    return sources
 
 
 def _is_unused(path: Path) -> bool:

@@ -1,21 +1,19 @@
-import sys
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import click
 
+from ..models import Learner
 from ..streams import OptionError, open_source
-from ..streams.interrupts import Interrupted, Interrupts
-from ..streams.learning import Feed
-from ..streams.output import csv_lines, json_lines
+from ..streams.interrupts import Interrupts
+from ..streams.record import Recorder
 from ..streams.saving import SAVE_SECONDS, Saver
-from ..streams.score import Tally
 from ..streams.sources import DEFAULT_BAUD
 from . import console
-from .options import MODEL_FILE, learning_options, open_model
+from .live import Output, Run
+from .options import MODEL_FILE, column_list, learning_options, open_feed, open_model
 from .summary import pass_summary
-
-JSON_RANKS = 5
 
 
 @click.command("run")
@@ -30,9 +28,17 @@ JSON_RANKS = 5
     "--min-confidence",
     metavar="P",
     type=click.FloatRange(0, 1),
-    default=0.0,
     help="Print ? for an answer whose confidence is below P.",
 )
+@column_list("--keep", "Columns to copy to the output.")
+@click.option("--changes", is_flag=True, help="Print only settled changes of label.")
+@click.option(
+    "--settle",
+    metavar="N",
+    type=click.IntRange(1, 10_000),
+    help="How many equal answers make a change. Implies --changes.",
+)
+@click.option("--record", type=MODEL_FILE, help="Add the rows and their labels to this CSV file.")
 @click.option(
     "--baud",
     metavar="RATE",
@@ -50,58 +56,57 @@ JSON_RANKS = 5
     help="How often to save the model while it learns.",
 )
 def command(
-    source: str,
-    path: Path | None,
-    label: str | None,
-    categorical: list[str],
-    frozen: bool,
-    as_json: bool,
-    min_confidence: float,
-    baud: int,
-    save_every: float,
-    **model_options: Any,
+    source: str, path: Path | None, frozen: bool, record: Path | None, **options: Any
 ) -> None:
     """Answer each row, then learn it if it has a label.
 
     SOURCE is standard input (the default, or -), a file, a serial device or a pyserial URL. Each
     data row gets one line of label,confidence. The label is ? for no answer or a bad row.
 
+    While a device is read, type a label to teach it, an empty line to stop, or undo.
+
     \b
     Examples:
       pyart-stream run --label first --model letters.art < letters.csv
-      pyart-stream run /dev/ttyUSB0 --baud 9600 --label last --model live.art
+      pyart-stream run /dev/ttyUSB0 --baud 9600 --model poses.art --record poses.csv
+      pyart-stream run /dev/ttyUSB0 --baud 9600 --model poses.art --frozen --changes
     """
     if frozen and not path:
         raise OptionError("--frozen needs a trained model. Pass --model.")
-    lines = json_lines if as_json else csv_lines
-    with open_model(path, not frozen, **model_options) as model, Interrupts() as interrupts:
-        if not model.one_pass and model.columns_ is None:
-            raise OptionError(
-                f"The {model.algorithm} learner needs all its rows at once. "
-                "Teach it with 'pyart-stream train', then pass --model."
-            )
-        if not model.one_pass and not frozen:
-            console.say(f"The {model.algorithm} learner cannot learn from a stream: it is frozen.")
-        learn = model.one_pass and not frozen
-        feed, tally = Feed(model, label, categorical, console.say), Tally()
-        opened = interrupts.ending(open_source(source, baud=baud, report=console.say))
-        rows = feed.read(opened if sys.stdout.isatty() else console.with_progress(opened))
+    if record and _is_same_file(record, source, path):
+        raise OptionError("--record needs a file of its own, apart from the source and the model.")
+    with ExitStack() as stack:
+        model = stack.enter_context(open_model(path, not frozen, options))
+        learn = not frozen and _can_stream(model)
+        opened = open_source(source, baud=options["baud"], report=console.say)
+        by_hand = {"needs_label": False} if opened.baud else {}
+        feed = open_feed(
+            model, options, keep=options["keep"], keep_left_out=bool(record), **by_hand
+        )
+        settle = options["settle"] or (feed.settle if options["changes"] else None)
+        output = Output(options["as_json"], options["min_confidence"], settle)
 
-        with Saver(model, path, save_every, console.say) as saver:
-            ranks = JSON_RANKS if as_json else 0
-            for block in feed.answer(rows, learn=learn, ranks=ranks, on_pause=saver.save_if_due):
-                tally.add(block)
-                try:
-                    interrupts.wait(_write, lines(block, min_confidence), grace=True)
-                except Interrupted:  # whoever reads the answers has stalled
-                    console.silence(sys.stdout)
-                saver.save_if_due()
-        for line in pass_summary(tally, feed, path if saver.has_saved else None):
+        interrupts = stack.enter_context(Interrupts())
+        recorder = stack.enter_context(Recorder(record)) if record else None
+        with Saver(model, path, options["save_every"], console.say) as saver:
+            run = Run(feed, output, saver, interrupts, recorder)
+            run.read(opened._replace(label=options["given_label"]), learn)
+        console.end_status()
+        for line in pass_summary(run.tally, feed, saver.path if saver.has_saved else None):
             console.say(line)
 
 
-def _write(text: str) -> None:
-    rest = memoryview(text.encode())
-    while rest:  # under python -u a write may be partial
-        rest = rest[sys.stdout.buffer.write(rest) :]
-    sys.stdout.buffer.flush()
+def _can_stream(model: Learner) -> bool:
+    if not model.one_pass and model.columns_ is None:
+        raise OptionError(
+            f"The {model.algorithm} learner needs all its rows at once. "
+            "Teach it with 'pyart-stream train', then pass --model."
+        )
+    if not model.one_pass:
+        console.say(f"The {model.algorithm} learner cannot learn from a stream: it is frozen.")
+    return model.one_pass
+
+
+def _is_same_file(record: Path, source: str, model: Path | None) -> bool:
+    others = [Path("/dev/stdin" if source == "-" else source), *([model] if model else [])]
+    return record.resolve() in [other.resolve() for other in others]

@@ -1,7 +1,5 @@
 """Sentences about a model and about a pass over some rows."""
 
-from pathlib import Path
-
 from ..models import Learner
 from ..streams.learning import Feed, classes_of
 from ..streams.messages import counted, listed, quoted
@@ -9,8 +7,8 @@ from ..streams.schema import folded
 from ..streams.score import Tally
 
 
-def pass_summary(tally: Tally, feed: Feed, saved: Path | None = None) -> list[str]:
-    lines = [_rows_summary(tally, feed), *_model_summary(feed.model)]
+def pass_summary(tally: Tally, feed: Feed, saved: object = None) -> list[str]:
+    lines = [_rows_summary(tally, feed), *examples_summary(tally), *_model_summary(feed.model)]
     if not tally.learned and not tally.labelled and not classes_of(feed.model):
         lines.append(no_labels(feed))
     elif not tally.learned:
@@ -18,10 +16,15 @@ def pass_summary(tally: Tally, feed: Feed, saved: Path | None = None) -> list[st
     return [*lines, f"Saved {saved}."] if saved else lines
 
 
+def examples_summary(tally: Tally) -> list[str]:
+    counts = sorted(f"{label} {count:,}" for label, count in tally.examples.items())
+    return [f"Examples learned: {listed(counts, 30)}."] if counts else []
+
+
 def no_labels(feed: Feed) -> str:
     message, schema = "Nothing was learned: no row has a label.", feed.schema
-    if schema and not schema.names and schema.label_slot == schema.n_features:
-        return f"{message} If the rows only end in a separator, pass --label {schema.n_features}."
+    if schema and not schema.names and schema.label_slot == schema.width:
+        return f"{message} If the rows only end in a separator, pass --label {schema.width}."
     return message
 
 

@@ -3,14 +3,21 @@ from typing import Any
 
 import click
 
-from ..streams import InputError, Source, open_source
+from ..streams import InputError, Source
 from ..streams.interrupts import Interrupts
 from ..streams.learning import Feed
 from ..streams.messages import printable
 from ..streams.saving import Saver
 from ..streams.score import Tally
 from . import console
-from .options import MODEL_FILE, learning_options, open_model
+from .options import (
+    MODEL_FILE,
+    label_from_option,
+    learning_options,
+    open_feed,
+    open_files,
+    open_model,
+)
 from .summary import pass_summary
 
 
@@ -20,22 +27,18 @@ from .summary import pass_summary
     "--model", "path", type=MODEL_FILE, required=True, help="Save here, adding to what it holds."
 )
 @learning_options
-def command(
-    files: tuple[str, ...],
-    path: Path,
-    label: str | None,
-    categorical: list[str],
-    **model_options: Any,
-) -> None:
+@label_from_option
+def command(files: tuple[str, ...], path: Path, **options: Any) -> None:
     """Learn from files, and print only a summary.
 
     \b
-    Example:
+    Examples:
       pyart-stream train monday.csv tuesday.csv --label activity --model walk.art
+      pyart-stream train apple.csv banana.csv --label-from name --model fruit.art
     """
-    sources = [console.with_progress(open_source(file, report=console.say)) for file in files]
-    with open_model(path, True, **model_options) as model:
-        feed, tally = Feed(model, label, categorical, console.say), Tally()
+    sources = open_files(files, options)
+    with open_model(path, True, options) as model:
+        feed, tally = open_feed(model, options), Tally()
         if model.one_pass:
             _learn_in_one_pass(feed, sources, tally, path)
         else:

@@ -1,7 +1,8 @@
 """Rows of text from standard input, files and serial ports, and the loops that learn from them."""
 
 from .messages import InputError, OptionError
-from .reader import RowReader, Rows
+from .reader import RowReader
+from .rows import Rows
 from .schema import Request, Schema
 from .sources import Source, open_source
 

@@ -14,6 +14,14 @@ NOISE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\ufffd]")
 _DRESSED_NUMBER = re.compile(
     r"[-+\u2212(]?[$€£]?\d+([.,'\s]\d{3})*([.,]\d+[^\d\s]{0,5})?(\s[^\d\s]{1,5}|[-)%])?"
 )
+_CLOCK = r"\d\d?:\d\d(:\d\d([.,:]\d+)?)?( ?[ap]m)?( ?(z|utc|gmt|[-+]\d\d:?\d\d))?"
+_DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.](\d\d?|[a-z]{3})[-/.]\d\d(\d\d)?"
+_STAMP = rf"(?i)\[?(({_DATE})([t ,_]+{_CLOCK})?|{_CLOCK})\]?"
+_STAMP_NAME = (
+    r"((unix|epoch|elapsed|host|system|utc|local) ?)?(date ?time|time|date|time ?stamp)"
+    r"( (s|ms|us|ns|sec|seconds|millis|utc))?|.* (id|uuid|timestamp)"
+    r"|id|uuid|index|idx|ts|epoch|millis|micros|seconds elapsed|unnamed 0|#"
+)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -30,6 +38,22 @@ def is_numeric(cell: Cell) -> bool:
 
 def is_word(cell: Cell) -> bool:
     return cell.kind == Kind.TEXT and not is_numeric(cell)
+
+
+def is_stamp(cell: Cell) -> bool:
+    """Whether the cell is written as a date or a time of day."""
+    likely = cell.kind == Kind.TEXT and cell.text.lstrip("[")[:1].isdigit()
+    return likely and bool(re.fullmatch(_STAMP, cell.text))
+
+
+def names_a_stamp(name: str) -> bool:
+    """Whether a column's name marks it as a time or an id.
+
+    >>> [names_a_stamp(name) for name in ("Time (s)", "userId", "reaction_time", "grid")]
+    [True, True, False, False]
+    """
+    words = re.sub(r"[(\[].*|[\s_.:/-]+|(?<=[a-z])(?=[A-Z])", " ", name).lower().split()
+    return bool(re.fullmatch(_STAMP_NAME, " ".join(words)))
 
 
 def holds_text(column: Sequence[Cell]) -> bool:
@@ -52,6 +76,7 @@ def best_split(line: bytes) -> tuple[Dialect, list[Cell]]:
 
 def _merit(dialect: Dialect, row: Row) -> tuple[bool, bool, bool, int]:
     numbers, words = sum(map(is_numeric, row)), sum(map(is_word, row))
+    words -= sum(map(is_stamp, row))
     # Any sentence splits at spaces, so they come last unless they leave little but numbers.
     likely = dialect.separator != " " or (numbers >= 2 and words <= 1)
     several = len(row) > 1 or dialect.keyed

@@ -18,9 +18,10 @@ from .cells import (
     decimal_marks,
     holds_text,
     is_numeric,
+    is_stamp,
     is_word,
 )
-from .schema import Request, folded, position
+from .schema import Request, Schema, folded, position
 
 LIVE_ROWS = 8  # rows of one shape that settle any doubt
 FILE_ROWS = 64
@@ -39,6 +40,7 @@ class Line(NamedTuple):
     dialect: Dialect
     cells: list[Cell]
     noisy: bool
+    after_cut: bool
 
     @property
     def shape(self) -> Shape:
@@ -57,6 +59,7 @@ class Start(NamedTuple):
     columns: list[Sequence[Cell]]  # a sample of each
     lines: list[Line]  # from the first data row on
     notes: list[str]
+    ends_in_cut: bool
 
 
 class TableFinder:
@@ -66,17 +69,24 @@ class TableFinder:
         self._request = request
         self._live = live
         self._names = {folded(name) for name in (request.schema and request.schema.names) or ()}
+        self._after_cut = False
         self.first: Line | None = None
         self.lines: deque[Line] = deque(maxlen=_KEPT_LINES)
 
-    def add(self, number: int, text: bytes, suspect: bool) -> Start | None:
-        if is_comment(text) or not text.strip(b" \t,;"):
+    def add(self, number: int, text: bytes, suspect: bool, known: Dialect | None) -> Start | None:
+        """Take a line, whose dialect may be `known`."""
+        if is_comment(text):
+            return None
+        after_cut, self._after_cut = self._after_cut, True
+        if not text.strip(b" \t,;-"):
             return None
         noisy = bool(NOISE.search(text.decode(errors="replace")))
-        dialect, cells = (_COMMAS, split(text, _COMMAS)) if noisy else best_split(text)
+        known = known or (_COMMAS if noisy else None)
+        dialect, cells = (known, split(text, known)) if known else best_split(text)
         if cells and not any(cell.text or cell.key for cell in cells):
             return None
-        line = Line(number, text, suspect, dialect, cells, noisy or not cells)
+        line = Line(number, text, suspect, dialect, cells, noisy or not cells, after_cut)
+        self._after_cut = False
         self.first = self.first or line
         self.lines.append(line)
         if line.noisy:
@@ -119,7 +129,7 @@ class TableFinder:
         headed = any(self._is_header(other.cells) for other in self.lines if other is not line)
         if self._is_header(row) and not (headed and line.has_numbers):
             return False
-        if schema and 0 <= len(row) - schema.n_features <= 1:
+        if schema and len(row) - schema.n_features in (0, 1, *_extra_fields(schema)):
             numbers = sum(cell.kind != Kind.TEXT for cell in row)
             if len(schema.text) == schema.n_features or (line.has_numbers and numbers):
                 return count(row, Kind.TEXT) <= len(schema.text) + len(row) - schema.n_features
@@ -131,12 +141,14 @@ class TableFinder:
         label = self._likely_label(line)
         if any(_is_doubtful(cell) for index, cell in enumerate(row) if index != label):
             return False
+        if line.dialect.literal:
+            return True
         if not line.has_numbers:
             return not schema and self._is_plain_row_of_words(line)
-        words = count(row, Kind.TEXT)
+        words = count(row, Kind.TEXT) - sum(map(is_stamp, row))
         if label is not None and request.label is not None and is_word(line.cells[label]):
             words -= 1
-        elif len(row) == 2 and re.search("[ :]", row[0].text):  # "Sample rate,100"
+        elif len(row) == 2 and words and re.search("[ :]", row[0].text):  # "Sample rate,100"
             return False
         if line.dialect.separator == " " or line.dialect.keyed:  # "Run 3", "mode:DIO, div:1"
             return words <= (count(row, Kind.NUMBER) > 1)
@@ -212,7 +224,8 @@ class TableFinder:
         sample = [line.cells for line in [x for x in rows if not x.suspect] or rows]
         marks = decimal_marks(dialect.separator, (cell for row in sample for cell in row))
         columns: list[Sequence[Cell]] = list(zip(*sample, strict=True))
-        return Start(dialect._replace(decimal_marks=marks), names, columns, below, notes)
+        dialect = dialect if dialect.literal else dialect._replace(decimal_marks=marks)
+        return Start(dialect, names, columns, below, notes, self._after_cut)
 
     def _fits(self, header: Row, width: int) -> bool:
         """Whether the names suit rows of this width, give or take a label or a last separator."""
@@ -266,9 +279,14 @@ class TableFinder:
         return None if recurs else first
 
 
+def _extra_fields(schema: Schema) -> tuple[int, int]:
+    return len(schema.skipped), len(schema.skipped) + 1
+
+
 def _is_doubtful(cell: Cell) -> bool:
     """Whether one cell fails to tell if its column holds numbers or words."""
-    return cell.kind == Kind.EMPTY or (is_word(cell) and bool(_LOOSE_DIGIT.search(cell.text)))
+    spoiled = is_word(cell) and _LOOSE_DIGIT.search(cell.text) and not is_stamp(cell)
+    return cell.kind == Kind.EMPTY or bool(spoiled)
 
 
 def _repeats_itself(row: Row) -> bool:

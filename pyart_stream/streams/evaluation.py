@@ -2,13 +2,13 @@
 
 import math
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from .learning import Feed, selected
-from .reader import Rows
+from .learning import Feed
+from .rows import Rows, selected
 from .score import Score
 from .sources import Source
 
@@ -30,11 +30,11 @@ class Evaluation(NamedTuple):
 
 
 def evaluate(
-    feed: Feed, train: Source, test: Source | None = None, holdout: float = 0.0
+    feed: Feed, train: Sequence[Source], test: Sequence[Source] = (), holdout: float = 0.0
 ) -> Evaluation:
     """Teach the feed's model from `train`, less a `holdout` share, and test it on the rest."""
     held: list[Rows] = []
-    lessons = _holding_out(feed.read(train), holdout, held) if holdout else feed.read(train)
+    lessons = _holding_out(feed.read(*train), holdout, held) if holdout else feed.read(*train)
     trained, tested = Score(), Score()
 
     started = time.perf_counter()
@@ -44,7 +44,7 @@ def evaluate(
     else:
         trained.count(*feed.fit(lessons))
     taught = time.perf_counter()
-    for block in feed.answer(feed.read(test) if test else held, learn=False, ranks=2):
+    for block in feed.answer(feed.read(*test) if test else held, learn=False, ranks=2):
         tested.add(block)
     return Evaluation(trained, tested, taught - started, time.perf_counter() - taught)
 
@@ -53,11 +53,8 @@ def _holding_out(blocks: Iterable[Rows], share: float, held: list[Rows]) -> Iter
     """Golden-ratio steps spread the share evenly, even if the classes are sorted or take turns."""
     seen = 0
     for rows in blocks:
-        count = len(rows.labels.codes)
-        chosen = np.arange(seen + 1, seen + count + 1) * _GOLDEN % 1 < share
-        seen += count
+        chosen = ((seen + np.cumsum(rows.usable)) * _GOLDEN % 1 < share) & rows.usable
+        seen += len(rows.labels.codes)
         if chosen.any():
             held.append(selected(rows, chosen))
-        kept = np.ones(len(rows.usable), np.bool_)
-        kept[rows.usable] = ~chosen
-        yield selected(rows, ~chosen)._replace(usable=rows.usable[kept])
+        yield selected(rows, ~chosen)

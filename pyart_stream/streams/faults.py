@@ -4,6 +4,7 @@ import time
 
 from .._core.rows import Cell, Kind, Status, split
 from .cells import NOISE, is_numeric
+from .json_rows import NOT_JSON
 from .layout import Layout
 from .lines import MAX_LINE_BYTES, OVERLONG
 from .messages import counted, listed, quoted
@@ -32,8 +33,8 @@ def unreadable(line: bytes) -> str | None:
     if line == OVERLONG:
         return f"it is longer than {MAX_LINE_BYTES >> 20} MB"
     text = line.decode(errors="replace")
-    if text.startswith('{"'):
-        return f"{quoted(text)} is JSON, which is not read"
+    if line.startswith(NOT_JSON):
+        return f"{quoted(text[len(NOT_JSON) :])} is not a JSON object or array on one line"
     if "\ufffd" in text:
         return f"{quoted(text)} is not UTF-8 text"
     return f"{quoted(text)} holds control characters" if NOISE.search(text) else None

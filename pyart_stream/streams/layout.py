@@ -1,56 +1,69 @@
 """Decides which columns are the features and which is the label."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from .._core.rows import Column, Dialect, Scanner
-from .cells import holds_text
+from .cells import holds_text, is_stamp, names_a_stamp
 from .discovery import Start
 from .messages import InputError, OptionError, counted, listed, quoted
 from .schema import LABEL_WORDS, Request, Schema, find_name, folded, normalized, position
+
+Choice = tuple[list[int], int | None]  # the features' columns, and the label's
 
 
 class Layout(NamedTuple):
     """How one table's columns map onto a schema."""
 
     dialect: Dialect
-    width: int
     names: list[str] | None
-    keys: list[str]
+    keys: list[str]  # the names as they were written, or "" for each column
     features: list[int]
     label: int | None
-    trailing_separator: bool
     schema: Schema
+    kept: Sequence[int] = ()
+    trailing_separator: bool = False
 
-    def scanner(self) -> Scanner:
-        columns = [Column(-1, key=key) for key in self.keys]
-        for slot, index in enumerate(self.features):
-            columns[index] = Column(slot, slot in self.schema.text, self.keys[index])
-        if self.label is not None:
-            columns[self.label] = Column(len(self.features), True, self.keys[self.label])
-        return Scanner(self.dialect, columns, self.label, self.trailing_separator)
+    @property
+    def width(self) -> int:
+        return len(self.keys)
+
+    @property
+    def left_out(self) -> list[int]:
+        return sorted(set(range(self.width)) - {*self.features, self.label})
+
+    def scanner(self, columns: Sequence[int], text: Iterable[int]) -> Scanner:
+        """Reads these columns in order, those at the places `text` as words, and the label."""
+        slots, words = {index: slot for slot, index in enumerate(columns)}, set(text)
+        plan = [Column(slots.get(i, -1), slots.get(i) in words, k) for i, k in enumerate(self.keys)]
+        if self.label is not None and self.label not in slots:
+            plan[self.label] = Column(len(columns), True, self.keys[self.label])
+        return Scanner(self.dialect, plan, len(columns), self.label, self.trailing_separator)
+
+    def name(self, column: int) -> str:
+        return self.names[column] if self.names else str(column + 1)
 
     def title(self, column: int) -> str:
         return f"column {quoted(self.names[column]) if self.names else column + 1}"
 
     def describe(self) -> str:
         def some(columns: Sequence[int]) -> str:
-            if self.names:
-                return listed([self.names[index] for index in columns])
-            if len(columns) > 2 and columns[-1] - columns[0] == len(columns) - 1:
+            if not self.names and len(columns) > 2 and columns[-1] - columns[0] == len(columns) - 1:
                 return f"columns {columns[0] + 1}-{columns[-1] + 1}"
-            return f"column{'s' * (len(columns) > 1)} {listed([index + 1 for index in columns])}"
+            noun = "" if self.names else "columns " if len(columns) > 1 else "column "
+            return noun + listed([self.name(index) for index in columns])
 
         parts = [
-            f"Label: {'none' if self.label is None else self.title(self.label)}.",
+            f"Label: {'no column' if self.label is None else self.title(self.label)}.",
             f"{counted(len(self.features), 'feature')}: {some(self.features)}.",
         ]
         if self.schema.text:
             text = [self.features[slot] for slot in sorted(self.schema.text)]
             parts.append(f"Categorical: {some(text)}.")
-        if unused := sorted(set(range(self.width)) - {*self.features, self.label}):
-            parts.append(f"Left out: {some(unused)}.")
+        if self.left_out:
+            parts.append(f"Left out: {some(self.left_out)} (--columns chooses the features).")
         if self.dialect.decimal_marks == ",":
             parts.append("Numbers have decimal commas.")
         return " ".join(parts)
@@ -60,32 +73,47 @@ def lay_out(start: Start, request: Request) -> Layout:
     """Raises InputError if a feature is missing, OptionError if the request cannot be met."""
     table, schema = _Columns(start, request), request.schema
     if schema is None:
-        label = table.chosen_label(table.usable)
-        features = [index for index in table.usable if index != label]
-        if not features:
-            raise InputError("there is no column of features besides the label.")
+        features, label = table.choose()
+        schema = Schema(
+            len(features),
+            tuple(table.names[index] for index in features) if table.names else None,
+            frozenset(slot for slot, index in enumerate(features) if table.is_text(index)),
+        )
     elif schema.names and table.names:
         features, label = table.match_by_name(schema, schema.names, table.names)
     else:
         features, label = table.match_by_place(schema)
+    table.check_options(features, label, schema)
 
-    declared = {table.find(column, "--categorical") for column in request.categorical}
-    if schema is None:
-        names = table.names and tuple(table.names[index] for index in features)
-        text = [i in declared or holds_text(table.columns[i]) for i in features]
-        slots = frozenset(slot for slot, is_text in enumerate(text) if is_text)
-        schema = Schema(len(features), names or None, slots)
-    elif declared - {label, *(features[slot] for slot in schema.text)}:
-        raise OptionError("--categorical names a column that the model reads as numbers.")
+    if request.schema is None:
+        used = set(features)
+        others = (index for index in range(table.width) if index != label)
+        schema = schema._replace(skipped=tuple(n for n, i in enumerate(others) if i not in used))
     if label is not None and schema.label_slot is None:
+        slot = label if table.width == schema.width + 1 else schema.width
         schema = schema._replace(
-            label_name=table.names[label] if table.names else None,
-            label_slot=sum(index < label for index in features),
+            label_name=table.names[label] if table.names else None, label_slot=slot
         )
     keys = table.keys or [""] * table.width
-    return Layout(
-        start.dialect, table.width, table.names, keys, features, label, table.trailing, schema
-    )
+    kept = table.find_all(request.keep, "--keep")
+    return Layout(start.dialect, table.names, keys, features, label, schema, kept, table.trailing)
+
+
+def columns_by_name(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
+    alike = {folded(name): index for index, name in enumerate(names)}
+    exact = {name: index for index, name in enumerate(names)}
+    columns = [exact.get(name, alike.get(folded(name), -1)) for name in wanted]
+    uses = Counter(columns)
+    lacking = [
+        quoted(name)
+        for name, index in zip(wanted, columns, strict=True)
+        if index < 0 or (uses[index] > 1 and name not in exact)
+    ]
+    if lacking:
+        raise InputError(
+            f"the model needs {listed(lacking)}, but the columns are {listed(names, 20)}."
+        )
+    return columns
 
 
 class _Columns:
@@ -93,59 +121,73 @@ class _Columns:
 
     def __init__(self, start: Start, request: Request) -> None:
         self._request = request
-        self._keyed = start.dialect.keyed
         self.keys = list(start.names or ())
-        self.columns = list(start.columns)
-        self.columns += [()] * (len(self.keys) - len(self.columns))
+        self._cells = list(start.columns) + [()] * (len(self.keys) - len(start.columns))
         while self._last_is_spare(start.names):
-            self.columns.pop()
-        self.width = len(self.columns)
+            self._cells.pop()
+        self.width = len(self._cells)
         self.trailing = self.width < len(start.columns)
         self.keys = (self.keys + [""] * self.width)[: self.width] if self.keys else []
+        self.names = _distinct(self.keys) if self.keys else None
 
-        self.names = _distinct(self.keys) if start.names else None
         # A first column without a name is the row number that pandas and R write.
-        self.usable = [
-            index
-            for index in range(self.width)
-            if not self.keys
-            or self.keys[index]
-            or not (self._is_blank(index) or (index == 0 and not self._keyed))
-        ]
+        self._first = int(self.width > 1 and self.keys[:1] == [""] and not start.dialect.keyed)
+        self._declared = set(self.find_all(request.categorical, "--categorical"))
+        self._chosen = set(self.find_all(request.columns, "--columns"))
+        self._ignored = set(self.find_all(request.ignore, "--ignore"))
+        self._useful = [i for i in range(self._first, self.width) if self._is_useful(i)]
+
         wanted = request.label or (request.schema and request.schema.label_name)
         is_name = wanted and not request.no_label and position(wanted, 1) is None
-        if self._keyed and self.names and wanted and is_name and self._named(wanted) is None:
+        if (
+            start.dialect.keyed
+            and self.names
+            and wanted
+            and is_name
+            and self._named(wanted) is None
+        ):
             self.keys.append(wanted)  # a key that only labelled lines have
             self.names.append(wanted)
             self.width += 1
 
+    def is_text(self, index: int) -> bool:
+        return index in self._declared or holds_text(self._cells[index])
+
     def _is_blank(self, index: int) -> bool:
-        return not any(cell.text for cell in self.columns[index])
+        return not any(cell.text for cell in self._cells[index])
+
+    def _is_useful(self, index: int) -> bool:
+        """Whether a column is a feature or the label unless the options say otherwise."""
+        if index in self._ignored or index in self._declared:
+            return index not in self._ignored
+        if self.keys and not self.keys[index] and self._is_blank(index):
+            return False
+        cells = self._cells[index]
+        dated = 2 * sum(map(is_stamp, cells)) > len(cells)
+        return not (dated or (self.keys and names_a_stamp(self.keys[index])))
 
     def _last_is_spare(self, header: list[str] | None) -> bool:
-        width, request, schema = len(self.columns), self._request, self._request.schema
+        width, request, schema = len(self._cells), self._request, self._request.schema
         if width < 2 or not self._is_blank(-1):
             return False
         if header:
             return width > len(header) or not header[width - 1]
         if schema:
             slot = schema.label_slot
-            if width == schema.n_features + 1 and slot is not None and slot < schema.n_features:
-                return not holds_text(self.columns[slot]) and len(self.columns[0]) > 1
-            return width > schema.n_features + 1
+            if width == schema.width + 1 and slot is not None and slot < schema.width:
+                return not holds_text(self._cells[slot]) and len(self._cells[0]) > 1
+            return width > schema.width + 1
         # "1,2," may be a row that has no label yet; "1,2,a," is not.
         may_be_label = position(request.label or "", width) == width - 1
-        return not may_be_label or holds_text(self.columns[-2])
+        return not may_be_label or holds_text(self._cells[-2])
 
     def _named(self, name: str) -> int | None:
         return find_name(name, self.names or ())
 
     def find(self, column: str, option: str) -> int:
-        index = position(column, self.width)
+        index = self._first if column.lower() == "first" else position(column, self.width)
         if index is None:
             index = self._named(column)
-        elif column.lower() == "first":
-            index = self.usable[0]
         if index is not None and 0 <= index < self.width:
             return index
         have = f"are {listed(self.names, 20)}" if self.names else "have no header"
@@ -154,16 +196,34 @@ class _Columns:
             f"{have}. Give a name, a number from 1 to {self.width}, first or last."
         )
 
-    def chosen_label(self, among: Sequence[int], required: bool = True) -> int | None:
+    def find_all(self, columns: Iterable[str], option: str) -> list[int]:
+        found: list[int] = []
+        for column in columns:
+            span = self._named(column) is None and re.fullmatch(r"(\d+)-(\d+|last)", column)
+            ends = sorted(self.find(end, option) for end in (span.groups() if span else [column]))
+            found += range(ends[0], ends[-1] + 1)
+        return list(dict.fromkeys(found))
+
+    def choose(self, label: int | None = None) -> Choice:
+        """The features and the label by the options and the defaults alone."""
+        if label is None:
+            label = self._chosen_label([i for i in self._useful if i not in self._chosen])
+        wanted = sorted(self._chosen - self._ignored) if self._chosen else self._useful
+        if features := [index for index in wanted if index != label]:
+            return features, label
+        raise InputError("no column is left for the features. Choose some with --columns.")
+
+    def _chosen_label(self, among: Sequence[int], required: bool = True) -> int | None:
         request = self._request
         if request.label is not None:
             return None if request.no_label else self.find(request.label, "--label")
         named = [i for i in among if self.names and folded(self.names[i]) in LABEL_WORDS]
-        declared = {self.find(column, "--categorical") for column in request.categorical}
-        text = [i for i in among if i not in declared and holds_text(self.columns[i])]
         if len(named) == 1:
             return named[0]
-        if not named and len(text) == 1 and text[0] in (self.usable[0], self.usable[-1]):
+        known = (i for i in among if i < len(self._cells) and i not in self._declared)
+        text = [index for index in known if self.is_text(index)]
+        at_an_end = len(text) == 1 and text[0] in (self._useful[0], self._useful[-1])
+        if at_an_end and request.guess_label and not named:
             return text[0]
         if not (required and request.needs_label):
             return None
@@ -173,12 +233,21 @@ class _Columns:
             f"a number from 1 to {self.width}, first, last or none."
         )
 
+    def check_options(self, features: list[int], label: int | None, schema: Schema) -> None:
+        text, used = {features[slot] for slot in schema.text}, set(features)
+        if (self._declared & used) - text:
+            raise OptionError("--categorical names a column that the model reads as numbers.")
+        if self._ignored & used or (
+            self._chosen and self._chosen - self._ignored - {label} != used
+        ):
+            raise OptionError("--columns or --ignore contradicts the model's features.")
+
     def _repeats_the_model(self, schema: Schema) -> bool:
         """Whether --label is absent, or is what the model was first given."""
         label = self._request.label
         if label is None or (schema.label_name and folded(label) == folded(schema.label_name)):
             return True
-        place = position(label, schema.n_features + 1)
+        place = position(label, schema.width + 1)
         return place is not None and place == schema.label_slot
 
     def _contradiction(self, schema: Schema) -> OptionError:
@@ -192,66 +261,77 @@ class _Columns:
             "Leave the option out, or start a new model."
         )
 
-    def match_by_name(
-        self, schema: Schema, wanted: Sequence[str], names: Sequence[str]
-    ) -> tuple[list[int], int | None]:
-        alike = {folded(name): index for index, name in enumerate(names)}
-        exact = {name: index for index, name in enumerate(names)}
-        features = [exact.get(name, alike.get(folded(name), -1)) for name in wanted]
-        uses = Counter(features)
-        lacking = [
-            quoted(name)
-            for name, index in zip(wanted, features, strict=True)
-            if index < 0 or (uses[index] > 1 and name not in exact)
-        ]
-        if lacking:
-            raise InputError(
-                f"the model needs {listed(lacking)}, but the columns are {listed(names, 20)}."
-            )
-
-        others = [index for index in self.usable if index not in uses]
+    def match_by_name(self, schema: Schema, wanted: Sequence[str], names: Sequence[str]) -> Choice:
+        features = columns_by_name(wanted, names)
+        others = sorted(set(self._useful) - set(features))
         remembered = self._named(schema.label_name) if schema.label_name else None
         if self._repeats_the_model(schema) and (remembered is not None or not others):
             return features, remembered
         if schema.label_name and self._repeats_the_model(schema):
             renamed = [index for index in others if folded(names[index]) in LABEL_WORDS]
             return features, renamed[0] if len(renamed) == 1 else None
-        label = self.chosen_label(others, required=False)
-        if label in uses or (schema.label_name and label != remembered):
+        # A column of words that a model taught by hand left out is still no label.
+        label = self._chosen_label(others if self.width != schema.width else (), required=False)
+        if label in features or (schema.label_name and label != remembered):
             raise self._contradiction(schema)
         return features, label
 
-    def match_by_place(self, schema: Schema) -> tuple[list[int], int | None]:
+    def match_by_place(self, schema: Schema) -> Choice:
         request, n_features = self._request, schema.n_features
-        extra = len(self.usable) - n_features
-        if self.names and extra not in (0, 1):
-            raise InputError(
-                f"there are {counted(len(self.usable), 'column')}, but the model has "
-                f"{counted(n_features, 'feature')}."
-            )
-        if self.names and extra == 0:
-            if any(folded(name) in request.label_names for name in self.names):
-                raise InputError(f"a feature is missing: the model has {n_features} and a label.")
-            return self.usable, None
-        if extra != 1:  # rows lack the label, or are bad and will be reported one by one
-            unlabelled = request.no_label or (request.label is None and schema.label_slot is None)
-            self.width = n_features + (not unlabelled)
-            self.usable = list(range(self.width))
-            if unlabelled:
-                return self.usable, None
-
-        if schema.label_slot is not None and self._repeats_the_model(schema):
-            label: int | None = self.usable[schema.label_slot]
+        slot = schema.label_slot if self._repeats_the_model(schema) else None
+        skipped = self._skipped(schema)
+        if skipped is None:
+            features, label = self._match_by_options(schema, slot)
         else:
-            label = self.chosen_label(self.usable)
-        if label is None or label not in self.usable:
-            raise OptionError(
-                f"rows have {len(self.usable)} fields and the model "
-                f"{counted(n_features, 'feature')}. Pass --label to say which field is the label."
+            if slot is not None and not skipped:
+                slot -= sum(index < slot for index in schema.skipped)
+            features, label = self._match_as_remembered(schema, skipped, slot)
+        if len(features) != n_features:
+            raise InputError(
+                f"there are {counted(len(features), 'feature')}, but the model has {n_features}."
             )
-        if schema.label_slot not in (None, self.usable.index(label)):
+        if request.label and label is not None and slot is None and schema.label_slot is not None:
             raise self._contradiction(schema)
-        return [index for index in self.usable if index != label], label
+        return features, label
+
+    def _skipped(self, schema: Schema) -> tuple[int, ...] | None:
+        """The columns to leave out, if the model remembers them and they fit this table."""
+        if self.names or self._chosen or self._ignored:
+            return None
+        if not schema.skipped:
+            return None if len(self._useful) < self.width else ()
+        if self.width == schema.n_features + 1 and schema.label_slot is not None:
+            slot = schema.label_slot - sum(index < schema.label_slot for index in schema.skipped)
+            if self.width != schema.width or holds_text(self._cells[slot]):
+                return ()
+        return () if self.width == schema.n_features else schema.skipped
+
+    def _match_by_options(self, schema: Schema, slot: int | None) -> Choice:
+        wanted = sorted(self._chosen - self._ignored) if self._chosen else self._useful
+        named = self.names and any(folded(x) in self._request.label_names for x in self.names)
+        if slot is not None and self.width == schema.width + 1:
+            return self.choose(slot)
+        may_have_label = named or (self._chosen and self.width != schema.width)
+        if len(wanted) == schema.n_features and not may_have_label:
+            return wanted, None
+        return self.choose()
+
+    def _match_as_remembered(
+        self, schema: Schema, skipped: tuple[int, ...], label: int | None
+    ) -> Choice:
+        """Rows of another width than this lack the label, or are bad and will be reported."""
+        request, width = self._request, schema.n_features + len(skipped)
+        if label is None and not request.no_label and (request.label or self.width == width + 1):
+            self.width = width + 1
+            label = self._chosen_label(self._useful)
+        if label is None and self.width == width + 1:
+            raise OptionError(
+                f"rows have {self.width} fields, one more than the model expects. "
+                "Pass --label or --ignore to say which."
+            )
+        self.width = width + (label is not None)
+        others = [index for index in range(self.width) if index != label]
+        return [index for number, index in enumerate(others) if number not in skipped], label
 
 
 def _distinct(header: Sequence[str]) -> list[str]:

@@ -1,18 +1,22 @@
 """Joins a reader to a model: the columns it remembers, and the loops that feed it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..models import Answers, Learner
 from ..models.columns import Columns
-from ..models.table import Coded, Label, Table
+from ..models.table import Coded, Floats, Label, Table
+from .layout import Layout
 from .messages import InputError, OptionError, Report, to_stderr
-from .reader import RowReader, Rows
+from .reader import RowReader
+from .rows import PAUSE, Rows, halves, joined, labelled, selected
 from .schema import Request, Schema
 from .sources import Source
+
+CONFIDENCE_STEPS = 1000
 
 
 class Answered(NamedTuple):
@@ -21,6 +25,18 @@ class Answered(NamedTuple):
     rows: Rows
     answers: Answers
     learned: int
+
+    def for_every_row(self, min_confidence: float = 0.0) -> tuple[NDArray[np.intp], Floats]:
+        """Label codes, and confidences as they are printed. A bad row has no answer."""
+        codes = self.answers.labels.codes.astype(np.intp)
+        confidence = np.rint(self.answers.confidence * CONFIDENCE_STEPS) / CONFIDENCE_STEPS
+        if min_confidence:
+            codes[confidence < min_confidence] = -1
+        usable = self.rows.usable
+        if len(codes) == len(usable):
+            return codes, confidence
+        places = np.where(usable, np.cumsum(usable) - 1, -1)
+        return np.append(codes, -1)[places], np.append(confidence, 0.0)[places]
 
 
 def schema_of(model: Learner) -> Schema | None:
@@ -31,7 +47,8 @@ def schema_of(model: Learner) -> Schema | None:
     label = model.notes.get("label", {})
     names = None if columns.names is None else tuple(map(str, columns.names))
     text = frozenset(columns.vocabularies)
-    return Schema(columns.count, names, text, label.get("name"), label.get("slot"))
+    skipped = tuple(model.notes.get("skipped", ()))
+    return Schema(columns.count, names, text, label.get("name"), label.get("slot"), skipped)
 
 
 def classes_of(model: Learner) -> list[Label]:
@@ -58,17 +75,23 @@ class Feed:
     'b'
     """
 
+    settle = 5  # equal answers that make a change of label
+
     def __init__(
         self,
         model: Learner,
         label: str | None = None,
         categorical: Sequence[str] = (),
         report: Report = to_stderr,
+        **request: Any,
     ) -> None:
+        """The keywords are the other fields of Request."""
         self.model = model
+        self.layout: Layout | None = None
         self.n_comments = 0
         self._report = report
-        self._request = Request(label, categorical, schema_of(model), model.supervised)
+        request.setdefault("needs_label", model.supervised)
+        self._request = Request(label, categorical, schema_of(model), **request)
         self._numbers = {text: x for text, x in labels_by_text(model).items() if text != x}
         self._told: set[str] = set()
 
@@ -77,20 +100,51 @@ class Feed:
         """The model's, or else that of the first table read."""
         return self._request.schema
 
+    def label_of(self, text: str) -> Label:
+        return self._numbers.get(text, text)
+
+    def restore(self, saved: bytes) -> None:
+        """Replace the model by an earlier one, from its `to_bytes`."""
+        from ..recognize import from_bytes
+
+        self.model = from_bytes(saved)
+
     def read(self, *sources: Source) -> Iterator[Rows]:
-        """The rows of each source. All must have the features of the first."""
+        """The examples in each source. All must have the features of the first."""
+        return self.examples(self.raw_rows(*sources))
+
+    def raw_rows(self, *sources: Source) -> Iterator[Rows]:
         for source in sources:
-            reader = RowReader(source, self._request, self._report, self._told)
+            request = self._request
+            if source.label is not None:
+                request = request._replace(needs_label=False, guess_label=False)
+            reader = RowReader(source, request, self._report, self._told)
+            yield PAUSE._replace(fresh=True)
             for rows in reader:
-                if len(rows.usable):
+                if len(rows.usable) and self.layout is not reader.layout:
                     if self.schema is None:
                         self._check_params(rows.features)
-                    self._request = reader.request
-                if self._numbers:
-                    labels = [self._numbers.get(text, text) for text in rows.labels.values]
+                    self.layout = reader.layout
+                    self._request = self._request._replace(
+                        schema=reader.request.schema, categorical=()
+                    )
+                if source.label is not None:
+                    rows = labelled(rows, self.label_of(source.label))
+                elif self._numbers:
+                    labels = list(map(self.label_of, rows.labels.values))
                     rows = rows._replace(labels=Coded(rows.labels.codes, labels))
                 yield rows
             self.n_comments += reader.n_comments
+
+    def examples(self, blocks: Iterable[Rows]) -> Iterator[Rows]:
+        """What the model sees of raw rows: without a front end, the rows themselves."""
+        return iter(blocks)
+
+    def kept(self, rows: Rows) -> dict[str, Coded]:
+        """The columns that `keep` asked for, by name."""
+        layout = self.layout
+        absent = Coded(np.full(len(rows.usable), -1), ())
+        return {layout.name(i): rows.kept.get(i, absent) for i in layout.kept} if layout else {}
 
     def answer(
         self,
@@ -111,24 +165,25 @@ class Feed:
                     rows.features, rows.labels, ranks=ranks, learn=lessons > 0
                 )
             except ValueError:
-                if len(rows.labels.codes) < 2:
+                if len(rows.usable) < 2:
                     raise
                 # A block is refused whole, but the rows before the one at fault are to be kept.
-                yield from self.answer(_halves(rows), learn=learn, ranks=ranks)
+                yield from self.answer(halves(rows), learn=learn, ranks=ranks)
                 continue
             if lessons:
-                self._remember_label()
+                self._remember_columns()
             yield Answered(rows, answers, lessons)
 
     def fit(self, blocks: Iterable[Rows]) -> tuple[Rows, int]:
         """Teach a learner that needs all rows at once. Returns them, and how many it learned."""
         rows = joined(blocks)
-        labelled = rows.labels.codes >= 0
-        if not labelled.any():
+        has_label = rows.usable.copy()
+        has_label[rows.usable] = rows.labels.codes >= 0
+        if not has_label.any():
             raise InputError("Nothing was learned: no row has a label.")
-        lessons = selected(rows, labelled)
+        lessons = selected(rows, has_label)
         self.model.fit(lessons.features, lessons.labels)
-        self._remember_label()
+        self._remember_columns()
         return rows, len(lessons.usable)
 
     def _check_params(self, features: Table) -> None:
@@ -142,41 +197,9 @@ class Feed:
         codes = rows.labels.codes
         return int(np.count_nonzero(codes >= 0)) if self.model.supervised else len(codes)
 
-    def _remember_label(self) -> None:
+    def _remember_columns(self) -> None:
         schema = self.schema
         if schema and schema.label_slot is not None:
             self.model.notes["label"] = {"name": schema.label_name, "slot": schema.label_slot}
-
-
-def selected(rows: Rows, which: NDArray[np.bool_]) -> Rows:
-    """Some of a block's usable rows, as a block with no bad ones."""
-    features = rows.features._replace(values=rows.features.values[which])
-    labels = Coded(rows.labels.codes[which], rows.labels.values)
-    return Rows(features, labels, np.ones(len(labels.codes), np.bool_), rows.suspect)
-
-
-def _halves(rows: Rows) -> Iterator[Rows]:
-    is_early = np.arange(len(rows.labels.codes)) < len(rows.labels.codes) // 2
-    early, late = np.split(rows.usable, [np.flatnonzero(rows.usable)[is_early.sum()]])
-    yield selected(rows, is_early)._replace(usable=early)
-    yield selected(rows, ~is_early)._replace(usable=late)
-
-
-def joined(blocks: Iterable[Rows]) -> Rows:
-    """One block with all the rows. There must be at least one."""
-    values, codes, usable = [], [], []
-    words: dict[int, list[str]] = {}
-    labels: list[Label] = []
-    for rows in blocks:
-        if len(rows.usable):
-            names, part = rows.features.names, rows.features.values.copy()
-            for column, found in rows.features.text.items():
-                part[:, column] += len(words.setdefault(column, []))
-                words[column] += found
-            learnable = (rows.labels.codes >= 0) & (not rows.suspect)
-            codes.append(np.where(learnable, rows.labels.codes + len(labels), -1))
-            labels += rows.labels.values
-            values.append(part)
-            usable.append(rows.usable)
-    features = Table(np.concatenate(values), names, words, frozenset(words))
-    return Rows(features, Coded(np.concatenate(codes), labels), np.concatenate(usable))
+        if schema and schema.skipped:
+            self.model.notes["skipped"] = list(schema.skipped)

@@ -1,11 +1,13 @@
 """Cuts a stream of bytes at its line ends, in bounded memory."""
 
 import codecs
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 MAX_LINE_BYTES = 1 << 20
 OVERLONG = b"\0overlong\0"  # stands in for a dropped line, which so keeps its number and its answer
+_MONITOR_CLOCK = re.compile(rb"^\d\d:\d\d:\d\d\.\d{3} -> ", re.MULTILINE)  # the Arduino IDE's
 
 
 class Lines(NamedTuple):
@@ -47,6 +49,8 @@ def whole_lines(chunks: Iterable[bytes | None]) -> Iterator[Lines]:
         text = b"".join((pending, memoryview(chunk)[first : last + 1]))
         if not text.isascii():  # files that were joined have a mark at each joint
             text = text.replace(codecs.BOM_UTF8, b"")
+        if b">" in text:
+            text = _MONITOR_CLOCK.sub(b"", text)
         if suspect:
             line, _, text = text.partition(b"\n")
             yield Lines(line + b"\n", suspect=True)

@@ -8,6 +8,7 @@ Report = Callable[[str], None]
 
 # Control characters, line separators, lone surrogates, and marks that reorder a terminal's text.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_FORMULA = re.compile(r"\s*([=@].|[-+](?!(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$).)")
 
 
 class InputError(ValueError):
@@ -30,6 +31,15 @@ def printable(text: object) -> str:
 def quoted(text: object, limit: int = 40) -> str:
     whole = str(text)
     return f"'{printable(whole[:limit])}{'...' if len(whole) > limit else ''}'"
+
+
+def is_formula(text: str) -> bool:
+    """Whether a spreadsheet would compute this cell. A number such as -1 is none."""
+    return bool(_FORMULA.match(text))
+
+
+def quoted_cell(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"' if re.search('[",;]', text) else text
 
 
 def listed(items: Sequence[object], limit: int = 8) -> str:

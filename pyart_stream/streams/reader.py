@@ -2,51 +2,26 @@
 
 import time
 from collections.abc import Callable, Generator, Iterator
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._core.rows import Dialect, Scan, Status, split
 from ..models.table import Coded, Table
-from . import faults
+from . import faults, json_rows, record
 from .cells import NOISE
 from .discovery import Start, TableFinder
 from .layout import Layout, lay_out
 from .lines import Lines, whole_lines
-from .messages import (
-    InputError,
-    OptionError,
-    Report,
-    counted,
-    printable,
-    quoted,
-    to_stderr,
-)
+from .messages import InputError, OptionError, Report, counted, printable, quoted, to_stderr
+from .rows import PAUSE, Mask, Rows
 from .schema import Request, folded, normalized
 from .sources import Source
 
 SILENCE_SECONDS = 5.0
 _NOISE_BYTES = 64
 _PLAIN_BYTES = bytes(range(32, 127)) + b"\t\r\n"
-_NO_LABEL = int(Status.NO_LABEL)
-
-Mask = NDArray[np.bool_]
-
-
-class Rows(NamedTuple):
-    """A block of data rows. `usable` has an entry for each; the rest holds the usable ones.
-
-    A `suspect` row was the first after a port opened. It may be answered, but never learned.
-    """
-
-    features: Table
-    labels: Coded
-    usable: Mask
-    suspect: bool = False
-
-
-_PAUSE = Rows(Table(np.empty((0, 0))), Coded(np.empty(0, np.int32), ()), np.empty(0, np.bool_))
+_NO_LABEL, _CUT = int(Status.NO_LABEL), int(Status.CUT)
+_FRESH = PAUSE._replace(fresh=True)
 
 
 class RowReader:
@@ -75,21 +50,29 @@ class RowReader:
         self.layout: Layout | None = None
         self.n_usable = self.n_bad = self.n_comments = 0
         self._report = report
+        self._told = set() if told is None else told
         self._name = printable(source.name)
         self._limit = faults.RateLimit()
         self._finder: TableFinder | None = TableFinder(self.request, source.live)
-        self._lines_read = self._noise = 0
-        self._told = set() if told is None else told
         self._header: list[str] = []
+        self._json: Dialect | None = None
+        self._mark_line = -1  # the last comment line of a recording; its header follows
+        self._lines_read = self._noise = 0
+
+    @property
+    def _is_record(self) -> bool:
+        return self._mark_line > 0
 
     def __iter__(self) -> Iterator[Rows]:
         opened = time.monotonic()
         for lines in whole_lines(self._watch_for_noise()):
-            yield from self._read(lines)
+            if lines.suspect:
+                yield _FRESH
+            yield from self._read(lines if self._json is None else _from_json(lines))
             if not lines.text or self._finder:
                 if not self.n_usable and time.monotonic() > opened + SILENCE_SECONDS:
                     self._hint_at_baud()
-                yield _PAUSE
+                yield PAUSE
         while (finder := self._finder) and (start := finder.finish()) and start.columns:
             yield from self._begin(start)
         if not self.n_usable:
@@ -98,80 +81,129 @@ class RowReader:
     def _read(self, lines: Lines) -> Iterator[Rows]:
         text, at = lines.text, 0
         while at < len(text):
-            if self._finder is None:
-                at = yield from self._scan(text, at, lines.suspect)
+            is_mark = (self._is_record or not self._lines_read) and text.startswith(record.MARK, at)
+            if self._finder is None and not is_mark and self._lines_read != self._mark_line:
+                stop = text.find(b"\n" + record.MARK, at) + 1 if self._is_record else 0
+                at = yield from self._scan(text, at, stop or len(text), lines.suspect)
                 continue
             end = text.index(b"\n", at)
+            line, at = text[at:end], end + 1
+            if (
+                self._finder
+                and not (self._json or is_mark)
+                and (found := json_rows.dialect_of(line))
+            ):
+                self._json = found
+                yield from self._read(_from_json(lines._replace(text=line + text[end:])))
+                return
             self._lines_read += 1
-            start = self._finder.add(self._lines_read, text[at:end], lines.suspect)
-            at = end + 1
-            if start and start.columns:
-                yield from self._begin(start)
+            if is_mark:
+                self._mark_line = self._lines_read
+                self._adopt(lambda: record.recorded_layout(line, self.request))  # noqa: B023
+                yield _FRESH
+            elif self._finder:
+                start = self._finder.add(self._lines_read, line, lines.suspect, self._json)
+                if start and start.columns:
+                    yield from self._begin(start)
 
     def _begin(self, start: Start) -> Iterator[Rows]:
         """Lay the table out, and read the lines that were held back to find it."""
         for note in start.notes:
             self._report(f"{self._name}: {note}")
-        try:
-            layout = lay_out(start, self.request)
-        except (InputError, OptionError) as error:
-            raise type(error)(f"{self._name}: {error}") from None
-        self._tell_once(layout.describe())
-        self.layout, self._scanner, self._finder = layout, layout.scanner(), None
-        self._header = [folded(name) for name in layout.keys if name and not layout.dialect.keyed]
-        label = self.request.label if layout.schema.label_slot is None else None
-        self.request = Request(label, (), layout.schema, self.request.needs_label)
-
+        self._adopt(lambda: lay_out(start, self.request))
         lines_read = self._lines_read
         for line in start.lines:
             self._lines_read = line.number - 1
+            if line.after_cut and line is not start.lines[0]:
+                yield PAUSE._replace(cuts=(0,))
             yield from self._read(Lines(line.text + b"\n", line.suspect))
+        if start.ends_in_cut:
+            yield PAUSE._replace(cuts=(0,))
         self._lines_read = lines_read
 
-    def _scan(self, text: bytes, at: int, suspect: bool) -> Generator[Rows, None, int]:
-        """Yield one block of rows from `text[at:]`, and return where it ends."""
+    def _adopt(self, make: Callable[[], Layout]) -> None:
+        try:
+            layout = self.layout = make()
+        except (InputError, OptionError) as error:
+            raise type(error)(f"{self._name}: {error}") from None
+        self._tell_once(layout.describe())
+        self._finder = None
+        self._scanner = layout.scanner(layout.features, layout.schema.text)
+        self._kept = [*{*layout.kept, *(layout.left_out if self.request.keep_left_out else ())}]
+        self._keeper = self._kept and layout.scanner(self._kept, range(len(self._kept)))
+        repeats = not (layout.dialect.keyed or self._is_record)
+        self._header = [folded(name) for name in layout.keys if name and repeats]
+        self.request = self.request._replace(schema=layout.schema, categorical=())
+
+    def _scan(self, text: bytes, at: int, stop: int, suspect: bool) -> Generator[Rows, None, int]:
+        """Yield one block of rows from `text[at:stop]`, and return where it ends."""
         assert self.layout
-        schema = self.layout.schema
-        scan = self._scanner.scan(memoryview(text)[at:])
+        schema, part = self.layout.schema, memoryview(text)[at:stop]
+        scan = self._scanner.scan(part)
         status = scan.records["status"]
+        values, labels = scan.values, scan.labels
+        cuts: tuple[int, ...] = ()
         stored = status <= _NO_LABEL
         usable = _without_rows(stored, scan, NOISE.search)
+        is_row = None
         if suspect:
             is_row = usable & (status != _NO_LABEL)
-        else:
+        elif len(values) < len(status) or usable is not stored or self._may_hold_header():
             is_row, scan = self._sift(scan, stored, usable, text, at)
-        usable = usable & is_row
-
-        values, labels = scan.values, scan.labels
-        if np.count_nonzero(usable) < len(values):
+        if is_row is not None:
+            usable = usable & is_row
             values, labels = values[usable[stored]], labels[usable[stored]]
-        if "unlabelled" not in self._told and (short := usable & (status == _NO_LABEL)).any():
-            where = self._where(scan.records["line"][short.argmax()])
+            is_cut = (status == _CUT) & (scan.records["line"] < scan.lines) & (not suspect)
+            cuts = tuple(np.cumsum(usable)[is_cut].tolist())
+
+        if scan.unlabelled and not suspect and "unlabelled" not in self._told:
+            where = self._where(scan.records["line"][(status == _NO_LABEL).argmax()])
             self._tell_once(
                 f"{where}: rows without the label column are only predicted.", "unlabelled"
             )
         self._lines_read += scan.lines
         self.n_usable += len(values)
         self.n_comments += scan.comments
-        words = {slot: [normalized(word) for word in found] for slot, found in scan.words.items()}
+        words = {slot: self._words(found) for slot, found in scan.words.items()}
         classes = Coded(labels, words.pop(schema.n_features, []))
         features = Table(values, schema.names, words, schema.text)
-        yield Rows(features, classes, usable[is_row], suspect)
+        rows = Rows(
+            features, classes, usable if is_row is None else usable[is_row], suspect, cuts=cuts
+        )
+        yield rows._replace(kept=self._kept_text(part, is_row)) if self._kept else rows
         return at + scan.bytes_used
+
+    def _words(self, found: list[str]) -> list[str]:
+        return list(map(normalized, map(record.unescaped, found) if self._is_record else found))
+
+    def _kept_text(self, part: memoryview, is_row: Mask | None) -> dict[int, Coded]:
+        """A second scan, of the same lines, that takes the kept columns as words."""
+        assert self._keeper
+        scan = self._keeper.scan(part)
+        codes = np.full((len(scan.records), len(self._kept)), -1, np.intp)
+        codes[scan.records["status"] <= _NO_LABEL] = np.nan_to_num(scan.values, nan=-1)
+        codes = codes if is_row is None else codes[is_row]
+        return {
+            column: Coded(codes[:, slot], self._words(scan.words[slot]))
+            for slot, column in enumerate(self._kept)
+        }
+
+    def _may_hold_header(self) -> bool:
+        """Whether a repeated header would scan as a row."""
+        assert self.layout
+        schema = self.layout.schema
+        return bool(self._header and len(schema.text) == schema.n_features)
 
     def _sift(
         self, scan: Scan, stored: Mask, usable: Mask, text: bytes, at: int
     ) -> tuple[Mask, Scan]:
-        """Report the bad rows. Returns which records are rows and not headers, and the scan, cut
-        short if a header puts the columns in another order."""
+        """Report the bad rows. Returns which records are data rows, and the scan, cut short if a
+        header puts the columns in another order."""
         assert self.layout
-        schema = self.layout.schema
-        if self._header and len(schema.text) == schema.n_features:  # a header scans as a row
-            clear = _without_rows(stored, scan, lambda word: folded(word) in self._header) & usable
-        else:
-            clear = usable
-        is_row = np.ones(len(usable), np.bool_)
-        for index in np.flatnonzero(~clear).tolist():
+        clear, is_row = usable, scan.records["status"] != _CUT
+        if self._may_hold_header():
+            clear = usable & _without_rows(stored, scan, lambda word: folded(word) in self._header)
+        for index in np.flatnonzero(is_row & ~clear).tolist():
             line, offset, status, cell = scan.records[index].item()
             row = text[at + offset : text.index(b"\n", at + offset)]
             names = self._as_header(row, self.layout.dialect)
@@ -242,3 +274,7 @@ def _without_rows(stored: Mask, scan: Scan, unwanted: Callable[[str], object]) -
             kept = kept.copy()
             kept[stored] &= ~np.isin(column, codes)
     return kept
+
+
+def _from_json(lines: Lines) -> Lines:
+    return lines._replace(text=b"\n".join(map(json_rows.rewritten, lines.text.split(b"\n"))))

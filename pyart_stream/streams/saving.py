@@ -23,7 +23,8 @@ class Saver:
         report: Report = to_stderr,
     ) -> None:
         self.has_saved = False
-        self._model, self._path, self._seconds, self._report = model, path, seconds, report
+        self.path = path
+        self._model, self._seconds, self._report = model, seconds, report
         self._saved_at = self._model.n_samples_seen_
         self._due = time.monotonic() + seconds
         self._failing = False
@@ -34,6 +35,12 @@ class Saver:
     def __exit__(self, *_: object) -> None:
         self.save()
 
+    def replace(self, model: Learner) -> None:
+        """Go on with an earlier state of the model, which the file may be ahead of."""
+        self._model = model
+        if self.has_saved:
+            self._saved_at = -1
+
     def save_if_due(self) -> None:
         """A failure is reported and retried later, since what was learned is still in memory."""
         if time.monotonic() < self._due:
@@ -42,11 +49,11 @@ class Saver:
             self.save()
         except (OSError, ModelFileError) as error:
             if not self._failing:
-                self._report(f"Cannot save {self._path} for now, and will try again: {error}")
+                self._report(f"Cannot save {self.path} for now, and will try again: {error}")
             self._failing = True
         self._due = time.monotonic() + self._seconds
 
     def save(self) -> None:
-        if self._path is not None and self._model.n_samples_seen_ != self._saved_at:
-            self._model.save(self._path)
+        if self.path is not None and self._model.n_samples_seen_ != self._saved_at:
+            self._model.save(self.path)
             self._saved_at, self.has_saved, self._failing = self._model.n_samples_seen_, True, False

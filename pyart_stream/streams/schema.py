@@ -9,26 +9,38 @@ LABEL_WORDS = ("label", "class", "target")
 
 
 class Schema(NamedTuple):
-    """The features of a table, and where its label was."""
+    """The features of a table, and where they and its label were."""
 
     n_features: int
     names: tuple[str, ...] | None = None
     text: frozenset[int] = frozenset()
     label_name: str | None = None
-    label_slot: int | None = None  # how many features come before the label
+    label_slot: int | None = None  # how many columns come before the label
+    skipped: tuple[int, ...] = ()  # the columns left out, not counting the label's
+
+    @property
+    def width(self) -> int:
+        """The fields in a row without its label."""
+        return self.n_features + len(self.skipped)
 
 
 class Request(NamedTuple):
     """How to read a table. A column is given by name, by number from 1, or as first or last.
 
     `label` may also be "none". Without it the label is looked for, and if `needs_label` it must be
-    found. With a `schema` the input has to have those features.
+    found. With a `schema` the input has to have those features. `columns` are the only features
+    and `ignore` are none; both take ranges such as 2-5. The text of `keep` comes with each row.
     """
 
     label: str | None = None
     categorical: Sequence[str] = ()
     schema: Schema | None = None
     needs_label: bool = True
+    columns: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    keep: Sequence[str] = ()
+    keep_left_out: bool = False
+    guess_label: bool = True  # whether a lone column of words may be the label
 
     @property
     def no_label(self) -> bool:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..models.table import Coded, Label
 from .learning import Answered
-from .reader import Rows
+from .rows import Rows
 
 _UNKNOWN = -2  # unlike -1, never equal to an answer's code
 
@@ -19,6 +19,7 @@ class Tally:
 
     def __init__(self) -> None:
         self.rows = self.bad = self.learned = self.labelled = self.right = 0
+        self.examples: Counter[Label] = Counter()  # learned, for each class
 
     @property
     def accuracy(self) -> float | None:
@@ -28,12 +29,18 @@ class Tally:
         self.rows += len(rows.usable)
         self.bad += len(rows.usable) - len(rows.labels.codes)
         self.learned += learned
+        if learned:
+            codes, labels = rows.labels
+            for code, count in enumerate(np.bincount(codes + 1)[1:].tolist()):
+                if count:
+                    self.examples[labels[code]] += count
 
     def add(self, block: Answered) -> None:
         self.count(block.rows, block.learned)
         truth, answers = block.rows.labels, block.answers.labels
-        self.labelled += int(np.count_nonzero(truth.codes >= 0))
-        self.right += int(np.count_nonzero(_recoded(truth, answers.values) == answers.codes))
+        if truth.values:
+            self.labelled += int(np.count_nonzero(truth.codes >= 0))
+            self.right += int(np.count_nonzero(_recoded(truth, answers.values) == answers.codes))
 
     def _share(self, count: int) -> float | None:
         return count / self.labelled if self.labelled else None

@@ -30,6 +30,7 @@ class Source(NamedTuple):
     live: bool = True
     size: int | None = None
     baud: int | None = None
+    label: str | None = None  # of every row
 
 
 def open_source(

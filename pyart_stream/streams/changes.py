@@ -1,0 +1,65 @@
+"""Reduces a stream of answers to its settled changes, for driving other programs."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..models.table import Label
+from .learning import Answered
+from .rows import Rows
+
+FAMILIAR = 0.5  # the confidence below which the input counts as unfamiliar
+SILENCE_SECONDS = 2.0
+_SILENT_GAPS = 3  # a slow sensor is silent after this many of its usual gaps
+_NOT_YET = object()
+
+
+class Change(NamedTuple):
+    """The label is None when the input is unfamiliar, missing or silent."""
+
+    label: Label | None
+    confidence: float
+    row: int | None = None  # the data row of its block that settled it
+
+
+class Changes:
+    """A label is settled when it has `settle` of the last one and a half times as many answers."""
+
+    def __init__(
+        self, settle: int, least: float = FAMILIAR, clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self._settle, self._least, self._clock = settle, least, clock
+        self._recent: deque[Label | None] = deque(maxlen=settle + settle // 2)
+        self._current: object = _NOT_YET
+        self._heard = clock()
+        self._gaps = deque([0.0, 0.0], maxlen=32)
+
+    def add(self, block: Answered) -> Iterator[Change]:
+        codes, confidence = block.for_every_row(self._least)
+        codes[
+            np.flatnonzero(block.rows.usable)[np.isnan(block.rows.features.values).any(axis=1)]
+        ] = -1
+        labels = [*block.answers.labels.values, None]
+        for row, code in enumerate(codes.tolist()):
+            label = labels[code]
+            self._recent.append(label)
+            if label != self._current and self._recent.count(label) >= self._settle:
+                self._current = label
+                yield Change(label, float(confidence[row]), row)
+
+    def listen(self, rows: Rows) -> Change | None:
+        """Takes every block of raw rows, pauses too, to notice when they stop."""
+        gap = self._clock() - self._heard
+        if len(rows.usable):
+            self._heard += gap
+            self._gaps.append(gap)
+        elif self._current is not None and gap > SILENCE_SECONDS:
+            usual = sorted(self._gaps)[-2]  # the longest may have been an outage
+            if gap > _SILENT_GAPS * usual:
+                self._current = None
+                self._recent.clear()
+                return Change(None, 0.0)
+        return None
