@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import tracemalloc
 from itertools import chain, repeat
 from typing import NamedTuple
@@ -303,7 +304,10 @@ def test_every_capture_is_read_or_gets_a_message(data_dir):
         reader = RowReader(open_source(file), Request(needs_label=False), messages.append)
         widths = {block.features.values.shape[1] for block in reader if len(block.usable)}
         assert len(widths) == 1, file
-        assert reader.n_bad < 0.25 * reader.n_usable, file  # some hold real line noise
+        if "sensors" in file.parts:
+            row = rb" *-?\d+(\.\d+)?(, *-?\d+(\.\d+)?){%d} *" % (widths.pop() - 1)
+            lines = file.read_bytes().splitlines()
+            assert reader.n_usable == sum(bool(re.fullmatch(row, line)) for line in lines), file
         assert not reader.n_bad or "was skipped" in "".join(messages), file
     assert len(files) > 20
 

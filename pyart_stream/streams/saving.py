@@ -47,13 +47,16 @@ class Saver:
             return
         try:
             self.save()
-        except (OSError, ModelFileError) as error:
+        except ModelFileError as error:
             if not self._failing:
-                self._report(f"Cannot save {self.path} for now, and will try again: {error}")
+                self._report(f"{error} The run goes on, and will try again.")
             self._failing = True
         self._due = time.monotonic() + self._seconds
 
     def save(self) -> None:
         if self.path is not None and self._model.n_samples_seen_ != self._saved_at:
-            self._model.save(self.path)
+            try:
+                self._model.save(self.path)
+            except OSError as error:
+                raise ModelFileError(f"Cannot save {self.path}: {error.strerror}.") from error
             self._saved_at, self.has_saved, self._failing = self._model.n_samples_seen_, True, False
