@@ -1,4 +1,4 @@
-"""A run on a pseudo-terminal: its latency, its CPU time, and its memory over a long soak. Linux only.
+"""A run on a Linux pseudo-terminal: its latency, its CPU time, and its memory over a long soak.
 
 python -m benchmarks.live [SOAK_ROWS]
 """
