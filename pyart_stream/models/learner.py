@@ -38,6 +38,15 @@ class Answers(NamedTuple):
     probabilities: Floats
     categories: NDArray[np.intp]
 
+    def decision(self, row: int) -> Decision:
+        """One row's answer. It needs a ranking."""
+        pairs = zip(self.ranking.codes[row].tolist(), self.probabilities[row].tolist(), strict=True)
+        ranking = [(self.ranking.values[code], share) for code, share in pairs if code >= 0]
+        if not ranking:
+            return Decision(None, 0.0, [], None)
+        category = int(self.categories[row])
+        return Decision(*ranking[0], ranking, None if category < 0 else category)
+
 
 def decoded(labels: Coded) -> NDArray[Any]:
     """The labels as an array, which holds objects if some are None."""

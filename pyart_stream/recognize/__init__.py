@@ -2,17 +2,24 @@
 
 from .character import Character
 from .front_end import FrontEnd
+from .gesture import Gesture
 from .ink import Ink, Strokes
 from .recognizer import Recognizer, from_bytes, load
 from .segmenter import Segmenter
+from .sensor_stream import Event, SensorStream
+from .window import Window
 
 __all__ = [
     "Character",
+    "Event",
     "FrontEnd",
+    "Gesture",
     "Ink",
     "Recognizer",
     "Segmenter",
+    "SensorStream",
     "Strokes",
+    "Window",
     "from_bytes",
     "load",
 ]

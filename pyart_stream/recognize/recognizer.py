@@ -17,7 +17,7 @@ from ..models.labels import as_coded, checked_label
 from ..models.learner import decoded
 from ..models.storage import FilePath, read_file, write_file
 from ..models.table import Coded, Floats, Table
-from .front_end import FrontEnd
+from .front_end import Features, FrontEnd
 from .networks import Networks
 
 _HEAD = "RECO"  # the first section of a recognizer's file
@@ -92,9 +92,14 @@ class Recognizer(Estimator):
         """The rows, their labels, and how many rows each sample became."""
         if y is None and not may_be_absent:
             raise ValueError("Recognizer requires y to be passed, but the target y is None.")
-        samples: Any = X if isinstance(X, Sequence | np.ndarray) else list(X)
-        labels = None if y is None else as_coded(y, len(samples), may_be_absent=may_be_absent)
-        rows, names = self.front_end.encode(samples, labels is not None)
+        if not isinstance(X, Features):
+            samples: Any = X if isinstance(X, Sequence | np.ndarray) else list(X)
+            X = self.front_end.encode(samples, y is not None)
+        rows, names = X.rows if y is not None else X.rows[:, :1], X.names
+        labels = None if y is None else as_coded(y, len(rows), may_be_absent=may_be_absent)
+        if not len(rows):  # no sample, so a front end may not know how wide one is
+            columns = getattr(self._learner, "columns_", None)
+            rows, names = np.empty((0, 1, columns.count if columns else 1)), None
         variants = rows.shape[1]
         table = Table(rows.reshape(len(rows) * variants, rows.shape[2]), names)
         if labels is not None:

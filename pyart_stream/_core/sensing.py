@@ -1,0 +1,85 @@
+"""The core's window and gesture front ends, each with the memory that it lives in."""
+
+from typing import Any
+
+import numpy as np
+
+from ._art import ffi, lib
+from .engine import Floats, doubles
+from .front import front_config
+
+MIN_WINDOW: int = lib.ART_WINDOW_MIN_SIZE
+MAX_WINDOW: int = lib.ART_WINDOW_MAX_SIZE
+MIN_POINTS: int = lib.ART_GESTURE_MIN_POINTS
+MAX_POINTS: int = lib.ART_GESTURE_MAX_POINTS
+MAX_REST: int = lib.ART_GESTURE_MAX_REST
+LONGEST: int = lib.ART_GESTURE_LONGEST
+VARIANTS: int = lib.ART_GESTURE_VARIANTS
+MAX_ROWS = 65535  # of a hop, or of a gesture that is already cut
+
+
+def _block(n_bytes: int) -> Any:
+    if not n_bytes:
+        raise ValueError("the front end's settings are invalid")
+    return ffi.new("uint64_t[]", n_bytes // 8 + 1)
+
+
+class WindowCore:
+    """Rows must be C-ordered doubles, `channels` wide, with no infinity."""
+
+    def __init__(self, channels: int, size: int, hop: int) -> None:
+        self._front = front = front_config("window", channels=channels, size=size, hop=hop)
+        self._block = block = _block(lib.art_window_bytes(front, lib.ART_FLOAT64))
+        window = ffi.new("art_window **")
+        lib.art_window_init(window, block, ffi.sizeof(block), front, lib.ART_FLOAT64)
+        self._window, self._width = window[0], lib.art_window_feature_count(front)
+        self._due = size
+
+    def reset(self) -> None:
+        lib.art_window_reset(self._window)
+        self._due = self._front.size
+
+    def run(self, rows: Floats) -> tuple[Floats, range]:
+        """The features of each window that the rows complete, and how many rows precede its end."""
+        ends = range(self._due, len(rows) + 1, self._front.hop)
+        self._due += len(ends) * ends.step - len(rows)
+        features = np.empty((len(ends), self._width))
+        room = ffi.from_buffer("uint64_t[]", features)
+        lib.art_window_run(self._window, self._front, doubles(rows), len(rows), room)
+        return features, ends
+
+
+class GestureCore:
+    """Rows must be C-ordered doubles, `channels` wide, with no infinity."""
+
+    def __init__(self, channels: int, size: int, hop: int) -> None:
+        self._front = front = front_config("gesture", channels=channels, size=size, hop=hop)
+        self._block = block = _block(lib.art_gesture_bytes(front))
+        gesture = ffi.new("art_gesture **")
+        lib.art_gesture_init(gesture, block, ffi.sizeof(block), front)
+        self._gesture, self._width = gesture[0], lib.art_gesture_feature_count(front)
+
+    def reset(self) -> None:
+        lib.art_gesture_reset(self._gesture)
+
+    def run(self, rows: Floats) -> int | None:
+        """Take rows until a gesture ends, and return how many; None if all went by without."""
+        index: int = lib.art_gesture_run(self._gesture, self._front, doubles(rows), len(rows))
+        return index + 1 if index < len(rows) else None
+
+    def finish(self) -> bool:
+        return bool(lib.art_gesture_finish(self._gesture))
+
+    def take(self, rows: Floats) -> None:
+        lib.art_gesture_take(self._gesture, doubles(rows), lib.ART_FLOAT64, len(rows))
+
+    def span(self, taken: int) -> tuple[int, int]:
+        """Where the gesture that has just ended lay, among this many rows."""
+        end = taken - lib.art_gesture_rest(self._gesture)
+        return end - lib.art_gesture_rows(self._gesture), end
+
+    def features(self, variants: int = VARIANTS) -> Floats:
+        features = np.empty((variants, self._width), np.float32)
+        for variant, row in enumerate(features):
+            lib.art_gesture_features(self._gesture, variant, ffi.from_buffer("uint32_t[]", row))
+        return features.astype(np.float64)

@@ -1,0 +1,115 @@
+"""What Window and Gesture share: samples of (time, channels), and cutting a stream into them."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._core.engine import MAX_FEATURES
+from ..models.columns import Columns
+from ..models.inputs import as_table
+from ..models.table import Floats, Table
+from .front_end import Features, FrontEnd
+
+Names = tuple[str, ...] | None
+
+
+class Found(NamedTuple):
+    """A window or gesture in the rows from `start` to before `end`, as (variants, features)."""
+
+    start: int
+    end: int
+    features: Floats
+
+
+class Cutter:
+    """Finds the samples in a stream. How the rows are grouped into calls makes no difference."""
+
+    def __init__(self, reach: int) -> None:
+        self.reach = reach  # no sample starts more than this many rows before those being fed
+        self.rows = 0
+
+    def feed(self, rows: Floats) -> list[Found]:
+        raise NotImplementedError
+
+    def close(self, marked: bool) -> list[Found]:
+        """A block of rows ends: at a mark such as a blank line, or else with its file."""
+        self.reset()
+        return []
+
+    def reset(self) -> None:
+        """Rows were lost, so what follows does not continue what came before."""
+        raise NotImplementedError
+
+
+@lru_cache(maxsize=16)
+def _feature_names(channels: Names, aspects: tuple[str, ...]) -> Names:
+    return channels and tuple(f"{name} {aspect}" for name in channels for aspect in aspects)
+
+
+class SensorFrontEnd(FrontEnd):
+    """Gives the same features, named by `aspects`, for each channel."""
+
+    @property
+    def aspects(self) -> tuple[str, ...]:
+        raise NotImplementedError
+
+    def cutter(self, channels: int) -> Cutter:
+        raise NotImplementedError
+
+    def _shape(self) -> dict[str, int]:
+        """The core's `size` and `hop`. Raises ValueError for a bad parameter."""
+        raise NotImplementedError
+
+    def _describe(self, samples: list[Floats], learning: bool) -> Floats:
+        raise NotImplementedError
+
+    def feature_names(self, channels: Names) -> Names:
+        return _feature_names(channels, self.aspects)
+
+    def channels(self, features: Columns) -> Columns:
+        """The raw columns behind a model's features."""
+        first, step = f" {self.aspects[0]}", len(self.aspects)
+        names = features.names and tuple(x.removesuffix(first) for x in features.names[::step])
+        return Columns(features.count // step, names, {})
+
+    def readings(self, sample: Any, like: Columns | None = None) -> tuple[Floats, Columns]:
+        """A sample as the core takes it, with its channels in the order of `like`."""
+        if not hasattr(sample, "iloc") and not isinstance(sample, Table):
+            sample = np.reshape(sample, (-1, 1)) if _is_flat(sample) else sample
+        table = as_table(sample)
+        channels = like or Columns.of(table, None)._replace(vocabularies={})
+        if table.values.shape[1] != channels.count and not (table.names and channels.names):
+            raise ValueError(_differ(table.values.shape[1], channels.count))
+        if channels.count > (most := MAX_FEATURES // len(self.aspects)):
+            raise ValueError(f"There are {channels.count:,} channels, and the limit is {most:,}.")
+        return channels.encode(table, type(self).__name__)[0], channels
+
+    def encode(self, samples: Sequence[Any], learning: bool) -> Features:
+        if not len(samples):
+            return Features(np.empty((0, 1, 0)))
+        first, channels = self.readings(samples[0])
+        rest = [self.readings(sample, channels)[0] for sample in samples[1:]]
+        rows = self._describe([first, *rest], learning)
+        return Features(rows, self.feature_names(channels.names))
+
+    def board_settings(self, n_features: int) -> dict[str, int]:
+        return {"channels": n_features // len(self.aspects), **self._shape()}
+
+    def mismatch(self, given: int, learned: int) -> str:
+        return _differ(given // len(self.aspects), learned // len(self.aspects))
+
+
+def _is_flat(sample: Any) -> bool:
+    """Whether it is one channel's values."""
+    if isinstance(sample, np.ndarray):
+        return sample.ndim == 1
+    return isinstance(sample, list | tuple) and all(map(np.isscalar, sample[:1]))
+
+
+def _differ(given: int, expected: int) -> str:
+    return (
+        f"A sample is an array of (time, channels). This one has {given} channels, and earlier "
+        f"ones had {expected}. Nothing was learned."
+    )

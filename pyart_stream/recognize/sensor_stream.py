@@ -1,0 +1,141 @@
+"""A sensor's rows in, windows or gestures out."""
+
+from bisect import bisect_right
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..models import Decision
+from ..models.columns import Columns
+from ..models.labels import as_coded
+from ..models.learner import RANKED
+from ..models.table import Coded
+from .front_end import Features
+from .recognizer import Recognizer
+from .sensor import Cutter, Found, SensorFrontEnd
+from .window import Window
+
+
+class Sample(NamedTuple):
+    """`label` is None for a sample that is not to be learned."""
+
+    found: Found
+    label: Any
+
+
+class Sampler:
+    """Cuts rows into samples, and gives each the label of its rows."""
+
+    def __init__(self, front_end: SensorFrontEnd, channels: Columns | None = None) -> None:
+        self.front_end, self.channels = front_end, channels
+        self._cutter: Cutter | None = None
+        self._changes, self._labels = [0], [None]  # where the label changes, and to what
+        self._marked_at = 0
+
+    def feed(self, rows: Any, labels: Coded) -> list[Sample]:
+        """`labels` has one for each row, or one for all."""
+        values, self.channels = self.front_end.readings(rows, self.channels)
+        cutter = self._cutter = self._cutter or self.front_end.cutter(self.channels.count)
+        if not len(values):
+            return []
+        stale = max(bisect_right(self._changes, cutter.rows - cutter.reach) - 1, 0)
+        del self._changes[:stale], self._labels[:stale]
+        codes = labels.codes
+        for row in [0, *((codes[1:] != codes[:-1]).nonzero()[0] + 1).tolist()]:
+            label = None if codes[row] < 0 else labels.values[codes[row]]
+            if label != self._labels[-1]:
+                self._changes.append(cutter.rows + row)
+                self._labels.append(label)
+        return self._labelled(cutter.feed(values))
+
+    def close(self, marked: bool) -> list[Sample]:
+        if self._cutter is None:
+            return []
+        since, self._marked_at = self._cutter.rows - self._marked_at, self._cutter.rows
+        if marked and since < 2:  # a blank line after every row is only double spacing
+            return []
+        return self._labelled(self._cutter.close(marked))
+
+    def reset(self) -> None:
+        if self._cutter:
+            self._cutter.reset()
+
+    def features(self, samples: list[Sample]) -> Features:
+        names = self.front_end.feature_names(self.channels and self.channels.names)
+        return Features(np.array([sample.found.features for sample in samples]), names)
+
+    def _labelled(self, found: list[Found]) -> list[Sample]:
+        """A window has a label only if all its rows agree. A gesture has that of its middle, since
+        whoever labels it cannot know just where it will be found to start and end."""
+        samples, strict = [], isinstance(self.front_end, Window)
+        for one in found:
+            run = bisect_right(self._changes, (one.start + one.end) // 2) - 1
+            begins, *ends = self._changes[run : run + 2]
+            mixed = strict and (begins > one.start or (ends and ends[0] < one.end))
+            samples.append(Sample(one, None if mixed else self._labels[run]))
+        return samples
+
+
+class Event(NamedTuple):
+    """A window or gesture in the stream's rows from `start` to before `end`.
+
+    `decision` was made before it was learned as `taught`, which is None if it was not.
+    """
+
+    start: int
+    end: int
+    decision: Decision
+    taught: Any
+
+
+def channels_of(recognizer: Recognizer) -> Columns | None:
+    """The raw columns that a sensor's recognizer has learned from."""
+    assert isinstance(recognizer.front_end, SensorFrontEnd)
+    return recognizer.columns_ and recognizer.front_end.channels(recognizer.columns_)
+
+
+class SensorStream:
+    """Feeds one sensor's rows to a recognizer, in chunks of any length. Use it from one thread.
+
+    >>> stream = SensorStream(Recognizer(Window(8, 4)))
+    >>> [(event.end, event.taught) for event in stream.feed(np.zeros((13, 2)), "still")]
+    [(8, 'still'), (12, 'still')]
+    >>> [event.decision.label for event in stream.feed(np.zeros((3, 2)))]
+    ['still']
+    """
+
+    def __init__(self, recognizer: Recognizer) -> None:
+        if not isinstance(recognizer.front_end, SensorFrontEnd):
+            raise TypeError(
+                f"A SensorStream needs Window or Gesture, not {recognizer.front_end!r}."
+            )
+        self.recognizer = recognizer
+        self._sampler = Sampler(recognizer.front_end, channels_of(recognizer))
+
+    def feed(self, rows: Any, label: Any = None) -> list[Event]:
+        """Take (time, channels) rows, with no label, one for all, or one for each."""
+        each = [label] if label is None or np.isscalar(label) else label
+        labels = as_coded(each, len(rows) if each is label else 1, may_be_absent=True)
+        return self._answer(self._sampler.feed(rows, labels))
+
+    def cut(self) -> list[Event]:
+        """The rows since the last cut are one block, as before a blank line in a file."""
+        return self._answer(self._sampler.close(marked=True))
+
+    def finish(self) -> list[Event]:
+        """The recording ends, and with it any gesture under way. Another may follow."""
+        return self._answer(self._sampler.close(marked=False))
+
+    def reset(self) -> None:
+        """Rows were lost, as in a reconnect: drop the window or gesture under way."""
+        self._sampler.reset()
+
+    def _answer(self, samples: list[Sample]) -> list[Event]:
+        if not samples:
+            return []
+        labels = [sample.label for sample in samples]
+        answers = self.recognizer.answer(self._sampler.features(samples), labels, ranks=RANKED)
+        return [
+            Event(found.start, found.end, answers.decision(row), label)
+            for row, (found, label) in enumerate(samples)
+        ]

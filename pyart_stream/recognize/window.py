@@ -1,0 +1,73 @@
+"""Time and frequency features over a sliding window, for activities and vibration."""
+
+from typing import Any
+
+import numpy as np
+
+from .._core.sensing import MAX_ROWS, MAX_WINDOW, MIN_WINDOW, WindowCore
+from ..models.estimator import whole
+from ..models.table import Floats
+from .sensor import Cutter, Found, SensorFrontEnd
+
+_SHAPE = ("mean", "spread", "rise", "fall", "above", "evenness", "pitch")
+_ASPECTS = (*_SHAPE, *(f"band {band}" for band in range(1, 7)))
+
+
+class Window(SensorFrontEnd):
+    """A sample is `size` rows of a sensor. In a stream one starts every `hop` rows.
+
+    >>> time = np.arange(64)[:, None]
+    >>> from pyart_stream import Recognizer
+    >>> motor = Recognizer(Window(64)).fit([np.sin(time), np.sin(time / 4)], ["fast", "slow"])
+    >>> motor.predict_one(np.cos(time / 4.2))
+    'slow'
+    """
+
+    kind = "window"
+
+    def __init__(self, size: int = 128, hop: int | None = None) -> None:
+        """`hop` is half of `size` unless given."""
+        self.size = whole("size", size, MIN_WINDOW, MAX_WINDOW)
+        self.hop = self.size // 2 if hop is None else whole("hop", hop, 1, MAX_ROWS)
+
+    @property
+    def aspects(self) -> tuple[str, ...]:
+        return _ASPECTS
+
+    def split(self, recording: Any) -> list[Any]:
+        """The windows of a longer recording."""
+        starts = range(0, len(recording) - self.size + 1, self.hop)
+        return [recording[start : start + self.size] for start in starts]
+
+    def cutter(self, channels: int) -> Cutter:
+        return _WindowCutter(WindowCore(channels, **self._shape()), self.size)
+
+    def _shape(self) -> dict[str, int]:
+        return Window(self.size, self.hop).get_params()
+
+    def _describe(self, samples: list[Floats], learning: bool) -> Floats:
+        for rows in samples:
+            if len(rows) != self.size:
+                raise ValueError(
+                    f"A sample for {self!r} is an array of (time, channels) with {self.size} rows, "
+                    f"not {len(rows)}. Its split method cuts up a recording. Nothing was learned."
+                )
+        core = WindowCore(samples[0].shape[1], self.size, self.size)
+        return np.array([core.run(rows)[0] for rows in samples])
+
+
+class _WindowCutter(Cutter):
+    def __init__(self, core: WindowCore, size: int) -> None:
+        super().__init__(size)
+        self._core = core
+
+    def feed(self, rows: Floats) -> list[Found]:
+        features, ends = self._core.run(rows)
+        before, self.rows = self.rows, self.rows + len(rows)
+        return [
+            Found(before + end - self.reach, before + end, row)
+            for end, row in zip(ends, features[:, None], strict=True)
+        ]
+
+    def reset(self) -> None:
+        self._core.reset()
