@@ -40,7 +40,14 @@ typedef enum {
 } art_status;
 
 /* Each learner is one bit, so that -DART_LEARNERS=... can name those that a firmware needs. */
-typedef enum { ART_STREAM = 1, ART_FUZZY = 2, ART_CLUSTER = 4, ART_CBE = 8 } art_learner;
+typedef enum {
+    ART_STREAM = 1,
+    ART_FUZZY = 2,
+    ART_CLUSTER = 4,
+    ART_CBE = 8,
+    ART_PROBART = 16,
+    ART_FROZEN = 32 /* boxes made on a host: microARTMAP, Boosted ARTMAP and compacted rules */
+} art_learner;
 
 typedef enum { ART_WEBER, ART_LIMIT, ART_DIFFERENCE } art_choice;
 typedef enum { ART_MT_MINUS, ART_MT_PLUS } art_match_tracking;
@@ -60,6 +67,7 @@ typedef struct {
     uint16_t max_categories;         /* box learners */
     uint16_t max_classes;            /* learners with a table for each class */
     uint8_t learner, bits, choice, match_tracking, bins;
+    uint8_t power; /* ART_FUZZY: above 0, prediction is distributed, and max_classes is needed */
 } art_config;
 
 typedef struct art_model art_model;

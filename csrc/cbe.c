@@ -196,7 +196,6 @@ static void transfer_codes(art_file *file, art_model *model, uint16_t table) {
 }
 
 void art_cbe_transfer(art_file *file, art_model *model) {
-    if (!art_file_check(file, model->label_limit <= model->config.max_classes)) return;
     if (file->reading && model->label_limit && !art_file_check(file, assign_columns(model))) return;
     for (uint16_t label = 0; label < model->label_limit && file->status == ART_OK; label++) {
         art_class *own = &ART_CBE_ARRAY(model, art_class, classes)[label];

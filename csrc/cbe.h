@@ -56,6 +56,11 @@ static inline art_number *art_kept(const art_model *model, uint16_t cue, size_t 
     return ART_CBE_ARRAY(model, art_number, kept) + (art_cue_row(model, cue) + label) * ART_KEPT;
 }
 
+/* Least-overlap bins: the cuts between the classes, ended by ART_INFINITY. */
+static inline art_number *art_cuts(const art_model *model, uint16_t cue) {
+    return ART_CBE_ARRAY(model, art_number, cuts) + art_cue_row(model, cue);
+}
+
 static inline art_set *art_code_set(const art_model *model, uint16_t table, uint16_t slot) {
     size_t code = (size_t)table * model->config.max_values + slot;
     return ART_CBE_ARRAY(model, art_set, code_sets) +
@@ -78,7 +83,7 @@ bool art_look_up(const art_model *model, uint16_t cue, art_number value, uint8_t
 
 void art_widen_bins(art_model *model, uint16_t cue, uint16_t label, art_number value);
 
-/* Least-overlap bins: places the cuts anew. The array ends with ART_INFINITY. */
+/* Does nothing unless the cue has least-overlap bins. */
 void art_place_cuts(art_model *model, uint16_t cue);
 
 /* ---- Deciding (cbe_decide.c) ---- */

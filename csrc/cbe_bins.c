@@ -23,14 +23,10 @@ static uint16_t share_within(const art_model *model, uint16_t cue, size_t label,
     return (uint16_t)(count ? within * (uint32_t)ART_CERTAIN / count : 0);
 }
 
-static art_number *cuts_of(const art_model *model, uint16_t cue) {
-    return ART_CBE_ARRAY(model, art_number, cuts) + art_cue_row(model, cue);
-}
-
 static void look_up_between_cuts(const art_model *model, uint16_t cue, art_number value,
                                  art_set *bin) {
     art_extent around = {-ART_INFINITY, ART_INFINITY};
-    for (const art_number *cut = cuts_of(model, cue); *cut != ART_INFINITY; cut++) {
+    for (const art_number *cut = art_cuts(model, cue); *cut != ART_INFINITY; cut++) {
         if (*cut < value) around.low = ART_MAX(around.low, *cut);
         if (*cut >= value) around.high = ART_MIN(around.high, *cut);
     }
@@ -115,7 +111,7 @@ static bool median_before(const art_model *model, uint16_t cue, uint16_t a, uint
 void art_place_cuts(art_model *model, uint16_t cue) {
     if (model->config.bins != ART_BINS_OVERLAP || art_table_of(model, cue) != ART_NONE) return;
     uint16_t *order = ART_CBE_ARRAY(model, uint16_t, by_median) + art_cue_row(model, cue);
-    art_number *cut = cuts_of(model, cue);
+    art_number *cut = art_cuts(model, cue);
     for (size_t i = 1; i < model->label_limit; i++) {
         uint16_t label = order[i];
         size_t at = i;

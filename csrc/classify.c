@@ -3,6 +3,7 @@
 #include "fixed.h"
 #include "grid.h"
 #include "learner.h"
+#include "probart.h"
 
 #define HALVING_EXCESS ((uint32_t)ART_TOP) /* a value one range outside halves the confidence */
 
@@ -78,10 +79,8 @@ art_status art_learn(art_model *model, art_scratch *scratch, const void *sample,
 art_status art_learn_predicted(art_model *model, art_scratch *scratch, const void *sample,
                                art_type type, uint16_t label) {
     const art_config *config = &model->config;
-    if (!art_is(config, ART_CLUSTER) &&
-        label >= (config->max_classes ? config->max_classes : ART_MAX_CLASSES)) {
-        return ART_ERR_CLASS;
-    }
+    if (art_is(config, ART_FROZEN)) return ART_ERR_FROZEN;
+    if (!art_is(config, ART_CLUSTER) && label >= art_class_limit(config)) return ART_ERR_CLASS;
     if (art_is(config, ART_CBE)) return art_cbe_learn(model, scratch, sample, type, label);
     if (art_observe(model, scratch, sample, type)) ART_LEARNER(config, remapped)(model);
     if (scratch->present) {
@@ -98,6 +97,7 @@ void art_forget(art_model *model, uint16_t label) {
         art_cbe_forget(model, label);
         return;
     }
+    if (art_is(&model->config, ART_PROBART)) art_probart_forget(model, label);
     uint16_t kept = 0;
     for (uint16_t j = 0; j < model->count; j++) {
         if (art_labels(model)[j] == label) continue;

@@ -69,7 +69,7 @@ void art_file_u64(art_file *file, uint64_t *field) {
 }
 
 void art_file_number(art_file *file, art_number *field) {
-    uint64_t bits = *field < 0 ? (0 - (uint64_t)*field) | (uint64_t)1 << 63 : (uint64_t)*field;
+    uint64_t bits = art_double_bits(*field);
     art_file_u64(file, &bits);
     art_number value = art_number_of_double(bits);
     if (file->reading && art_file_check(file, art_finite(value))) *field = value;

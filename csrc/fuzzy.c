@@ -10,6 +10,7 @@
 #define MAX_ALPHA (100 * (uint32_t)ART_ONE)
 
 bool art_fuzzy_valid(const art_config *config) {
+    if (config->power && !config->max_classes) return false;
     return config->vigilance <= ART_ONE && config->beta && config->beta <= ART_ONE &&
            config->choice <= ART_DIFFERENCE && config->match_tracking <= ART_MT_PLUS &&
            config->alpha <= (config->choice == ART_DIFFERENCE ? ART_ONE : MAX_ALPHA);
@@ -17,8 +18,8 @@ bool art_fuzzy_valid(const art_config *config) {
 
 art_needs art_fuzzy_needs(const art_config *config, uint16_t n_features) {
     (void)n_features;
-    uint32_t capacity = config->max_categories;
-    return (art_needs){5 * capacity + ART_OVERREAD, 4 * (capacity + ART_MAX_LANES)};
+    uint32_t capacity = config->max_categories, scores = config->power ? config->max_classes : 0;
+    return (art_needs){5 * capacity + ART_OVERREAD, 4 * (capacity + ART_MAX_LANES + scores)};
 }
 
 void art_fuzzy_init(art_model *model) { (void)model; }
@@ -47,23 +48,34 @@ void art_fuzzy_search(const art_model *model, art_scratch *scratch) {
     ART_KERNEL(scratch, measure)(model, art_sample(model, scratch), art_distances(model, scratch));
 }
 
-static art_vote best_of(const art_model *model, const art_scratch *scratch, art_filter filter) {
+art_vote art_best_of(const art_model *model, const art_scratch *scratch, art_filter filter) {
     art_contest contest = art_contest_of(model, scratch);
     uint16_t best = ART_KERNEL(scratch, choose)(model, &contest, ART_NO_LIMIT, filter);
     return (art_vote){best == ART_NONE ? ART_NONE : art_labels(model)[best], best, 0};
 }
 
-void art_fuzzy_decide(const art_model *model, art_scratch *scratch) {
-    scratch->answer = best_of(model, scratch, ART_ANY_CLASS);
+static bool is_distributed(const art_model *model) {
+    return art_is(&model->config, ART_FUZZY) && model->config.power;
 }
 
-/* The chance that the nearer of two distances is the right one: the odds go with the fourth power
- * of their ratio. */
-static uint16_t contrast(uint32_t distance, uint32_t rival) {
+void art_fuzzy_decide(const art_model *model, art_scratch *scratch) {
+    if (is_distributed(model)) {
+        art_distribute(model, scratch);
+    } else {
+        scratch->answer = art_best_of(model, scratch, ART_ANY_CLASS);
+    }
+}
+
+uint16_t art_contrast(uint32_t distance, uint32_t rival) {
     return art_sharpen(art_sharpen(art_share(rival, distance)));
 }
 
-uint8_t art_fuzzy_rank(const art_model *model, art_scratch *scratch, art_vote *ranking, uint8_t n) {
+uint16_t art_familiarity(const art_model *model, const art_scratch *scratch, uint16_t category) {
+    uint32_t unfamiliar = (uint32_t)scratch->present * art_full(&model->config) / 4;
+    return art_contrast(art_distances(model, scratch)[category], unfamiliar);
+}
+
+static uint8_t rank_by_box(const art_model *model, art_scratch *scratch, art_vote *ranking, uint8_t n) {
     const uint32_t *distances = art_distances(model, scratch);
     uint16_t listed[ART_MAX_RANKS], winner = scratch->answer.category;
     uint32_t distance = distances[winner];
@@ -71,9 +83,9 @@ uint8_t art_fuzzy_rank(const art_model *model, art_scratch *scratch, art_vote *r
     uint8_t count = 1;
     listed[0] = scratch->answer.label;
     for (; count < ART_MAX(n, 2); count++) {
-        art_vote rival = best_of(model, scratch, (art_filter){listed, count, false});
+        art_vote rival = art_best_of(model, scratch, (art_filter){listed, count, false});
         if (rival.label == ART_NONE) break;
-        uint16_t lead = contrast(distance, distances[rival.category]);
+        uint16_t lead = art_contrast(distance, distances[rival.category]);
         lead = ART_MAX(lead, ART_CERTAIN / 2 + 1);
         /* Inside its box only the winner's record counts: boxes are meant to nest. */
         if (count == 1 && distance) confidence = ART_MIN(confidence, lead);
@@ -81,10 +93,40 @@ uint8_t art_fuzzy_rank(const art_model *model, art_scratch *scratch, art_vote *r
         listed[count] = rival.label;
         if (count < n) ranking[count] = rival;
     }
-    uint32_t unfamiliar = (uint32_t)scratch->present * art_full(&model->config) / 4;
     ranking[0] = scratch->answer;
-    ranking[0].probability = art_times(confidence, contrast(distance, unfamiliar));
+    ranking[0].probability = art_times(confidence, art_familiarity(model, scratch, winner));
     return ART_MIN(count, n);
+}
+
+uint8_t art_fuzzy_rank(const art_model *model, art_scratch *scratch, art_vote *ranking, uint8_t n) {
+    if (!is_distributed(model)) return rank_by_box(model, scratch, ranking, n);
+    art_vote by_box[ART_MAX_RANKS];
+    uint8_t boxes = rank_by_box(model, scratch, by_box, n);
+    return art_rank_distributed(model, scratch, ranking, n, by_box, boxes);
+}
+
+uint8_t art_rank_scores(const art_model *model, const uint32_t *scores, art_vote *ranking, uint8_t n) {
+    uint8_t count = 1;
+    for (uint16_t label = 0; label < model->label_limit; label++) {
+        if (!scores[label] || label == ranking[0].label) continue;
+        uint8_t at = count;
+        for (; at > 1 && scores[label] > scores[ranking[at - 1].label]; at--) {
+            if (at < n) ranking[at] = ranking[at - 1];
+        }
+        uint32_t best = ART_MAX(scores[ranking[0].label], scores[label]);
+        if (at < n) ranking[at] = (art_vote){label, ART_NONE, art_share(scores[label], best - scores[label])};
+        if (count < n) count++;
+    }
+    return count;
+}
+
+uint8_t art_add_unranked(art_vote *ranking, uint8_t count, const art_vote *others, uint8_t n) {
+    for (uint8_t i = 0; i < n && count < n; i++) {
+        uint8_t at = 0;
+        while (at < count && ranking[at].label != others[i].label) at++;
+        if (at == count) ranking[count++] = others[i];
+    }
+    return count;
 }
 
 static uint16_t step(uint16_t gap, uint32_t beta) {
@@ -116,7 +158,7 @@ uint16_t art_recruit(art_model *model, const art_scratch *scratch, uint16_t labe
     bool clusters = art_is(&model->config, ART_CLUSTER);
     uint16_t category = model->count, donor = ART_NONE;
     if (scratch->present < model->config.n_inputs) {
-        donor = best_of(model, scratch, (art_filter){&label, !clusters, !clusters}).category;
+        donor = art_best_of(model, scratch, (art_filter){&label, !clusters, !clusters}).category;
     }
     if (category == model->config.max_categories) {
         category = art_least_used(model, label);
@@ -189,6 +231,7 @@ void art_fuzzy_learn(art_model *model, art_scratch *scratch, uint16_t label) {
     } else {
         art_resonate(model, scratch, j);
     }
+    scratch->answer.category = j;
     if (wrong_point != ART_NONE && model->config.match_tracking == ART_MT_MINUS) {
         if (at_sample && wrong_point != j) overrule(model, wrong_point, j);
     }

@@ -23,6 +23,27 @@ art_contest art_contest_of(const art_model *model, const art_scratch *scratch);
 /* The largest size that a box may reach under this vigilance. */
 uint32_t art_size_limit(const art_model *model, uint32_t vigilance);
 
+/* The top-ranked category among those that pass the filter. */
+art_vote art_best_of(const art_model *model, const art_scratch *scratch, art_filter filter);
+
+/* The chance that the nearer of two distances is the right one: the odds go with the fourth power
+ * of their ratio. */
+uint16_t art_contrast(uint32_t distance, uint32_t rival);
+
+/* Falls to a half when the sample is a quarter of a range from the box, on every feature. */
+uint16_t art_familiarity(const art_model *model, const art_scratch *scratch, uint16_t category);
+
+/* Lists after ranking[0] the other classes that have a score, up to n in all. Returns how many. */
+uint8_t art_rank_scores(const art_model *model, const uint32_t *scores, art_vote *ranking, uint8_t n);
+
+/* Extends a ranking of `count` classes to n, with those of the n `others` that it lacks. */
+uint8_t art_add_unranked(art_vote *ranking, uint8_t count, const art_vote *others, uint8_t n);
+
+/* Distributed prediction: sets the answer, and ranks the classes. */
+void art_distribute(const art_model *model, art_scratch *scratch);
+uint8_t art_rank_distributed(const art_model *model, art_scratch *scratch, art_vote *ranking,
+                             uint8_t n, const art_vote *by_box, uint8_t boxes);
+
 /* Stretches a category toward the sample. */
 void art_resonate(art_model *model, const art_scratch *scratch, uint16_t category);
 

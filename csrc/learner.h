@@ -32,9 +32,15 @@
 
 ART_DECLARE_LEARNER(stream)
 ART_DECLARE_LEARNER(fuzzy)
+ART_DECLARE_LEARNER(probart)
+
+#define art_probart_init art_fuzzy_init
+#define art_probart_search art_fuzzy_search
+#define art_probart_decide art_fuzzy_decide
+#define art_probart_remapped art_fuzzy_remapped
 
 /* Chosen by conditions and not from a table, so that the linker can drop what is never called. */
 #define ART_LEARNER(config, operation)                                                             \
-    (art_is(config, ART_STREAM) ? art_stream_##operation : art_fuzzy_##operation)
+    (art_is(config, ART_STREAM) ? art_stream_##operation : art_is(config, ART_PROBART) ? art_probart_##operation : art_fuzzy_##operation)
 
 #endif

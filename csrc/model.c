@@ -18,7 +18,7 @@ static bool valid(const art_config *config) {
         return false;
     }
     uint8_t learner = config->learner;
-    if (!(learner & ART_LEARNERS) || learner & (learner - 1) || learner > ART_CBE) return false;
+    if (!(learner & ART_LEARNERS) || learner & (learner - 1) || learner > ART_FROZEN) return false;
     if (art_is(config, ART_CBE)) return art_cbe_valid(config);
     return (config->bits == 8 || config->bits == 16) && config->bits & ART_BITS &&
            config->max_categories && ART_LEARNER(config, valid)(config);
@@ -117,6 +117,7 @@ static void transfer_config(art_file *file, art_config *config) {
     art_file_u8(file, &config->choice);
     art_file_u8(file, &config->match_tracking);
     art_file_u8(file, &config->bins);
+    art_file_u8(file, &config->power);
     art_file_u16(file, &config->n_inputs);
     art_file_u16(file, &config->n_nominal);
     art_file_u16(file, &config->max_values);
@@ -132,6 +133,7 @@ static void transfer_state(art_file *file, art_model *model) {
     art_file_u64(file, &model->samples);
     art_file_u16(file, &model->count);
     art_file_u16(file, &model->label_limit);
+    art_file_check(file, model->label_limit <= art_class_limit(&model->config));
     if (ART_WITH_NOMINAL) art_nominal_transfer(file, model);
     if (art_is(&model->config, ART_CBE)) {
         if (file->status == ART_OK) art_cbe_transfer(file, model);

@@ -60,6 +60,10 @@ static inline bool art_wide(const art_config *config) {
     return (ART_BITS & 16) && (ART_BITS == 16 || config->bits == 16);
 }
 
+static inline uint16_t art_class_limit(const art_config *config) {
+    return config->max_classes ? config->max_classes : ART_MAX_CLASSES;
+}
+
 static inline uint32_t art_align(uint32_t bytes) { return (bytes + 7) & ~(uint32_t)7; }
 
 /* Drops const: one set of accessors serves the calls that read and those that write. */

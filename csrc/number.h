@@ -62,6 +62,18 @@ static inline uint64_t art_size_bits(art_number value) {
     return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
 }
 
+static inline uint64_t art_double_bits(art_number value) {
+    return art_size_bits(value) | (uint64_t)(value < 0) << 63;
+}
+
+/* For hosts, where a double has 64 bits. */
+static inline double art_as_double(art_number value) {
+    uint64_t bits = art_double_bits(value);
+    double result;
+    art_copy(&result, &bits, sizeof result);
+    return result;
+}
+
 /* The exponent of the finest unit in which the value is below 2^61. */
 static inline int art_finest_unit(art_number value) {
     int exponent = (int)(art_size_bits(value) >> 52) - 1083;

@@ -92,8 +92,9 @@ typedef struct {
 static inline bool art_outranks(const art_contest *contest, uint32_t distance, uint32_t size,
                                 uint32_t rival_distance, uint32_t rival_size) {
     int64_t nearer = (int64_t)rival_distance - distance, smaller = (int64_t)rival_size - size;
-    if (contest->choice == ART_DIFFERENCE) return nearer * ART_ONE + smaller * contest->alpha > 0;
-    if (contest->choice == ART_LIMIT && !(distance && rival_distance)) {
+    bool difference = contest->choice == ART_DIFFERENCE;
+    if (difference && contest->alpha) return nearer * ART_ONE + smaller * contest->alpha > 0;
+    if (difference || (contest->choice == ART_LIMIT && !(distance && rival_distance))) {
         return nearer ? nearer > 0 : smaller > 0;
     }
     /* (alpha + distance) / (alpha + total - size), cross-multiplied; Weber's choice is 1 less it.
@@ -101,6 +102,11 @@ static inline bool art_outranks(const art_contest *contest, uint32_t distance, u
     int64_t cross = (int64_t)rival_distance * (contest->total - size) -
                     (int64_t)distance * (contest->total - rival_size);
     return cross * contest->unit + (nearer + smaller) * contest->alpha > 0;
+}
+
+static inline bool art_outranks_or_ties(const art_contest *contest, uint32_t distance, uint32_t size,
+                                        uint32_t rival_distance, uint32_t rival_size) {
+    return !art_outranks(contest, rival_distance, rival_size, distance, size);
 }
 
 /* The better of two categories; `best` may be ART_NONE, and keeps its place in a tie. */

@@ -1,0 +1,88 @@
+#include "training.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "../grid.h"
+#include "../learner.h"
+
+/* log2 by repeated squaring: libm's last bit, and so the order of near ties, varies by platform. */
+static uint64_t fixed_log2(uint32_t value) {
+    uint64_t log = 31, mantissa = value;
+    for (; mantissa >> 31 == 0; mantissa <<= 1) log--;
+    for (int bit = 0; bit < ART_LOG_BITS; bit++) {
+        mantissa = mantissa * mantissa >> 31;
+        log = log << 1 | mantissa >> 32;
+        mantissa >>= mantissa >> 32;
+    }
+    return log;
+}
+
+static void keep_examples(art_rounds *rounds, const double *rows, size_t n, const uint16_t *labels) {
+    art_model *model = rounds->model;
+    art_scratch *scratch = rounds->scratch;
+    const size_t width = model->config.n_inputs;
+    for (size_t i = 0; i < n; i++) {
+        if (labels[i] == ART_NONE) continue;
+        art_encode(model, scratch, rows + i * width, ART_FLOAT64);
+        art_observe(model, scratch, rows + i * width, ART_FLOAT64);
+        model->samples += scratch->present > 0;
+    }
+    for (size_t i = 0; i < n; i++) {
+        art_encode(model, scratch, rows + i * width, ART_FLOAT64);
+        if (labels[i] == ART_NONE || !scratch->present) continue;
+        memcpy(art_example_box(rounds, rounds->n).first, art_sample(model, scratch).first, rounds->bytes);
+        rounds->examples[rounds->n++] = (art_example){0, labels[i], scratch->present, ART_NONE, ART_NONE};
+    }
+}
+
+art_rounds *art_start_rounds(art_model *model, art_scratch *scratch, const double *rows, size_t n,
+                             const uint16_t *labels, uint32_t step) {
+    const size_t capacity = model->config.max_categories;
+    const size_t bytes = 4u * art_rows(&model->config, model->n_features);
+    art_config copy = model->config;
+    copy.learner = ART_FROZEN;
+    copy.max_classes = 0;
+    art_rounds *rounds = malloc(sizeof *rounds);
+    if (!rounds) return NULL;
+    uint64_t widest = (uint32_t)model->config.n_inputs * art_full(&model->config);
+    *rounds = (art_rounds){.model = model,
+                           .scratch = scratch,
+                           .bytes = bytes,
+                           .cells = calloc(n + 1, bytes),
+                           .examples = calloc(n + 1, sizeof(art_example)),
+                           .step = (uint32_t)ART_MAX(widest * step / ART_ONE, 1),
+                           .base = art_size_limit(model, model->config.vigilance),
+                           .flags = calloc(capacity, 1),
+                           .n_log_n = calloc(n + 2, sizeof(uint64_t)),
+                           .won = calloc(capacity, sizeof(uint32_t) * model->config.max_classes),
+                           .changed = calloc(capacity, sizeof(uint16_t)),
+                           .changes = calloc(art_model_bytes(&copy), 1),
+                           .worst = ART_NONE};
+    if (!rounds->cells || !rounds->examples || !rounds->flags || !rounds->n_log_n || !rounds->won ||
+        !rounds->changed || art_init(&rounds->changes, rounds->changes, SIZE_MAX, &copy) != ART_OK) {
+        art_end_rounds(rounds);
+        return NULL;
+    }
+    for (uint32_t count = 2; count < n + 2; count++) rounds->n_log_n[count] = count * fixed_log2(count);
+    keep_examples(rounds, rows, n, labels);
+    return rounds;
+}
+
+void art_end_rounds(art_rounds *rounds) {
+    free(rounds->cells);
+    free(rounds->examples);
+    free(rounds->flags);
+    free(rounds->n_log_n);
+    free(rounds->won);
+    free(rounds->changed);
+    free(rounds->changes);
+    free(rounds);
+}
+
+void art_search_example(art_rounds *rounds, size_t example) {
+    memcpy(art_sample(rounds->model, rounds->scratch).first, art_example_box(rounds, example).first,
+           rounds->bytes);
+    rounds->scratch->present = rounds->examples[example].present;
+    art_fuzzy_search(rounds->model, rounds->scratch);
+}
