@@ -8,7 +8,9 @@
 
 /* A set of classes is an array of these, a bit for each. */
 typedef uint32_t art_set;
-static inline size_t art_set_words(uint16_t classes) { return classes / 32u + (classes % 32u != 0); }
+static inline size_t art_set_words(uint16_t classes) {
+    return classes / 32u + (classes % 32u != 0);
+}
 static inline bool art_has(const art_set *set, size_t label) {
     return set[label / 32] >> label % 32 & 1;
 }

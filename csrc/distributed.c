@@ -22,7 +22,8 @@ void art_distribute(const art_model *model, art_scratch *scratch) {
     uint64_t total = (uint64_t)model->n_features * art_full(&model->config);
     uint64_t ceiling = total * (ART_ONE - ART_MIN(model->config.alpha, ART_ONE)) >> (24 - FINENESS);
     for (uint16_t label = 0; label < model->label_limit; label++) scores[label] = 0;
-    for (uint16_t j = 0; j < model->count; j++) lowest = ART_MIN(lowest, cost_of(model, scratch, j));
+    for (uint16_t j = 0; j < model->count; j++)
+        lowest = ART_MIN(lowest, cost_of(model, scratch, j));
     for (uint16_t j = 0; j < model->count; j++) {
         uint64_t cost = cost_of(model, scratch, j);
         if (cost >= ceiling && cost != lowest) continue;

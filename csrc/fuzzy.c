@@ -75,7 +75,8 @@ uint16_t art_familiarity(const art_model *model, const art_scratch *scratch, uin
     return art_contrast(art_distances(model, scratch)[category], unfamiliar);
 }
 
-static uint8_t rank_by_box(const art_model *model, art_scratch *scratch, art_vote *ranking, uint8_t n) {
+static uint8_t rank_by_box(const art_model *model, art_scratch *scratch, art_vote *ranking,
+                           uint8_t n) {
     const uint32_t *distances = art_distances(model, scratch);
     uint16_t listed[ART_MAX_RANKS], winner = scratch->answer.category;
     uint32_t distance = distances[winner];
@@ -105,7 +106,8 @@ uint8_t art_fuzzy_rank(const art_model *model, art_scratch *scratch, art_vote *r
     return art_rank_distributed(model, scratch, ranking, n, by_box, boxes);
 }
 
-uint8_t art_rank_scores(const art_model *model, const uint32_t *scores, art_vote *ranking, uint8_t n) {
+uint8_t art_rank_scores(const art_model *model, const uint32_t *scores, art_vote *ranking,
+                        uint8_t n) {
     uint8_t count = 1;
     for (uint16_t label = 0; label < model->label_limit; label++) {
         if (!scores[label] || label == ranking[0].label) continue;
@@ -114,7 +116,9 @@ uint8_t art_rank_scores(const art_model *model, const uint32_t *scores, art_vote
             if (at < n) ranking[at] = ranking[at - 1];
         }
         uint32_t best = ART_MAX(scores[ranking[0].label], scores[label]);
-        if (at < n) ranking[at] = (art_vote){label, ART_NONE, art_share(scores[label], best - scores[label])};
+        if (at < n)
+            ranking[at] =
+                (art_vote){label, ART_NONE, art_share(scores[label], best - scores[label])};
         if (count < n) count++;
     }
     return count;

@@ -34,7 +34,8 @@ uint16_t art_contrast(uint32_t distance, uint32_t rival);
 uint16_t art_familiarity(const art_model *model, const art_scratch *scratch, uint16_t category);
 
 /* Lists after ranking[0] the other classes that have a score, up to n in all. Returns how many. */
-uint8_t art_rank_scores(const art_model *model, const uint32_t *scores, art_vote *ranking, uint8_t n);
+uint8_t art_rank_scores(const art_model *model, const uint32_t *scores, art_vote *ranking,
+                        uint8_t n);
 
 /* Extends a ranking of `count` classes to n, with those of the n `others` that it lacks. */
 uint8_t art_add_unranked(art_vote *ranking, uint8_t count, const art_vote *others, uint8_t n);

@@ -38,9 +38,12 @@ ART_DECLARE_LEARNER(probart)
 #define art_probart_search art_fuzzy_search
 #define art_probart_decide art_fuzzy_decide
 #define art_probart_remapped art_fuzzy_remapped
+#define art_probart_worth art_fuzzy_worth
 
 /* Chosen by conditions and not from a table, so that the linker can drop what is never called. */
 #define ART_LEARNER(config, operation)                                                             \
-    (art_is(config, ART_STREAM) ? art_stream_##operation : art_is(config, ART_PROBART) ? art_probart_##operation : art_fuzzy_##operation)
+    (art_is(config, ART_STREAM)    ? art_stream_##operation                                        \
+     : art_is(config, ART_PROBART) ? art_probart_##operation                                       \
+                                   : art_fuzzy_##operation)
 
 #endif

@@ -50,7 +50,8 @@ static uint16_t admitting(const art_model *model, art_scratch *scratch, uint16_t
             return top;
         }
         for (size_t j = 0, n = sifted ? 0 : model->count; j < n; j++) {
-            distances[j] = distances[j] + contest.sizes[j] > limits[j] ? ART_EXCLUDED : distances[j];
+            distances[j] =
+                distances[j] + contest.sizes[j] > limits[j] ? ART_EXCLUDED : distances[j];
         }
         distances[top] = ART_EXCLUDED;
         top = ART_KERNEL(scratch, choose)(model, &contest, ART_NO_LIMIT, filter);
@@ -64,7 +65,8 @@ uint16_t art_present(art_model *model, art_scratch *scratch, uint16_t label,
     if (category != ART_NONE) {
         art_resonate(model, scratch, category);
     } else {
-        uint32_t limit = admission->inherit && top != ART_NONE ? art_limits(model)[top] : admission->limit;
+        uint32_t limit =
+            admission->inherit && top != ART_NONE ? art_limits(model)[top] : admission->limit;
         /* A new box fills its gaps from its nearest kin, whom the vigilance has just ruled out. */
         if (scratch->present < model->config.n_inputs) art_fuzzy_search(model, scratch);
         category = art_recruit(model, scratch, label);
@@ -87,7 +89,8 @@ void art_probart_learn(art_model *model, art_scratch *scratch, uint16_t label) {
 }
 
 /* The classes counted in the winning box come first, and then others by their best box. */
-uint8_t art_probart_rank(const art_model *model, art_scratch *scratch, art_vote *ranking, uint8_t n) {
+uint8_t art_probart_rank(const art_model *model, art_scratch *scratch, art_vote *ranking,
+                         uint8_t n) {
     art_vote by_box[ART_MAX_RANKS];
     uint8_t boxes = art_fuzzy_rank(model, scratch, by_box, n);
     ranking[0] = by_box[0];

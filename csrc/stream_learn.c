@@ -6,15 +6,16 @@
 #define NOBODY ART_MAX_NEAREST /* no such voter */
 
 /* Logs of ratios of distances. */
-#define SAFE_MARGIN 312    /* by which the own class must beat the rival, or a box is added */
-#define FULL_DISCOUNT 128  /* taken off that margin as the model fills */
-#define NOVEL 560          /* above the typical distance: a box is added */
-#define UNTESTED_NOVEL 300 /* below it: the same, while no rival can show where boxes are needed   \
-                            */
-#define CONTEST 512        /* the widest margin that is still a contest */
-#define CONTEST_FALL 177   /* heat falls by this times the square of the margin, in 256ths */
-#define LONG_RUN 8         /* samples of one class in a row, after which it counts as untested */
-#define YOUNG 8            /* categories, below which the same holds */
+#define SAFE_MARGIN 312   /* by which the own class must beat the rival, or a box is added */
+#define FULL_DISCOUNT 128 /* taken off that margin as the model fills */
+#define NOVEL 560         /* above the typical distance: a box is added */
+#define UNTESTED_NOVEL                                                                             \
+    300                  /* below it: the same, while no rival can show where boxes are needed     \
+                          */
+#define CONTEST 512      /* the widest margin that is still a contest */
+#define CONTEST_FALL 177 /* heat falls by this times the square of the margin, in 256ths */
+#define LONG_RUN 8       /* samples of one class in a row, after which it counts as untested */
+#define YOUNG 8          /* categories, below which the same holds */
 
 /* Rates, in 1 / ART_UNIT. */
 #define PULL 6200

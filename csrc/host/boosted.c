@@ -32,7 +32,8 @@ art_verdict art_boosted_round(art_rounds *rounds, double target, double *level) 
     memset(rounds->flags, 0, model->config.max_categories);
     for (size_t i = 0; i < rounds->n; i++) {
         art_search_example(rounds, i);
-        rounds->flags[art_present(model, rounds->scratch, rounds->examples[i].label, &admission)] = 1;
+        rounds->flags[art_present(model, rounds->scratch, rounds->examples[i].label, &admission)] =
+            1;
     }
     art_keep_categories(model, rounds->flags);
     uint32_t total = 0, most = 0;

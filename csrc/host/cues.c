@@ -4,10 +4,12 @@
 
 double art_cue_validity(const art_model *model, uint16_t cue) {
     double scored = (double)model->samples - model->count;
-    return scored > 0 ? (double)ART_CBE_ARRAY(model, uint64_t, validity)[cue] / ART_ONE / scored : 0;
+    return scored > 0 ? (double)ART_CBE_ARRAY(model, uint64_t, validity)[cue] / ART_ONE / scored
+                      : 0;
 }
 
-void art_cue_range(const art_model *model, uint16_t cue, uint16_t label, uint8_t tier, double *ends) {
+void art_cue_range(const art_model *model, uint16_t cue, uint16_t label, uint8_t tier,
+                   double *ends) {
     art_extent range = art_class_range(model, cue, label, tier);
     ends[0] = art_as_double(range.low);
     ends[1] = art_as_double(range.high);

@@ -9,7 +9,8 @@
 double art_cue_validity(const art_model *model, uint16_t cue);
 
 /* A class's low and high on a numeric cue, under any bins but least overlap. */
-void art_cue_range(const art_model *model, uint16_t cue, uint16_t label, uint8_t tier, double *ends);
+void art_cue_range(const art_model *model, uint16_t cue, uint16_t label, uint8_t tier,
+                   double *ends);
 
 /* Writes the least-overlap cuts, of which there are fewer than classes, and returns how many. */
 size_t art_cue_cuts(const art_model *model, uint16_t cue, double *cuts);

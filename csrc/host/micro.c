@@ -39,11 +39,13 @@ static void refine(art_rounds *rounds) {
     rounds->base = size > rounds->step ? size - rounds->step : 0;
     memmove(won_by(rounds, worst), won_by(rounds, (uint16_t)(worst + 1)),
             sizeof(uint32_t) * model->config.max_classes * (size_t)(model->count - worst - 1));
-    memset(won_by(rounds, (uint16_t)(model->count - 1)), 0, sizeof(uint32_t) * model->config.max_classes);
+    memset(won_by(rounds, (uint16_t)(model->count - 1)), 0,
+           sizeof(uint32_t) * model->config.max_classes);
     memset(rounds->flags, 1, model->count);
     rounds->flags[worst] = 0;
     art_keep_categories(model, rounds->flags);
-    for (art_example *example = rounds->examples; example < rounds->examples + rounds->n; example++) {
+    for (art_example *example = rounds->examples; example < rounds->examples + rounds->n;
+         example++) {
         rounds->learned -= example->taken_by == worst;
         example->taken_by = after_removal(example->taken_by, worst);
         example->winner = after_removal(example->winner, worst);
@@ -55,7 +57,8 @@ static void learn(art_rounds *rounds) {
     art_model *model = rounds->model;
     /* With no entropy allowed, the test comes down to the box being of the example's class. */
     const bool pure = rounds->h_max <= 0;
-    const art_admission admission = {rounds->base, false, pure, pure ? NULL : passes_entropy_test, rounds};
+    const art_admission admission = {rounds->base, false, pure, pure ? NULL : passes_entropy_test,
+                                     rounds};
     memset(rounds->flags, 0, model->config.max_categories);
     for (size_t i = 0; i < rounds->n; i++) {
         art_example *example = &rounds->examples[i];
@@ -99,15 +102,18 @@ static void evaluate(art_rounds *rounds) {
         if (stands) {
             uint32_t nearest = UINT32_MAX;
             for (size_t j = 0; j < rivals->count; j++) nearest = ART_MIN(nearest, distances[j]);
-            if (!art_outranks_or_ties(&contest, nearest, 0, example->distance, contest.sizes[old])) continue;
+            if (!art_outranks_or_ties(&contest, nearest, 0, example->distance, contest.sizes[old]))
+                continue;
         }
         winner = art_best_of(rivals, scratch, ART_ANY_CLASS).category;
         uint32_t distance = distances[winner];
         if (stands) {
             winner = rounds->changed[winner];
             bool wins = winner < old
-                ? art_outranks_or_ties(&contest, distance, contest.sizes[winner], example->distance, contest.sizes[old])
-                : art_outranks(&contest, distance, contest.sizes[winner], example->distance, contest.sizes[old]);
+                            ? art_outranks_or_ties(&contest, distance, contest.sizes[winner],
+                                                   example->distance, contest.sizes[old])
+                            : art_outranks(&contest, distance, contest.sizes[winner],
+                                           example->distance, contest.sizes[old]);
             if (!wins) continue;
         }
         if (old != ART_NONE) won_by(rounds, old)[example->label]--;
@@ -137,5 +143,6 @@ art_verdict art_micro_round(art_rounds *rounds, double h_max, double target, dou
 }
 
 void art_finish_micro(art_rounds *rounds) {
-    for (uint16_t j = 0; j < rounds->model->count; j++) art_label_by(rounds->model, j, won_by(rounds, j));
+    for (uint16_t j = 0; j < rounds->model->count; j++)
+        art_label_by(rounds->model, j, won_by(rounds, j));
 }

@@ -7,6 +7,7 @@
 #include "../grid.h"
 #include "../learner.h"
 #include "../nominal.h"
+#include "../stream.h"
 
 uint16_t art_feature_count(const art_model *model) { return model->n_features; }
 
@@ -121,7 +122,25 @@ void art_learn_targets(art_model *model, art_scratch *scratch, art_model *cluste
         art_learn(clusters, cluster_scratch, targets, ART_FLOAT64, outputs, 0);
         uint16_t cluster = cluster_scratch->answer.category;
         /* A cluster that took another's place must not inherit its inputs. */
-        if (before == clusters->count && art_tries(clusters)[cluster] == 1) art_forget(model, cluster);
+        if (before == clusters->count && art_tries(clusters)[cluster] == 1)
+            art_forget(model, cluster);
         art_learn(model, scratch, rows, ART_FLOAT64, width, cluster);
     }
+}
+
+void art_get_weights(const art_model *model, uint16_t *weights) {
+    for (uint16_t feature = 0; feature < model->n_features; feature++) {
+        weights[feature] = art_get(art_stream_weights(model), feature).below;
+    }
+}
+
+size_t art_get_voters(const art_model *model, const art_scratch *scratch, uint16_t *categories,
+                      double *shares) {
+    const art_ballot *ballot = art_workspace(model, scratch);
+    size_t count = scratch->decided ? ballot->voters.count : 0;
+    for (size_t i = 0; i < count; i++) {
+        categories[i] = ballot->voters.category[i];
+        shares[i] = (double)ballot->votes[i] / ballot->total;
+    }
+    return count;
 }

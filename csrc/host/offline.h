@@ -40,6 +40,12 @@ void art_match_boxes(const art_model *model, art_scratch *scratch, const uint16_
 void art_learn_targets(art_model *model, art_scratch *scratch, art_model *clusters,
                        art_scratch *cluster_scratch, const double *rows, const double *targets,
                        size_t n);
+
+/* ART_STREAM: each feature's weight; and after a prediction the voters, of which it returns how
+ * many there are, at most ART_MAX_RANKS. */
+void art_get_weights(const art_model *model, uint16_t *weights);
+size_t art_get_voters(const art_model *model, const art_scratch *scratch, uint16_t *categories,
+                      double *shares);
 /* cdef-end */
 
 #endif

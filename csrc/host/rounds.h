@@ -1,4 +1,5 @@
-/* The rounds of microARTMAP and Boosted ARTMAP, on an ART_PROBART model and a whole training set. */
+/* The rounds of microARTMAP and Boosted ARTMAP, on an ART_PROBART model and a whole training set.
+ */
 #ifndef ART_HOST_ROUNDS_H
 #define ART_HOST_ROUNDS_H
 

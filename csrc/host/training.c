@@ -18,7 +18,8 @@ static uint64_t fixed_log2(uint32_t value) {
     return log;
 }
 
-static void keep_examples(art_rounds *rounds, const double *rows, size_t n, const uint16_t *labels) {
+static void keep_examples(art_rounds *rounds, const double *rows, size_t n,
+                          const uint16_t *labels) {
     art_model *model = rounds->model;
     art_scratch *scratch = rounds->scratch;
     const size_t width = model->config.n_inputs;
@@ -31,8 +32,10 @@ static void keep_examples(art_rounds *rounds, const double *rows, size_t n, cons
     for (size_t i = 0; i < n; i++) {
         art_encode(model, scratch, rows + i * width, ART_FLOAT64);
         if (labels[i] == ART_NONE || !scratch->present) continue;
-        memcpy(art_example_box(rounds, rounds->n).first, art_sample(model, scratch).first, rounds->bytes);
-        rounds->examples[rounds->n++] = (art_example){0, labels[i], scratch->present, ART_NONE, ART_NONE};
+        memcpy(art_example_box(rounds, rounds->n).first, art_sample(model, scratch).first,
+               rounds->bytes);
+        rounds->examples[rounds->n++] =
+            (art_example){0, labels[i], scratch->present, ART_NONE, ART_NONE};
     }
 }
 
@@ -60,11 +63,13 @@ art_rounds *art_start_rounds(art_model *model, art_scratch *scratch, const doubl
                            .changes = calloc(art_model_bytes(&copy), 1),
                            .worst = ART_NONE};
     if (!rounds->cells || !rounds->examples || !rounds->flags || !rounds->n_log_n || !rounds->won ||
-        !rounds->changed || art_init(&rounds->changes, rounds->changes, SIZE_MAX, &copy) != ART_OK) {
+        !rounds->changed ||
+        art_init(&rounds->changes, rounds->changes, SIZE_MAX, &copy) != ART_OK) {
         art_end_rounds(rounds);
         return NULL;
     }
-    for (uint32_t count = 2; count < n + 2; count++) rounds->n_log_n[count] = count * fixed_log2(count);
+    for (uint32_t count = 2; count < n + 2; count++)
+        rounds->n_log_n[count] = count * fixed_log2(count);
     keep_examples(rounds, rows, n, labels);
     return rounds;
 }

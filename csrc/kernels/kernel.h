@@ -104,8 +104,9 @@ static inline bool art_outranks(const art_contest *contest, uint32_t distance, u
     return cross * contest->unit + (nearer + smaller) * contest->alpha > 0;
 }
 
-static inline bool art_outranks_or_ties(const art_contest *contest, uint32_t distance, uint32_t size,
-                                        uint32_t rival_distance, uint32_t rival_size) {
+static inline bool art_outranks_or_ties(const art_contest *contest, uint32_t distance,
+                                        uint32_t size, uint32_t rival_distance,
+                                        uint32_t rival_size) {
     return !art_outranks(contest, rival_distance, rival_size, distance, size);
 }
 

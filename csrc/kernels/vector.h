@@ -171,7 +171,8 @@ INLINE words estimate_costs(const art_model *model, const art_contest *contest, 
                             uint32_t *keys) {
     const uint32_t *distances = contest->distances + first, *sizes = contest->sizes + first;
     const uint16_t *labels = art_labels(model) + first;
-    const float alpha = (float)contest->alpha / (ratio ? (float)contest->unit : (float)ART_ONE);
+    const float exact = (float)contest->alpha / (ratio ? (float)contest->unit : (float)ART_ONE);
+    const float alpha = ratio || contest->alpha ? exact : 0x1p-42f; /* size then only breaks ties */
     /* In the limit, these put every box that holds the sample first, and the smallest on top. */
     const float above = contest->choice == ART_LIMIT ? 0x1p-60f : alpha;
     const float below = contest->choice == ART_LIMIT ? 0x1p-14f : alpha;

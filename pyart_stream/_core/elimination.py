@@ -46,3 +46,26 @@ def eliminations(engine: Engine) -> dict[int, int]:
         for label, step in enumerate(steps)
         if step != NONE
     }
+
+
+def validity(engine: Engine, cue: int) -> float:
+    return float(lib.art_cue_validity(engine.model, cue))
+
+
+def class_range(engine: Engine, cue: int, label: int, tier: int) -> tuple[float, float]:
+    """The low is above the high if the class has had no value on this numeric cue."""
+    ends = ffi.new("double[2]")
+    lib.art_cue_range(engine.model, cue, label, tier, ends)
+    return ends[0], ends[1]
+
+
+def cuts(engine: Engine, cue: int) -> list[float]:
+    """Where the least-overlap bins of a numeric cue meet."""
+    found = ffi.new("double[]", engine.label_limit)
+    return sorted(set(found[0 : lib.art_cue_cuts(engine.model, cue, found)]))
+
+
+def bin_of(engine: Engine, cue: int, value: float) -> list[int]:
+    """The labels that this value of the cue leaves standing."""
+    labels = ffi.new("uint16_t[]", engine.label_limit)
+    return list(labels[0 : lib.art_cue_bin(engine.model, engine.scratch, cue, value, labels)])

@@ -36,6 +36,11 @@ class Votes(NamedTuple):
     categories: Ids
     probabilities: Ids
 
+    @classmethod
+    def of(cls, ranking: Sequence[tuple[int, int, int]]) -> "Votes":
+        """One row, from what `Engine.rank` gave."""
+        return cls(*np.array([ranking], np.uint16).transpose(2, 0, 1))
+
 
 def doubles(array: Floats) -> Any:
     """A pointer to the array, which `from_buffer` would read whatever its type."""
@@ -114,6 +119,7 @@ class Engine:
         lib.art_init(model, ffi.from_buffer(state), state.size, config)
         lib.art_init_scratch(workspace, ffi.from_buffer(scratch), scratch.size, model[0])
         self.model, self.scratch = model[0], workspace[0]
+        self._companions: list[Engine] = []
         self.nbytes: int = sum(sizes)
         self.n_inputs: int = config.n_inputs
         self.max_values: int = config.max_values
@@ -142,7 +148,13 @@ class Engine:
     @property
     def parts(self) -> list["Engine"]:
         """The core models to save."""
-        return [self]
+        return [self, *self._companions]
+
+    def joined_by(self, companion: "Engine") -> "Engine":
+        """Have another model saved and counted with this one."""
+        self._companions.append(companion)
+        self.nbytes += companion.nbytes
+        return self
 
     @property
     def kernel(self) -> str:
@@ -160,7 +172,8 @@ class Engine:
     @property
     def is_full(self) -> bool:
         """Whether new categories now replace old ones."""
-        return 0 < self.count == int(lib.art_get_config(self.model).max_categories)
+        config = lib.art_get_config(self.model)
+        return 0 < self.count == config.max_categories and config.learner != lib.ART_FROZEN
 
     @property
     def samples(self) -> int:

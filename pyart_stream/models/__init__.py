@@ -2,9 +2,14 @@
 
 from .cbe import CBE, Elimination
 from .cluster import FuzzyART
+from .compaction import RuleSet
 from .estimator import NotFittedError, one_of
 from .fuzzy import FuzzyARTMAP
 from .learner import Answers, Decision, Learner
+from .micro import BoostedARTMAP, MicroARTMAP, TargetWarning
+from .probart import ProbART
+from .regressor import FuzzyARTMAPRegressor
+from .rules import Rule, Rules
 from .state import CapacityWarning
 from .storage import ModelFileError, ModelLock
 from .stream import StreamARTMAP
@@ -13,21 +18,30 @@ __all__ = [
     "ALGORITHMS",
     "CBE",
     "Answers",
+    "BoostedARTMAP",
     "CapacityWarning",
     "Decision",
     "Elimination",
     "FuzzyART",
     "FuzzyARTMAP",
+    "FuzzyARTMAPRegressor",
     "Learner",
+    "MicroARTMAP",
     "ModelFileError",
     "ModelLock",
     "NotFittedError",
+    "ProbART",
+    "Rule",
+    "RuleSet",
+    "Rules",
     "StreamARTMAP",
+    "TargetWarning",
     "learner_class",
 ]
 
 _LEARNERS: dict[str, type[Learner]] = {
-    learner.algorithm: learner for learner in (StreamARTMAP, FuzzyARTMAP, CBE, FuzzyART)
+    learner.algorithm: learner
+    for learner in (StreamARTMAP, FuzzyARTMAP, MicroARTMAP, BoostedARTMAP, ProbART, CBE, FuzzyART)
 }
 ALGORITHMS = tuple(_LEARNERS)
 

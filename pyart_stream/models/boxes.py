@@ -38,20 +38,24 @@ class BoxModel(Model):
                 f"With each categorical column counted max_values={self.max_values} times there "
                 f"are {features:,} features, and the limit is {MAX_FEATURES:,}."
             )
-        capacity = DEFAULT_CATEGORIES if self.memory is None else MAX_CATEGORIES
+        most = DEFAULT_CATEGORIES if self.memory is None else MAX_CATEGORIES
         if self.max_categories is not None:
-            capacity = whole("max_categories", self.max_categories, 1, MAX_CATEGORIES)
-        if self.memory is not None:
-            memory = whole("memory", self.memory, 1, 2**63 - 1) // self._networks()
-            fitting = capacity_within(settings, memory)
-            if fitting < min(capacity, 2):
-                least = bytes_needed({**settings, "max_categories": 2}) * self._networks()
-                raise ValueError(
-                    f"memory={self.memory} is too little for {columns.count} features, which need "
-                    f"{least:,} bytes for two categories."
-                )
-            capacity = min(capacity, fitting)
-        return {**settings, "max_categories": capacity}
+            most = whole("max_categories", self.max_categories, 1, MAX_CATEGORIES)
+        return {**settings, "max_categories": self._fitting(settings, most)}
+
+    def _fitting(self, settings: Settings, most: int) -> int:
+        """How many categories, up to `most`, one network has room for."""
+        if self.memory is None:
+            return most
+        memory = whole("memory", self.memory, 1, 2**63 - 1) // self._networks()
+        fitting = capacity_within(settings, memory)
+        if fitting < min(most, 2):
+            least = bytes_needed({**settings, "max_categories": 2}) * self._networks()
+            raise ValueError(
+                f"memory={self.memory} is too little for {settings['n_inputs']} features, which "
+                f"need {least:,} bytes for two categories."
+            )
+        return min(most, fitting)
 
     def _ranges(self, columns: Columns) -> Floats | None:
         return None if self.ranges is None else checked_ranges("ranges", self.ranges, columns.count)

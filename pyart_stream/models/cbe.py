@@ -1,14 +1,19 @@
 """Categorization by Elimination (Berretty, Todd and Blythe, 1997)."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from .._core import elimination
+from .._core import elimination, offline
 from .._core.engine import MAX_CLASSES, Settings
 from .columns import Columns
 from .estimator import one_of, whole
 from .learner import Decision, Learner
+from .rules import Bin, Condition, Cue, Rules, shown
+from .state import State
+
+_LARGEST = sys.float_info.max
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,37 @@ class Elimination(Decision):
 
     cues: dict[str, list[Any]]
     left: list[Any]
+
+    def __str__(self) -> str:
+        steps = [
+            f"{shown(cue)} eliminated {', '.join(map(shown, out)) or 'none'}"
+            for cue, out in self.cues.items()
+        ]
+        return "; ".join([*steps, f"left: {', '.join(map(shown, self.left)) or 'none'}"])
+
+
+def _bins(state: State, cue: int) -> Iterator[Bin]:
+    engine, name, labels = state.engine, state.columns.name(cue), state.labels
+
+    def classes(value: float) -> list[Any]:
+        return [labels.values[id_] for id_ in elimination.bin_of(engine, cue, value)]
+
+    if (codes := offline.get_codes(engine, cue)) is not None:
+        for code in codes:
+            value = state.columns.value_of_code(cue, code)
+            yield Bin(Condition(name, values=(value,)), classes(code))
+    elif state.params["bins"] == "overlap":
+        cuts = elimination.cuts(engine, cue)
+        for low, high in zip([None, *cuts], [*cuts, None], strict=True) if cuts else ():
+            yield Bin(Condition(name, low, high), classes(_LARGEST if high is None else high))
+    else:
+        for label in labels.sorted():
+            wider = None
+            for tier in range(3 if state.params["bins"] == "nested" else 1):
+                ends = elimination.class_range(engine, cue, labels.ids[label], tier)
+                if ends[0] <= ends[1] and ends != wider:
+                    yield Bin(Condition(name, *ends), [label], tier + 1)
+                wider = ends
 
 
 class CBE(Learner):
@@ -67,6 +103,39 @@ class CBE(Learner):
         """The columns, by falling validity."""
         with self._lock:
             return elimination.cue_order(self._fitted().engine)
+
+    def rules(self) -> Rules[Cue]:
+        """The cues in the order that they are read, each with its bins."""
+        with self._lock:
+            state = self._fitted()
+            cues = [
+                Cue(
+                    place,
+                    state.columns.name(cue),
+                    elimination.validity(state.engine, cue),
+                    sorted(_bins(state, cue), key=lambda each: each.tier),
+                )
+                for place, cue in enumerate(self.cue_order_, 1)
+            ]
+        how = (
+            "Cues are read in this order until one class is left. A class stays if a bin that "
+            "holds the value keeps it. A cue that would leave no class is ignored. "
+        )
+        if state.params["bins"] == "nested":
+            how += "If several are left, later passes go over the cues with narrower bins. "
+        if state.params["bins"] == "overlap":
+            how += "A value on a cut belongs to the bin below it. "
+        seeded = state.params["random_state"] is not None
+        how += (
+            f"A final tie goes to {'a class drawn at random' if seeded else 'the commonest class'}."
+        )
+        return Rules(cues, how, algorithm=self.algorithm, decision="elimination")
+
+    def explain_one(self, x: Any) -> Elimination:
+        """The cues read for this sample, and the classes that each one eliminated."""
+        with self._lock:
+            self.predict_one(x)
+            return self._decision()
 
     def _decision(self) -> Elimination:
         decision, state = super()._decision(), self._state

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core.engine import Ids, Settings
-from .fuzzy import FuzzyModel
+from .contest import ContestLearner, contest_settings
 from .labels import Labels
-from .learner import Learner
 from .table import Coded, Table
 
 
@@ -28,7 +27,7 @@ class ClusterNumbers(Labels):
             self.add(self.values.index(None) if len(self.ids) < len(self.values) else len(self.ids))
 
 
-class FuzzyART(FuzzyModel, Learner):
+class FuzzyART(ContestLearner):
     """Groups samples into boxes. The answers are cluster numbers, and any `y` is ignored.
 
     The arguments are those of FuzzyARTMAP.
@@ -59,7 +58,7 @@ class FuzzyART(FuzzyModel, Learner):
         self._keep_params(locals())
 
     def _learner_settings(self) -> Settings:
-        return {"learner": "cluster", **self._contest_settings(self.beta)}
+        return {"learner": "cluster", **contest_settings(self, self.beta)}
 
     def _new_labels(self, saved: Sequence[Any] = ()) -> Labels:
         return ClusterNumbers(None if label is None else id_ for id_, label in enumerate(saved))

@@ -1,53 +1,78 @@
-"""Fuzzy ART and fuzzy ARTMAP (Carpenter, Grossberg, Markuzon, Reynolds and Rosen, 1991-92)."""
+"""Fuzzy ARTMAP (Carpenter, Grossberg, Markuzon, Reynolds and Rosen, 1992)."""
 
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
-from .._core.engine import Settings
-from .boxes import BoxModel
-from .estimator import number, one_of, whole
-from .learner import Learner
+import numpy as np
+
+from .._core import offline
+from .._core.engine import MAX_CLASSES, Engine, Settings
+from .columns import Columns
+from .contest import ContestLearner, contest_settings, winner_rule
+from .estimator import one_of, whole
 from .state import State
 from .table import Coded, Floats
+from .voting import Committee
 
 MATCH_TRACKING = {"MT-": "mt_minus", "MT+": "mt_plus"}
 MAX_EPOCHS = 10_000
+STABLE_EPOCHS = 100
+MAX_VOTERS = 100
+MAX_POWER = 64
 
 
-class FuzzyModel(BoxModel):
-    """A model whose boxes compete under a choice function and grow under a vigilance."""
-
-    vigilance: float
-    alpha: float
-    choice: str
-
-    def _contest_settings(self, beta: float = 1.0) -> Settings:
-        choice = one_of("choice", self.choice, ("weber", "limit", "difference"))
-        return {
-            "vigilance": number("vigilance", self.vigilance, 0, 1),
-            "alpha": number("alpha", self.alpha, 0, 1 if choice == "difference" else 100),
-            "beta": number("beta", beta, 0.0001, 1),
-            "choice": choice,
-        }
+def artmap_settings(model: Any) -> Settings:
+    """The core's config for a fuzzy ARTMAP with this model's parameters."""
+    epoch_limit(model.epochs)
+    tracking = MATCH_TRACKING[one_of("match_tracking", model.match_tracking, MATCH_TRACKING)]
+    return {"learner": "fuzzy", "match_tracking": tracking, **contest_settings(model, model.beta)}
 
 
-class FuzzyARTMAP(FuzzyModel, Learner):
+def epoch_limit(epochs: Any) -> int:
+    if isinstance(epochs, str) and one_of("epochs", epochs, ("stable",)):
+        return STABLE_EPOCHS
+    return whole("epochs", epochs, 1, MAX_EPOCHS)
+
+
+def repeat_until_stable(network: Engine, epoch: Callable[[], object], epochs: Any) -> int:
+    """Run up to `epochs` epochs, but none after one that moves no box. Returns how many ran."""
+    epoch()
+    for done in range(1, epoch_limit(epochs)):
+        before = offline.get_boxes(network).cells
+        offline.clear_records(network)  # or a rule's support would count each row many times
+        epoch()
+        if np.array_equal(before, offline.get_boxes(network).cells):
+            return done + 1
+    return epoch_limit(epochs)
+
+
+class FuzzyARTMAP(ContestLearner):
     """The textbook classifier: the top-ranked box answers, and a mistake raises the vigilance.
 
     Args:
         vigilance: From 0 to 1. A box's sides sum to at most (1 - vigilance) ranges a feature.
         alpha: The choice parameter.
         beta: The learning rate. At 1 a box stretches to hold the sample at once.
-        epochs: Passes that `fit` makes.
+        epochs: The most passes that `fit` makes; it stops once one changes nothing. "stable" allows
+            100.
         match_tracking: "MT-", or "MT+", which makes a box for every contradictory duplicate.
         choice: "weber", "limit" (Weber's order as alpha nears 0) or "difference".
+        voters: Networks that `fit` teaches in different orders, drawn with `random_state`.
+        distributed: 0, or the power p with which every box votes by its closeness. It then needs
+            room for `max_classes` classes.
 
     The other arguments are those of StreamARTMAP.
     """
 
     algorithm = "fuzzy"
     beta: float
-    epochs: int
+    epochs: int | str
     match_tracking: str
+    voters: int
+    random_state: int
+    distributed: int
+    max_classes: int
 
     def __init__(
         self,
@@ -55,9 +80,13 @@ class FuzzyARTMAP(FuzzyModel, Learner):
         alpha: float = 0.001,
         beta: float = 1.0,
         *,
-        epochs: int = 1,
+        epochs: int | str = 1,
         match_tracking: str = "MT-",
         choice: str = "weber",
+        voters: int = 1,
+        random_state: int = 0,
+        distributed: int = 0,
+        max_classes: int = 256,
         max_categories: int | None = None,
         memory: int | None = None,
         bits: int = 16,
@@ -67,11 +96,67 @@ class FuzzyARTMAP(FuzzyModel, Learner):
     ) -> None:
         self._keep_params(locals())
 
+    @property
+    def one_pass(self) -> bool:  # type: ignore[override]
+        """Epochs and voters need `fit`, after which the model goes on learning like any other."""
+        return self._state is not None or (self.epochs == 1 and self.voters == 1)
+
+    def _check_can_stream(self) -> None:
+        if self._state is None and self.voters != 1:
+            raise ValueError("Voters differ by the order that fit gives them. Call fit first.")
+
     def _learner_settings(self) -> Settings:
-        whole("epochs", self.epochs, 1, MAX_EPOCHS)
-        tracking = MATCH_TRACKING[one_of("match_tracking", self.match_tracking, MATCH_TRACKING)]
-        return {"learner": "fuzzy", "match_tracking": tracking, **self._contest_settings(self.beta)}
+        power = 1 if self.distributed is True else self.distributed or 0
+        power = whole("distributed", power, 0, MAX_POWER)
+        classes = whole("max_classes", self.max_classes, 1, MAX_CLASSES) if power else 0
+        whole("random_state", self.random_state or 0, 0, 2**32 - 1)
+        return {**artmap_settings(self), "power": power, "max_classes": classes}
+
+    def _networks(self) -> int:
+        return whole("voters", self.voters, 1, MAX_VOTERS)
+
+    def _joined(self, networks: Sequence[Engine]) -> Engine:
+        return Committee(networks, bool(self.distributed)) if networks[1:] else networks[0]
+
+    def _new_engine(self, columns: Columns) -> Engine:
+        new = super()._new_engine
+        return self._joined([new(columns) for _ in range(self._networks())])
+
+    def _assemble(self, columns: Columns, parts: Sequence[Engine]) -> Engine:
+        if len(parts) != self._networks():
+            raise ValueError("a voter is missing")
+        checked = super()._assemble
+        return self._joined([checked(columns, [part]) for part in parts])
 
     def _train(self, state: State, rows: Floats, y: Coded) -> None:
-        for _ in range(self.epochs):
-            state.run(rows, y, None)
+        shuffler = np.random.RandomState(self.random_state or 0)  # its stream never changes
+        epochs: list[int] = []
+        for network in state.engine.parts:
+            if epochs:
+                order = shuffler.permutation(len(rows))
+                rows, y = rows[order], Coded(y.codes[order], y.values)
+            epoch = partial(state.run, rows, y, None, network)
+            epochs.append(repeat_until_stable(network, epoch, self.epochs))
+        if max(epochs) > 1:
+            state.facts["epochs"] = max(epochs)
+
+    @property
+    def n_epochs_(self) -> int:
+        """The passes that `fit` made."""
+        return int(self._fitted().facts.get("epochs", 1))
+
+    def _decision_rule(self, state: State) -> tuple[str, Mapping[str, Any]]:
+        how, facts = winner_rule(state)
+        voters, power = state.params["voters"], int(state.params["distributed"] or 0)
+        if power:
+            how = (
+                "Every rule votes for its label. Its vote is (distance + alpha * size) to the "
+                f"power -{power}, with the sample's distance from its box and the box's size "
+                "summed over the features, each in units of its range."
+            )
+            facts |= {"decision": "distributed", "alpha": state.params["alpha"], "power": power}
+        if voters > 1:
+            count = "their probabilities are added" if power else "the majority wins"
+            how = f"Each of {voters} networks answers alone, and {count}. In each: {how}"
+            facts |= {"decision": "vote", "networks": voters}
+        return how, facts

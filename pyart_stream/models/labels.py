@@ -131,6 +131,3 @@ class Labels:
         """Whether a model whose ids are below `label_limit` can use these labels."""
         distinct = len(self.ids) == len(self.values) - self.values.count(None)
         return distinct and label_limit <= len(self.values) <= max_classes
-
-    def to_json(self) -> list[Any]:
-        return self.values

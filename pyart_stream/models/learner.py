@@ -62,6 +62,9 @@ class Learner(Model):
 
     _estimator_type = "classifier"
 
+    def _check_can_stream(self) -> None:
+        """Raise ValueError if the model cannot now learn a row at a time."""
+
     # ---- One sample ----
 
     def learn_one(self, x: Any, y: Any) -> None:
@@ -85,8 +88,9 @@ class Learner(Model):
             assert state is not None
             if news := state.engine.learn_row(state.packed(x, True), id_):
                 if news < 0:
+                    self._check_can_stream()
                     raise ValueError(INFINITE)
-                state.warn_if_out_of_room()
+                state.warn_if_out_of_room(state.engine)
 
     def predict_one(self, x: Any) -> Any:
         """The label of one sample; None while nothing is learned, or if the sample is empty."""
@@ -120,8 +124,7 @@ class Learner(Model):
             if self.predict_one(x) is None:
                 return {}
             state = self._fitted()
-            ranked = np.array([state.engine.rank(RANKED)], np.uint16)
-            shares = self._probabilities(state, Votes(*ranked.transpose(2, 0, 1)))
+            shares = self._probabilities(state, Votes.of(state.engine.rank(RANKED)))
             return dict(zip(state.labels.sorted(), shares[0].tolist(), strict=True))
 
     # ---- Blocks ----
@@ -137,10 +140,8 @@ class Learner(Model):
         """Answer each row unless `ranks` is None, and then learn it if it has a label."""
         if y is not None and not (y.codes >= 0).any():
             y = None
-        if y is not None and not self.one_pass:
-            raise ValueError(
-                f"{type(self).__name__} needs the whole training set at once. Use fit."
-            )
+        if y is not None:
+            self._check_can_stream()
         if y is None and self._state is None:
             none = np.full((len(table.values), ranks or 1), NONE, np.uint16)
             return Votes(none, none, np.zeros_like(none))

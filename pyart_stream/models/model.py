@@ -163,7 +163,8 @@ class Model(Estimator):
             texts = {"PARM": {"algorithm": self.algorithm, "params": params, "notes": self._notes}}
             if state:
                 texts["COLS"] = state.columns.to_json()
-                texts["LABL"] = {"labels": state.labels.to_json()}
+                texts["LABL"] = {"labels": state.labels.values}
+                texts["PARM"]["facts"] = state.facts
             sections: list[Section] = [(n, as_json(text).encode()) for n, text in texts.items()]
             return sections + list(state.engine.parts if state else ())
 
@@ -183,9 +184,11 @@ class Model(Estimator):
         columns = Columns.from_json(texts["COLS"])
         labels = self._new_labels(texts["LABL"]["labels"])
         engine = self._assemble(columns, parts)
-        if not labels.covers(engine.label_limit, engine.max_classes):
+        labelled = 0 if self._estimator_type == "regressor" else engine.label_limit
+        if not labels.covers(labelled, engine.max_classes):
             raise ValueError("the labels contradict the model")
         self._state = State(type(self).__name__, self.get_params(), columns, labels, engine)
+        self._state.facts.update(texts["PARM"]["facts"])
 
     def __getstate__(self) -> dict[str, Any]:
         public = {name: value for name, value in vars(self).items() if not name.startswith("_")}

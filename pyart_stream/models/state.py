@@ -20,11 +20,12 @@ class CapacityWarning(UserWarning):
 
 
 class State:
-    """`params` are those that the engine was built from."""
+    """`params` are those that the engine was built from, and `facts` say how training went."""
 
     __slots__ = (
         "columns",
         "engine",
+        "facts",
         "known_full",
         "labels",
         "overflowed",
@@ -44,6 +45,7 @@ class State:
     ) -> None:
         self.owner, self.params = owner, params
         self.columns, self.labels, self.engine = columns, labels, engine
+        self.facts: dict[str, Any] = {}
         self.known_full = engine.is_full
         self.overflowed: set[int] = set()
         self.pack: Callable[..., bytes] = struct.Struct(f"{columns.count}d").pack
@@ -75,20 +77,23 @@ class State:
         rows, self.columns = self.encode(table, y.codes >= 0)
         return rows
 
-    def run(self, rows: Floats, y: Coded | None, ranks: int | None) -> Votes:
+    def run(
+        self, rows: Floats, y: Coded | None, ranks: int | None, engine: Engine | None = None
+    ) -> Votes:
         """`Engine.run`, in calls short enough for Ctrl-C."""
-        step, parts = self.engine.rows_per_call, []
+        engine = engine or self.engine
+        step, parts = engine.rows_per_call, []
         for start in range(0, max(len(rows), 1), step):
             span = slice(start, start + step)
             ids = None if y is None else self.labels.admit(Coded(y.codes[span], y.values))
-            parts.append(self.engine.run(rows[span], ids, ranks))
-            self.labels.catch_up(self.engine.count)
+            parts.append(engine.run(rows[span], ids, ranks))
+            self.labels.catch_up(engine.count)
         if y is not None:
-            self.warn_if_out_of_room()
+            self.warn_if_out_of_room(engine)
         return Votes(*map(np.concatenate, zip(*parts, strict=True))) if parts[1:] else parts[0]
 
-    def warn_if_out_of_room(self) -> None:
-        column = self.engine.take_overflow()
+    def warn_if_out_of_room(self, engine: Engine) -> None:
+        column = engine.take_overflow()
         if column is not None and column not in self.overflowed:
             self.overflowed.add(column)
             warnings.warn(
@@ -97,10 +102,10 @@ class State:
                 CapacityWarning,
                 stacklevel=4,
             )
-        if self.engine.is_full and not self.known_full:
+        if engine.is_full and not self.known_full:
             self.known_full = True
             warnings.warn(
-                f"The model is full at {self.engine.capacity:,} categories. It goes on learning by "
+                f"The model is full at {engine.capacity:,} categories. It goes on learning by "
                 "replacing the least useful.",
                 CapacityWarning,
                 stacklevel=4,

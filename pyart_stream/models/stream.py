@@ -1,13 +1,17 @@
 """The default learner."""
 
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from .._core.engine import Settings
-from .boxes import BoxModel
-from .learner import Learner
+from .._core import offline
+from .._core.engine import Engine, Settings
+from .box_learner import BoxLearner
+from .state import State
+
+_TELLING_VOTE = 0.005  # a smaller share of the vote is left out of an explanation
 
 
-class StreamARTMAP(BoxModel, Learner):
+class StreamARTMAP(BoxLearner):
     """Learns in one pass and fixed memory, with no ranges, classes or tuning asked for.
 
     Args:
@@ -35,3 +39,16 @@ class StreamARTMAP(BoxModel, Learner):
 
     def _learner_settings(self) -> Settings:
         return {"learner": "stream"}
+
+    def _decision_rule(self, state: State) -> tuple[str, Mapping[str, Any]]:
+        how = (
+            "The eight rules nearest to a sample vote for their labels. Distance is the sum of the "
+            "squared gaps to a rule's box, each times its feature's weight. A vote falls steeply "
+            "with distance, and is smaller for a rule that has little support or was lately wrong."
+        )
+        return how, {"decision": "vote", "weights": offline.feature_weights(state.engine)}
+
+    def _deciders(self, state: State) -> Iterator[tuple[Engine, int, dict[str, Any]]]:
+        for category, share in sorted(offline.voters(state.engine).items(), key=lambda v: -v[1]):
+            if share >= _TELLING_VOTE:
+                yield state.engine, category, {"vote": share}

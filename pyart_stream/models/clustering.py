@@ -1,0 +1,79 @@
+"""The first step of compaction: a few boxes for each class, by Ward's clustering."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._core.engine import Floats, Ids
+from .._core.offline import Boxes
+
+POINTS = 3000  # clustered in all, shared out by class; time and memory go with a class's square
+MAX_CLASS_POINTS = 1000
+HALF_WIDTH = 0.5  # of a box, in deviations of its cluster
+
+
+def _merges(points: Floats) -> list[tuple[float, int, int]]:
+    """Ward's method: (cost, kept, absorbed), by rising cost, until one cluster is left."""
+    squares = (points**2).sum(axis=1)
+    costs = np.maximum(squares[:, None] + squares - 2 * points @ points.T, 0) / 2
+    np.fill_diagonal(costs, np.inf)
+    sizes, merges, chain = np.ones(len(points)), list[tuple[float, int, int]](), [0]
+    # Follow nearest neighbours until two are each other's nearest.
+    while len(merges) < len(points) - 1:
+        a = chain[-1]
+        b = int(costs[a].argmin())
+        if len(chain) < 2 or costs[a, chain[-2]] > costs[a, b]:
+            chain.append(b)
+            continue
+        a, b = sorted((chain.pop(), chain.pop()))
+        merges.append((float(costs[a, b]), a, b))
+        joined = (sizes + sizes[a]) * costs[a] + (sizes + sizes[b]) * costs[b] - sizes * costs[a, b]
+        costs[a] = costs[:, a] = joined / (sizes + sizes[a] + sizes[b])
+        costs[b] = costs[:, b] = np.inf
+        sizes[a] += sizes[b]
+        chain = chain or [0]
+    return sorted(merges, key=lambda merge: merge[0])
+
+
+def _points(samples: Ids) -> Floats:
+    """The samples' cells, with the mean of the others where one is missing."""
+    present = samples[..., 0] <= samples[..., 1]
+    middles = samples.mean(axis=2)
+    means = (middles * present).sum(axis=0) / np.maximum(present.sum(axis=0), 1)
+    return np.asarray(np.where(present, middles, means))
+
+
+def starting_boxes(
+    samples: Ids, truth: Ids, own: Boxes, count: int, rng: np.random.RandomState
+) -> Boxes:
+    """At most `count` boxes, and one or more for each class of the model's `own` boxes."""
+    classes = np.unique(own.labels)
+    share = max(POINTS, 2 * count) / len(samples)
+    groups: list[tuple[Floats, float, list[tuple[float, int, int]]]] = []
+    for label in classes:
+        members = rng.permutation(np.flatnonzero(truth == label))
+        size = min(int(len(members) * share) + 1, MAX_CLASS_POINTS)
+        points = _points(
+            samples[members[:size]] if len(members) else own.cells[own.labels == label][:1]
+        )
+        groups.append((points, len(members) / len(points), _merges(points)))
+
+    # The dearest merges of all classes are the ones left unmade.
+    costs = [(-weight * m[0], i) for i, (_, weight, merges) in enumerate(groups) for m in merges]
+    spared = [index for cost, index in sorted(costs)[: count - len(classes)] if cost < 0]
+    cells: list[NDArray[Any]] = []
+    labels = []
+    for index, (points, _, merges) in enumerate(groups):
+        owner = np.arange(len(points))
+        for _, a, b in merges[: len(merges) - spared.count(index)]:
+            owner[owner == owner[b]] = owner[a]
+        for cluster in np.unique(owner):
+            mean, deviation = points[owner == cluster].mean(0), points[owner == cluster].std(0)
+            cells.append(
+                np.stack([mean - HALF_WIDTH * deviation, mean + HALF_WIDTH * deviation], 1)
+            )
+            labels.append(classes[index])
+    top = max(samples.max(), own.cells.max())
+    none = np.zeros(len(labels), np.uint16)
+    return Boxes(np.rint(cells).clip(0, top).astype(np.uint16), np.array(labels), none, none)

@@ -1,0 +1,41 @@
+"""PROBART (Marriott and Harrison, 1995)."""
+
+from typing import Any
+
+from .._core.engine import MAX_CLASSES, Settings
+from .contest import ContestLearner, contest_settings
+from .estimator import whole
+
+
+class ProbART(ContestLearner):
+    """Fuzzy ART at a fixed vigilance, whose boxes count the classes that they take in.
+
+    A box answers with its commonest class, so wrong labels make no new boxes. The vigilance must be
+    high enough to keep the classes apart. `max_classes` is the most classes to make room for; the
+    other arguments are those of FuzzyARTMAP.
+    """
+
+    algorithm = "probart"
+    beta: float
+    max_classes: int
+
+    def __init__(
+        self,
+        vigilance: float = 0.9,
+        alpha: float = 0.001,
+        beta: float = 1.0,
+        *,
+        choice: str = "weber",
+        max_classes: int = 64,
+        max_categories: int | None = None,
+        memory: int | None = None,
+        bits: int = 16,
+        ranges: Any = None,
+        categorical: Any = None,
+        max_values: int = 32,
+    ) -> None:
+        self._keep_params(locals())
+
+    def _learner_settings(self) -> Settings:
+        classes = whole("max_classes", self.max_classes, 1, MAX_CLASSES)
+        return {"learner": "probart", "max_classes": classes, **contest_settings(self, self.beta)}

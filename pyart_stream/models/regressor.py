@@ -1,0 +1,202 @@
+"""Fuzzy ARTMAP with its ART-b module, for continuous outputs."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from .._core import offline
+from .._core.engine import NONE, Engine, Ids, Settings
+from .box_learner import read_rules
+from .boxes import BoxModel, checked_ranges
+from .columns import Columns
+from .contest import winner_rule
+from .estimator import number
+from .fuzzy import artmap_settings, repeat_until_stable
+from .grid import Grid
+from .inputs import as_table, sample_as_table
+from .rules import Rule, Rules, tidy
+from .state import State
+from .table import Floats, Table
+
+OUTPUT_CATEGORIES = 1024
+_PRINTED_STEPS = 1000
+
+
+def _as_targets(y: Any, n_rows: int) -> tuple[Floats, bool]:
+    """A row of outputs for each sample, and whether `y` was flat."""
+    if y is None:
+        raise ValueError("FuzzyARTMAPRegressor requires y to be passed, but the target y is None.")
+    array = np.asarray(y)
+    if array.dtype.kind == "c":
+        raise ValueError("Complex data not supported.")
+    if array.ndim not in (1, 2) or len(array) != n_rows or not array.size:
+        raise ValueError(f"X has {n_rows} samples, but the shape of y is {array.shape}.")
+    targets = np.array(array.reshape(n_rows, -1), np.float64, order="C")
+    if not np.isfinite(targets).all():
+        raise ValueError("Input y contains NaN or infinity. Nothing was learned.")
+    return targets, array.ndim == 1
+
+
+class FuzzyARTMAPRegressor(BoxModel):
+    """A second network, ART-b, groups the outputs into boxes, which serve as the classes.
+
+    Args:
+        output_vigilance: An output box is at most (1 - output_vigilance) ranges wide an output.
+        output_ranges: (low, high) of the outputs. Learned when not given.
+
+    The other arguments are those of FuzzyARTMAP, and size the input network.
+
+    >>> model = FuzzyARTMAPRegressor().fit([[0], [5], [10]], [0.0, 25.0, 100.0])
+    >>> round(model.predict_one([5.5]))
+    25
+    """
+
+    algorithm = "regressor"
+    _estimator_type = "regressor"
+    output_vigilance: float
+    output_ranges: Any
+    epochs: int | str
+
+    def __init__(
+        self,
+        vigilance: float = 0.0,
+        output_vigilance: float = 0.95,
+        alpha: float = 0.001,
+        beta: float = 1.0,
+        *,
+        epochs: int | str = 1,
+        match_tracking: str = "MT-",
+        choice: str = "weber",
+        output_ranges: Any = None,
+        max_categories: int | None = None,
+        memory: int | None = None,
+        bits: int = 16,
+        ranges: Any = None,
+        categorical: Any = None,
+        max_values: int = 32,
+    ) -> None:
+        self._keep_params(locals())
+
+    def _learner_settings(self) -> Settings:
+        return artmap_settings(self)
+
+    def _networks(self) -> int:
+        return 2
+
+    def _output_settings(self, outputs: int) -> Settings:
+        settings: Settings = {
+            "learner": "cluster",
+            "n_inputs": outputs,
+            "bits": 16,
+            "vigilance": number("output_vigilance", self.output_vigilance, 0, 1),
+            "alpha": 0.001,
+            "beta": 1.0,
+        }
+        return {**settings, "max_categories": self._fitting(settings, OUTPUT_CATEGORIES)}
+
+    def _assemble(self, columns: Columns, parts: Sequence[Engine]) -> Engine:
+        inputs, outputs = parts
+        if inputs.label_limit > outputs.count or not outputs.is_built_from(
+            self._output_settings(outputs.n_inputs)
+        ):
+            raise ValueError("the two networks contradict each other")
+        return super()._assemble(columns, [inputs]).joined_by(outputs)
+
+    def _learn(self, state: State | None, table: Table, y: Any, epochs: Any = 1) -> State:
+        new = state is None
+        state = state or self._start(table)
+        targets, flat = _as_targets(y, len(table.values))
+        if new:
+            count, given = targets.shape[1], self.output_ranges
+            ranges = None if given is None else checked_ranges("output_ranges", given, count)
+            state.engine.joined_by(Engine.build(self._output_settings(count), (), ranges))
+            state.facts["flat"] = flat
+        inputs, outputs = state.engine.parts
+        if targets.shape[1] != outputs.n_inputs:
+            raise ValueError(
+                f"y has {targets.shape[1]} outputs, but this model learned {outputs.n_inputs}."
+            )
+        rows, state.columns = state.encode(table, np.ones(len(targets), bool))
+        repeat_until_stable(inputs, partial(_epoch, inputs, outputs, rows, targets), epochs)
+        state.warn_if_out_of_room(inputs)
+        return state
+
+    def fit(self, X: Any, y: Any) -> "FuzzyARTMAPRegressor":
+        """Start afresh and learn the rows. `y` has a number, or a row of numbers, for each."""
+        state = self._learn(None, as_table(X), y, self.epochs)
+        with self._lock:
+            self._state = state
+        return self
+
+    def partial_fit(self, X: Any, y: Any) -> "FuzzyARTMAPRegressor":
+        with self._lock:
+            self._state = self._learn(self._state, as_table(X), y)
+        return self
+
+    def learn_one(self, x: Any, y: Any) -> None:
+        self.partial_fit(sample_as_table(x), [y])
+
+    def _output_boxes(self, state: State, labels: Ids) -> Floats:
+        """(low or high, row, output), with NaN where there is no label."""
+        outputs = state.engine.parts[1]
+        grid = Grid(outputs, Columns(outputs.n_inputs, None, {}))
+        cells = offline.get_boxes(outputs).cells.transpose(1, 2, 0).astype(np.float64)
+        ends = np.full((2, outputs.count + 1, outputs.n_inputs), np.nan)
+        for index, column in enumerate(grid.columns):
+            values = grid.value_at(column, cells[index])
+            ends[:, :-1, index] = np.clip(values, column.axis.low, column.axis.high)
+        ends = ends[:, np.where(labels == NONE, outputs.count, labels)]
+        return ends[..., 0] if state.facts["flat"] else ends
+
+    def predict_interval(self, X: Any) -> tuple[Floats, Floats]:
+        """The low and high ends of each row's output box: an error bar for the prediction."""
+        with self._lock:
+            state = self._fitted()
+            votes = state.run(state.prepare(as_table(X), None), None, 0)
+            low, high = self._output_boxes(state, votes.labels[:, 0])
+            return low, high
+
+    def predict(self, X: Any) -> Floats:
+        """The centre of each row's output box; NaN for a row with nothing in it."""
+        low, high = self.predict_interval(X)
+        return low / 2 + high / 2
+
+    def predict_one(self, x: Any) -> Any:
+        """A number, or a list of them; None while nothing is learned, or if the sample is empty."""
+        if self._state is None:
+            return None
+        predicted = self.predict(sample_as_table(x))[0]
+        return None if np.isnan(predicted).any() else predicted.tolist()
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R squared, averaged over the outputs."""
+        predicted = self.predict(X)
+        truth = _as_targets(y, len(predicted))[0]
+        mean = partial(np.average, axis=0, weights=sample_weight)
+        error, spread = (
+            mean((truth - p) ** 2) for p in (predicted.reshape(truth.shape), mean(truth))
+        )
+        return float(
+            np.mean(np.where(spread > 0, 1 - error / np.where(spread, spread, 1), error == 0))
+        )
+
+    def rules(self) -> Rules[Rule]:
+        """The categories as IF-THEN rules, whose labels are the predicted outputs."""
+        with self._lock:
+            state = self._fitted()
+            inputs, outputs = state.engine.parts
+            low, high = self._output_boxes(state, np.arange(outputs.count, dtype=np.uint16))
+            tolerance = (high.max(axis=0) - low.min(axis=0)) / _PRINTED_STEPS
+            centres = np.vectorize(tidy)(low / 2 + high / 2, tolerance).tolist()
+            grid = Grid(inputs, state.columns)
+            how, facts = winner_rule(state)
+            rules = read_rules(inputs, grid, centres.__getitem__)
+            return Rules(rules, how, algorithm=self.algorithm, **facts, grids=[grid.to_dict()])
+
+
+def _epoch(inputs: Engine, outputs: Engine, rows: Floats, targets: Floats) -> None:
+    for start in range(0, len(rows), inputs.rows_per_call):
+        span = slice(start, start + inputs.rows_per_call)
+        offline.learn_targets(inputs, outputs, rows[span], targets[span])
