@@ -21,6 +21,7 @@ lint: .venv/.test .venv/.lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	npx --yes @biomejs/biome@2.6.9 ci --error-on-warnings
 	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
 
 bench: .venv/.bench

@@ -291,8 +291,8 @@ def test_a_socket_url_is_read_until_its_server_hangs_up(start):
     assert (process.returncode, answers.count(b"\n")) == (0, 500)
 
 
-def test_the_demo_learns_through_a_port_and_ends_by_itself(start):
-    process = start("demo")
+def test_the_demo_learns_through_a_port_and_ends_by_itself(start, model):
+    process = start("demo", "--model", model)
     text = process.communicate(timeout=PATIENCE)[0].decode()
     right, _, rows, _ = [line for line in text.splitlines() if line.endswith("right")][-1].split()
     assert process.returncode == 0

@@ -221,9 +221,8 @@ def test_an_absurd_isdv4_reply_is_refused_and_the_other_rate_is_tried():
     ]
 
 
-@pytest.mark.parametrize(
-    "protocol", ["summa", *(pytest.param(name, marks=pytest.mark.slow) for name in BINARY[:2])]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("protocol", BINARY)
 def test_the_greeting_is_repeated_until_a_board_that_resets_on_open_answers(protocol, monkeypatch):
     class Booting(VirtualPad):
         awake_at = None

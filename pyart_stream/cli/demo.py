@@ -1,5 +1,6 @@
 import random
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import click
@@ -9,6 +10,9 @@ from ..streams import InputError, Source
 from ..streams.learning import Feed
 from ..streams.output import NO_ANSWER
 from ..streams.simulated import HEADER, POSES, reading, simulated_board
+from .demo_digits import show_digits
+from .options import MODEL_FILE
+from .pad_options import DEFAULT_MODEL
 
 ROWS_A_SECOND = 150
 
@@ -30,8 +34,16 @@ SHOWN_ROWS = 5
 
 
 @click.command("demo")
-def command() -> None:
-    """Watch a model learn from a simulated sensor on a serial port.
+@click.option(
+    "--model",
+    "path",
+    type=MODEL_FILE,
+    default=DEFAULT_MODEL,
+    show_default=True,
+    help="Where to leave the model of digits, unless the file exists.",
+)
+def command(path: Path) -> None:
+    """Watch models learn from a simulated sensor and a virtual pad, on serial ports.
 
     \b
     Example:
@@ -52,6 +64,7 @@ def command() -> None:
         f"\nThe model has {len(model.classes_)} classes in {model.n_categories_} categories."
         "\nWith a board of your own:  pyart-stream run /dev/ttyUSB0 --label last --model my.art"
     )
+    show_digits(path)
 
 
 def _in_turn(stage: Stage) -> list[str]:

@@ -10,7 +10,7 @@ import click
 from ..streams import OptionError
 from . import console
 
-COMMANDS = ("run", "train", "evaluate", "info", "forget", "ports", "demo")
+COMMANDS = ("run", "train", "evaluate", "info", "forget", "ports", "pad", "demo")
 
 
 class _Commands(click.Group):

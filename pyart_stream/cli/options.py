@@ -112,7 +112,7 @@ def open_model(path: Path | None, writing: bool, options: Options) -> Iterator[L
     sizes = {name: options[name] for name in ("memory", "bits")}
     parameters = settings | {name: int(size) for name, size in sizes.items() if size is not None}
     with ModelLock(path) if path and writing else nullcontext():
-        if path and not (writing and _is_unused(path)):
+        if path and not (writing and is_unused(path)):
             model: Learner = load(path)
             _check_agreement(model, algorithm, parameters, path)
         else:
@@ -144,7 +144,7 @@ def open_files(names: Sequence[str], options: Options) -> list[Source]:
     return sources
 
 
-def _is_unused(path: Path) -> bool:
+def is_unused(path: Path) -> bool:
     """Whether there is no file, or an empty one such as mktemp makes."""
     return not path.exists() or (path.is_file() and not path.stat().st_size)
 

@@ -21,6 +21,7 @@ from .front_end import Features, FrontEnd
 from .networks import Networks
 
 _HEAD = "RECO"  # the first section of a recognizer's file
+PICTURES = "pictures"  # the note in which the handwriting page keeps thumbnails, by label
 _MAX_RATE = 4e6  # rows a second, so that the file's 32 bits hold thousandths
 _OF_THE_MODEL = frozenset(
     {"algorithm", "one_pass", "supervised", "notes", "nbytes", "rules", "__sklearn_is_fitted__"}
@@ -180,6 +181,7 @@ class Recognizer(Estimator):
         """Remove a class and all that was learned of it."""
         with self._lock:
             self._learner.forget(label)
+            self.notes.get(PICTURES, {}).pop(str(label), None)
 
     # ---- Saving ----
 

@@ -52,7 +52,7 @@ def schema_of(model: Learner) -> Schema | None:
 
 
 def classes_of(model: Learner) -> list[Label]:
-    return [] if model.columns_ is None else list(model.classes_.tolist())
+    return list(model.classes_.tolist()) if model.__sklearn_is_fitted__() else []
 
 
 def labels_by_text(model: Learner) -> dict[str, Label]:

@@ -11,7 +11,7 @@ from .summa import SummaMM
 from .text import TextLines
 from .wacom4 import WacomIV
 
-__all__ = ["PROTOCOLS", "PadEvent", "Pen", "Quiet", "WacomIV", "open_pad"]
+__all__ = ["PadEvent", "Pen", "Quiet", "WacomIV", "open_pad"]
 
 SERIAL_PROTOCOLS: dict[str, Callable[[], Protocol]] = {
     "wacom4": WacomIV,
@@ -19,7 +19,6 @@ SERIAL_PROTOCOLS: dict[str, Callable[[], Protocol]] = {
     "summa": SummaMM,
     "text": TextLines,
 }
-PROTOCOLS = (*SERIAL_PROTOCOLS, "evdev")
 
 
 def open_pad(
@@ -45,6 +44,6 @@ def open_pad(
         return tablet_events(None if source == "-" else source, contact, report)
     if isinstance(protocol, str):
         if protocol not in SERIAL_PROTOCOLS:
-            raise OptionError(f"{quoted(protocol)} is not one of {listed(PROTOCOLS)}.")
+            raise OptionError(f"{quoted(protocol)} is not evdev or {listed([*SERIAL_PROTOCOLS])}.")
         protocol = SERIAL_PROTOCOLS[protocol]
     return SerialPad(source, protocol, baud, contact, report)

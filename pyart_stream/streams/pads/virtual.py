@@ -71,10 +71,11 @@ FIRMWARES = {
 
 
 def _placed(strokes: Sequence[Any]) -> list[list[list[int]]]:
-    """In the pad's units. Small whole coordinates are multiplied, and so keep their exact shape."""
+    """In the pad's units. Whole coordinates that fit are only moved, so that nothing is rounded."""
     points = np.concatenate(strokes)
     scale = _CHARACTER_SIZE / (np.ptp(points, axis=0).max() or 1)
-    scale = int(scale) or scale
+    if not (points % 1).any():
+        scale = min(scale, 1)
     moved = (np.asarray(stroke) - points.min(axis=0) for stroke in strokes)
     return [np.rint(_CORNER + scale * stroke).astype(int).tolist() for stroke in moved]
 

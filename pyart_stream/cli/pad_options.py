@@ -1,0 +1,37 @@
+"""The options that `pad` and `run` share. They load no pad code, to keep `run` quick to start."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from ..recognize.segmenter import PAUSE_SECONDS
+
+DEFAULT_MODEL = "handwriting.art"
+PROTOCOLS = ("wacom4", "isdv4", "summa", "text", "evdev")
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+
+def pad_options(command: _Command) -> _Command:
+    protocol = click.option(
+        "--pad",
+        "protocol",
+        type=click.Choice(PROTOCOLS, case_sensitive=False),
+        help="SOURCE is a digitizing pad that speaks this protocol.",
+    )
+    contact = click.option(
+        "--contact",
+        metavar="PRESSURE",
+        type=float,
+        help="The pad's pen writes above this pressure, whatever its tip switch says.",
+    )
+    pause = click.option(
+        "--pause",
+        metavar="SECONDS",
+        type=click.FloatRange(min=0, min_open=True),
+        default=PAUSE_SECONDS,
+        show_default=True,
+        help="How long the pen is up before a character ends.",
+    )
+    return protocol(contact(pause(command)))

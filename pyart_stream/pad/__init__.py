@@ -1,0 +1,1 @@
+"""The handwriting page and its server. Only `server` needs the extra [pad]."""

@@ -1,0 +1,71 @@
+"""Teaching that can be taken back exactly."""
+
+from collections import deque
+from typing import NamedTuple
+
+from ..models.table import Label
+from ..recognize import Character, Recognizer, from_bytes
+from .pictures import keep_picture
+
+UNDO_DEPTH = 100
+_REPLAYED = 40  # past this many lessons, the older half becomes part of the saved start
+_MOST_REPEATS = 5
+
+
+class Lesson(NamedTuple):
+    """That `character` means `label`; or, without a character, that `label` is forgotten."""
+
+    label: Label
+    character: Character | None = None
+
+
+class Course(NamedTuple):
+    """A model, as its bytes at some time and the lessons since. Learning is deterministic."""
+
+    start: bytes
+    lessons: tuple[Lesson, ...] = ()
+
+    def replayed(self) -> Recognizer:
+        recognizer: Recognizer = from_bytes(self.start)
+        for label, character in self.lessons:
+            if character is None:
+                if recognizer.n_categories_ and label in recognizer.classes_.tolist():
+                    recognizer.forget(label)
+                continue
+            for _ in range(_MOST_REPEATS):  # one correction must outweigh a long habit
+                recognizer.learn_one(character, label)
+                if recognizer.predict_one(character) == label:
+                    break
+            keep_picture(recognizer, character, label)
+        return recognizer
+
+    def then(self, lesson: Lesson) -> "Course":
+        """A new label for a recent character takes the old one back, as if it was never taught."""
+        character = lesson.character
+        kept = (old for old in self.lessons if not character or old.character is not character)
+        lessons = (*kept, lesson)
+        if len(lessons) <= _REPLAYED:
+            return Course(self.start, lessons)
+        older, newer = lessons[: _REPLAYED // 2], lessons[_REPLAYED // 2 :]
+        return Course(Course(self.start, older).replayed().to_bytes(), newer)
+
+
+class Lessons:
+    """`recognizer` is replaced by each lesson and each undo. If one raises, nothing has changed."""
+
+    def __init__(self, recognizer: Recognizer) -> None:
+        self.recognizer = recognizer
+        self._course = Course(recognizer.to_bytes())
+        self._earlier: deque[Course] = deque(maxlen=UNDO_DEPTH)
+
+    def give(self, lesson: Lesson) -> None:
+        course = self._course.then(lesson)
+        self.recognizer = course.replayed()
+        self._earlier.append(self._course)
+        self._course = course
+
+    def undo(self) -> Lesson:
+        """Take back the latest lesson, and return it."""
+        self.recognizer = self._earlier[-1].replayed()
+        undone, self._course = self._course, self._earlier.pop()
+        return undone.lessons[-1]

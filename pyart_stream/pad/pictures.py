@@ -1,0 +1,43 @@
+"""Pictures of what a model has learned of each class."""
+
+from typing import Any
+
+import numpy as np
+
+from ..recognize import Character, Recognizer
+from ..recognize.recognizer import PICTURES
+from ..streams.learning import labels_by_text
+
+PICTURES_A_CLASS = 3
+_SIZE = 100  # pictures are centred on 0, in whole numbers
+_POINTS = 48
+
+
+def thinned(strokes: Any, points: int) -> list[Any]:
+    """About that many points in all, as lists. Each stroke keeps its ends."""
+    step = sum(map(len, strokes)) // points + 1
+    return [
+        np.vstack([stroke[:-1:step], stroke[-1:]]).tolist() for stroke in map(np.array, strokes)
+    ]
+
+
+def _picture(character: Character) -> list[Any]:
+    """What was written small against the lines stays small."""
+    strokes, (top, baseline) = character.strokes, character.lines or (0, 0)
+    points = np.concatenate(strokes)
+    low, high = points.min(axis=0), points.max(axis=0)
+    scale = _SIZE / (max(*(high - low), baseline - top) or 1)
+    placed = [np.rint((stroke - (low + high) / 2) * scale).astype(int) for stroke in strokes]
+    return thinned(placed, _POINTS)
+
+
+def keep_picture(recognizer: Recognizer, character: Character, label: object) -> None:
+    """Save a thumbnail of an example with the model, before the class's latest few."""
+    pictures = recognizer.notes.setdefault(PICTURES, {})
+    latest = [_picture(character), *pictures.get(str(label), ())]
+    pictures[str(label)] = latest[:PICTURES_A_CLASS]
+
+
+def class_pictures(recognizer: Recognizer) -> list[dict[str, Any]]:
+    labels, pictures = labels_by_text(recognizer.model_), recognizer.notes.get(PICTURES, {})
+    return [{"label": label, "pictures": pictures.get(label, [])} for label in sorted(labels)]
