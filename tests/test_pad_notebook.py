@@ -2,6 +2,7 @@
 
 import socket
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings
@@ -96,6 +97,13 @@ def test_each_class_has_a_picture_which_goes_when_it_is_forgotten(notebook):
     ]
     notebook.forget("equals")
     assert b"equals" not in notebook.path.read_bytes()
+
+
+def test_a_class_taught_elsewhere_is_drawn_from_its_categories(tmp_path):
+    lines = [[[(0, 0), (0, 9)]], [[(0, 0), (9, 0)]]]
+    notebook = Notebook(ps.Recognizer(ps.Ink()).fit(lines, [1, "-"]), tmp_path / "hand.art")
+    sizes = [np.ptp(entry["pictures"][0][0], axis=0) for entry in notebook.classes]
+    assert np.allclose(sizes, [(100, 0), (0, 100)], atol=10)
 
 
 @pytest.mark.parametrize("label", ["", "x" * 41, "a\nb", "\x1b[2J", "\ud800"])

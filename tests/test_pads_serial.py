@@ -99,7 +99,9 @@ def test_isdv4_skips_fingers_and_replies_and_writes_with_the_side_switch_held():
     [
         "12,-34.5,600",
         "12, -34.5, 600,",
-        "12;-34.5;600",
+        "12;-34,5;600",
+        '"1.2e1","-34.5","600"',
+        "tilt:5,y:-34.5,x:12,z:600",
         " 12\t-34.5   600 ",
         "x:12,y:-34.5,z:600",
         "X = 12\tY = -34.5\tPressure = 600",
@@ -111,10 +113,18 @@ def test_text_lines_are_read_as_sketches_print_them(captured, line):
 
 
 @pytest.mark.parametrize(
-    "line", [b"1,2", b"1,,3", b"1,2,3,4,5", b"1,\xa92,3", b"y:1,x:2,p:3", b"nan,2,3", b"1e9,2,3"]
+    "line",
+    [b"1,2", b"1,,3", b"1,2,3,4,5", b"1,\xa92,3", b"x:1,y:2,tilt:3", b"nan,2,3", b"1e999,2,3"],
 )
 def test_a_broken_text_line_is_never_repaired(line):
     assert samples("text", b"2.5,2,3\n" + line + b"\n7,8,9\n") == [Sample(7, 8, True, 9)]
+
+
+def test_a_header_orders_the_columns_and_a_skipped_line_is_reported(captured):
+    messages = []
+    events = captured("text", b"note,Pressure,Y,X\na,9,2,1\nb,9,n/a,1\n", report=messages.append)
+    assert ink(events) == [(1, 2)]
+    assert "skipped 'b,9,n/a,1'" in messages[0]
 
 
 def test_a_gap_lifts_the_pen_of_a_sketch_that_prints_only_while_pressed(captured):
@@ -151,7 +161,7 @@ def test_endless_garbage_takes_bounded_memory(protocol):
     reader = SERIAL_PROTOCOLS[protocol]()
     for _ in range(20):
         assert not list(reader.read(b"1 " * 5000))
-    assert len(reader._unread) <= 128
+    assert len(reader._unread) <= 256
 
 
 @pytest.mark.parametrize("protocol", BINARY)

@@ -12,7 +12,7 @@ from ..streams.learning import labels_by_text
 from ..streams.messages import InputError, printable, quoted
 from ..streams.schema import normalized
 from .lessons import UNDO_DEPTH, Lesson, Lessons
-from .pictures import class_pictures, thinned
+from .pictures import class_pictures, sketches, thinned
 
 ANSWERS = 3
 MAX_TEXT = 5000
@@ -52,7 +52,8 @@ class Notebook:
         self._unfinished: Character | None = None
         self._done: str | None = None
         self._save_error: str | None = None
-        self.classes = class_pictures(recognizer)
+        self._sketches = sketches(recognizer)
+        self.classes = class_pictures(recognizer, self._sketches)
 
     @property
     def recognizer(self) -> Recognizer:
@@ -141,7 +142,7 @@ class Notebook:
         self._model_changed(f"Took back {'teaching' if entry else 'forgetting'} “{lesson.label}”.")
 
     def _model_changed(self, done: str) -> None:
-        self.classes, self._done = class_pictures(self.recognizer), done
+        self.classes, self._done = class_pictures(self.recognizer, self._sketches), done
         self.revision += 1
         try:
             self.recognizer.save(self.path)

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..recognize import Character, Recognizer
+from ..models.box_learner import BoxLearner
+from ..recognize import Character, Ink, Recognizer
 from ..recognize.recognizer import PICTURES
 from ..streams.learning import labels_by_text
 
@@ -38,6 +39,20 @@ def keep_picture(recognizer: Recognizer, character: Character, label: object) ->
     pictures[str(label)] = latest[:PICTURES_A_CLASS]
 
 
-def class_pictures(recognizer: Recognizer) -> list[dict[str, Any]]:
-    labels, pictures = labels_by_text(recognizer.model_), recognizer.notes.get(PICTURES, {})
-    return [{"label": label, "pictures": pictures.get(label, [])} for label in sorted(labels)]
+def sketches(recognizer: Recognizer) -> dict[str, list[Any]]:
+    """For classes with no thumbnail: the paths at the centres of their best supported rules."""
+    ink, model = recognizer.front_end, recognizer.model_
+    lacking = labels_by_text(model).keys() - recognizer.notes.get(PICTURES, {})
+    found: dict[str, list[Any]] = {label: [] for label in lacking}
+    if lacking and isinstance(ink, Ink) and isinstance(model, BoxLearner):
+        for rule in sorted(model.rules(), key=lambda rule: -rule.support):
+            drawn = found.get(str(rule.label))
+            if drawn is not None and len(drawn) < PICTURES_A_CLASS:
+                drawn.append(_picture(Character(ink.sketch(np.mean(rule.cells, axis=1)))))
+    return found
+
+
+def class_pictures(recognizer: Recognizer, otherwise: dict[str, list[Any]]) -> list[dict[str, Any]]:
+    pictures = otherwise | recognizer.notes.get(PICTURES, {})
+    labels = sorted(labels_by_text(recognizer.model_))
+    return [{"label": label, "pictures": pictures.get(label, [])} for label in labels]

@@ -14,7 +14,7 @@ from ..ports import PORT_ERRORS, read_block
 from .events import TICK_SECONDS
 
 _REPLY_SECONDS = 0.5
-_LONGEST_PACKET = 128
+LONGEST_PACKET = 256
 
 
 class Sample(NamedTuple):
@@ -82,13 +82,14 @@ class Protocol:
 
     def __init__(self) -> None:
         self.size: tuple[int, int] | None = None
+        self.skipped: str | None = None  # the latest packet that looked like data, and was not
         self._unread = b""
 
     def greet(self, line: Line, report: Report) -> bool:
         """Try once to start the pad, and tell whether it answered."""
         return True
 
-    def decode(self, packet: re.Match[bytes]) -> Sample:
+    def decode(self, packet: re.Match[bytes]) -> Sample | None:
         raise NotImplementedError
 
     def read(self, chunk: bytes) -> Iterator[tuple[Sample, int]]:
@@ -96,8 +97,9 @@ class Protocol:
         data, end = self._unread + chunk, 0
         for packet in self.packet.finditer(data):
             end = packet.end()
-            yield self.decode(packet), len(packet[0])
-        self._unread = data[end:][-_LONGEST_PACKET:]
+            if sample := self.decode(packet):
+                yield sample, len(packet[0])
+        self._unread = data[end:][-LONGEST_PACKET:]
 
     def announce(self, report: Report, *details: str) -> None:
         size = [f"{self.size[0]} by {self.size[1]} points"] if self.size else []

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 
 import serial
 
-from ..messages import InputError, Report
+from ..faults import RateLimit
+from ..messages import InputError, Report, quoted
 from ..ports import port_chunks, read_block
 from ..sources import PAUSE_SECONDS, open_source
 from .events import TICK_SECONDS, Clock, PadEvent, Pen, Quiet
@@ -37,7 +38,7 @@ class SerialPad:
         self._protocol = protocol()
         self._bauds = (baud,) if baud else self._protocol.bauds
         self._baud = self._bauds[0]
-        self._clock = Clock()
+        self._clock, self._warnings = Clock(), RateLimit()
         self._last, self._doubted = AWAY, AWAY
         self._has_lifted = self._has_spoken = False
 
@@ -56,6 +57,11 @@ class SerialPad:
                 yield None
             else:
                 yield from self._decode(chunk) if chunk else self._silence()
+                if (skipped := self._protocol.skipped) and self._warnings.allows():
+                    self._report(
+                        f"{self._name}: skipped {quoted(skipped)}, which is not {self._protocol.title}."
+                    )
+                self._protocol.skipped = None
                 before, received = received, received + len(chunk)
                 if source.live and before < _GARBAGE_BYTES <= received and not self._has_spoken:
                     self._report(f"{self._no_packets()} Check --pad and --baud.")
