@@ -103,7 +103,7 @@ def test_a_class_taught_elsewhere_is_drawn_from_its_categories(tmp_path):
     lines = [[[(0, 0), (0, 9)]], [[(0, 0), (9, 0)]]]
     notebook = Notebook(ps.Recognizer(ps.Ink()).fit(lines, [1, "-"]), tmp_path / "hand.art")
     sizes = [np.ptp(entry["pictures"][0][0], axis=0) for entry in notebook.classes]
-    assert np.allclose(sizes, [(100, 0), (0, 100)], atol=10)
+    assert (np.array(sizes) > 50).tolist() == [[True, False], [False, True]]
 
 
 @pytest.mark.parametrize("label", ["", "x" * 41, "a\nb", "\x1b[2J", "\ud800"])

@@ -124,7 +124,7 @@ def test_a_header_orders_the_columns_and_a_skipped_line_is_reported(captured):
     messages = []
     events = captured("text", b"note,Pressure,Y,X\na,9,2,1\nb,9,n/a,1\n", report=messages.append)
     assert ink(events) == [(1, 2)]
-    assert "skipped 'b,9,n/a,1'" in messages[0]
+    assert "Skipped 'b,9,n/a,1'" in messages[0]
 
 
 def test_a_gap_lifts_the_pen_of_a_sketch_that_prints_only_while_pressed(captured):

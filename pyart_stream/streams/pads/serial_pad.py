@@ -58,9 +58,7 @@ class SerialPad:
             else:
                 yield from self._decode(chunk) if chunk else self._silence()
                 if (skipped := self._protocol.skipped) and self._warnings.allows():
-                    self._report(
-                        f"{self._name}: skipped {quoted(skipped)}, which is not {self._protocol.title}."
-                    )
+                    self._report(f"Skipped {quoted(skipped)}, which is not {self._protocol.title}.")
                 self._protocol.skipped = None
                 before, received = received, received + len(chunk)
                 if source.live and before < _GARBAGE_BYTES <= received and not self._has_spoken:

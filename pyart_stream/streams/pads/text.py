@@ -14,7 +14,7 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d\d?)?", re.ASCII)
 
 def _cells(line: str) -> list[str]:
     line = re.sub(r"\s*[:=]\s*", ":", line.lower().replace('"', "").strip("\ufeff {},;"))
-    if ";" in line or ("\t" in line and ",\t" not in line):
+    if ";" in line or ("\t" in line and re.search(r"\d,\d", line)):  # decimal commas
         return [cell.strip() for cell in re.split("[;\t]+", line.replace(",", "."))]
     return [cell.strip() for cell in line.split("," if "," in line else None)]
 
