@@ -11,7 +11,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -69,7 +69,7 @@ class Cable:
 def listening(
     folder: Path, command: Sequence[str], stdout: int
 ) -> Iterator[tuple[Cable, subprocess.Popen[bytes]]]:
-    cable = Cable(folder / "board")
+    cable = Cable(Path(tempfile.mkdtemp(dir=folder), "board"))
     pipes = {"stdin": subprocess.PIPE, "stdout": stdout, "stderr": subprocess.PIPE}
     with subprocess.Popen([*command, cable.path], bufsize=0, **pipes) as process:
         try:
@@ -98,18 +98,22 @@ def latencies(folder: Path, run: Sequence[str], count: int = 1000) -> list[float
     return seconds
 
 
-def cpu_share(folder: Path, command: Sequence[str], seconds: int = 3) -> float:
-    def used() -> float:
+def cpu_shares(folder: Path, commands: Sequence[Sequence[str]], seconds: int = 10) -> list[float]:
+    """The commands listen at the same time, so that load falls on all alike."""
+
+    def used(process: subprocess.Popen[bytes]) -> float:
         tasks = Path(f"/proc/{process.pid}/task").glob("*/schedstat")
         return sum(int(task.read_text().split()[0]) for task in tasks) / 1e9
 
-    with listening(folder, command, subprocess.DEVNULL) as (cable, process):
+    with ExitStack() as stack:
+        runs = [stack.enter_context(listening(folder, x, subprocess.DEVNULL)) for x in commands]
         for number, line in enumerate(synthetic_rows((1 + seconds) * HERTZ)):
             if number == HERTZ:  # past the start-up
-                before = used()
-            cable.send(line)
-            time.sleep(1 / HERTZ)
-        return (used() - before) / seconds
+                before = np.array([used(process) for _, process in runs])
+            for cable, _ in runs:
+                cable.send(line)
+                time.sleep(1 / HERTZ / len(runs))
+        return ((np.array([used(process) for _, process in runs]) - before) / seconds).tolist()
 
 
 def soak(folder: Path, rows: int, unplugs: int = 25) -> tuple[float, float]:
@@ -129,12 +133,12 @@ def soak(folder: Path, rows: int, unplugs: int = 25) -> tuple[float, float]:
             for _ in range(rows // unplugs // 10_000):
                 cable.send(burst + rng.randbytes(200) + b"\n")
             cable.send(b"\xf8\x80" * 600_000 + b"\n" + burst + b"0.1,0.")
-            status = Path(f"/proc/{process.pid}/status").read_text()
-            sizes.append(int(status.partition("VmRSS:")[2].split()[0]) * 1024 / 1e6)
             cable.unplug()
             wait_for(process, b"is gone")
             cable.plug_in()
             wait_for(process, b"is back")
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            sizes.append(int(status.partition("VmRSS:")[2].split()[0]) * 1024 / 1e6)
         if answers[0] < rows:
             raise RuntimeError(f"{rows:,} rows got only {answers[0]:,} answers")
     return sizes[0], sizes[-1]
@@ -163,8 +167,7 @@ def main(soak_rows: int = 50_000_000) -> None:
         subprocess.run(run, input=lessons, capture_output=True, check=True)
 
         median, slow = np.percentile(latencies(folder, run), [50, 99]) * 1000
-        commands = (run, [sys.executable, "-c", READLINE_LOOP])
-        ours, peer = np.min([[cpu_share(folder, x) for x in commands] for _ in range(2)], axis=0)
+        ours, peer = cpu_shares(folder, [run, [sys.executable, "-c", READLINE_LOOP]])
         rows = [
             (
                 f"From a line's writing to its answer, at {HERTZ} Hz",

@@ -15,6 +15,7 @@ from pyart_stream.cli.group import COMMANDS, commands
 from pyart_stream.models import ALGORITHMS, learner_class
 from pyart_stream.streams import Source
 from pyart_stream.streams.learning import Feed
+from pyart_stream.streams.output import csv_lines
 
 TABLE = "x,y,label\n" + "1,1,low\n9,9,high\n" * 3
 ONE_PASS = [name for name in ALGORITHMS if learner_class(name).one_pass]
@@ -143,6 +144,20 @@ def test_the_model_does_not_depend_on_how_the_bytes_arrive(algorithm):
         return feed.model.to_bytes()
 
     assert model_bytes(7) == model_bytes(500) == model_bytes(len(data))
+
+
+@pytest.mark.parametrize("algorithm", ONE_PASS)
+def test_rows_that_arrive_one_by_one_get_the_answers_of_a_block(algorithm):
+    rows = np.random.default_rng(0).normal(size=(300, 3)).round(2).tolist()
+    lines = [f"{x},{y},{z},{'ab?'[n % 3] if x > 0 else 'c'}\n" for n, (x, y, z) in enumerate(rows)]
+    lines += ["nan,nan,nan\n", "1,nan,1\n", "90,0,0\n"]
+
+    def answers(chunks):
+        feed = Feed(learner_class(algorithm)(), "last", report=print)
+        source = Source([chunk.encode() for chunk in chunks])
+        return "".join(map(csv_lines, feed.answer(feed.read(source))))
+
+    assert answers(lines) == answers(["".join(lines)])
 
 
 def test_a_resumed_model_matches_columns_in_any_order_and_case():

@@ -255,21 +255,35 @@ static rows_status read_row(const rows_format *format, split_line line, rows_blo
     return store_row(format, block, fault) ? status : ROWS_BAD_NUMBER;
 }
 
-uint32_t rows_scan(const rows_format *format, const char *text, uint32_t length,
+/* Clears only as much of the word table as this many bytes can fill. */
+static void reset(const rows_format *format, uint32_t length, rows_block *block) {
+    uint32_t words = 0;
+    for (uint32_t i = 0; i < format->width; i++)
+        if (format->columns[i].is_text && format->columns[i].slot >= 0) words += block->capacity;
+    if (words > length) words = length;
+    for (block->n_buckets = 1; block->n_buckets <= words + words / 2;) block->n_buckets *= 2;
+    memset(block->buckets, 0, block->n_buckets * sizeof *block->buckets);
+    memset(block->slot_words, 0, (format->n_features + 1) * sizeof *block->slot_words);
+    block->n_records = block->n_usable = block->n_words = 0;
+    block->n_lines = block->n_comments = block->n_unlabelled = 0;
+}
+
+uint32_t rows_scan(const rows_format *format, const char *text, uint32_t start, uint32_t stop,
                    rows_block *block) {
-    const char *at = text, *const end = text + length;
+    const char *const first = text + start, *const end = text + stop, *at = first;
+    reset(format, stop - start, block);
     for (; at < end && block->n_records < block->capacity; block->n_lines++) {
         split_line line = {0, 0, NULL};
         if (!decimal_is_digit(*at) && rows_is_comment(at)) {
             block->n_comments++;
         } else {
             rows_record *record = block->records + block->n_records++;
-            *record = (rows_record){block->n_lines, (uint32_t)(at - text), ROWS_OK, 0};
+            *record = (rows_record){block->n_lines, (uint32_t)(at - first), ROWS_OK, 0};
             line = split(&format->dialect, at, block->cells, format->width);
             record->status = read_row(format, line, block, &record->cell);
             block->n_unlabelled += record->status == ROWS_NO_LABEL;
         }
         at = (line.end ? line.end : (const char *)memchr(at, '\n', (size_t)(end - at))) + 1;
     }
-    return (uint32_t)(at - text);
+    return (uint32_t)(at - first);
 }

@@ -76,12 +76,12 @@ typedef struct {
     double *values;       /* capacity * n_features: usable rows only; NaN is missing */
     int32_t *labels;      /* capacity: usable rows only; -1 is no label */
     rows_word *words;     /* capacity * text columns */
-    uint32_t *buckets;    /* n_buckets zeros: a power of two above the room in words */
-    uint32_t n_buckets;
-    uint32_t *slot_words; /* n_features + 1 zeros */
+    uint32_t *buckets;    /* three times the room in words, plus one */
+    uint32_t *slot_words; /* n_features + 1 */
     rows_cell *cells;     /* width */
     uint32_t *owners;     /* width */
-    uint32_t n_records, n_usable, n_words, n_lines, n_comments, n_unlabelled; /* start at 0 */
+    uint32_t n_buckets, n_records, n_usable, n_words, n_lines, n_comments,
+        n_unlabelled; /* set by the scan */
 } rows_block;
 
 /* Whether the line, which must end in '\n', is a comment. */
@@ -91,9 +91,10 @@ bool rows_is_comment(const char *line);
  * has, or -1 if its quotes do not pair up. */
 int32_t rows_split(const rows_dialect *dialect, const char *line, rows_cell *cells, uint32_t room);
 
-/* Reads lines until the block is full or the text, which must end in '\n', is used up. Returns the
- * bytes used. Words point into the text. */
-uint32_t rows_scan(const rows_format *format, const char *text, uint32_t length, rows_block *block);
+/* Reads lines from text[start] until the block is full or text[stop - 1], which must be '\n', is
+ * read. Returns the bytes used. Offsets count from start, and words point into the text. */
+uint32_t rows_scan(const rows_format *format, const char *text, uint32_t start, uint32_t stop,
+                   rows_block *block);
 /* cdef-end */
 
 #endif

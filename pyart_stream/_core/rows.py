@@ -12,6 +12,8 @@ from ._art import ffi, lib
 MAX_CELLS = 1 << 16
 _BLOCK_VALUES = 1 << 17  # a block's values stay in cache until the learner has read them
 _RECORD = np.dtype([(name, np.uint32) for name in ("line", "offset", "status", "cell")])
+_LINE_FEED = ord("\n")
+_uncleared = ffi.new_allocator(should_clear_after_alloc=False)
 
 
 class Kind(IntEnum):
@@ -96,7 +98,6 @@ class Scanner:
         trailing: bool,
     ) -> None:
         width = len(columns)
-        self._n_features = n_features
         self._text_slots = [slot for slot, is_text, _ in columns if is_text and slot >= 0]
         self._keys = [ffi.new("char[]", column.key.encode()) for column in columns]
         self._columns = ffi.new(
@@ -109,46 +110,41 @@ class Scanner:
         place = -1 if label is None else label
         self._format = ffi.new(
             "rows_format *",
-            (_native(dialect), self._columns, width, self._n_features, place, trailing),
+            (_native(dialect), self._columns, width, n_features, place, trailing),
         )
-        self._cells = ffi.new("rows_cell[]", width)
-        self._owners = ffi.new("uint32_t[]", width)
-        self._capacity = max(1, _BLOCK_VALUES // max(width, 8))
-        self._words = ffi.new_allocator(should_clear_after_alloc=False)(
-            "rows_word[]", self._capacity * len(self._text_slots)
-        )
-
-    def scan(self, text: memoryview) -> Scan:
-        """Read one block of rows from the start of `text`, which must end in a line feed."""
-        if text[-1] != ord("\n"):
-            raise ValueError("The text to scan must end in a line feed.")
-        capacity = min(self._capacity, len(text) // 2 + 1)
-        records = np.empty(capacity, _RECORD)
-        values = np.empty((capacity, self._n_features))
-        labels = np.empty(capacity, np.int32)
-        n_buckets = 1 << (capacity * len(self._text_slots) * 3 // 2).bit_length()
-        memory = (
+        capacity = max(1, _BLOCK_VALUES // max(width, 8))
+        n_words = capacity * len(self._text_slots)
+        self._records = np.empty(capacity, _RECORD)
+        self._values = np.empty((capacity, n_features))
+        self._labels = np.empty(capacity, np.int32)
+        self._words = _uncleared("rows_word[]", n_words)
+        self._memory = (
             capacity,
-            ffi.from_buffer("rows_record[]", records),
-            ffi.from_buffer("double[]", values),
-            ffi.from_buffer("int32_t[]", labels),
+            ffi.from_buffer("rows_record[]", self._records),
+            ffi.from_buffer("double[]", self._values),
+            ffi.from_buffer("int32_t[]", self._labels),
             self._words,
-            ffi.new("uint32_t[]", n_buckets),
-            n_buckets,
-            ffi.new("uint32_t[]", self._n_features + 1),
-            self._cells,
-            self._owners,
+            _uncleared("uint32_t[]", 3 * n_words + 1),
+            _uncleared("uint32_t[]", n_features + 1),
+            ffi.new("rows_cell[]", width),
+            ffi.new("uint32_t[]", width),
         )
-        block = ffi.new("rows_block *", memory)
-        used = lib.rows_scan(self._format, ffi.from_buffer(text), len(text), block)
+        self._block = ffi.new("rows_block *", self._memory)
+
+    def scan(self, text: bytes, start: int, stop: int) -> Scan:
+        """Read one block of rows from whole lines. The next scan overwrites the records."""
+        if not 0 <= start < stop <= len(text) or text[stop - 1] != _LINE_FEED:
+            raise ValueError("The text to scan must end in a line feed.")
+        block = self._block
+        used = lib.rows_scan(self._format, text, start, stop, block)
         words: dict[int, list[str]] = {slot: [] for slot in self._text_slots}
-        for word in self._words[0 : block.n_words]:
+        for word in self._words[0 : block.n_words] if block.n_words else ():
             words[word.slot].append(_text(word.text, word.quoted))
         usable = block.n_usable
         return Scan(
-            records[: block.n_records],
-            values[:usable],
-            labels[:usable],
+            self._records[: block.n_records],
+            self._values[:usable].copy(),
+            self._labels[:usable].copy(),
             words,
             used,
             block.n_lines,

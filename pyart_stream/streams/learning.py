@@ -17,6 +17,8 @@ from .schema import Request, Schema
 from .sources import Source
 
 CONFIDENCE_STEPS = 1000
+_NO_CODE, _FIRST_CODE = np.array([-1]), np.array([0])
+_NO_RANKING, _NO_SHARES = Coded(np.empty((1, 0), np.intp), []), np.empty((1, 0))
 
 
 class Answered(NamedTuple):
@@ -60,6 +62,15 @@ def labels_by_text(model: Learner) -> dict[str, Label]:
     classes = classes_of(model)
     numbers = {str(int(label)): label for label in classes if not isinstance(label, str)}
     return numbers | {str(label): label for label in classes}
+
+
+def _lone_answer(model: Learner, row: list[float]) -> Answers:
+    """`model.answer` for one row, which is how a sensor's rows come, at a third of the cost."""
+    decision = model.classify_one(row)
+    label, category = decision.label, decision.category
+    labels = Coded(_NO_CODE, []) if label is None else Coded(_FIRST_CODE, [label])
+    categories = np.array([-1 if category is None else category])
+    return Answers(labels, np.array([decision.confidence]), _NO_RANKING, _NO_SHARES, categories)
 
 
 class Feed:
@@ -161,9 +172,12 @@ class Feed:
                 continue
             lessons = self._lessons(rows) if learn and not rows.suspect else 0
             try:
-                answers = self.model.answer(
-                    rows.features, rows.labels, ranks=ranks, learn=lessons > 0
-                )
+                if lessons or ranks or len(rows.labels.codes) != 1 or rows.features.text:
+                    answers = self.model.answer(
+                        rows.features, rows.labels, ranks=ranks, learn=lessons > 0
+                    )
+                else:
+                    answers = _lone_answer(self.model, rows.features.values[0].tolist())
             except ValueError:
                 if len(rows.usable) < 2:
                     raise
@@ -194,8 +208,10 @@ class Feed:
             raise OptionError(str(error)) from error
 
     def _lessons(self, rows: Rows) -> int:
-        codes = rows.labels.codes
-        return int(np.count_nonzero(codes >= 0)) if self.model.supervised else len(codes)
+        codes, labels = rows.labels
+        if not self.model.supervised:
+            return len(codes)
+        return int(np.count_nonzero(codes >= 0)) if labels else 0
 
     def _remember_columns(self) -> None:
         schema = self.schema

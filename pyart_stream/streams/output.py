@@ -31,8 +31,15 @@ def csv_cell(label: object) -> str:
 
 def csv_lines(block: Answered, min_confidence: float = 0.0, kept: Kept | None = None) -> str:
     """A `label,confidence` line for each data row."""
-    codes, confidence = block.for_every_row(min_confidence)
     labels = block.answers.labels.values
+    if len(block.rows.usable) == len(block.answers.confidence) == 1 and not (
+        min_confidence or kept
+    ):
+        # A sensor's rows come one at a time, and for one row NumPy costs more than it saves.
+        code, chance = block.answers.labels.codes.item(), block.answers.confidence.item()
+        ending: str = _confidences("\n")[round(chance * CONFIDENCE_STEPS)]
+        return csv_cell(labels[code] if code >= 0 else None) + ending
+    codes, confidence = block.for_every_row(min_confidence)
     cells = np.empty(len(labels) + 1, object)
     for code in set(codes.tolist()) if len(codes) < len(labels) else range(-1, len(labels)):
         cells[code] = csv_cell(labels[code] if code >= 0 else None)

@@ -13,9 +13,10 @@ from typing import NamedTuple
 import serial
 
 from .messages import InputError, Report, listed
-from .sources import BLOCK_BYTES, PAUSE_SECONDS
+from .sources import PAUSE_SECONDS
 
 _RETRY_SECONDS = 0.2
+_READ_BYTES = 1 << 14  # each read allocates this much, and a port's buffer holds less
 PORT_ERRORS: tuple[type[Exception], ...] = (OSError, ValueError, OverflowError, re.error)
 if os.name == "posix":
     import termios
@@ -56,7 +57,7 @@ def read_block(port: serial.Serial, seconds: float = PAUSE_SECONDS) -> bytes:
         if port.timeout != seconds:
             port.timeout = seconds
         return port.read(port.in_waiting or 1)
-    return port.read(BLOCK_BYTES) if select.select([port], [], [], seconds)[0] else b""
+    return port.read(_READ_BYTES) if select.select([port], [], [], seconds)[0] else b""
 
 
 def _blocks(port: serial.Serial) -> Iterator[bytes]:

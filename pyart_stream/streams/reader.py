@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Generator, Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -138,48 +139,48 @@ class RowReader:
     def _scan(self, text: bytes, at: int, stop: int, suspect: bool) -> Generator[Rows, None, int]:
         """Yield one block of rows from `text[at:stop]`, and return where it ends."""
         assert self.layout
-        schema, part = self.layout.schema, memoryview(text)[at:stop]
-        scan = self._scanner.scan(part)
-        status = scan.records["status"]
-        values, labels = scan.values, scan.labels
-        cuts: tuple[int, ...] = ()
-        stored = status <= _NO_LABEL
-        usable = _without_rows(stored, scan, NOISE.search)
+        schema, scan = self.layout.schema, self._scanner.scan(text, at, stop)
+        values, labels, usable = scan.values, scan.labels, _all_true(len(scan.records))
         is_row = None
-        if suspect:
-            is_row = usable & (status != _NO_LABEL)
-        elif len(values) < len(status) or usable is not stored or self._may_hold_header():
-            is_row, scan = self._sift(scan, stored, usable, text, at)
-        if is_row is not None:
+        cuts: tuple[int, ...] = ()
+        noisy = NOISE.search("".join(map("".join, scan.words.values())))
+        if suspect or noisy or len(values) < len(usable) or self._may_hold_header():
+            status = scan.records["status"]
+            stored = status <= _NO_LABEL
+            usable = _without_rows(stored, scan, NOISE.search)
+            if suspect:
+                is_row = usable & (status != _NO_LABEL)
+            else:
+                is_row, scan = self._sift(scan, stored, usable, text, at)
             usable = usable & is_row
             values, labels = values[usable[stored]], labels[usable[stored]]
             is_cut = (status == _CUT) & (scan.records["line"] < scan.lines) & (not suspect)
-            cuts = tuple(np.cumsum(usable)[is_cut].tolist())
+            cuts, usable = tuple(np.cumsum(usable)[is_cut].tolist()), usable[is_row]
 
         if scan.unlabelled and not suspect and "unlabelled" not in self._told:
-            where = self._where(scan.records["line"][(status == _NO_LABEL).argmax()])
+            where = self._where(
+                scan.records["line"][(scan.records["status"] == _NO_LABEL).argmax()]
+            )
             self._tell_once(
                 f"{where}: rows without the label column are only predicted.", "unlabelled"
             )
         self._lines_read += scan.lines
         self.n_usable += len(values)
         self.n_comments += scan.comments
-        words = {slot: self._words(found) for slot, found in scan.words.items()}
+        words = {slot: found and self._words(found) for slot, found in scan.words.items()}
         classes = Coded(labels, words.pop(schema.n_features, []))
         features = Table(values, schema.names, words, schema.text)
-        rows = Rows(
-            features, classes, usable if is_row is None else usable[is_row], suspect, cuts=cuts
-        )
-        yield rows._replace(kept=self._kept_text(part, is_row)) if self._kept else rows
+        rows = Rows(features, classes, usable, suspect, cuts=cuts)
+        yield rows._replace(kept=self._kept_text(text, at, stop, is_row)) if self._kept else rows
         return at + scan.bytes_used
 
     def _words(self, found: list[str]) -> list[str]:
         return list(map(normalized, map(record.unescaped, found) if self._is_record else found))
 
-    def _kept_text(self, part: memoryview, is_row: Mask | None) -> dict[int, Coded]:
+    def _kept_text(self, text: bytes, at: int, stop: int, is_row: Mask | None) -> dict[int, Coded]:
         """A second scan, of the same lines, that takes the kept columns as words."""
         assert self._keeper
-        scan = self._keeper.scan(part)
+        scan = self._keeper.scan(text, at, stop)
         codes = np.full((len(scan.records), len(self._kept)), -1, np.intp)
         codes[scan.records["status"] <= _NO_LABEL] = np.nan_to_num(scan.values, nan=-1)
         codes = codes if is_row is None else codes[is_row]
@@ -263,6 +264,13 @@ class RowReader:
         if (topic or message) not in self._told:
             self._told.add(topic or message)
             self._report(message)
+
+
+@lru_cache(maxsize=1)
+def _all_true(count: int) -> Mask:
+    mask = np.ones(count, np.bool_)
+    mask.flags.writeable = False
+    return mask
 
 
 def _without_rows(stored: Mask, scan: Scan, unwanted: Callable[[str], object]) -> Mask:
