@@ -58,10 +58,11 @@ def command(
         _warn_of_odd_labels(model, result, tested=bool(test or holdout))
 
     figures = _figures(model, result)
+    figures["bad_rows"] += feed.n_raw_bad
     if as_json:
         click.echo(json.dumps(figures))
         return
-    _print_figures(figures)
+    _print_figures(figures, feed.unit)
     if model.supervised:
         _print_confusion(result.last.confusion)
 
@@ -102,11 +103,11 @@ def _figures(model: Learner, result: Evaluation) -> dict[str, Any]:
     }
 
 
-def _print_figures(figures: dict[str, Any]) -> None:
+def _print_figures(figures: dict[str, Any], unit: str) -> None:
     facts = {
         "Learner": ("algorithm", "{}"),
-        "Rows": ("rows", "{:,}"),
-        "Test rows": ("test_rows", "{:,}"),
+        f"{unit.title()}s": ("rows", "{:,}"),
+        f"Test {unit}s": ("test_rows", "{:,}"),
         "Bad rows": ("bad_rows", "{:,}"),
         "Test-then-train accuracy": ("prequential_accuracy", "{:.2%}"),
         "Repeating the last label": ("baseline_accuracy", "{:.2%}"),
@@ -116,8 +117,8 @@ def _print_figures(figures: dict[str, Any]) -> None:
         "Categories": ("categories", "{:,}"),
         "Memory": ("bytes", "{:,} bytes"),
         "Saved size": ("file_bytes", "{:,} bytes"),
-        "Learning speed": ("rows_per_second", "{:,} rows a second"),
-        "Test speed": ("test_rows_per_second", "{:,} rows a second"),
+        "Learning speed": ("rows_per_second", f"{{:,}} {unit}s a second"),
+        "Test speed": ("test_rows_per_second", f"{{:,}} {unit}s a second"),
     }
     print_facts(
         {

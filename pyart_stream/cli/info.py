@@ -7,8 +7,9 @@ import click
 from ..models import Learner
 from ..recognize import load
 from ..streams import Schema
-from ..streams.learning import classes_of, schema_of
+from ..streams.learning import classes_of, learner_of, schema_of
 from ..streams.messages import listed
+from .front_ends import described
 from .options import MODEL_FILE
 from .tables import print_facts
 
@@ -31,8 +32,10 @@ def command(path: Path, as_json: bool) -> None:
         return
     features, classes = facts["feature_names"], facts["classes"]
     parameters = [f"{name}={value}" for name, value in facts["parameters"].items()]
+    rate = f", taught at {facts['sample_rate']:g} rows a second" if facts["sample_rate"] else ""
     print_facts(
         {
+            **({"Front end": facts["front_end"] + rate} if facts["front_end"] else {}),
             "Learner": facts["algorithm"],
             "Parameters": listed(parameters, SHOWN),
             "Features": f"{facts['features']:,}{': ' if features else ''}{listed(features, SHOWN)}",
@@ -50,12 +53,15 @@ def command(path: Path, as_json: bool) -> None:
 
 def _facts(model: Learner) -> dict[str, Any]:
     schema = schema_of(model) or Schema(0)
+    front_end = getattr(model, "front_end", None)
     slot = schema.label_slot
     others = [index for index in range(schema.width + 1) if index != slot]
     places = [index for number, index in enumerate(others) if number not in schema.skipped]
     return {
         "algorithm": model.algorithm,
-        "parameters": model.get_params(),
+        "parameters": learner_of(model).get_params(),
+        "front_end": described(front_end) if front_end else None,
+        "sample_rate": getattr(model, "rate", None),
         "features": schema.n_features,
         "feature_names": schema.names or [],
         "categorical": [

@@ -77,7 +77,7 @@ class Run:
         teacher = self._teacher
         for rows in blocks:
             if self._recorder:
-                self._recorder.write(rows, self._feed.layout)
+                self._recorder.write(rows, self._feed.layout, self._feed.rate)
             if self._changes and live and (change := self._changes.listen(rows)):
                 self._show_change(change, PAUSE)
             if self._status:

@@ -11,12 +11,14 @@ import click
 
 from ..models import ALGORITHMS, Learner, ModelLock, learner_class
 from ..recognize import load
+from ..recognize.sensor import SensorFrontEnd
 from ..streams import OptionError, Source, open_source
 from ..streams.file_labels import files_in, label_from
-from ..streams.learning import Feed
+from ..streams.learning import Feed, learner_of
 from ..streams.messages import listed, printable, quoted
 from ..streams.schema import normalized
-from . import console
+from ..streams.sensing import SensorFeed
+from . import console, front_ends
 
 MODEL_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 _UNITS = {"": 1, "k": 1000, "m": 1000**2, "g": 1000**3, "ki": 1 << 10, "mi": 1 << 20, "gi": 1 << 30}
@@ -80,6 +82,7 @@ _SHARED: list[Callable[[Any], Any]] = [
     column_list("--columns", "The only features: names, numbers or ranges, with commas between."),
     column_list("--ignore", "Columns that are not features."),
     column_list("--categorical", "Columns whose numbers are codes and not amounts."),
+    *front_ends.OPTIONS,
     click.option(
         "--algorithm",
         type=click.Choice(list(ALGORITHMS), case_sensitive=False),
@@ -112,19 +115,25 @@ def open_model(path: Path | None, writing: bool, options: Options) -> Iterator[L
     sizes = {name: options[name] for name in ("memory", "bits")}
     parameters = settings | {name: int(size) for name, size in sizes.items() if size is not None}
     with ModelLock(path) if path and writing else nullcontext():
-        if path and not (writing and is_unused(path)):
-            model: Learner = load(path)
-            _check_agreement(model, algorithm, parameters, path)
+        saved = path if path and not (writing and is_unused(path)) else None
+        model = load(saved) if saved else None
+        for name in front_ends.gesture_settings(model, options):
+            parameters.pop(name, None)
+        if saved:
+            _check_agreement(learner_of(model), algorithm, parameters, saved)
         else:
             model = _new_model(algorithm or "stream", parameters)
-        yield model
+        yield front_ends.with_front_end(model, options, saved)
 
 
 def open_feed(model: Learner, options: Options, **request: Any) -> Feed:
     if options["given_label"]:
         request["guess_label"] = False
     chosen = {name: options[name] for name in ("columns", "ignore")}
-    return Feed(model, options["label"], options["categorical"], console.say, **chosen, **request)
+    kind = Feed
+    if isinstance(getattr(model, "front_end", None), SensorFrontEnd):
+        kind, request["rate"] = SensorFeed, options["rate"]
+    return kind(model, options["label"], options["categorical"], console.say, **chosen, **request)
 
 
 def open_files(names: Sequence[str], options: Options) -> list[Source]:

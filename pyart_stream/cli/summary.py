@@ -22,7 +22,7 @@ def examples_summary(tally: Tally) -> list[str]:
 
 
 def no_labels(feed: Feed) -> str:
-    message, schema = "Nothing was learned: no row has a label.", feed.schema
+    message, schema = f"Nothing was learned: no {feed.unit} has a label.", feed.schema
     if schema and not schema.names and schema.label_slot == schema.width:
         return f"{message} If the rows only end in a separator, pass --label {schema.width}."
     return message
@@ -34,12 +34,18 @@ def _rows_summary(tally: Tally, feed: Feed) -> str:
         parts.append(f"{rest:,} not learned")
     if tally.bad:
         parts.append(f"{tally.bad:,} bad")
-    sentences = [f"{counted(tally.rows, 'row')}: {', '.join(parts)}."]
+    sentences = [f"{counted(tally.rows, feed.unit)}: {', '.join(parts)}."]
+    if feed.n_raw:
+        bad = f", {feed.n_raw_bad:,} of them bad" if feed.n_raw_bad else ""
+        rate = f", at {feed.rate:g} a second" if feed.rate else ""
+        sentences.append(f"They came from {counted(feed.n_raw, 'row')}{bad}{rate}.")
     if feed.n_comments:
         sentences.append(f"{counted(feed.n_comments, 'comment')} skipped.")
     if feed.model.supervised and tally.accuracy is not None:
         when = " before learning" if tally.learned else ""
-        sentences.append(f"{tally.accuracy:.1%} of the labelled rows were answered rightly{when}.")
+        sentences.append(
+            f"{tally.accuracy:.1%} of the labelled {feed.unit}s were answered rightly{when}."
+        )
     return " ".join(sentences)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from ..models import Learner, StreamARTMAP
+from ..models.columns import Columns
 from ..models.estimator import Estimator
 from ..models.table import Floats
 
@@ -40,6 +41,10 @@ class FrontEnd(Estimator):
 
     def default_model(self) -> Learner:
         return StreamARTMAP()
+
+    def channels(self, features: Columns) -> Columns:
+        """The columns of the raw rows behind a model's features, if raw samples have columns."""
+        return features
 
     def board_settings(self, n_features: int) -> dict[str, int]:
         """The fields of the core's `art_front`, for a model with this many features."""

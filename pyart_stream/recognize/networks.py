@@ -13,6 +13,16 @@ from ..models.labels import Labels, as_array
 from ..models.learner import decoded
 from ..models.table import Coded, Floats, Table
 
+_OF_THE_FIRST = [
+    "notes",
+    "algorithm",
+    "one_pass",
+    "supervised",
+    "categorical",
+    "get_params",
+    "check_params",
+]
+
 
 class Networks:
     """Categories are numbered through all the networks, in the order of `rules`."""
@@ -127,7 +137,9 @@ class Networks:
             return sum(model.capacity_ for model in self._taught())
         if name == "is_full_":
             return any(model.is_full_ for model in self.models)
-        if name in ("notes", "algorithm", "one_pass", "supervised", "get_params"):
+        if name == "columns_":
+            return (self._taught() or self.models)[-1].columns_
+        if name in _OF_THE_FIRST:
             return getattr(self.models[0], name)
         if name == "kernel_":
             return (self._taught() or self.models)[0].kernel_

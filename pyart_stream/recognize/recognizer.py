@@ -12,6 +12,7 @@ from .._core.container import Section, write_sections
 from .._core.front import front_section
 from ..models import Answers, Decision, Learner
 from ..models import model as saved
+from ..models.columns import Columns
 from ..models.estimator import Estimator, number
 from ..models.labels import as_coded, checked_label
 from ..models.learner import decoded
@@ -22,7 +23,7 @@ from .networks import Networks
 
 _HEAD = "RECO"  # the first section of a recognizer's file
 PICTURES = "pictures"  # the note in which the handwriting page keeps thumbnails, by label
-_MAX_RATE = 4e6  # rows a second, so that the file's 32 bits hold thousandths
+MAX_RATE = 4e6  # rows a second, so that the file's 32 bits hold thousandths
 _OF_THE_MODEL = frozenset(
     {"algorithm", "one_pass", "supervised", "notes", "nbytes", "rules", "__sklearn_is_fitted__"}
 )
@@ -74,15 +75,25 @@ class Recognizer(Estimator):
 
     # ---- From samples to rows ----
 
+    def _columns(self) -> Columns | None:
+        """Those that every row of features must have."""
+        return None if self.front_end.network_widths else self._learner.columns_
+
+    @property
+    def channels_(self) -> Columns | None:
+        """The raw columns of the sensor that taught it."""
+        columns = self._learner.columns_
+        return None if columns is None else self.front_end.channels(columns)
+
     def _check_width(self, width: int) -> None:
-        columns = getattr(self._learner, "columns_", None)
+        columns = self._columns()
         if columns and columns.count != width:
             raise ValueError(self.front_end.mismatch(width, columns.count))
 
     def _row(self, x: Any) -> Any:
         rows, names = self.front_end.encode([x], False)
         self._check_width(rows.shape[2])
-        columns = names and getattr(self._learner, "columns_", None)
+        columns = names and self._columns()
         if names and columns and columns.names not in (None, names):
             return columns.encode(Table(rows[0], names), "Recognizer")[0][0]
         return rows[0, 0]
@@ -93,13 +104,15 @@ class Recognizer(Estimator):
         """The rows, their labels, and how many rows each sample became."""
         if y is None and not may_be_absent:
             raise ValueError("Recognizer requires y to be passed, but the target y is None.")
-        if not isinstance(X, Features):
+        if isinstance(X, Table):  # features that are ready, with or without variants
+            X = Features(X.values if X.values.ndim == 3 else X.values[:, None], X.names)
+        else:
             samples: Any = X if isinstance(X, Sequence | np.ndarray) else list(X)
             X = self.front_end.encode(samples, y is not None)
         rows, names = X.rows if y is not None else X.rows[:, :1], X.names
         labels = None if y is None else as_coded(y, len(rows), may_be_absent=may_be_absent)
         if not len(rows):  # no sample, so a front end may not know how wide one is
-            columns = getattr(self._learner, "columns_", None)
+            columns = self._columns()
             rows, names = np.empty((0, 1, columns.count if columns else 1)), None
         variants = rows.shape[1]
         table = Table(rows.reshape(len(rows) * variants, rows.shape[2]), names)
@@ -183,13 +196,34 @@ class Recognizer(Estimator):
             self._learner.forget(label)
             self.notes.get(PICTURES, {}).pop(str(label), None)
 
+    # ---- Rules ----
+
+    def explain_one(self, x: Any) -> Any:
+        with self._lock:
+            return self._learner.explain_one(self._row(x))
+
+    def with_model(self, model: Learner) -> "Recognizer":
+        """The same front end and rate before another model of the same features."""
+        other = Recognizer(self.front_end, model)
+        other.rate = self.rate
+        return other
+
+    def prune(self, X: Iterable[Any], y: Any, threshold: float = 0.5) -> "Recognizer":
+        with self._lock:
+            return self.with_model(self._learner.prune(self._table(X), y, threshold))
+
+    def compact(self, max_rules: int, X: Any = None, y: Any = None) -> "Recognizer":
+        with self._lock:
+            table = None if X is None else self._table(X)
+            return self.with_model(self._learner.compact(max_rules, table, y))
+
     # ---- Saving ----
 
     def to_bytes(self) -> bytes:
         """The model file's content."""
         with self._lock:
-            front, columns = self.front_end, getattr(self._learner, "columns_", None)
-            rate = round(1000 * number("rate", self.rate or 0, 0, _MAX_RATE))
+            front, columns = self.front_end, self._columns()
+            rate = round(1000 * number("rate", self.rate or 0, 0, MAX_RATE))
             head = {"front_end": front.kind, "params": front.get_params(), "rate": rate}
             settings = front.board_settings(columns.count if columns else 0)
             own = (_HEAD, saved.as_json(head).encode()), front_section(front.kind, rate, settings)
@@ -216,7 +250,7 @@ def _build(sections: list[Section]) -> Any:
     head = json.loads(named[_HEAD])
     front_end = FrontEnd.by_kind[head["front_end"]](**head["params"])
     recognizer = Recognizer(front_end, models[0])
-    recognizer.rate = number("rate", head["rate"] / 1000, 0, _MAX_RATE) or None
+    recognizer.rate = number("rate", head["rate"] / 1000, 0, MAX_RATE) or None
     if front_end.network_widths:
         recognizer._learner = Networks(models, front_end.network_widths)
     return recognizer

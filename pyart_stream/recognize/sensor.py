@@ -69,7 +69,6 @@ class SensorFrontEnd(FrontEnd):
         return _feature_names(channels, self.aspects)
 
     def channels(self, features: Columns) -> Columns:
-        """The raw columns behind a model's features."""
         first, step = f" {self.aspects[0]}", len(self.aspects)
         names = features.names and tuple(x.removesuffix(first) for x in features.names[::step])
         return Columns(features.count // step, names, {})

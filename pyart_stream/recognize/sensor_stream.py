@@ -9,8 +9,7 @@ from ..models import Decision
 from ..models.columns import Columns
 from ..models.labels import as_coded
 from ..models.learner import RANKED
-from ..models.table import Coded
-from .front_end import Features
+from ..models.table import Coded, Table
 from .recognizer import Recognizer
 from .sensor import Cutter, Found, SensorFrontEnd
 from .window import Window
@@ -31,6 +30,18 @@ class Sampler:
         self._cutter: Cutter | None = None
         self._changes, self._labels = [0], [None]  # where the label changes, and to what
         self._marked_at = 0
+
+    @property
+    def rows(self) -> int:
+        return self._cutter.rows if self._cutter else 0
+
+    @property
+    def reach(self) -> int:
+        return self._cutter.reach if self._cutter else 0
+
+    def unlabel(self) -> None:
+        """Take the labels off the rows so far."""
+        self._changes, self._labels = [0], [None]
 
     def feed(self, rows: Any, labels: Coded) -> list[Sample]:
         """`labels` has one for each row, or one for all."""
@@ -60,9 +71,10 @@ class Sampler:
         if self._cutter:
             self._cutter.reset()
 
-    def features(self, samples: list[Sample]) -> Features:
+    def features(self, samples: list[Sample]) -> Table:
+        """As a Recognizer takes them, with the shape (samples, variants, features)."""
         names = self.front_end.feature_names(self.channels and self.channels.names)
-        return Features(np.array([sample.found.features for sample in samples]), names)
+        return Table(np.array([sample.found.features for sample in samples]), names)
 
     def _labelled(self, found: list[Found]) -> list[Sample]:
         """A window has a label only if all its rows agree. A gesture has that of its middle, since
@@ -88,12 +100,6 @@ class Event(NamedTuple):
     taught: Any
 
 
-def channels_of(recognizer: Recognizer) -> Columns | None:
-    """The raw columns that a sensor's recognizer has learned from."""
-    assert isinstance(recognizer.front_end, SensorFrontEnd)
-    return recognizer.columns_ and recognizer.front_end.channels(recognizer.columns_)
-
-
 class SensorStream:
     """Feeds one sensor's rows to a recognizer, in chunks of any length. Use it from one thread.
 
@@ -110,7 +116,7 @@ class SensorStream:
                 f"A SensorStream needs Window or Gesture, not {recognizer.front_end!r}."
             )
         self.recognizer = recognizer
-        self._sampler = Sampler(recognizer.front_end, channels_of(recognizer))
+        self._sampler = Sampler(recognizer.front_end, recognizer.channels_)
 
     def feed(self, rows: Any, label: Any = None) -> list[Event]:
         """Take (time, channels) rows, with no label, one for all, or one for each."""

@@ -39,9 +39,9 @@ class Changes:
 
     def add(self, block: Answered) -> Iterator[Change]:
         codes, confidence = block.for_every_row(self._least)
-        codes[
-            np.flatnonzero(block.rows.usable)[np.isnan(block.rows.features.values).any(axis=1)]
-        ] = -1
+        values = block.rows.features.values
+        has_gap = np.isnan(values).any(axis=tuple(range(1, values.ndim)))
+        codes[np.flatnonzero(block.rows.usable)[has_gap]] = -1
         labels = [*block.answers.labels.values, None]
         for row, code in enumerate(codes.tolist()):
             label = labels[code]

@@ -25,6 +25,8 @@ class Layout(NamedTuple):
     schema: Schema
     kept: Sequence[int] = ()
     trailing_separator: bool = False
+    recorded: bool = False
+    rate: float | None = None  # rows a second, if a recording says
 
     @property
     def width(self) -> int:

@@ -41,9 +41,15 @@ class Answered(NamedTuple):
         return np.append(codes, -1)[places], np.append(confidence, 0.0)[places]
 
 
+def learner_of(model: Any) -> Learner:
+    """The model itself, or that of a Recognizer."""
+    learner: Learner = getattr(model, "model_", model)
+    return learner
+
+
 def schema_of(model: Learner) -> Schema | None:
     """The input that a model expects; None if it has not seen any."""
-    columns = model.columns_
+    columns = getattr(model, "channels_", model.columns_)  # a front end's, or the model's own
     if columns is None:
         return None
     label = model.notes.get("label", {})
@@ -87,6 +93,7 @@ class Feed:
     """
 
     settle = 5  # equal answers that make a change of label
+    unit = "row"  # what the model answers for
 
     def __init__(
         self,
@@ -100,6 +107,8 @@ class Feed:
         self.model = model
         self.layout: Layout | None = None
         self.n_comments = 0
+        self.n_raw = self.n_raw_bad = 0  # rows that a front end took in
+        self.rate: float | None = None  # and how many of them came in a second
         self._report = report
         request.setdefault("needs_label", model.supervised)
         self._request = Request(label, categorical, schema_of(model), **request)
@@ -201,9 +210,10 @@ class Feed:
         return rows, len(lessons.usable)
 
     def _check_params(self, features: Table) -> None:
-        columns = Columns.of(features, self.model.categorical)
+        learner = learner_of(self.model)
+        columns = Columns.of(features, learner.categorical)
         try:
-            self.model.check_params(columns)
+            learner.check_params(columns)
         except ValueError as error:
             raise OptionError(str(error)) from error
 

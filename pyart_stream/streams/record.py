@@ -7,17 +7,22 @@ import json
 import math
 import os
 import re
+from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 
 from .._core.rows import Dialect
+from ..models.estimator import number
 from ..models.table import Coded
+from ..recognize.recognizer import MAX_RATE
 from .layout import Layout, columns_by_name
 from .messages import InputError, is_formula, quoted_cell
 from .rows import Rows
 from .schema import Request, Schema
 
 MARK = b"# pyart-stream record "
+_RATE, _RATE_WIDTH = '{"rate": ', 11
+_STRETCHES = 100  # that may wait for the rate
 _LAST_CELL = re.compile(rb'(?<=,)("([^"]|"")*"|[^,"\n]*)$')
 
 
@@ -32,6 +37,7 @@ class Recorder:
             raise InputError(f"{path} is not a recording, so it was not touched.")
         self._drop_half_line()
         self._layout: Layout | None = None
+        self._rate_places: deque[int] = deque(maxlen=_STRETCHES)
 
     def __enter__(self) -> "Recorder":
         return self
@@ -39,7 +45,7 @@ class Recorder:
     def __exit__(self, *_: object) -> None:
         self._file.close()
 
-    def write(self, rows: Rows, layout: Layout | None) -> None:
+    def write(self, rows: Rows, layout: Layout | None, rate: float | None = None) -> None:
         """Add a block's usable rows. They need the text of the columns that were left out."""
         if rows.fresh:
             self._layout = None
@@ -51,7 +57,12 @@ class Recorder:
             lines.insert(cut, "")
         if lines and layout is not self._layout:
             lines[:0], self._layout = _opening(layout, columns), layout
+            self._rate_places.append(self.place() + len(MARK) + len(_RATE))
         self._file.write("".join(f"{line}\n" for line in lines).encode())
+        while rate and self._rate_places:  # it is measured only after the comment is written
+            self._file.seek(self._rate_places.pop())
+            self._file.write(f"{rate:<{_RATE_WIDTH}.6g}".encode())
+            self._file.seek(0, os.SEEK_END)
         self._file.flush()
 
     def place(self) -> int:
@@ -85,7 +96,8 @@ def _opening(layout: Layout, columns: Sequence[int]) -> list[str]:
         "schema": layout.schema._replace(text=sorted(layout.schema.text)),  # type: ignore[arg-type]
     }
     header = [*names, layout.schema.label_name or "label"]
-    return [MARK.decode() + json.dumps(facts), ",".join(map(_cell, header))]
+    comment = f"{MARK.decode()}{_RATE}{'null':{_RATE_WIDTH}}, {json.dumps(facts)[1:]}"
+    return [comment, ",".join(map(_cell, header))]
 
 
 def _lines(rows: Rows, layout: Layout, columns: Sequence[int]) -> list[str]:
@@ -134,6 +146,7 @@ def recorded_layout(line: bytes, request: Request) -> Layout:
             slot and range(len(names) + 1)[slot],
             tuple(map(int, skipped)),
         )
+        rate = facts["rate"] and number("rate", facts["rate"], 0, MAX_RATE)
         if count != len({*features} & {*range(len(names))}) or count != len(features):
             raise ValueError("the features are not among the columns")
     except (ValueError, TypeError, LookupError, RecursionError) as error:
@@ -144,4 +157,5 @@ def recorded_layout(line: bytes, request: Request) -> Layout:
     elif schema.n_features != count:
         raise InputError(f"the recording has {count} features, and the model {schema.n_features}.")
     names.append(recorded.label_name or "label")
-    return Layout(Dialect(",", decimal_marks="."), names, names, features, len(names) - 1, schema)
+    dialect, label = Dialect(",", decimal_marks="."), len(names) - 1
+    return Layout(dialect, names, names, features, label, schema, recorded=True, rate=rate)
