@@ -14,7 +14,7 @@ bool art_file_check(art_file *file, bool sound) {
 }
 
 /* CRC-32 as in zlib, half a byte a step: a whole table would cost a kilobyte. */
-static uint32_t checksum(uint32_t crc, const uint8_t *bytes, size_t n) {
+uint32_t art_checksum(uint32_t crc, const uint8_t *bytes, size_t n) {
     static const uint32_t table[16] = {0x00000000, 0x1DB71064, 0x3B6E20C8, 0x26D930AC,
                                        0x76DC4190, 0x6B6B51F4, 0x4DB26158, 0x5005713C,
                                        0xEDB88320, 0xF00F9344, 0xD6D6A3E8, 0xCB61B38C,
@@ -34,7 +34,7 @@ void art_file_bytes(art_file *file, void *bytes, size_t n) {
     if (file->move(file->context, bytes, n)) {
         fail(file, ART_ERR_IO);
     } else {
-        file->checksum = checksum(file->checksum, bytes, n);
+        file->checksum = art_checksum(file->checksum, bytes, n);
     }
 }
 

@@ -5,6 +5,9 @@
 
 #include "number.h"
 
+/* Goes on with a CRC-32, which starts from UINT32_MAX and is inverted at the end. */
+uint32_t art_checksum(uint32_t crc, const uint8_t *bytes, size_t n);
+
 /* Writes the low `bytes` bytes of value and returns it, or returns what it reads (0 on error). */
 uint32_t art_file_value(art_file *file, uint32_t value, uint8_t bytes);
 

@@ -48,7 +48,7 @@ void art_set_boxes(art_model *model, const art_model *source, uint16_t n, const 
         art_tries(model)[j] = records[1];
         art_hits(model)[j] = records[2];
     }
-    art_fuzzy_remapped(model);
+    ART_LEARNER(&model->config, remapped)(model);
 }
 
 void art_keep_categories(art_model *model, const uint8_t *flags) {

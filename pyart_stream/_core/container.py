@@ -42,11 +42,17 @@ def write_sections(sections: Sequence[Section]) -> bytes:
     return bytes(ffi.buffer(storage, buffer.at))
 
 
-def _walk(data: bytes) -> Iterator[tuple[Any, int, memoryview]]:
+def open_buffer(data: bytes) -> tuple[Any, tuple[Any, Any]]:
+    """A file to read, and its storage and buffer, which must be kept for as long."""
     storage = ffi.from_buffer("uint8_t[]", data)
     buffer, file = ffi.new("art_buffer *", [storage, len(data)]), ffi.new("art_file *")
-    kind, length = ffi.new("uint32_t *"), ffi.new("uint32_t *")
     lib.art_open_buffer(file, True, buffer)
+    return file, (storage, buffer)
+
+
+def _walk(data: bytes) -> Iterator[tuple[Any, int, memoryview]]:
+    file, (_storage, buffer) = open_buffer(data)
+    kind, length = ffi.new("uint32_t *"), ffi.new("uint32_t *")
     while True:
         lib.art_file_section(file, kind, length)
         if kind[0] == lib.ART_SECTION_END:

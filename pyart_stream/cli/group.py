@@ -10,7 +10,7 @@ import click
 from ..streams import OptionError
 from . import console
 
-COMMANDS = ("run", "train", "evaluate", "info", "forget", "ports", "pad", "demo")
+COMMANDS = ("run", "train", "evaluate", "info", "forget", "export", "board", "ports", "pad", "demo")
 
 
 class _Commands(click.Group):

@@ -27,7 +27,7 @@ Options = Mapping[str, Any]
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
-def _size(_: click.Context, __: click.Parameter, text: str | None) -> int | None:
+def parse_size(_: click.Context, __: click.Parameter, text: str | None) -> int | None:
     if text is None:
         return None
     found = re.fullmatch(r"([0-9]{1,12}(?:\.[0-9]+)?) *([kmg]i?|)b?", text.lower())
@@ -88,7 +88,9 @@ _SHARED: list[Callable[[Any], Any]] = [
         type=click.Choice(list(ALGORITHMS), case_sensitive=False),
         help="The learner.  [default: stream]",
     ),
-    click.option("--memory", metavar="BYTES", callback=_size, help="The model's size, as in 64k."),
+    click.option(
+        "--memory", metavar="BYTES", callback=parse_size, help="The model's size, as in 64k."
+    ),
     click.option("--bits", type=click.Choice(["8", "16"]), help="Bits for each stored value."),
     click.option(
         "--set",

@@ -45,7 +45,7 @@ def _points(samples: Ids) -> Floats:
 
 
 def starting_boxes(
-    samples: Ids, truth: Ids, own: Boxes, count: int, rng: np.random.RandomState
+    samples: Ids, truth: Ids, own: Boxes, count: int, rng: np.random.RandomState, weights: Any = 1
 ) -> Boxes:
     """At most `count` boxes, and one or more for each class of the model's `own` boxes."""
     classes = np.unique(own.labels)
@@ -57,7 +57,7 @@ def starting_boxes(
         points = _points(
             samples[members[:size]] if len(members) else own.cells[own.labels == label][:1]
         )
-        groups.append((points, len(members) / len(points), _merges(points)))
+        groups.append((points, len(members) / len(points), _merges(points * weights)))
 
     # The dearest merges of all classes are the ones left unmade.
     costs = [(-weight * m[0], i) for i, (_, weight, merges) in enumerate(groups) for m in merges]

@@ -63,7 +63,7 @@ class RuleSet(FrozenLearner):
         return float(self._fitted().facts["agreement"])
 
 
-def _synthetic(teacher: Engine, grid: Grid, count: int, rng: np.random.RandomState) -> Ids:
+def synthetic_samples(teacher: Engine, grid: Grid, count: int, rng: np.random.RandomState) -> Ids:
     """Points in the teacher's boxes, as many in each as it has learned."""
     boxes = offline.get_boxes(teacher)
     weights = np.maximum(boxes.hits, 1) / np.maximum(boxes.hits, 1).sum()
@@ -78,7 +78,7 @@ def _synthetic(teacher: Engine, grid: Grid, count: int, rng: np.random.RandomSta
     return np.repeat(np.rint(points)[..., None], 2, axis=2).astype(np.uint16)
 
 
-def _answers(engine: Engine, samples: Ids) -> Ids:
+def answers_to(engine: Engine, samples: Ids) -> Ids:
     return offline.get_boxes(engine).labels.take(offline.winners(engine, samples))
 
 
@@ -119,7 +119,7 @@ def _as_it_is(source: BoxLearner, max_rules: int) -> Sequence[tuple[Boxes, dict[
 
 
 def _accuracy(rules: RuleSet, samples: Ids, truth: NDArray[Any]) -> float:
-    return float(np.mean(_answers(rules._fitted().engine, samples) == truth))
+    return float(np.mean(answers_to(rules._fitted().engine, samples) == truth))
 
 
 def compact(source: BoxLearner, max_rules: int, X: Any, y: Any) -> RuleSet:
@@ -143,8 +143,8 @@ def compact(source: BoxLearner, max_rules: int, X: Any, y: Any) -> RuleSet:
     room = max(MAX_CELLS // own.cells.shape[1], 1)
     count = min(max(SYNTHETIC_SAMPLES, 4 * max_rules), room)
     grid = Grid(teacher, state.columns)
-    samples = _synthetic(teacher, grid, count, rng)
-    truth, seen = _answers(teacher, samples), int(own.hits.sum())
+    samples = synthetic_samples(teacher, grid, count, rng)
+    truth, seen = answers_to(teacher, samples), int(own.hits.sum())
     if X is not None:
         rows, ids = known_rows(state, X, y)
         usable = np.flatnonzero(np.isin(ids, classes) & ~np.isnan(rows).all(axis=1))

@@ -240,7 +240,7 @@ class Recognizer(Estimator):
         vars(self).update(pickled, _lock=threading.RLock())
 
 
-def _build(sections: list[Section]) -> Any:
+def build(sections: list[Section]) -> Any:
     named = {section[0]: section[1] for section in sections if isinstance(section, tuple)}
     if _HEAD not in named:
         return saved.model_of(sections)
@@ -258,7 +258,7 @@ def _build(sections: list[Section]) -> Any:
 
 def from_bytes(data: bytes, name: str = "The data") -> Any:
     """The model or Recognizer that `to_bytes` described."""
-    return saved.from_bytes(data, name, _build)
+    return saved.from_bytes(data, name, build)
 
 
 def load(path: FilePath) -> Any:

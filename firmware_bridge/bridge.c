@@ -1,0 +1,352 @@
+#include "bridge.h"
+
+#include "front_end.h"
+#include "number.h"
+
+#define REQUEST_HEAD 2 /* sequence, command */
+#define REPLY_HEAD 3   /* sequence, command, status */
+#define SAMPLE_HEAD 8  /* label, ranks, type and padding, so that the values are aligned */
+#define SENT_HEAD 4    /* of that, what is sent */
+
+/* ---- Frames ---- */
+
+static uint8_t command_of(const art_bridge *bridge) { return bridge->request[1] & ART_DO_MASK; }
+static bool has_flag(const art_bridge *bridge, uint8_t flag) { return bridge->request[1] & flag; }
+static uint8_t *reply_payload(art_bridge *bridge) {
+    return bridge->reply + ART_FRAME_BODY + REPLY_HEAD;
+}
+
+static void transmit(art_bridge *bridge, const uint8_t *frame, uint8_t n) {
+    for (uint8_t i = 0; i < n; i++) bridge->write(bridge->context, frame[i]);
+}
+
+static uint8_t seal(uint8_t *frame, uint8_t sequence, uint8_t command, int status, uint8_t n) {
+    frame[ART_FRAME_BODY] = sequence;
+    frame[ART_FRAME_BODY + 1] = command | ART_LINK_REPLY;
+    frame[ART_FRAME_BODY + 2] = (uint8_t)status;
+    return art_frame_seal(frame, (uint8_t)(REPLY_HEAD + n));
+}
+
+/* Answers the request, and keeps the answer in case the request comes again. */
+static void answer(art_bridge *bridge, int status, uint8_t n, uint8_t flags) {
+    bridge->sequence = bridge->request[0];
+    bridge->pending = false;
+    bridge->reply_bytes =
+        seal(bridge->reply, bridge->sequence, command_of(bridge) | flags, status, n);
+    transmit(bridge, bridge->reply, bridge->reply_bytes);
+}
+
+/* Reads until a new request is pending. Damaged and repeated ones are dealt with on the way. */
+static bool await_request(art_bridge *bridge, uint16_t milliseconds) {
+    while (!bridge->pending) {
+        int byte = bridge->read(bridge->context, milliseconds);
+        if (byte < 0) return false;
+        if (byte) {
+            if (bridge->received < ART_FRAME_BYTES)
+                bridge->request[bridge->received++] = (uint8_t)byte;
+            continue;
+        }
+        uint8_t received = bridge->received;
+        int length = art_frame_open(bridge->request, received);
+        bridge->received = 0;
+        if (length < REQUEST_HEAD) {
+            if (!received || !bridge->greeted) continue;
+            transmit(bridge, bridge->request, seal(bridge->request, 0, 0, ART_LINK_GARBLED, 0));
+        } else if (has_flag(bridge, ART_LINK_REPLY)) {
+            continue; /* our own echo */
+        } else if (bridge->greeted && bridge->request[0] == bridge->sequence &&
+                   command_of(bridge) != ART_DO_HELLO) {
+            transmit(bridge, bridge->reply, bridge->reply_bytes);
+        } else {
+            bridge->request_bytes = (uint8_t)length;
+            bridge->pending = true;
+        }
+    }
+    return true;
+}
+
+/* ---- Commands that fit one frame. Each returns a reply's length, or an error. ---- */
+
+static int describe(art_bridge *bridge) {
+    const art_device *device = bridge->device;
+    const art_model *model = bridge->uploading ? NULL : device->model;
+    uint8_t *at = reply_payload(bridge);
+    *at++ = ART_LINK_VERSION;
+    *at++ = (uint8_t)((model ? ART_INFO_MODEL : 0) | (bridge->uploading ? ART_INFO_UPLOADING : 0) |
+                      (model && device->unsaved ? ART_INFO_UNSAVED : 0) |
+                      (model && device->front_end ? ART_INFO_FRONT_END : 0) |
+                      (ART_WITH_FLOATS ? ART_INFO_FLOATS : 0) |
+                      (ART_WITH_NOMINAL ? ART_INFO_NOMINAL : 0));
+    *at++ = (uint8_t)(ART_LEARNERS);
+    *at++ = ART_BITS;
+    *at++ = (uint8_t)device->row_type;
+    *at = 0;
+    for (const art_front_end *const *each = device->front_ends; each && *each; each++) {
+        *at = (uint8_t)(*at | 1 << (*each)->kind);
+    }
+    at = art_put_number(at + 1, (uint32_t)device->memory_bytes, 4);
+    at = art_put_number(at, device->storage ? device->storage->slot_bytes - ART_STORE_UNIT : 0, 4);
+    if (model) {
+        at = art_put_number(at, (uint32_t)art_device_used(device), 4);
+        at = art_put_number(at, (uint32_t)device->notes_bytes, 4);
+        at = art_put_number(at, (uint32_t)model->samples, 4);
+        at = art_put_number(at, (uint32_t)(model->samples >> 32), 4);
+        at = art_put_number(at, model->count, 2);
+        at = art_put_number(at, model->label_limit, 2);
+        at = art_put_number(at, model->config.max_categories, 2);
+        at = art_put_number(at, model->config.max_classes, 2);
+        at = art_put_number(at, model->config.max_values, 2);
+        *at++ = device->scratch->kernel;
+    }
+    return (int)(at - reply_payload(bridge));
+}
+
+static int read_notes(art_bridge *bridge) {
+    const art_device *device = bridge->device;
+    uint32_t from = art_get_number(bridge->request + REQUEST_HEAD, 4);
+    if (bridge->request_bytes != REQUEST_HEAD + 4 || from > device->notes_bytes) return ART_ERR_ARG;
+    size_t n = ART_MIN(device->notes_bytes - (size_t)from, ART_LINK_PAYLOAD);
+    art_copy(reply_payload(bridge), device->notes + (size_t)from, n);
+    return (int)n;
+}
+
+static int forget(art_bridge *bridge) {
+    if (bridge->request_bytes != REQUEST_HEAD + 2) return ART_ERR_ARG;
+    art_device_forget(bridge->device, (uint16_t)art_get_number(bridge->request + REQUEST_HEAD, 2));
+    return 0;
+}
+
+/* ---- Messages, which are gathered in the free end of the device's block ---- */
+
+typedef struct {
+    uint8_t *bytes;
+    size_t length, room;
+} message;
+
+static message message_of(const art_bridge *bridge) {
+    const art_device *device = bridge->device;
+    size_t at = (size_t)art_align((uint32_t)art_device_used(device)) + SAMPLE_HEAD - SENT_HEAD;
+    at = ART_MIN(at, device->memory_bytes);
+    return (message){(uint8_t *)device->memory + at, bridge->message_bytes,
+                     device->memory_bytes - at};
+}
+
+/* Brings a sample's values into an art_type, in place. */
+static int unpack(const art_bridge *bridge, message sent, art_type *type) {
+    size_t n = bridge->device->model->config.n_inputs;
+    uint8_t wire = sent.bytes[3], *values = sent.bytes + SENT_HEAD;
+    *type = wire < ART_WIRE_INT16 ? (art_type)wire : ART_INT32;
+    uint8_t width = (uint8_t)(wire == ART_WIRE_INT8    ? 1
+                              : wire == ART_WIRE_INT16 ? 2
+                                                       : art_type_bytes(*type));
+    if (wire > ART_WIRE_INT8 || sent.length - SENT_HEAD != n * width) return ART_ERR_ARG;
+    if (width >= 4) return ART_OK;
+    if (n > (sent.room - SENT_HEAD) / 4) return ART_ERR_SPACE;
+    while (n--) {
+        uint32_t sign = width == 1 ? 0x80 : 0x8000;
+        ((uint32_t *)(void *)values)[n] = (art_get_number(values + n * width, width) ^ sign) - sign;
+    }
+    return ART_OK;
+}
+
+static uint8_t *put_vote(uint8_t *at, art_vote vote) {
+    at = art_put_number(at, vote.label, 2);
+    at = art_put_number(at, vote.category, 2);
+    return art_put_number(at, vote.probability, 2);
+}
+
+static int predict(art_bridge *bridge, const void *sample, art_type type, uint8_t ranks) {
+    art_device *device = bridge->device;
+    art_vote votes[ART_MAX_RANKS];
+    art_status status = art_predict(device->model, device->scratch, sample, type,
+                                    device->model->config.n_inputs, votes);
+    if (status != ART_OK) return status;
+    uint8_t count = ranks ? art_rank(device->model, device->scratch, votes, ranks) : 1;
+    uint8_t *at = reply_payload(bridge);
+    for (uint8_t i = 0; i < count; i++) at = put_vote(at, votes[i]);
+    return (int)(at - reply_payload(bridge));
+}
+
+static int learn(art_bridge *bridge, const void *sample, art_type type, uint16_t label) {
+    art_device *device = bridge->device;
+    art_status status = art_device_learn(device, sample, type, label);
+    uint8_t *at = art_put_number(reply_payload(bridge), device->model->count, 2);
+    art_put_number(at, art_take_overflow(device->scratch), 2);
+    return status == ART_OK ? 4 : status;
+}
+
+/* Pushes rows up to the first that completes a sample, which is answered and then learned. */
+static int push_rows(art_bridge *bridge, const uint8_t *rows, size_t length, uint16_t label) {
+    art_device *device = bridge->device;
+    if (!device->front_end) return ART_LINK_UNKNOWN;
+    size_t row_bytes = art_row_bytes(device), taken = 0;
+    int outcome = 0;
+    if (length % row_bytes) return ART_ERR_ARG;
+    if (!length) art_device_interrupt(device);
+    for (; !outcome && taken * row_bytes < length; taken++) {
+        outcome = art_device_push(device, rows + taken * row_bytes);
+    }
+    uint8_t *at = art_put_number(reply_payload(bridge), (uint32_t)taken, 4);
+    if (outcome == 1) {
+        art_vote vote = {ART_NONE, ART_NONE, 0};
+        outcome = art_device_predict(device, NULL, ART_INT32, &vote);
+        at = put_vote(at, vote);
+        if (!outcome && label != ART_NONE)
+            outcome = art_device_learn(device, NULL, ART_INT32, label);
+    }
+    return outcome < 0 ? outcome : (int)(at - reply_payload(bridge));
+}
+
+static int act_on(art_bridge *bridge, message sent) {
+    art_device *device = bridge->device;
+    if (command_of(bridge) == ART_DO_WRITE_NOTES) {
+        for (size_t i = 0; i < sent.length; i++) device->notes[i] = sent.bytes[i];
+        device->notes_bytes = sent.length;
+        device->unsaved = true;
+        return 0;
+    }
+    if (sent.length < SENT_HEAD) return ART_ERR_ARG;
+    uint16_t label = (uint16_t)art_get_number(sent.bytes, 2);
+    const uint8_t *values = sent.bytes + SENT_HEAD;
+    if (command_of(bridge) == ART_DO_ROWS) {
+        if (sent.bytes[3] != device->row_type) return ART_ERR_ARG;
+        return push_rows(bridge, values, sent.length - SENT_HEAD, label);
+    }
+    art_type type;
+    int status = unpack(bridge, sent, &type);
+    if (status != ART_OK) return status;
+    return command_of(bridge) == ART_DO_LEARN ? learn(bridge, values, type, label)
+                                              : predict(bridge, values, type, sent.bytes[2]);
+}
+
+static int gather(art_bridge *bridge, uint8_t under_way) {
+    if (has_flag(bridge, ART_LINK_FIRST)) {
+        bridge->message_bytes = 0;
+    } else if (under_way != command_of(bridge)) {
+        return ART_LINK_OUT_OF_TURN;
+    }
+    message sent = message_of(bridge);
+    size_t n = bridge->request_bytes - (size_t)REQUEST_HEAD;
+    if (sent.length + n > sent.room) return ART_ERR_SPACE;
+    art_copy(sent.bytes + sent.length, bridge->request + REQUEST_HEAD, n);
+    bridge->message_bytes = sent.length += n;
+    if (!has_flag(bridge, ART_LINK_MORE)) return act_on(bridge, sent);
+    bridge->message_command = command_of(bridge);
+    return 0;
+}
+
+/* ---- Whole models. The core drives the file, and its callbacks wait for the frames. ---- */
+
+static bool goes_on(const art_bridge *bridge, uint8_t command) {
+    return command_of(bridge) == command && !has_flag(bridge, ART_LINK_FIRST);
+}
+
+static int send_model(void *context, void *bytes, size_t n) {
+    art_bridge *bridge = context;
+    for (size_t i = 0; i < n; i++) {
+        if (bridge->at == ART_LINK_PAYLOAD) {
+            answer(bridge, ART_OK, ART_LINK_PAYLOAD, ART_LINK_MORE);
+            if (!await_request(bridge, ART_BRIDGE_PATIENCE) || !goes_on(bridge, ART_DO_READ_MODEL))
+                return 1;
+            bridge->at = 0;
+        }
+        reply_payload(bridge)[bridge->at++] = ((const uint8_t *)bytes)[i];
+    }
+    return 0;
+}
+
+static void download(art_bridge *bridge) {
+    bridge->at = 0;
+    if (art_device_write(bridge->device, send_model, bridge) == ART_OK)
+        answer(bridge, ART_OK, bridge->at, 0);
+}
+
+static void conclude(art_bridge *bridge, int outcome) {
+    answer(bridge, ART_MIN(outcome, 0), (uint8_t)ART_MAX(outcome, 0), 0);
+}
+
+static bool asks_for_info(const art_bridge *bridge) {
+    return command_of(bridge) == ART_DO_HELLO || command_of(bridge) == ART_DO_INFO;
+}
+
+/* Waits for the upload's next frame. If it does not come, `uploading` is cleared. */
+static bool await_upload(art_bridge *bridge) {
+    answer(bridge, ART_OK, 0, 0);
+    while (await_request(bridge, ART_BRIDGE_PATIENCE) && command_of(bridge) != ART_DO_WRITE_MODEL) {
+        conclude(bridge, asks_for_info(bridge) ? describe(bridge) : ART_LINK_NO_MODEL);
+    }
+    bridge->at = REQUEST_HEAD;
+    return bridge->uploading = bridge->pending && goes_on(bridge, ART_DO_WRITE_MODEL);
+}
+
+static int receive_model(void *context, void *bytes, size_t n) {
+    art_bridge *bridge = context;
+    for (size_t i = 0; i < n; i++) {
+        while (bridge->at == bridge->request_bytes) {
+            if (!has_flag(bridge, ART_LINK_MORE) || !await_upload(bridge)) return 1;
+        }
+        ((uint8_t *)bytes)[i] = bridge->request[bridge->at++];
+    }
+    return 0;
+}
+
+static void upload(art_bridge *bridge) {
+    bridge->uploading = true;
+    bridge->at = REQUEST_HEAD;
+    art_status status = art_device_load(bridge->device, receive_model, bridge);
+    bool ended = bridge->at == bridge->request_bytes && !has_flag(bridge, ART_LINK_MORE);
+    if (status == ART_OK && !ended) status = ART_ERR_DAMAGED;
+    if (status != ART_OK) art_device_restore(bridge->device);
+    if (bridge->uploading) conclude(bridge, status);
+    bridge->uploading = false;
+}
+
+/* ---- The loop ---- */
+
+static int carry_out(art_bridge *bridge, uint8_t under_way) {
+    switch (command_of(bridge)) {
+    case ART_DO_FORGET:
+        return forget(bridge);
+    case ART_DO_SAVE:
+        return bridge->device->storage ? (int)art_device_save(bridge->device) : ART_LINK_UNKNOWN;
+    case ART_DO_READ_NOTES:
+        return read_notes(bridge);
+    case ART_DO_READ_MODEL:
+    case ART_DO_WRITE_MODEL:
+        return ART_LINK_OUT_OF_TURN;
+    case ART_DO_PREDICT:
+    case ART_DO_LEARN:
+    case ART_DO_ROWS:
+    case ART_DO_WRITE_NOTES:
+        return gather(bridge, under_way);
+    default:
+        return ART_LINK_UNKNOWN;
+    }
+}
+
+static void serve(art_bridge *bridge) {
+    const uint8_t command = command_of(bridge), under_way = bridge->message_command;
+    const bool first = has_flag(bridge, ART_LINK_FIRST);
+    bridge->message_command = 0;
+    bridge->greeted |= command == ART_DO_HELLO;
+    if (!bridge->greeted) {
+        conclude(bridge, ART_LINK_UNGREETED);
+    } else if (asks_for_info(bridge)) {
+        conclude(bridge, describe(bridge));
+    } else if (command == ART_DO_WRITE_MODEL && first) {
+        upload(bridge);
+    } else if (!bridge->device->model) {
+        conclude(bridge, ART_LINK_NO_MODEL);
+    } else if (command == ART_DO_READ_MODEL && first) {
+        download(bridge);
+    } else {
+        conclude(bridge, carry_out(bridge, under_way));
+    }
+}
+
+void art_bridge_poll(art_bridge *bridge) {
+    if (!await_request(bridge, 0)) return;
+    do {
+        serve(bridge);
+    } while (bridge->pending); /* the request that broke off a transfer */
+}

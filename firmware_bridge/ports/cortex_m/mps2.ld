@@ -1,0 +1,6 @@
+MEMORY {
+    FLASH : ORIGIN = 0, LENGTH = 2M
+    STORE : ORIGIN = 2M, LENGTH = 2M
+    RAM : ORIGIN = 0x20000000, LENGTH = 1M
+}
+INCLUDE sections.ld

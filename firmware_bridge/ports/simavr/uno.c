@@ -1,0 +1,110 @@
+/* Runs a sketch on an emulated Uno whose serial port is a pseudo-terminal:
+ *
+ *   cc uno.c -I/usr/include/simavr -lsimavr -lutil -o uno && ./uno sketch.elf
+ *
+ * It prints the terminal's name, then obeys lines on standard input, and ends when that does:
+ *
+ *   analog CHANNEL MILLIVOLTS    digital PIN LEVEL (pins 2 to 7)    wait MILLISECONDS    reset
+ *   stack (prints the bytes of RAM that the stack has never reached) */
+#define _DEFAULT_SOURCE
+#include <fcntl.h>
+#include <poll.h>
+#include <pty.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <avr_adc.h>
+#include <avr_ioport.h>
+#include <avr_uart.h>
+#include <sim_elf.h>
+
+#define CLOCK 16000000
+#define MILLIVOLTS 5000
+#define SLICE 4000 /* cycles between looks at the outside */
+#define RAM_START 0x100
+#define PAINT 0xA5
+
+static avr_t *avr;
+static int terminal, accepting = 1;
+static avr_cycle_count_t waiting_until;
+static unsigned static_end;
+
+static avr_irq_t *uart(int line) { return avr_io_getirq(avr, AVR_IOCTL_UART_GETIRQ('0'), line); }
+
+static void on_uart(avr_irq_t *irq, uint32_t value, void *context) {
+    (void)context;
+    uint8_t byte = (uint8_t)value;
+    if (irq != uart(UART_IRQ_OUTPUT)) {
+        accepting = irq == uart(UART_IRQ_OUT_XON);
+    } else if (write(terminal, &byte, 1) < 0) {
+        return; /* nobody is reading */
+    }
+}
+
+static void start(void) {
+    uint32_t flags = 0;
+    avr_ioctl(avr, AVR_IOCTL_UART_SET_FLAGS('0'), &flags);
+    memset(avr->data + RAM_START, PAINT, avr->ramend + 1u - RAM_START);
+    accepting = 1;
+}
+
+static void obey(const char *line) {
+    unsigned which, value;
+    if (sscanf(line, "analog %u %u", &which, &value) == 2 && which < 6) {
+        avr_raise_irq(avr_io_getirq(avr, AVR_IOCTL_ADC_GETIRQ, (int)which), value);
+    } else if (sscanf(line, "digital %u %u", &which, &value) == 2 && which < 8) {
+        avr_ioport_external_t held = {.name = 'D', .mask = 1u << which, .value = value << which};
+        avr_ioctl(avr, AVR_IOCTL_IOPORT_SET_EXTERNAL('D'), &held); /* overrides the pull-up */
+        avr_raise_irq(avr_io_getirq(avr, AVR_IOCTL_IOPORT_GETIRQ('D'), (int)which), value);
+    } else if (sscanf(line, "wait %u", &value) == 1) {
+        waiting_until = avr->cycle + (avr_cycle_count_t)value * (CLOCK / 1000);
+    } else if (!strcmp(line, "reset\n")) {
+        avr_reset(avr);
+        start();
+    } else if (!strcmp(line, "stack\n")) {
+        for (value = 0; avr->data[static_end + value] == PAINT;) value++;
+        printf("%u\n", value);
+    } else {
+        fprintf(stderr, "Not understood: %s", line);
+    }
+}
+
+int main(int argc, char **argv) {
+    static elf_firmware_t firmware;
+    struct termios raw = {.c_cflag = CREAD};
+    char line[80];
+    int other_end;
+    cfmakeraw(&raw);
+    if (argc != 2 || elf_read_firmware(argv[1], &firmware)) return 2;
+    if (openpty(&terminal, &other_end, NULL, &raw, NULL)) return 1;
+    fcntl(terminal, F_SETFL, O_NONBLOCK);
+    setvbuf(stdin, NULL, _IONBF, 0);
+    setvbuf(stdout, NULL, _IOLBF, 0);
+
+    avr = avr_make_mcu_by_name("atmega328p");
+    avr_init(avr);
+    firmware.frequency = CLOCK;
+    firmware.vcc = firmware.avcc = firmware.aref = MILLIVOLTS;
+    avr_load_firmware(avr, &firmware);
+    static_end = RAM_START + firmware.datasize + firmware.bsssize;
+    avr_irq_register_notify(uart(UART_IRQ_OUTPUT), on_uart, NULL);
+    avr_irq_register_notify(uart(UART_IRQ_OUT_XON), on_uart, NULL);
+    avr_irq_register_notify(uart(UART_IRQ_OUT_XOFF), on_uart, NULL);
+    start();
+    printf("%s\n", ttyname(other_end));
+
+    for (;;) {
+        struct pollfd input = {STDIN_FILENO, POLLIN, 0};
+        while (avr->cycle >= waiting_until && poll(&input, 1, 0) > 0) {
+            if (!fgets(line, sizeof line, stdin)) return 0;
+            obey(line);
+        }
+        for (uint8_t byte; accepting && read(terminal, &byte, 1) == 1;) {
+            avr_raise_irq(uart(UART_IRQ_INPUT), byte);
+        }
+        for (avr_cycle_count_t end = avr->cycle + SLICE; avr->cycle < end;) {
+            if (avr_run(avr) >= cpu_Done) return 1;
+        }
+    }
+}

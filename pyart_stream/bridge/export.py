@@ -1,0 +1,124 @@
+"""Writing a model, with the core, as C sources or as an Arduino library."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .._core.device import block_of, bytes_on_board, front_of, resized, shape_of
+from .._core.link import WIRE_TYPES
+from ..models.columns import Columns
+from ..models.estimator import number, whole
+from ..models.storage import FilePath
+from . import generate, image, sources
+from .image import Image
+from .shrink import shrink
+
+_ROW_TYPE = WIRE_TYPES["<f4"]
+_DEVICE_BYTES = 96  # an art_device on a 32-bit CPU, rounded up
+_SLOT_HEADER_BYTES = 16  # with the padding of the last write
+# What tests/test_export.py finds with any learner, rounded up. Learning includes the bridge.
+_STACK_BYTES = 1000
+_CODE_BYTES = {True: 6000, False: 20_000}
+_FRONT_CODE_BYTES = {None: 0, "window": 5000, "gesture": 5000, "ink": 7000}
+_ONLY_FOR_LEARNING = ("bridge", "link", "store")
+_INK_CHANNELS = Columns(3, ("x", "y", "pen"), {})
+# An AVR's flash has room for one learner at one width.
+_ARDUINO_OPTIONS = """\
+#ifdef __AVR__
+#define ART_LEARNERS ART_STREAM
+#define ART_BITS 8
+#define ART_WITH_NOMINAL 0
+#endif
+"""
+
+
+class Exported(NamedTuple):
+    """`model` is what was written. `stack` and `code` are upper bounds for a Cortex-M0."""
+
+    model: Any
+    changes: list[str]
+    ram: int
+    flash: int
+    stack: int
+    code: int
+    slot: int  # bytes of storage for one saved copy; 0 if it is frozen
+
+
+def _trimmed(copy: Image) -> Image:
+    """A model that will not learn needs no spare room."""
+    if shape_of(copy.engine).bits:
+        copy.engine = resized(copy.engine, max_categories=max(copy.engine.count, 1))
+    return copy
+
+
+def _needs(copy: Image, frozen: bool) -> int:
+    """The bytes of the model and all around it, in RAM and, if it is frozen, in flash."""
+    notes = (
+        image.names_table(image.labels_of(copy.texts)) if frozen else image.pack_notes(copy.texts)
+    )
+    room = 0 if frozen else image.working_room(copy.engine.n_inputs, len(notes))
+    used = bytes_on_board(copy.to_bytes(notes), copy.engine, _ROW_TYPE) + room
+    return used + -used % 8 + _DEVICE_BYTES
+
+
+def _channels(model: Any) -> Columns:
+    columns: Columns = model.columns_
+    if not hasattr(model, "front_end"):
+        return columns
+    return _INK_CHANNELS if model.front_end.kind == "ink" else model.front_end.channels(columns)
+
+
+def export(
+    model: Any,
+    folder: FilePath,
+    *,
+    frozen: bool = False,
+    memory: int | None = None,
+    min_confidence: float = 0.0,
+    arduino: bool = False,
+) -> Exported:
+    """Write a model or Recognizer as C sources that need nothing else.
+
+    Args:
+        frozen: Read the model in place from flash, and never learn.
+        memory: Shrink the model to this many bytes of RAM, or of flash and RAM if it is frozen.
+        min_confidence: The firmware gives no answer below this.
+        arduino: Lay the folder out as an Arduino library, with example sketches.
+    """
+    min_confidence = number("min_confidence", min_confidence, 0, 1)
+    if frozen and arduino:
+        raise ValueError("A frozen model needs no library. Export it into the sketch's src folder.")
+    changes: list[str] = []
+    if memory is not None and not (frozen and _needs(_trimmed(Image(model)), True) <= memory):
+        needs = partial(_needs, frozen=frozen)
+        model, changes = shrink(model, whole("memory", memory, 1, 2**63 - 1), needs)
+    copy = _trimmed(Image(model)) if frozen else Image(model)
+    file, labels = copy.to_bytes(), image.labels_of(copy.texts)
+    block, names = block_of(copy.engine), image.names_table(labels)
+    flash = len(block) + len(names) if frozen else len(file)
+    ram = _needs(copy, frozen) - flash * frozen
+    shape = shape_of(copy.engine)
+    about = generate.Description(
+        shape, front_of(file), _channels(model), labels, min_confidence, ram - _DEVICE_BYTES, frozen
+    )
+
+    files = sources.core_files(generate.options(shape), _ONLY_FOR_LEARNING * frozen)
+    files["pyart_model.h"] = generate.header(about)
+    files["pyart_model.c"] = (
+        generate.frozen_source(about, block, names, copy.engine.nbytes - len(block))
+        if frozen
+        else generate.learning_source(about, file)
+    )
+    sources.write_folder(Path(folder), _as_library(files) if arduino else files)
+    code = _CODE_BYTES[frozen] + _FRONT_CODE_BYTES[about.front and about.front.kind]
+    slot = 0 if frozen else len(file) + _SLOT_HEADER_BYTES
+    return Exported(model, changes, ram, flash, _STACK_BYTES, code, slot)
+
+
+def _as_library(files: dict[str, str]) -> dict[str, str]:
+    return sources.arduino_files() | {f"src/{name}": text for name, text in files.items()}
+
+
+def export_library(folder: FilePath) -> None:
+    """Write the Arduino library with no model, for sketches that make or receive their own."""
+    sources.write_folder(Path(folder), _as_library(sources.core_files(_ARDUINO_OPTIONS)))

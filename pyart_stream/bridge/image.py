@@ -1,0 +1,157 @@
+"""A model file as a board keeps it: front end, model, and notes that hold all the rest.
+
+The notes are the labels as text, for the firmware, and then the host's JSON sections, deflated so
+that they take some 60 bytes of an Uno's EEPROM.
+"""
+
+import json
+import zlib
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from .._core.container import Section, read_sections, write_sections
+from .._core.device import NOTES, front_of, shape_of
+from .._core.engine import Engine
+from .._core.front import SECTION as FRONT
+from .._core.link import BoardError
+from ..models import StreamARTMAP
+from ..models.columns import Columns
+from ..models.inputs import printed
+from ..models.model import as_json
+from ..recognize import Gesture, Ink, Recognizer, Window
+from ..recognize.recognizer import build
+
+Texts = dict[str, bytes]
+
+# Primes the deflater. It is part of the link's version, and may not change without that.
+_COMMON_TEXT = (
+    b'RECO{"front_end":"window","params":{"hop":,"size":"gesture","params":{"points":8,"rest":24},'
+    b'"rate":0}\n"alpha":0.001,"beta":1.0,"choice":"weber","epochs":1,"match_tracking":"MT+",'
+    b'"vigilance":0.0"max_classes":"names":["notes":{"label":{"name":"label","slot":'
+    b'PARM{"algorithm":"stream","facts":{},"notes":{},"params":{"bits":16,"bits":8,"categorical":null,'
+    b'"max_categories":null,"max_values":32,"memory":null,"ranges":null}}\n'
+    b'COLS{"count":,"names":null,"text":[]}\nLABL{"labels":["'
+)
+_RAW_DEFLATE = -15
+_MAX_TEXT_BYTES = 1 << 26
+_LABEL_ROOM = 32  # for labels that are taught later
+_MESSAGE_HEAD = 16  # with its alignment
+
+
+def texts_of(sections: Iterable[Section]) -> Texts:
+    return {part[0]: part[1] for part in sections if isinstance(part, tuple) and part[0] != FRONT}
+
+
+def labels_of(texts: Texts) -> list[Any]:
+    return list(json.loads(texts["LABL"])["labels"])
+
+
+def name_of(label: Any) -> bytes:
+    """C text cannot hold a zero, so U+FFFD stands for it."""
+    return printed(label).replace("\0", "\ufffd").encode(errors="replace")
+
+
+def names_table(labels: Sequence[Any]) -> bytes:
+    """As `art_device_label` reads them."""
+    names = (b"" if label is None else name_of(label) for label in labels)
+    return len(labels).to_bytes(2, "little") + b"".join(name + b"\0" for name in names)
+
+
+def pack_notes(texts: Texts) -> bytes:
+    names = names_table(labels_of(texts))
+    packer = zlib.compressobj(9, wbits=_RAW_DEFLATE, zdict=_COMMON_TEXT + names)
+    lines = b"\n".join(name.encode() + text for name, text in texts.items())
+    return names + packer.compress(lines) + packer.flush()
+
+
+def unpack_notes(notes: bytes) -> Texts:
+    packed = notes[2:].split(b"\0", int.from_bytes(notes[:2], "little"))[-1]
+    names = notes[: len(notes) - len(packed)]
+    unpacker = zlib.decompressobj(_RAW_DEFLATE, _COMMON_TEXT + names)
+    lines = unpacker.decompress(packed, _MAX_TEXT_BYTES).split(b"\n")
+    return {line[:4].decode(): line[4:] for line in lines}
+
+
+def working_room(n_inputs: int, notes_bytes: int) -> int:
+    """The free memory in which the bridge gathers a sample, or notes with a new label."""
+    return _MESSAGE_HEAD + _LABEL_ROOM + max(8 * n_inputs, notes_bytes + _LABEL_ROOM)
+
+
+class Image:
+    """A copy of a model or Recognizer, taken apart."""
+
+    def __init__(self, model: Any) -> None:
+        sections = read_sections(model.to_bytes())
+        engines = [part for part in sections if isinstance(part, Engine)]
+        texts = [part for part in sections if isinstance(part, tuple)]
+        several = getattr(getattr(model, "front_end", None), "network_widths", ())
+        if len(engines) > 1 or several:
+            raise ValueError(
+                "This model is several networks, and a board runs only one. Train a single "
+                "network, such as the default learner."
+            )
+        if not engines:
+            raise ValueError("This model has learned nothing yet, so its inputs are not known.")
+        self.engine, self.texts = engines[0], texts_of(texts)
+        self._front = [part for part in texts if part[0] == FRONT]
+
+    def to_bytes(self, notes: bytes | None = None) -> bytes:
+        notes = pack_notes(self.texts) if notes is None else notes
+        return write_sections([*self._front, self.engine, (NOTES, notes)])
+
+    def model(self) -> Any:
+        return build([*self.texts.items(), self.engine])
+
+
+def name_the_unnamed(labels: list[Any], ids: Iterable[int]) -> None:
+    """Classes that a board was taught with no host are called by their numbers."""
+    for id_ in ids:
+        labels.extend([None] * (id_ + 1 - len(labels)))
+        if labels[id_] is None:
+            name: Any = id_
+            while name in labels:
+                name = f"board {name}"
+            labels[id_] = name
+
+
+def model_from(notes: bytes, engine: Engine, used: Iterable[int]) -> Any:
+    """The model or Recognizer around a board's engine, whose classes have the ids `used`."""
+    try:
+        texts = unpack_notes(notes)
+        labels = labels_of(texts)
+        labels += [None] * (engine.label_limit - len(labels))
+        name_the_unnamed(labels, used)
+        texts["LABL"] = as_json({"labels": labels}).encode()
+        return build([*texts.items(), engine])
+    except (zlib.error, LookupError, TypeError, ValueError, RecursionError) as error:
+        raise BoardError("The board's notes on its labels and columns are damaged.") from error
+
+
+def split(data: bytes) -> tuple[bytes, Engine]:
+    """The notes and engine in a board's model file."""
+    sections = read_sections(data)
+    (engine,) = (part for part in sections if isinstance(part, Engine))
+    return texts_of(sections).get(NOTES) or pack_notes(_describe(data, engine)), engine
+
+
+def _describe(data: bytes, engine: Engine) -> Texts:
+    """The host's sections for a model that a firmware made by itself."""
+    shape, front = shape_of(engine), front_of(data)
+    if shape.learner != "stream" or shape.n_nominal:
+        raise BoardError(
+            "The board made its own model, and of those only the default learner on amounts can "
+            "be read. Push or export a model instead."
+        )
+    model: Any = StreamARTMAP(max_categories=shape.max_categories, bits=shape.bits)
+    if front:
+        sensors = {"window": Window, "gesture": Gesture}
+        model = Recognizer(
+            Ink() if front.kind == "ink" else sensors[front.kind](front.size, front.hop), model
+        )
+        model.rate = front.rate / 1000 or None
+    texts = texts_of(read_sections(model.to_bytes()))
+    return texts | {
+        "PARM": as_json(json.loads(texts["PARM"]) | {"facts": {}}).encode(),
+        "COLS": as_json(Columns(shape.n_inputs, None, {}).to_json()).encode(),
+        "LABL": b'{"labels":[]}',
+    }

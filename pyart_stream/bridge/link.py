@@ -1,0 +1,83 @@
+"""Requests to a board over a serial port, repeated until they are answered."""
+
+import os
+import time
+from collections.abc import Iterator
+
+from .._core import link as core
+from .._core.link import FIRST, MORE, PAYLOAD, REPLY, BoardError, Command
+from ..streams.ports import PORT_ERRORS, open_port
+
+_FIRST_WAIT, _LONGEST_WAIT = 0.1, 1.0  # seconds before a request is sent again
+_READ_SECONDS = 0.02
+_BITS_AN_EXCHANGE = 2 * 10 * core.FRAME_BYTES
+
+
+class Link:
+    """Not safe for threads. `timeout` is how long one frame may go unanswered."""
+
+    def __init__(self, name: str, baud: int, timeout: float) -> None:
+        self.name, self._timeout = name, timeout
+        self._baud = baud
+        self._port = open_port(name, baud)
+        self._port.timeout = _READ_SECONDS
+        self._sequence = os.urandom(1)[
+            0
+        ]  # so that an earlier session's reply is not taken for ours
+        self._received = b""
+
+    def close(self) -> None:
+        self._port.close()
+
+    def call(self, command: Command, message: bytes = b"") -> bytes:
+        """Send a message of any length, and return the reply, of any length."""
+        for start in range(0, len(message) or 1, PAYLOAD):
+            flags = FIRST * (start == 0) | MORE * (start + PAYLOAD < len(message))
+            reply = self._exchange(command, flags, message[start : start + PAYLOAD])
+            parts = [core.payload_of(reply, self.name, command)]
+        while reply[1] & MORE:
+            reply = self._exchange(command, 0, b"")
+            parts.append(core.payload_of(reply, self.name, command))
+        return b"".join(parts)
+
+    def _exchange(self, command: Command, flags: int, payload: bytes) -> bytes:
+        self._sequence = (self._sequence + 1) % 256
+        request = core.seal(bytes([self._sequence, command | flags]) + payload)
+        expected = (self._sequence, command | REPLY | MORE)
+        deadline, wait = time.monotonic() + self._timeout, _FIRST_WAIT
+        try:
+            while time.monotonic() < deadline:
+                self._port.write(request)
+                for reply in self._replies(wait + _BITS_AN_EXCHANGE / self._baud):
+                    if reply is None or core.asks_for_repeat(reply):
+                        break
+                    if len(reply) > 2 and (reply[0], reply[1] | MORE) == expected:
+                        return reply
+                else:
+                    wait = min(2 * wait, _LONGEST_WAIT)
+        except PORT_ERRORS as error:
+            raise BoardError(f"The board on {self.name} is gone: {error}") from error
+        if command == Command.HELLO:
+            raise BoardError(
+                f"No board answers on {self.name} at {self._baud} baud. Check the rate, and that "
+                "its firmware runs the bridge."
+            )
+        raise BoardError(
+            f"The board on {self.name} has stopped answering. The last request may or may not "
+            "have been carried out."
+        )
+
+    def _replies(self, seconds: float) -> Iterator[bytes | None]:
+        """The frames that arrive within this time; None for a damaged one."""
+        deadline = time.monotonic() + seconds
+        while True:
+            frame, zero, rest = self._received.partition(b"\0")
+            if zero:
+                self._received = rest
+                if frame:
+                    yield core.unseal(frame)
+            elif time.monotonic() < deadline:
+                self._received = frame[-core.FRAME_BYTES :]
+                self._received += self._port.read(self._port.in_waiting or 1)
+            else:
+                return

@@ -1,0 +1,166 @@
+"""A board's model behind the interface of a local one."""
+
+import struct
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from .._core.engine import MAX_CLASSES, NONE, Engine, Floats, Ids, Settings, Votes
+from .._core.link import VERSION, WIRE_TYPES, BoardError, Command, Flag, names_in
+from .link import Link
+
+_FIRMWARE, _MODEL = struct.Struct("<6B2I"), struct.Struct("<2IQ5HB")
+SAMPLE_HEAD = struct.Struct("<HBB")  # label, ranks, type
+VOTE = struct.Struct("<3H")
+_MISSING_INTEGER = -(2**31)
+
+
+class Firmware(NamedTuple):
+    """What a board can run. `memory` and `storage` are bytes for one model."""
+
+    flags: Flag
+    learners: list[str]
+    bits: list[int]
+    row_type: int
+    front_ends: list[str]
+    memory: int
+    storage: int
+
+
+class Held(NamedTuple):
+    """The model that a board holds."""
+
+    bytes: int
+    notes_bytes: int
+    samples: int
+    categories: int
+    label_limit: int
+    max_categories: int
+    max_classes: int
+    max_values: int
+    kernel: int
+
+
+def ask(link: Link, command: Command = Command.INFO) -> tuple[Firmware, Held | None]:
+    reply = link.call(command)
+    if reply[:1] != bytes([VERSION]) or len(reply) - _FIRMWARE.size not in (0, _MODEL.size):
+        raise BoardError(
+            f"The board on {link.name} speaks another version of the link. Build its firmware "
+            "again from this version's sources."
+        )
+    _, flags, learners, bits, row_type, fronts, memory, storage = _FIRMWARE.unpack_from(reply)
+    firmware = Firmware(
+        Flag(flags),
+        names_in(learners, "art_learner", "ART_"),
+        [width for width in (8, 16) if bits & width],
+        row_type,
+        names_in(fronts, "art_front_kind", "ART_FRONT_", by_shift=True),
+        memory,
+        storage,
+    )
+    held = reply[_FIRMWARE.size :]
+    return firmware, Held(*_MODEL.unpack(held)) if held else None
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def as_type(values: Floats, name: str) -> bytes | None:
+    """The values in one of the link's types, or None if that would alter any."""
+    missing = np.isnan(values)
+    if name == "<i4" and (values == _MISSING_INTEGER).any():
+        return None
+    sent = (np.where(missing, _MISSING_INTEGER, values) if name == "<i4" else values).astype(name)
+    same = (sent == values) | (missing & (sent.itemsize >= 4))
+    return sent.tobytes() if same.all() else None
+
+
+def _message(row: Floats, label: int, ranks: int) -> bytes:
+    packed = ((code, as_type(row, name)) for name, code in WIRE_TYPES.items())
+    code, values = next((code, values) for code, values in packed if values is not None)
+    return SAMPLE_HEAD.pack(label, ranks, code) + values
+
+
+class RemoteEngine(Engine):
+    """The learners' Python classes run on this as they do on an Engine.
+
+    `before_learning` lets the owner send new labels first; `on_label` tells it each id answered.
+    """
+
+    before_learning: Callable[[], None]
+    on_label: Callable[[int], None]
+
+    def __init__(self, link: Link, held: Held) -> None:
+        self._link, self._held = link, held
+        self._predicted = np.empty(0)
+        self._overflow = NONE
+        self.nbytes, self.max_values = held.bytes, held.max_values
+        self.capacity = held.max_categories or held.max_classes
+        self.max_classes = held.max_classes or MAX_CLASSES
+        self.predict_row, self.learn_row = self._predict_row, self._learn_row
+
+    def _predict(self, row: Floats, ranks: int) -> list[tuple[int, int, int]]:
+        votes = list(VOTE.iter_unpack(self._link.call(Command.PREDICT, _message(row, 0, ranks))))
+        for label, _, _ in votes:
+            self.on_label(label)
+        return votes
+
+    def _learn(self, row: Floats, label: int) -> None:
+        self.before_learning()
+        reply = self._link.call(Command.LEARN, _message(row, label, 0))
+        count, overflow = struct.unpack("<2H", reply)
+        self._held = self._held._replace(categories=count)
+        self._overflow = self._overflow if overflow == NONE else overflow
+
+    def _predict_row(self, row: bytes) -> int:
+        self._predicted = np.frombuffer(row)
+        return -1 if np.isinf(self._predicted).any() else self._predict(self._predicted, 0)[0][0]
+
+    def _learn_row(self, row: bytes, label: int) -> int:
+        if np.isinf(values := np.frombuffer(row)).any():
+            return -1
+        self._learn(values, label)
+        return 1
+
+    def rank(self, ranks: int) -> list[tuple[int, int, int]]:
+        return self._predict(self._predicted, ranks)
+
+    def run(self, rows: Floats, labels: Ids | None, ranks: int | None) -> Votes:
+        votes = np.empty((len(rows), 0 if ranks is None else ranks or 1, 3), np.uint16)
+        votes[:] = NONE, NONE, 0
+        for index, row in enumerate(rows):
+            if ranks is not None and (found := self._predict(row, ranks)):
+                votes[index, : len(found)] = found
+            if labels is not None and labels[index] != NONE:
+                self._learn(row, int(labels[index]))
+        return Votes(votes[..., 0], votes[..., 1], votes[..., 2])
+
+    def forget(self, label: int) -> None:
+        self._link.call(Command.FORGET, label.to_bytes(2, "little"))
+        self._refresh()
+
+    def take_overflow(self) -> int | None:
+        column, self._overflow = self._overflow, NONE
+        return None if column == NONE else column
+
+    def is_built_from(self, settings: Settings) -> bool:
+        return True
+
+    def _refresh(self) -> Held:
+        self._held = ask(self._link)[1] or self._held
+        return self._held
+
+    @property
+    def samples(self) -> int:
+        return self._refresh().samples
+
+    @property
+    def count(self) -> int:
+        return self._held.categories
+
+    @property
+    def is_full(self) -> bool:
+        return 0 < self.count == self._held.max_categories
+
+    @property
+    def label_limit(self) -> int:
+        return self._held.label_limit
