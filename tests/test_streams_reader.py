@@ -259,8 +259,13 @@ def test_json_has_null_for_missing_and_takes_a_question_mark_as_a_label():
     found = read(text)
     assert found.schema.names == ("a.x", "a.y.1", "on")
     assert found.rows == [[1, 2, "true", "?"], [None, None, 'a "b", c', None], BAD, BAD]
-    assert 'line 5: \'{"a": {"x": 1\' is not a JSON object' in found.messages
+    assert 'line 5: \'{"a": {"x": 1\' is not a JSON row' in found.messages
     assert read('[1, 2e0, "a"]\n' + "[" * 100_000).rows == [[1, 2, "a"], BAD]
+
+
+def test_a_json_file_has_a_column_for_each_key_and_may_be_one_array():
+    text = '[\n{"x": 1},\n{"label": "a", "x": 2, "note": "n"},\n{"x": 3, "label": "b"}\n]'
+    assert read(text, live=False).rows == [[1, None, None], [2, "n", "a"], [3, None, "b"]]
 
 
 def test_columns_are_chosen_by_name_number_or_range():
@@ -357,6 +362,8 @@ def test_a_label_that_contradicts_the_schema_is_refused(text, label):
     [
         (b"", "it is empty"),
         (b"x,y,label\n", "a header or title"),
+        (json.dumps([{"x": 1, "label": "a"}] * 2).encode(), "one object on each line"),
+        (json.dumps([{"x": 1, "label": "a"}] * 2, indent=1).encode(), "one object on each line"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
         (b"x;y;label\n1.234,5;2;a\n", "no usable row"),
     ],

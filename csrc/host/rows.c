@@ -71,16 +71,17 @@ static rows_kind classify(const rows_dialect *dialect, rows_span text, double *v
 }
 
 /* Returns where the value starts. A bare name never starts with a digit, so 12:30 is a value. */
-static const char *read_key(const char *at, char separator, rows_span *key) {
+static const char *read_key(const rows_dialect *dialect, const char *at, rows_span *key) {
+    const char separator = dialect->separator;
     const char *end = at;
     *key = (rows_span){at, 0};
-    if (*at == '"') {
+    if (*at == '"' && dialect->literal) {
         for (end++; *end != '"' && *end != '\n';) end++;
         if (*end != '"' || end[1] != ':') return at;
         *key = trimmed(at + 1, end);
         return skip_padding(end + 2, separator);
     }
-    if (decimal_is_digit(*at)) return at;
+    if (decimal_is_digit(*at) || *at == '"') return at;
     for (; *end != ':' && *end != '='; end++)
         if (ends_cell(*end, separator)) return at;
     *key = trimmed(at, end);
@@ -127,7 +128,7 @@ static inline split_line split(const rows_dialect *shared, const char *at, rows_
         at = skip_padding(at, separator);
         if (separator == ' ' && *at == '\n') break;
         rows_cell *cell = line.cells < room ? cells + line.cells : &spare;
-        if (dialect.keyed) at = read_key(at, separator, &cell->key);
+        if (dialect.keyed) at = read_key(shared, at, &cell->key);
         const char *end = decimal_read(at, dialect.decimal_point, comma, &cell->value);
         if (end && ends_cell(*end, separator) && !isinf(cell->value)) {
             cell->text = (rows_span){at, (uint32_t)(end - at)};

@@ -10,7 +10,7 @@ typedef struct {
     char separator; /* ' ' stands for any run of spaces and tabs */
     bool keyed;     /* cells are name:value or name=value */
     bool decimal_point, decimal_comma;
-    bool literal; /* "?" in quotes is a word */
+    bool literal; /* as in JSON, names are quoted and "?" is a word */
 } rows_dialect;
 
 typedef enum {

@@ -40,7 +40,7 @@ class Dialect(NamedTuple):
     separator: str
     keyed: bool = False
     decimal_marks: str = ".,"
-    literal: bool = False  # "?" in quotes is a word
+    literal: bool = False  # as in JSON, names are quoted and "?" is a word
 
 
 class Cell(NamedTuple):

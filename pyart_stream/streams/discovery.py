@@ -191,6 +191,8 @@ class TableFinder:
 
     def _start(self, shape: Shape) -> Start:
         dialect, width = shape
+        if dialect.literal and dialect.keyed:
+            return self._start_of_objects(dialect)
         lines = [
             line if line.dialect == dialect else line._replace(cells=split(line.text, dialect))
             for line in self.lines
@@ -226,6 +228,14 @@ class TableFinder:
         columns: list[Sequence[Cell]] = list(zip(*sample, strict=True))
         dialect = dialect if dialect.literal else dialect._replace(decimal_marks=marks)
         return Start(dialect, names, columns, below, notes, self._after_cut)
+
+    def _start_of_objects(self, dialect: Dialect) -> Start:
+        """JSON has a column for every key seen so far, in whichever row."""
+        lines = [line for line in self.lines if line.dialect == dialect]
+        rows = [{cell.key: cell for cell in line.cells} for line in lines if not line.noisy]
+        names = list({key: None for row in rows for key in row})
+        columns: list[Sequence[Cell]] = [[row[key] for row in rows if key in row] for key in names]
+        return Start(dialect, names, columns, lines, [], self._after_cut)
 
     def _fits(self, header: Row, width: int) -> bool:
         """Whether the names suit rows of this width, give or take a label or a last separator."""

@@ -34,7 +34,7 @@ def unreadable(line: bytes) -> str | None:
         return f"it is longer than {MAX_LINE_BYTES >> 20} MB"
     text = line.decode(errors="replace")
     if line.startswith(NOT_JSON):
-        return f"{quoted(text[len(NOT_JSON) :])} is not a JSON object or array on one line"
+        return f"{quoted(text[len(NOT_JSON) :])} is not a JSON row; write one object on each line"
     if "\ufffd" in text:
         return f"{quoted(text)} is not UTF-8 text"
     return f"{quoted(text)} holds control characters" if NOISE.search(text) else None

@@ -18,10 +18,13 @@ _DECODER = json.JSONDecoder(parse_int=_Number, parse_float=_Number, parse_consta
 
 def dialect_of(line: bytes) -> Dialect | None:
     """The dialect that this line has once it is rewritten; None if it is not JSON."""
-    start = line.lstrip()[:1]
-    if start not in (b"{", b"[") or rewritten(line).startswith(NOT_JSON):
-        return None
-    return Dialect(",", keyed=start == b"{", decimal_marks=".", literal=True)
+    start = line.strip()[:2]
+    is_object = start in (b"{", b'{"', b"{ ", b"[{")  # if it is no row, the message says why
+    if is_object or (
+        start[:1] == b"[" and start != b"[" and not rewritten(line).startswith(NOT_JSON)
+    ):
+        return Dialect(",", keyed=is_object, decimal_marks=".", literal=True)
+    return None
 
 
 def rewritten(line: bytes) -> bytes:
@@ -30,13 +33,15 @@ def rewritten(line: bytes) -> bytes:
     >>> rewritten(b'{"a": {"x": 1.50, "y": [null, true]}, "label": "?"}')
     b'"a.x":1.50,"a.y.1":?,"a.y.2":"true","label":"?"'
     """
-    if not line.strip() or is_comment(line):
+    if is_comment(line):
         return line
+    if line.strip() in (b"", b"[", b"]"):  # a file may be one array, with a row on each line
+        return b""
     try:
-        value = _DECODER.decode(line.decode())
+        value = _DECODER.decode(line.decode().rstrip(", "))
         if isinstance(value, dict):
             cells = [f'"{name}":{cell}' for name, cell in _cells(value)]
-        elif isinstance(value, list):
+        elif isinstance(value, list) and not any(isinstance(x, dict | list) for x in value):
             cells = [cell for _, cell in _cells(value)]
         else:
             return NOT_JSON + line

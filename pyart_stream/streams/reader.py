@@ -253,8 +253,9 @@ class RowReader:
                 else ": it is empty"
             )
         first, last = self._finder.first, self._finder.lines[-1]
-        if reason := faults.unreadable(first.text):
-            return f": in line {first.number}, {reason}"
+        for line in (first, last):
+            if reason := faults.unreadable(line.text):
+                return f": in line {line.number}, {reason}"
         return f": it ends with {quoted(last.text.decode(errors='replace'))}, a header or title"
 
     def _where(self, line_in_block: int) -> str:
