@@ -1,6 +1,7 @@
 #include "boxes.h"
 
 #include "file.h"
+#include "fixed.h"
 #include "learner.h"
 
 #define CANDIDATES 16   /* categories looked at for one replacement */
@@ -42,7 +43,9 @@ void art_commit(art_model *model, uint16_t category, art_box sample, uint16_t la
     for (size_t feature = 0, n = model->n_features; feature < n; feature++) {
         art_sides sides = art_get(sample, feature);
         if (sides.below + sides.above > full) {
-            sides = (art_sides){0, 0};
+            /* The default learner copies its boxes' sides, so a gap must not spread. */
+            uint16_t room = art_is(&model->config, ART_STREAM) ? full / 2 : 0;
+            sides = (art_sides){room, room};
             if (donor != ART_NONE) sides = art_get(art_category(model, donor), feature);
         }
         art_put(box, feature, sides);
@@ -92,7 +95,8 @@ static uint16_t last_resort(const art_model *model, uint16_t label, uint16_t fal
 }
 
 uint16_t art_least_used(art_model *model, uint16_t label) {
-    uint16_t half_share = (uint16_t)ART_MAX(model->count / model->label_limit / 2, 1);
+    uint32_t half_share = art_divide(model->count, 0, model->label_limit) / 2;
+    half_share = ART_MAX(half_share, 1);
     uint16_t candidate = 0;
     for (uint8_t attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
         candidate = next_candidate(model);

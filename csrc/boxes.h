@@ -90,7 +90,8 @@ uint32_t art_box_size(const art_model *model, uint16_t category);
 void art_enclose(const art_model *model, art_box box, art_box other);
 
 /* Makes a category, old or the next unused one, a point at the sample, with one hit in one try.
- * Missing features come from the category `donor`; with ART_NONE they span their range. */
+ * Missing features come from the category `donor`; with ART_NONE they span their range, or in
+ * the default learner lie at its middle. */
 void art_commit(art_model *model, uint16_t category, art_box sample, uint16_t label,
                 uint16_t donor);
 

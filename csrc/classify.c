@@ -64,7 +64,7 @@ uint8_t art_rank(const art_model *model, art_scratch *scratch, art_vote *ranking
     }
     for (uint8_t i = 1; i < n; i++) {
         uint32_t claim = ranking[i].probability;
-        if (claimed > left) claim = claim * left / claimed;
+        if (claimed > left) claim = art_divide(claim * left, 0, claimed);
         ranking[i].probability = ceiling = (uint16_t)ART_MIN(claim, ceiling);
     }
     return n;

@@ -4,6 +4,16 @@
 
 #include "model.h"
 
+/* (value << shift) / divisor, for a divisor from 1 to 2^31 and a result that fits. A board gets
+ * one short loop in place of the compiler's division routines, which take 2 KB on a Cortex-M0. */
+#if ART_FOR_SPEED
+static inline uint32_t art_divide(uint32_t value, uint8_t shift, uint32_t divisor) {
+    return shift ? (uint32_t)(((uint64_t)value << shift) / divisor) : value / divisor;
+}
+#else
+uint32_t art_divide(uint32_t value, uint8_t shift, uint32_t divisor);
+#endif
+
 /* part / (part + rest); a half when both are zero. */
 uint16_t art_share(uint32_t part, uint32_t rest);
 

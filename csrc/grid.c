@@ -1,6 +1,7 @@
 #include "grid.h"
 
 #include "file.h"
+#include "fixed.h"
 #include "nominal.h"
 #include "stream.h"
 
@@ -19,9 +20,7 @@ void art_axis_span(art_axis *axis, art_number low, art_number high) {
     axis->high = high;
     axis->exponent = (int16_t)exponent;
     /* A range only a few doubles long takes up part of the axis. */
-    axis->scale = units > width ? (uint32_t)(((uint64_t)width << 32) / units)
-                  : units       ? UINT32_MAX
-                                : 0;
+    axis->scale = units > width ? art_divide(width, 32, units) : units ? UINT32_MAX : 0;
 }
 
 int32_t art_position(const art_axis *axis, art_number value) {
@@ -83,7 +82,7 @@ static void encode_code(const art_model *model, art_scratch *scratch, size_t fir
     }
 }
 
-/* Any input but an amount within a settled range. Returns the number of its features. */
+/* Any input, the slow way. Returns the number of its features. */
 static size_t encode_unusual(const art_model *model, art_scratch *scratch, uint16_t input,
                              size_t feature, art_number value) {
     const art_axis *axis = &art_axes(model)[input];
@@ -98,8 +97,9 @@ static size_t encode_unusual(const art_model *model, art_scratch *scratch, uint1
         int32_t position = art_position(axis, value);
         uint32_t excess = ART_PREDICT_ONLY ? 0 : art_excess(axis, value, position);
         scratch->excess = ART_MAX(scratch->excess, excess);
-        bool constant = !axis->scale && value == axis->low && axis->flags & ART_AXIS_SURE;
-        scratch->unsettled |= !ART_PREDICT_ONLY && !constant && !(axis->flags & ART_AXIS_GIVEN);
+        bool settled = (axis->flags & ART_AXIS_SURE) == ART_AXIS_SURE &&
+                       (axis->scale ? (uint32_t)position <= ART_TOP : value == axis->low);
+        scratch->unsettled |= !ART_PREDICT_ONLY && !settled && !(axis->flags & ART_AXIS_GIVEN);
         sides.below = cell_at(position, art_wide(&model->config));
         sides.above = (uint16_t)(full - sides.below);
     }
@@ -117,7 +117,7 @@ static ART_INLINE size_t encode_usual(const art_model *model, art_scratch *scrat
                                       size_t feature) {
     const art_box cells = {art_sample(model, scratch).first, 4, wide};
     const art_axis *axis = art_axes(model) + input;
-    if (ART_PREDICT_ONLY && !ART_FOR_SPEED) return input; /* the other path serves every value */
+    if (!ART_FOR_SPEED) return input; /* the other path serves every value */
     for (size_t n = model->config.n_inputs; input < n; input++, axis++, feature++) {
         if ((axis->flags & ART_AXIS_SURE) != ART_AXIS_SURE || !axis->scale) break;
         art_number value = art_input(sample, type, input);
@@ -153,26 +153,27 @@ art_status art_encode(const art_model *model, art_scratch *scratch, const void *
     }
 }
 
-/* Gives the axis new ends and moves the boxes with it. What lay beyond stays beyond. */
-static void remap(art_model *model, art_axis *axis, uint16_t feature, art_number low,
-                  art_number high) {
-    const art_axis old = *axis;
-    art_axis_span(axis, low, high);
+/* Gives the axis two new ends and moves the boxes with it. What lay beyond stays beyond. */
+static void remap(art_model *model, art_axis *axis, uint16_t feature, art_number end,
+                  art_number other) {
+    const art_number old_low = axis->low, old_high = axis->high;
+    art_axis_span(axis, ART_MIN(end, other), ART_MAX(end, other));
     const bool wide = art_wide(&model->config);
     const int32_t full = art_full(&model->config), margin = cell_at(ART_MARGIN, wide);
-    const int32_t start = art_position(axis, old.low);
+    const int32_t start = art_position(axis, old_low);
+    const int32_t length = art_position(axis, old_high) - start;
+    if (art_is(&model->config, ART_STREAM)) art_rescale_feature(model, feature, start, length);
+    /* New positions an old cell, times 2^30. */
     const int64_t slope =
-        (int64_t)(art_position(axis, old.high) - start) * 65536 / (full - 2 * margin);
-    if (art_is(&model->config, ART_STREAM)) {
-        art_rescale_feature(model, feature, start, art_position(axis, old.high) - start);
-    }
+        (int64_t)length * (int32_t)art_divide(1, 30, (uint32_t)(full - 2 * margin));
     for (uint16_t j = 0; j < model->count; j++) {
         art_box box = art_category(model, j);
         art_sides sides = art_get(box, feature);
         int32_t ends[2] = {sides.below, full - sides.above};
         for (uint8_t i = 0; i < 2; i++) {
             if (ends[i] == 0 || ends[i] == full) continue;
-            ends[i] = cell_at(start + (int32_t)(((ends[i] - margin) * slope + 32768) >> 16), wide);
+            ends[i] = cell_at(
+                start + (int32_t)(((ends[i] - margin) * slope + (INT32_C(1) << 29)) >> 30), wide);
         }
         art_put(box, feature, (art_sides){(uint16_t)ends[0], (uint16_t)(full - ends[1])});
     }
@@ -184,23 +185,27 @@ static void note_wild(art_axis *axis, art_number value) {
     axis->wild = remoteness(axis, value);
 }
 
+/* Whether a value so far outside is the first of its kind lately, and so may be a fault. */
+static bool is_lone_wild(const art_model *model, const art_axis *axis, art_number value,
+                         int32_t position) {
+    int32_t outside = position < 0 ? -position : position - ART_TOP;
+    int32_t ranges =
+        model->samples < 32 ? WILD_AT_FIRST >> (uint8_t)model->samples / 4 : WILD_AT_LAST;
+    return outside > ranges * ART_TOP &&
+           !(axis->flags & ART_AXIS_WILD_RECENT && remoteness(axis, value) <= axis->wild + 1);
+}
+
 /* A range that rests on two values may rest on a spike. A third value right beside one end shows
- * the other end to be wild, and the range shrinks to leave it out. */
-static bool shrink(art_model *model, art_axis *axis, uint16_t feature, art_number value,
-                   int32_t position) {
+ * the other end to be wild. */
+static bool exposes_spike(art_axis *axis, art_number value, int32_t position) {
     bool upper = position > ART_TOP / 2;
     int32_t apart = position - (upper ? ART_TOP - ART_MARGIN : ART_MARGIN);
-    art_number near = upper ? axis->high : axis->low, far = upper ? axis->low : axis->high;
-    bool far_is_sure = axis->flags & (upper ? ART_AXIS_LOW_SURE : ART_AXIS_HIGH_SURE);
-    axis->flags = (uint8_t)(axis->flags | (upper ? ART_AXIS_HIGH_SURE : ART_AXIS_LOW_SURE));
-    if (value == near) return false;
+    uint8_t near_end = upper ? ART_AXIS_HIGH_SURE : ART_AXIS_LOW_SURE;
+    bool far_is_sure = axis->flags & (ART_AXIS_SURE ^ near_end);
+    axis->flags |= near_end;
+    if (value == (upper ? axis->high : axis->low)) return false;
     axis->flags |= ART_AXIS_SURE;
-    if (far_is_sure || apart > ART_TOP / WILD_AT_FIRST || apart < -ART_TOP / WILD_AT_FIRST) {
-        return false;
-    }
-    remap(model, axis, feature, ART_MIN(near, value), ART_MAX(near, value));
-    note_wild(axis, far);
-    return true;
+    return !far_is_sure && apart <= ART_TOP / WILD_AT_FIRST && apart >= -ART_TOP / WILD_AT_FIRST;
 }
 
 /* Returns whether the boxes moved. */
@@ -208,35 +213,30 @@ static bool observe(art_model *model, art_axis *axis, uint16_t feature, art_numb
     if (axis->flags & ART_AXIS_GIVEN) return false;
     if (!(axis->flags & ART_AXIS_SEEN)) {
         axis->flags = ART_AXIS_SEEN;
-        art_axis_span(axis, value, value);
+        axis->low = axis->high = value;
         return false;
     }
+    const int32_t position = art_position(axis, value);
+    bool spike = false;
     if (!axis->scale) {
         if (value == axis->low) {
             axis->flags |= ART_AXIS_SURE;
             return false;
         }
-        uint8_t moving_end = value < axis->low ? ART_AXIS_LOW_SURE : ART_AXIS_HIGH_SURE;
-        axis->flags &= (uint8_t)~moving_end;
+        uint8_t new_end = value < axis->low ? ART_AXIS_LOW_SURE : ART_AXIS_HIGH_SURE;
+        axis->flags = (uint8_t)(axis->flags & ~new_end);
+    } else if (is_lone_wild(model, axis, value, position)) {
+        note_wild(axis, value);
+        return false;
     } else {
-        int32_t position = art_position(axis, value);
-        int32_t outside = position < 0 ? -position : position - ART_TOP;
-        int32_t ranges = model->samples < 32 ? WILD_AT_FIRST >> model->samples / 4 : WILD_AT_LAST;
-        if (outside > ranges * ART_TOP) {
-            bool confirmed =
-                axis->flags & ART_AXIS_WILD_RECENT && remoteness(axis, value) <= axis->wild + 1;
-            if (!confirmed) {
-                note_wild(axis, value);
-                return false;
-            }
-        }
-        if ((axis->flags & ART_AXIS_SURE) != ART_AXIS_SURE &&
-            shrink(model, axis, feature, value, position)) {
-            return true;
-        }
-        if (outside <= 0) return false;
+        spike = exposes_spike(axis, value, position);
+        if (!spike && (uint32_t)position <= ART_TOP) return false;
     }
-    remap(model, axis, feature, ART_MIN(axis->low, value), ART_MAX(axis->high, value));
+    /* The value replaces the end beside it, or else the spike. */
+    const bool keep_low = (position > ART_TOP / 2) != spike;
+    const art_number dropped = keep_low ? axis->high : axis->low;
+    remap(model, axis, feature, keep_low ? axis->low : axis->high, value);
+    if (spike) note_wild(axis, dropped);
     return true;
 }
 

@@ -7,7 +7,7 @@
 
 #define FIRST_SHARPNESS 14336
 #define FIRST_SLOPE 3072
-#define FIRST_TYPICAL 512 /* below the distance of a sample from the mean */
+#define FIRST_REACH 200 /* below the distance of a sample from the mean */
 
 bool art_stream_valid(const art_config *config) { return !config->max_classes; }
 
@@ -20,8 +20,7 @@ art_needs art_stream_needs(const art_config *config, uint16_t n_features) {
 
 void art_stream_init(art_model *model) {
     art_stream *stream = art_stream_of(model);
-    stream->reach = (int16_t)art_log2(model->n_features);
-    stream->typical = (int16_t)(stream->reach - FIRST_TYPICAL);
+    stream->reach = (int16_t)(art_log2(model->n_features) - FIRST_REACH);
     stream->sharpness = FIRST_SHARPNESS;
     stream->slope = FIRST_SLOPE;
 }
@@ -47,7 +46,7 @@ static uint32_t transfer_feature(art_file *file, art_model *model, uint16_t inde
 
 /* The header's fields may hold anything: each is clamped where it is used. */
 void art_stream_transfer(art_file *file, art_model *model) {
-    for (uint32_t at = 0; at < ART_STREAM_BYTES; at += 2) {
+    for (uint32_t at = 0; at < sizeof(art_stream); at += 2) {
         art_file_u16(file, art_at(art_state(model), at));
     }
     /* No distance may reach UINT32_MAX. */

@@ -9,28 +9,25 @@
 #define ART_UNIT_BITS 15
 #define ART_UNIT (INT32_C(1) << ART_UNIT_BITS)
 
-#define ART_SUSPECTS 4
-#define ART_FINE 16 /* slow-moving logarithms are kept in 1 / ART_FINE of the usual step */
-
-/* Evidence that samples which look like one class are now taught as another. */
-typedef struct {
-    uint16_t said, taught, evidence;
-} art_suspect;
+#define ART_FINE 16      /* slow-moving logarithms are kept in 1 / ART_FINE of the usual step */
+#define ART_FINE_BITS 12 /* of fraction that they then have */
 
 /* The state: this header, each feature's statistics, the weights, each category's doubt. */
 typedef struct {
     int16_t gain;        /* log of a kernel's distance over the same distance in deviations */
-    int16_t typical;     /* mean log distance of a sample from its own class, in deviations */
-    int16_t reach;       /* likewise, but leaning toward the far ones */
+    int16_t reach;       /* log distance, in deviations, within which most samples find a box */
     int16_t sharpness;   /* the power of distance by which a vote falls; fine */
     int16_t slope, bias; /* from the log odds of the vote to those of being right; fine */
-    uint16_t measured;   /* samples that went into `typical` */
+    int16_t drift;       /* taken off each relevance to keep their mean near zero; fine */
+    uint16_t age;        /* samples learned; this and the next two stop at their limits */
+    uint16_t measured;   /* samples that went into `reach` */
     uint16_t contests;   /* samples that went into the relevances */
-    uint16_t last_label, run;
-    art_suspect suspects[ART_SUSPECTS];
+    uint16_t last_label, run; /* and how many samples in a row have had it */
+    uint16_t said, taught; /* the latest mistake between two classes that may have been swapped */
+    int16_t evidence;
 } art_stream;
 
-#define ART_STREAM_BYTES 44
+#define ART_STREAM_BYTES 32
 ART_FITS(art_stream, ART_STREAM_BYTES);
 
 /* In positions of the grid, at either cell width. */
@@ -80,6 +77,10 @@ static inline int32_t art_clamp(int32_t value, int32_t low, int32_t high) {
     return ART_MAX(ART_MIN(value, high), low);
 }
 
+static inline void art_nudge(int16_t *value, int32_t step, int32_t low, int32_t high) {
+    *value = (int16_t)art_clamp(*value + step, low, high);
+}
+
 static inline bool art_is_missing(art_sides sample, uint16_t full) {
     return sample.below + sample.above > full;
 }
@@ -97,8 +98,9 @@ static inline int32_t art_step(int32_t way, int32_t rate, int32_t dither) {
 
 /* ---- stream_vote.c ---- */
 
-void art_find_nearest(const art_model *model, const art_scratch *scratch, art_box sample,
-                      art_filter filter, art_shortlist *list);
+/* Fills the list with the categories nearest to a packed box, leaving out the listed classes. */
+void art_find_nearest(const art_model *model, const art_scratch *scratch, const void *sample,
+                      art_shortlist *list, const uint16_t *listed, uint8_t n_listed);
 
 /* The votes for one class. */
 uint32_t art_votes_for(const art_model *model, const art_ballot *ballot, uint16_t label);
@@ -111,8 +113,8 @@ int32_t art_lead(const art_ballot *ballot);
 uint16_t art_confidence(const art_model *model, const art_ballot *ballot);
 void art_calibrate(art_model *model, const art_ballot *ballot, bool right);
 
-/* Takes in how far a sample lay from its own class. */
-void art_measure_reach(art_model *model, const art_ballot *ballot, uint8_t own);
+/* Takes in how far a sample lay from the nearest box. */
+void art_measure_reach(art_model *model, const art_ballot *ballot);
 
 /* ---- stream_metric.c ---- */
 
@@ -120,8 +122,8 @@ void art_measure_reach(art_model *model, const art_ballot *ballot, uint8_t own);
 void art_track_features(art_model *model, art_box sample);
 
 /* Favours the features on which the sample is nearer to voter `own` than to voter `rival`. */
-void art_learn_relevance(art_model *model, art_box sample, const art_ballot *ballot, uint8_t own,
-                         uint8_t rival, int32_t urgency);
+void art_learn_relevance(art_model *model, const uint8_t *sample, const art_ballot *ballot,
+                         size_t own, size_t rival, int32_t urgency);
 
 /* The grid has moved a feature's old range to `length` positions from `start`. */
 void art_rescale_feature(art_model *model, uint16_t feature, int32_t start, int32_t length);

@@ -9,10 +9,10 @@
 #define MIN_SLOPE 512
 #define MAX_SLOPE 8192
 #define MAX_BIAS 16384
-#define STRANGE 700           /* this far past the reach, a sample is half familiar */
-#define STRANGENESS_POWER 768 /* the odds of being familiar fall as this power of distance */
-#define REACH_MEMORY 64       /* samples */
-#define REACH_LEAN 8          /* times that a far sample outweighs a near one */
+#define STRANGE 700         /* this far past the reach, a sample is half familiar */
+#define STRANGENESS_POWER 3 /* the odds of being familiar fall as this power of distance */
+#define REACH_MEMORY 64     /* samples */
+#define REACH_LEAN 8        /* times that a far sample outweighs a near one */
 
 static uint16_t probability_of(int32_t log_odds) {
     return art_share(art_exp2(MAX_ODDS + art_clamp(log_odds, -MAX_ODDS, MAX_ODDS)),
@@ -28,13 +28,17 @@ int32_t art_lead(const art_ballot *ballot) {
 }
 
 static uint16_t chance_of(const art_stream *stream, int32_t lead) {
-    return probability_of((lead * stream->slope / ART_BIT + stream->bias) / ART_FINE);
+    return probability_of((lead * stream->slope + stream->bias * ART_BIT) >> ART_FINE_BITS);
+}
+
+static int32_t past_reach(const art_stream *stream, const art_ballot *ballot) {
+    return art_log2(ballot->voters.distance[0]) - stream->gain - stream->reach;
 }
 
 uint16_t art_confidence(const art_model *model, const art_ballot *ballot) {
     const art_stream *stream = art_stream_of(model);
-    int32_t past_reach = art_log2(ballot->voters.distance[0]) - stream->gain - stream->reach;
-    uint16_t familiarity = probability_of((STRANGE - past_reach) * STRANGENESS_POWER / ART_BIT);
+    uint16_t familiarity =
+        probability_of((STRANGE - past_reach(stream, ballot)) * STRANGENESS_POWER);
     if (model->label_limit == 1) return familiarity;
     return art_times(familiarity, chance_of(stream, art_lead(ballot)));
 }
@@ -44,26 +48,18 @@ void art_calibrate(art_model *model, const art_ballot *ballot, bool right) {
     art_stream *stream = art_stream_of(model);
     int32_t lead = art_lead(ballot), dither = art_first_dither(model);
     int32_t error = (right ? ART_UNIT : 0) - chance_of(stream, lead) / 2;
-    int32_t slope = stream->slope + art_step(error * lead / ART_BIT, SLOPE_RATE, dither);
-    int32_t bias = stream->bias + art_step(error, BIAS_RATE, dither);
-    stream->slope = (int16_t)art_clamp(slope, MIN_SLOPE, MAX_SLOPE);
-    stream->bias = (int16_t)art_clamp(bias, -MAX_BIAS, MAX_BIAS);
+    art_nudge(&stream->slope, art_step(error * lead >> 8, SLOPE_RATE, dither), MIN_SLOPE,
+              MAX_SLOPE);
+    art_nudge(&stream->bias, art_step(error, BIAS_RATE, dither), -MAX_BIAS, MAX_BIAS);
 }
 
-static void approach(int16_t *mean, int32_t value, int32_t rate, int32_t dither) {
-    *mean =
-        (int16_t)(*mean + art_step(art_clamp(value - *mean, -INT16_MAX, INT16_MAX), rate, dither));
-}
-
-void art_measure_reach(art_model *model, const art_ballot *ballot, uint8_t own) {
-    art_stream *stream = art_stream_of(model);
-    int32_t dither = art_first_dither(model);
-    if (stream->measured < REACH_MEMORY * REACH_LEAN) stream->measured++;
-    int32_t slow = ART_UNIT / ((int32_t)stream->measured + 1);
-    int32_t fast = ART_MAX(slow, ART_UNIT / REACH_MEMORY);
-    approach(&stream->typical, (int32_t)ballot->remoteness[own] - stream->gain, fast, dither);
+void art_measure_reach(art_model *model, const art_ballot *ballot) {
     /* A sample inside a box says nothing of how far outside one may lie. */
     if (!ballot->voters.distance[0]) return;
-    int32_t distance = art_log2(ballot->voters.distance[0]) - stream->gain;
-    approach(&stream->reach, distance, distance > stream->reach ? fast : slow, dither);
+    art_stream *stream = art_stream_of(model);
+    int32_t surplus = past_reach(stream, ballot);
+    if (stream->measured < REACH_MEMORY * REACH_LEAN) stream->measured++;
+    uint32_t memory = surplus > 0 ? ART_MIN(stream->measured, REACH_MEMORY) : stream->measured;
+    int32_t rate = (int32_t)art_divide(ART_UNIT, 0, memory + 1);
+    stream->reach = (int16_t)(stream->reach + art_step(surplus, rate, art_first_dither(model)));
 }

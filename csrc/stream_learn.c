@@ -6,24 +6,22 @@
 #define NOBODY ART_MAX_NEAREST /* no such voter */
 
 /* Logs of ratios of distances. */
-#define SAFE_MARGIN 312   /* by which the own class must beat the rival, or a box is added */
-#define FULL_DISCOUNT 128 /* taken off that margin as the model fills */
-#define NOVEL 560         /* above the typical distance: a box is added */
-#define UNTESTED_NOVEL                                                                             \
-    300                  /* below it: the same, while no rival can show where boxes are needed     \
-                          */
-#define CONTEST 512      /* the widest margin that is still a contest */
-#define CONTEST_FALL 177 /* heat falls by this times the square of the margin, in 256ths */
-#define LONG_RUN 8       /* samples of one class in a row, after which it counts as untested */
-#define YOUNG 8          /* categories, below which the same holds */
+#define SAFE_MARGIN 312    /* by which the own class must beat the rival, or a box is added */
+#define FULL_DISCOUNT 128  /* taken off that margin as the model fills */
+#define NOVEL 410          /* past the reach: a box is added */
+#define UNTESTED_NOVEL 450 /* short of the reach: the same, in a long run */
+#define CONTEST 512        /* the widest margin that is still a contest */
+#define CONTEST_FALL 177   /* heat falls by this times the squared margin, in 256ths */
+
+/* After this many samples of one class in a row, no rival can show where boxes are needed. */
+#define LONG_RUN 8
 
 /* Rates, in 1 / ART_UNIT. */
 #define PULL 6200
 #define CONTEST_PULL 12600
 #define INWARD 15000 /* of the pull, for a side that has the sample within it */
 #define SHARED_PULL 22000
-#define PUSH 2200
-#define ERROR_PUSH 2000
+#define PUSH 3000
 #define CALM_URGENCY 11000
 #define ERROR_URGENCY 43000
 #define SHARPNESS_RATE 250
@@ -31,14 +29,11 @@
 
 #define MIN_SHARPNESS 2048
 #define MAX_SHARPNESS 32000
-#define MAX_BLUNTING 900
 #define DOUBT 5          /* for a wrong vote that is the whole ballot */
 #define CONTRADICTION 32 /* more, if the box holds the sample */
-#define DOUBT_COST 2
-#define MERGE_AMONG 3 /* nearest categories, itself included, that a dropped one may join */
 
 static int32_t share_of(uint32_t votes, uint32_t total) {
-    return (int32_t)((votes >> 3) / ((total >> (3 + ART_UNIT_BITS)) + 1));
+    return (int32_t)art_divide(votes, ART_UNIT_BITS, total + 1);
 }
 
 static void pull(art_model *model, uint16_t category, art_box sample, int32_t rate) {
@@ -75,7 +70,7 @@ static void push(art_model *model, uint16_t category, art_box sample, int32_t ra
 }
 
 int32_t art_stream_worth(art_model *model, uint16_t category) {
-    return art_log2(art_maturity(model, category)) - DOUBT_COST * art_doubts(model)[category];
+    return (int32_t)art_maturity(model, category) * ART_DOUBT_BIT - art_doubts(model)[category];
 }
 
 /* Hands what a category stood for to a close neighbour of its class, if it has one. */
@@ -89,13 +84,13 @@ static void bequeath(art_model *model, const art_scratch *scratch, uint16_t cate
         uint16_t middle = (uint16_t)(((uint32_t)sides.below + full - sides.above) / 2);
         art_put(centre, i, (art_sides){middle, (uint16_t)(full - middle)});
     }
-    art_find_nearest(model, scratch, centre, (art_filter){NULL, 0, false}, &ballot->voters);
+    art_find_nearest(model, scratch, centre.first, &ballot->voters, NULL, 0);
     uint16_t *hits = art_hits(model), *tries = art_tries(model);
-    for (uint8_t i = 0; i < ballot->voters.count && i < MERGE_AMONG; i++) {
+    for (size_t i = 0; i < ballot->voters.count; i++) {
         uint16_t heir = ballot->voters.category[i];
         if (heir == category || art_labels(model)[heir] != art_labels(model)[category]) continue;
-        int32_t own = art_maturity(model, category);
-        pull(model, heir, centre, own * ART_UNIT / (own + art_maturity(model, heir)));
+        uint32_t own = art_maturity(model, category);
+        pull(model, heir, centre, share_of(own, own + art_maturity(model, heir) - 1));
         uint32_t all_tries = (uint32_t)tries[heir] + tries[category];
         uint8_t halve = all_tries > UINT16_MAX;
         hits[heir] = (uint16_t)(((uint32_t)hits[heir] + hits[category]) >> halve);
@@ -116,22 +111,13 @@ static void add_category(art_model *model, const art_scratch *scratch, uint16_t 
     art_doubts(model)[category] = 0;
 }
 
-/* With nothing to copy from, the first category's gaps are filled with the middle of the range. */
-static void add_first_category(art_model *model, const art_scratch *scratch, uint16_t label) {
-    uint16_t middle = art_full(&model->config) / 2;
-    for (uint16_t i = 0; i < model->n_features; i++) {
-        art_put(art_category(model, 0), i, (art_sides){middle, (uint16_t)(middle + 1)});
-    }
-    add_category(model, scratch, label, 0);
-}
-
 /* Doubts the wrong voters, and sharpens the vote if the right ones were the nearer: a step up the
  * gradient of the label's log likelihood. Returns the share of the votes that were wrong. */
 static int32_t review_votes(art_model *model, const art_ballot *ballot, uint16_t label) {
     const uint32_t right = art_votes_for(model, ballot, label);
     const int32_t dither = art_first_dither(model);
     int32_t gradient = 0;
-    for (uint8_t i = 0; i < ballot->voters.count; i++) {
+    for (size_t i = 0; i < ballot->voters.count; i++) {
         uint16_t category = ballot->voters.category[i];
         int32_t share = share_of(ballot->votes[i], ballot->total);
         if (art_labels(model)[category] == label) {
@@ -143,22 +129,20 @@ static int32_t review_votes(art_model *model, const art_ballot *ballot, uint16_t
         }
         gradient += art_step(ballot->remoteness[i] - ballot->remoteness[0], share, ART_UNIT / 2);
     }
-    art_stream *stream = art_stream_of(model);
-    int32_t step = ART_MAX(gradient, -MAX_BLUNTING) * SHARPNESS_RATE / ART_BIT;
-    if (right)
-        stream->sharpness =
-            (int16_t)art_clamp(stream->sharpness + step, MIN_SHARPNESS, MAX_SHARPNESS);
+    int32_t step = right ? gradient * SHARPNESS_RATE >> 8 : 0;
+    art_nudge(&art_stream_of(model)->sharpness, step, MIN_SHARPNESS, MAX_SHARPNESS);
     return ART_UNIT - share_of(right, ballot->total);
 }
 
 /* Whether the nearest category of the sample's class fails to account for it. */
-static bool needs_category(const art_model *model, const art_ballot *ballot, uint8_t own,
+static bool needs_category(const art_model *model, const art_ballot *ballot, size_t own,
                            int32_t margin) {
     const art_stream *stream = art_stream_of(model);
     if (!ballot->voters.distance[own]) return false;
-    int32_t novelty = (int32_t)ballot->remoteness[own] - stream->gain - stream->typical;
-    bool untested = stream->run > LONG_RUN || model->count < YOUNG;
-    int32_t discount = (int32_t)FULL_DISCOUNT * model->count / model->config.max_categories;
+    int32_t novelty = (int32_t)ballot->remoteness[own] - stream->gain - stream->reach;
+    bool untested = stream->run > LONG_RUN;
+    int32_t discount = (int32_t)art_divide((uint32_t)FULL_DISCOUNT * model->count, 0,
+                                           model->config.max_categories);
     return novelty > (untested ? -UNTESTED_NOVEL : NOVEL) || margin < SAFE_MARGIN - discount;
 }
 
@@ -166,8 +150,8 @@ static void adapt(art_model *model, const art_scratch *scratch, uint16_t label) 
     const art_ballot *ballot = art_workspace(model, scratch);
     const uint16_t *voters = ballot->voters.category;
     const art_box sample = art_sample(model, scratch);
-    uint8_t own = NOBODY, rival = NOBODY;
-    for (uint8_t i = (uint8_t)ballot->voters.count; i--;) {
+    size_t own = NOBODY, rival = NOBODY;
+    for (size_t i = ballot->voters.count; i--;) {
         bool right = art_labels(model)[voters[i]] == label;
         own = right ? i : own;
         rival = right ? rival : i;
@@ -182,13 +166,11 @@ static void adapt(art_model *model, const art_scratch *scratch, uint16_t label) 
     if (margin < CONTEST && margin > -CONTEST) {
         heat = (int32_t)art_exp2(ART_UNIT_BITS * ART_BIT - (margin * margin * CONTEST_FALL >> 16));
         int32_t urgency = CALM_URGENCY + art_step(error, ERROR_URGENCY, 0);
-        art_learn_relevance(model, sample, ballot, own, rival, art_step(urgency, heat, 0));
-        push(model, voters[rival], sample,
-             art_step(PUSH + art_step(error, ERROR_PUSH, 0), heat, 0));
+        art_learn_relevance(model, sample.first, ballot, own, rival, art_step(urgency, heat, 0));
+        push(model, voters[rival], sample, art_step(PUSH, heat, 0));
     }
     const uint16_t category = voters[own];
     const bool adding = needs_category(model, ballot, own, margin);
-    art_measure_reach(model, ballot, own);
 
     int32_t rate = PULL + art_step(heat, CONTEST_PULL, 0);
     rate =
@@ -209,6 +191,7 @@ static bool review_answer(art_model *model, const art_scratch *scratch, uint16_t
     const art_vote answer = scratch->answer;
     if (art_watch_for_swap(model, ballot, answer.label, label)) return false;
     art_calibrate(model, ballot, answer.label == label);
+    art_measure_reach(model, ballot);
     if (answer.label != label) {
         art_tally(&art_hits(model)[answer.category], &art_tries(model)[answer.category], false);
     }
@@ -219,11 +202,11 @@ void art_stream_learn(art_model *model, art_scratch *scratch, uint16_t label) {
     art_stream *stream = art_stream_of(model);
     stream->run = label == stream->last_label ? (uint16_t)(ART_MIN(stream->run, LONG_RUN) + 1) : 1;
     stream->last_label = label;
-    if (model->count) {
+    if (!model->count) {
+        add_category(model, scratch, label, ART_NONE);
+    } else {
         if (!scratch->decided) art_stream_decide(model, scratch);
         if (review_answer(model, scratch, label)) adapt(model, scratch, label);
-    } else {
-        add_first_category(model, scratch, label);
     }
     art_track_features(model, art_sample(model, scratch));
 }

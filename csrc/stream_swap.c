@@ -1,38 +1,40 @@
 /* Noticing that two classes have traded labels, which would take long to unlearn box by box. */
 #include "stream.h"
 
-#define MAX_EVIDENCE 1024 /* from one sample, as log odds */
-#define PROOF 3072        /* needed in each direction */
+/* Evidence is the lead of a wrong answer, as log odds. */
+#define MAX_EVIDENCE 1024 /* from one sample */
+#define PROOF 5000
+#define DISTRACTION 96 /* lost to a mistake between other classes */
 
 static void exchange(art_model *model, uint16_t a, uint16_t b) {
     uint16_t *labels = art_labels(model);
-    for (uint16_t j = 0; j < model->count; j++) {
+    for (size_t j = model->count; j--;) {
         if (labels[j] != a && labels[j] != b) continue;
         labels[j] ^= a ^ b;
         art_doubts(model)[j] = 0;
     }
 }
 
+/* One pair is suspected at a time: a swap makes far more confident mistakes than chance does, so
+ * its pair soon takes that place. Only a mistake that reverses the last one adds evidence. */
 bool art_watch_for_swap(art_model *model, const art_ballot *ballot, uint16_t said,
                         uint16_t taught) {
-    art_suspect *suspects = art_stream_of(model)->suspects;
-    art_suspect *same = NULL, *reverse = NULL, *weakest = suspects;
-    for (art_suspect *suspect = suspects; suspect < suspects + ART_SUSPECTS; suspect++) {
-        if (said == taught) {
-            if (suspect->said == said || suspect->taught == said) suspect->evidence /= 2;
-            continue;
-        }
-        if (suspect->said == said && suspect->taught == taught) same = suspect;
-        if (suspect->said == taught && suspect->taught == said) reverse = suspect;
-        if (suspect->evidence < weakest->evidence) weakest = suspect;
+    art_stream *stream = art_stream_of(model);
+    if (said == taught) {
+        if (said == stream->said || said == stream->taught) stream->evidence /= 2;
+        return false;
     }
-    if (said == taught) return false;
-    if (!same) *(same = weakest) = (art_suspect){said, taught, 0};
-    int32_t evidence = same->evidence + art_clamp(art_lead(ballot), 0, MAX_EVIDENCE);
-    same->evidence = (uint16_t)ART_MIN(evidence, 2 * PROOF);
-    if (evidence < PROOF || !reverse || reverse == same || reverse->evidence < PROOF) return false;
-    if (taught >= model->label_limit) return false;
-    same->evidence = reverse->evidence = 0;
-    exchange(model, said, taught);
-    return true;
+    int32_t evidence = ART_MIN(art_lead(ballot), MAX_EVIDENCE);
+    if (said == stream->taught && taught == stream->said) {
+        evidence += stream->evidence;
+    } else if (evidence <= stream->evidence) {
+        if (said != stream->said) stream->evidence = (int16_t)(stream->evidence - DISTRACTION);
+        return false;
+    }
+    stream->said = said;
+    stream->taught = taught;
+    const bool proven = evidence >= PROOF && taught < model->label_limit;
+    stream->evidence = (int16_t)(proven ? 0 : evidence);
+    if (proven) exchange(model, said, taught);
+    return proven;
 }
