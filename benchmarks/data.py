@@ -43,6 +43,16 @@ def letter() -> Split:
     return Split(X[:16000], y[:16000], X[16000:], y[16000:])
 
 
+def elec2() -> tuple[Array, Array]:
+    tables = FOLDER / "tables"
+    return np.loadtxt(tables / "elec2_data.dat"), np.loadtxt(tables / "elec2_label.dat", int)
+
+
+def weather() -> tuple[Array, Array]:
+    X = np.loadtxt(FOLDER / "tables/NEweather_data.csv", delimiter=",")
+    return X, np.loadtxt(FOLDER / "tables/NEweather_class.csv", int)
+
+
 def iris() -> tuple[Array, Array]:
     return _numbers("bezdekIris.data", -1)
 
