@@ -2,6 +2,9 @@
 #include "cbe.h"
 #include "fixed.h"
 
+#define FEWEST_FOR_A_FENCE 8
+#define FENCE_BITS 2 /* an outlier is at least 4 to 8 spreads out */
+
 static size_t kept_count(const art_model *model, uint16_t cue, size_t label) {
     return art_has(art_known(model), label) ? ART_MIN(art_seen(model, cue)[label], ART_KEPT) : 0;
 }
@@ -125,20 +128,41 @@ void art_place_cuts(art_model *model, uint16_t cue) {
     *cut = ART_INFINITY;
 }
 
-void art_widen_bins(art_model *model, uint16_t cue, uint16_t label, art_number value) {
-    art_extent *extent = &art_extents(model, cue)[label];
-    uint16_t *seen = &art_seen(model, cue)[label];
-    *extent = (art_extent){ART_MIN(extent->low, value), ART_MAX(extent->high, value)};
-    if (*seen < UINT16_MAX) ++*seen;
-    if (model->config.bins == ART_BINS_RANGE) return;
-
-    /* Reservoir sampling: every value so far has the same chance of being among those kept. */
+/* Reservoir sampling: every value so far has the same chance of being among those kept. */
+static void keep(art_model *model, uint16_t cue, uint16_t label, art_number value) {
+    const uint16_t seen = art_seen(model, cue)[label];
     art_number *kept = art_kept(model, cue, label);
-    size_t count = ART_MIN(*seen, ART_KEPT), at = count - 1;
-    if (*seen > ART_KEPT) at = (size_t)(art_hash(art_hash((uint32_t)model->samples) + cue) % *seen);
+    size_t count = ART_MIN(seen, ART_KEPT), at = count - 1;
+    if (seen > ART_KEPT) at = (size_t)(art_hash(art_hash((uint32_t)model->samples) + cue) % seen);
     if (at >= ART_KEPT) return;
     for (; at && value < kept[at - 1]; at--) kept[at] = kept[at - 1];
     for (; at + 1 < count && value > kept[at + 1]; at++) kept[at] = kept[at + 1];
     kept[at] = value;
     art_place_cuts(model, cue);
+}
+
+/* Whether a value lies many times their spread outside all the kept values but the outermost. */
+static bool is_outlier(const art_number *kept, size_t count, art_number value) {
+    if (count < FEWEST_FOR_A_FENCE) return false;
+    art_number low = kept[1], high = kept[count - 2];
+    if (low == high || (value >= low && value <= high)) return false;
+    return art_magnitude(art_minus(value, value < low ? low : high)) >
+           art_magnitude(art_minus(high, low)) + FENCE_BITS;
+}
+
+void art_widen_bins(art_model *model, uint16_t cue, uint16_t label, art_number value) {
+    art_extent *extent = &art_extents(model, cue)[label];
+    uint16_t *seen = &art_seen(model, cue)[label];
+    if (*seen < UINT16_MAX) ++*seen;
+    if (model->config.bins != ART_BINS_RANGE) keep(model, cue, label, value);
+    if (model->config.bins == ART_BINS_NESTED) {
+        const art_number *kept = art_kept(model, cue, label);
+        const size_t count = ART_MIN(*seen, ART_KEPT);
+        if (*seen <= ART_KEPT) { /* an early value can still turn out to be an outlier */
+            extent->low = kept[is_outlier(kept, count, kept[0])];
+            extent->high = kept[count - 1 - is_outlier(kept, count, kept[count - 1])];
+        }
+        if (is_outlier(kept, count, value)) return;
+    }
+    *extent = (art_extent){ART_MIN(extent->low, value), ART_MAX(extent->high, value)};
 }

@@ -10,7 +10,21 @@ import click
 from ..streams import OptionError
 from . import console
 
-COMMANDS = ("run", "train", "evaluate", "info", "forget", "export", "board", "ports", "pad", "demo")
+COMMANDS = (
+    "run",
+    "train",
+    "evaluate",
+    "info",
+    "rules",
+    "compact",
+    "plot",
+    "forget",
+    "export",
+    "board",
+    "ports",
+    "pad",
+    "demo",
+)
 
 
 class _Commands(click.Group):

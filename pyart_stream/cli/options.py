@@ -10,12 +10,14 @@ from typing import Any, TypeVar
 import click
 
 from ..models import ALGORITHMS, Learner, ModelLock, learner_class
+from ..models.table import Coded, Table
 from ..recognize import load
 from ..recognize.sensor import SensorFrontEnd
 from ..streams import OptionError, Source, open_source
 from ..streams.file_labels import files_in, label_from
 from ..streams.learning import Feed, learner_of
 from ..streams.messages import listed, printable, quoted
+from ..streams.rows import joined
 from ..streams.schema import normalized
 from ..streams.sensing import SensorFeed
 from . import console, front_ends
@@ -70,7 +72,7 @@ label_from_option = click.option(
     help="Label each file's rows by its name or its folder, less a number at the end.",
 )
 
-_SHARED: list[Callable[[Any], Any]] = [
+_LABELS: list[Callable[[Any], Any]] = [
     click.option(
         "--label",
         metavar="COLUMN",
@@ -79,6 +81,9 @@ _SHARED: list[Callable[[Any], Any]] = [
     click.option(
         "--as", "given_label", metavar="LABEL", callback=_label, help="Give every row this label."
     ),
+]
+_SHARED: list[Callable[[Any], Any]] = [
+    *_LABELS,
     column_list("--columns", "The only features: names, numbers or ranges, with commas between."),
     column_list("--ignore", "Columns that are not features."),
     column_list("--categorical", "Columns whose numbers are codes and not amounts."),
@@ -110,6 +115,13 @@ def learning_options(command: _Command) -> _Command:
     return command
 
 
+def label_options(command: _Command) -> _Command:
+    """Adds the options that `read_whole` reads: a trained model knows its other columns."""
+    for option in reversed([*_LABELS, label_from_option]):
+        command = option(command)
+    return command
+
+
 @contextmanager
 def open_model(path: Path | None, writing: bool, options: Options) -> Iterator[Learner]:
     """The model in the file, which the options must agree with, or else a new one."""
@@ -136,6 +148,13 @@ def open_feed(model: Learner, options: Options, **request: Any) -> Feed:
     if isinstance(getattr(model, "front_end", None), SensorFrontEnd):
         kind, request["rate"] = SensorFeed, options["rate"]
     return kind(model, options["label"], options["categorical"], console.say, **chosen, **request)
+
+
+def read_whole(model: Learner, names: Sequence[str], options: Options) -> tuple[Table, Coded]:
+    """All the examples in the files, as a trained model takes them."""
+    feed = open_feed(model, {"columns": [], "ignore": [], "categorical": [], **options})
+    rows = joined(feed.read(*open_files(names, options)))
+    return rows.features, rows.labels
 
 
 def open_files(names: Sequence[str], options: Options) -> list[Source]:

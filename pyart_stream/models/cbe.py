@@ -61,7 +61,7 @@ class CBE(Learner):
     Args:
         bins: What a value must lie in for a class to stay. "range": the class's lowest to highest
             value. "trimmed": its 5% to 95% quantiles. "overlap": the bins of least overlap.
-            "nested": the range, and narrower ranges if the cues run out with several classes left.
+            "nested": the range less gross outliers, then narrower ones if several classes are left.
         random_state: A seed that settles final ties at random. By default the commonest class wins.
         max_classes: The most classes to make room for.
         categorical: Columns, by index or name, whose numbers are codes. Text needs no listing.

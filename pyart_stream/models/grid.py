@@ -47,6 +47,12 @@ class Grid:
         axis = column.axis
         return axis.origin + cell * axis.step if axis.step > 0 else axis.low
 
+    def values_held(self, column: GridColumn, boxes: NDArray[Any]) -> Any:
+        """For each box, which of a categorical column's values it holds."""
+        tops = boxes[:, column.first : column.first + len(column.values or ()), 1]
+        # A value stands at half height, and a box that drifts may only come near that.
+        return tops >= np.minimum(self.top // 8, tops.max(axis=1, keepdims=True, initial=0))
+
     def _bounds(self, column: GridColumn, low: int, high: int) -> Iterator[float | None]:
         """Each end of a box, or None for one that no value in the range lies beyond."""
         axis = column.axis
@@ -59,11 +65,8 @@ class Grid:
         """What a sample must meet to be in the box, less the conditions that exclude nothing."""
         for column in self.columns:
             if column.values is not None:
-                ends = box[column.first : column.first + len(column.values)]
-                tops = [high for _, high in ends]
-                # A value stands at half height, and a box that drifts may only come near that.
-                least = min(self.top // 8, max(tops, default=0))
-                kept = [v for v, high in zip(column.values, tops, strict=True) if high >= least]
+                held = self.values_held(column, np.array([box]))[0]
+                kept = [value for value, holds in zip(column.values, held, strict=True) if holds]
                 if len(kept) < len(column.values):
                     yield Condition(column.name, values=tuple(kept))
             elif column.axis.step > 0:

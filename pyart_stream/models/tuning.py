@@ -49,6 +49,22 @@ def _open_in_turn(gaps: Any, lead: Any, own: Any, right: Any, total: Any, price:
     return opened
 
 
+def _needless_features(sides: Any, samples: Any, distances: Floats, own: Flags) -> Flags:
+    """The features that all boxes can do without. They are taken out of `distances`."""
+
+    def loss(distances: Floats) -> Any:
+        return -np.log((_soft_min(distances) * own).sum(axis=1) + _TINY).mean()
+
+    needless, now = np.zeros(sides.shape, bool), loss(distances)
+    allowed = now + OPENING_PRICE * min(sides.shape[1], 10)
+    for feature in range(sides.shape[1]):
+        gaps = np.maximum((samples[:, None, feature] - sides[:, feature]) * _OUTWARD, 0).sum(axis=2)
+        if (then := loss(distances - gaps)) <= min(now + OPENING_PRICE, allowed):
+            distances -= gaps
+            needless[:, feature], now = True, then
+    return needless
+
+
 def _needless_sides(sides: Any, samples: Any, distances: Floats, own: Flags) -> Flags:
     """The sides that hardly lower the loss. Lengths are in units of the vote's softness."""
     leads = distances.min(axis=1) - distances.T
@@ -92,9 +108,10 @@ def tuned(
         distances = offline.distances(workbench, samples[rows]) / softness
         own = truth[rows, None] == start.labels
         if step in OPENING_STEPS:
-            opened = _needless_sides(sides / softness, points[rows] / softness, distances, own)
-            free &= ~opened
-            sides = np.where(opened, np.array([0, top], np.float32), sides)
+            for needless in (_needless_features, _needless_sides):
+                opened = needless(sides / softness, points[rows] / softness, distances, own)
+                free &= ~opened
+                sides = np.where(opened, np.array([0, top], np.float32), sides)
             if step == OPENING_STEPS[0]:
                 codes = categorical[moving]
                 sides[:, codes] = (sides[:, codes] >= top / 8) * [0, top]

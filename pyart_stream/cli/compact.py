@@ -1,0 +1,53 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..models import ModelLock, RuleSet
+from ..recognize import load
+from ..streams import OptionError
+from ..streams.messages import counted, printable
+from .options import MODEL_FILE, is_unused, label_options, read_whole
+
+
+@click.command("compact")
+@click.argument("path", metavar="MODEL", type=MODEL_FILE)
+@click.argument("files", metavar="[FILE]...", nargs=-1)
+@click.option(
+    "--max-rules",
+    metavar="N",
+    type=click.IntRange(1),
+    required=True,
+    help="The most rules to keep.",
+)
+@click.option("-o", "--output", type=MODEL_FILE, required=True, help="Save the rules here.")
+@label_options
+def command(
+    path: Path, files: tuple[str, ...], max_rules: int, output: Path, **options: Any
+) -> None:
+    """Turn a model into a frozen one of a few rules.
+
+    With labelled files the rules are tuned on them, and the accuracy given up is measured there.
+
+    \b
+    Example:
+      pyart-stream compact walk.art monday.csv --max-rules 12 -o rules.art
+    """
+    model = load(path)
+    if not hasattr(model, "compact"):
+        raise OptionError(f"{path} holds the {model.algorithm} learner, which cannot be compacted.")
+    with ModelLock(output):
+        if not is_unused(output) and load(output).algorithm != RuleSet.algorithm:
+            raise OptionError(f"{output} holds a model that would be lost. Choose another name.")
+        rules = model.compact(max_rules, *(read_whole(model, files, options) if files else ()))
+        rules.save(output)
+    made = counted(rules.n_categories_, "rule")
+    click.echo(printable(f"Saved {output}: {made}, from {model.n_categories_:,}."))
+    if files:
+        before = rules.accuracy_ + rules.accuracy_given_up_
+        click.echo(
+            f"Accuracy on the rows that they were tuned on: {rules.accuracy_:.2%}, from "
+            f"{before:.2%} ({100 * rules.accuracy_given_up_:.2f} points given up)."
+        )
+    else:
+        click.echo(f"They agree with the model on {rules.agreement_:.2%} of synthetic samples.")

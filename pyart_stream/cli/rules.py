@@ -1,0 +1,28 @@
+from pathlib import Path
+
+import click
+
+from ..recognize import load
+from ..streams import InputError
+from ..streams.messages import printable
+from .options import MODEL_FILE
+
+
+@click.command("rules")
+@click.argument("path", metavar="MODEL", type=MODEL_FILE)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with exact boxes.")
+def command(path: Path, as_json: bool) -> None:
+    """Print a model as IF-THEN rules, or CBE's cues and bins.
+
+    For fewer rules, run compact first.
+
+    \b
+    Example:
+      pyart-stream rules walk.art
+    """
+    model = load(path)
+    if not model.n_categories_:
+        raise InputError(f"{path} has learned nothing, so it has no rules.")
+    rules = model.rules()
+    for line in [rules.to_json()] if as_json else str(rules).split("\n"):
+        click.echo(printable(line))

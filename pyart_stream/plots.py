@@ -1,0 +1,237 @@
+"""Pictures of a model: its boxes, learning curve and confusion matrix. Needs the [plot] extra."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import PercentFormatter
+
+from .models import Learner, RuleSet
+from .models.box_learner import BoxLearner
+from .models.grid import Grid, GridColumn
+from .models.inputs import as_table
+from .models.labels import Labels, as_coded
+from .models.rules import shown
+from .models.table import Coded, Floats, Table
+
+MAX_POINTS = 5000
+MAX_NAMED = 30  # classes that get a legend entry, or a name on an axis
+CURVE_POINTS = 100
+REFITS = 10
+
+
+class PlotError(ValueError):
+    """This picture cannot be made of this model and data."""
+
+
+def _text(value: Any) -> str:
+    return shown(value).replace("$", r"\$")  # or matplotlib would take it for a formula
+
+
+def _spots(grid: Grid, column: GridColumn, cells: Any) -> Any:
+    """Each box's low and high along a column; for a categorical one, among its values in turn."""
+    if column.values is None:
+        ends = grid.value_at(column, cells[:, column.first]) + np.zeros((len(cells), 2))
+        return np.clip(ends, column.axis.low, column.axis.high)
+    held = grid.values_held(column, cells)
+    return np.stack([held.argmax(1) - 0.3, held.shape[1] - held[:, ::-1].argmax(1) - 0.7], axis=1)
+
+
+def _telling_pair(grid: Grid, cells: Any, codes: Any) -> list[int]:
+    """The two columns along which the boxes of different classes lie furthest apart."""
+    shares = []
+    for column in grid.columns:
+        centres = _spots(grid, column, cells).mean(axis=1)
+        means = np.bincount(codes, centres) / np.maximum(np.bincount(codes), 1)
+        shares.append(means[codes].var() / (centres.var() or 1))
+    return sorted(np.argsort(-np.array(shares), kind="stable")[:2].tolist())
+
+
+def _chosen_pair(grid: Grid, features: Sequence[int | str]) -> list[int]:
+    places = {column.name.casefold(): index for index, column in enumerate(grid.columns)}
+    pair = [places.get(name.casefold(), -1) if isinstance(name, str) else name for name in features]
+    if len(pair) != 2 or not all(0 <= index < len(grid.columns) for index in pair):
+        names = ", ".join(shown(column.name) for column in grid.columns[:MAX_NAMED])
+        raise PlotError(f"Boxes are drawn over two of the features: {names}.")
+    return pair
+
+
+def _colours(count: int) -> Any:
+    if count <= 10:
+        return matplotlib.colormaps["tab10"](np.arange(count))
+    return matplotlib.colormaps["turbo"](np.linspace(0.03, 0.97, count))
+
+
+def boxes(
+    axes: Axes,
+    model: Any,
+    X: Any = None,
+    y: Any = None,
+    features: Sequence[int | str] | None = None,
+) -> None:
+    """The boxes over two features, by default the two that best part the classes, and the data."""
+    if not isinstance(model, BoxLearner) or not model.n_categories_:
+        raise PlotError("This model has no boxes to draw.")
+    state = model._fitted()
+    grid, classes = Grid(state.engine.parts[0], state.columns), state.labels.sorted()
+    code_of = {label: code for code, label in enumerate(classes)}
+    rules = [rule for rule in model.rules()[::-1] if rule.extra.get("network", 1) == 1]
+    cells = np.array([rule.cells for rule in rules], np.float64)
+    codes = np.array([code_of[rule.label] for rule in rules])
+    pair = _chosen_pair(grid, features) if features else _telling_pair(grid, cells, codes)
+    colours = np.vstack([_colours(len(classes)), [0.6, 0.6, 0.6, 1]])
+
+    across, *rest = (_spots(grid, grid.columns[index], cells) for index in pair)
+    up = rest[0] if rest else codes[:, None] + np.array([-0.3, 0.3])
+    if X is not None:
+        table = as_table(X)
+        rows = state.prepare(table, None)
+        truth = as_coded(
+            y if model.supervised else model.predict(table), len(rows), may_be_absent=True
+        )
+        known = np.array([*(code_of.get(label, -1) for label in truth.values), -1])[truth.codes]
+        step = -(-len(rows) // MAX_POINTS)
+        places = [_places(state.columns, grid, index, rows[::step, index]) for index in pair]
+        along, above = [*places, known[::step]][:2]
+        axes.scatter(along, above, s=5, c=colours[known[::step]], alpha=0.45, lw=0)
+    corners = np.stack([across[:, [0, 1, 1, 0]], up[:, [0, 0, 1, 1]]], axis=2)
+    crowding = max(1.0, len(rules) / 40) ** 0.5
+    faces, edges = (
+        colours[codes] * [1, 1, 1, 0.08 / crowding],
+        colours[codes] * [1, 1, 1, crowding**-0.5],
+    )
+    axes.add_collection(PolyCollection(list(corners), fc=faces, ec=edges, lw=1.4 / crowding**0.5))
+    flat = (np.ptp(across, axis=1) == 0) & (np.ptp(up, axis=1) == 0)
+    axes.scatter(
+        across[flat, 0], up[flat, 0], s=14 / crowding**0.5, c=edges[flat], marker="s", lw=0
+    )
+    axes.autoscale_view()
+
+    named = [(grid.columns[index].name, grid.columns[index].values) for index in pair]
+    for axis, (name, values) in zip(
+        (axes.xaxis, axes.yaxis), [*named, ("class", classes)], strict=False
+    ):
+        axis.set_label_text(_text(name))
+        if values is not None:
+            axis.set_ticks(range(len(values)), list(map(_text, values)))
+    axes.set_title(f"{len(rules):,} boxes")
+    if len(classes) <= MAX_NAMED:
+        patches = [Patch(color=colour) for colour in colours[:-1]]
+        names = list(map(_text, classes))
+        columns = 1 + len(classes) // 16
+        axes.legend(
+            patches, names, loc="upper left", bbox_to_anchor=(1, 1), fontsize=8, ncols=columns
+        )
+
+
+def _places(columns: Any, grid: Grid, index: int, numbers: Floats) -> Any:
+    """Where values of one column lie along its axis."""
+    values = grid.columns[index].values
+    if values is None:
+        return numbers
+    place = {value: float(i) for i, value in enumerate(values)}
+    found = [place.get(columns.value_of_code(index, code), np.nan) for code in numbers.tolist()]
+    return np.random.RandomState(index).uniform(-0.25, 0.25, len(found)) + np.array(found, float)
+
+
+def _labelled(X: Any, y: Any) -> tuple[Table, Coded]:
+    table = as_table(X)
+    codes, values = as_coded(y, len(table.values), may_be_absent=True)
+    if np.count_nonzero(codes >= 0) < 2:
+        raise PlotError("The learning curve and the confusion matrix need labelled rows.")
+    return table._replace(values=table.values[codes >= 0]), Coded(codes[codes >= 0], values)
+
+
+def _is_right(answers: Any, truth: Coded) -> Any:
+    return answers.astype(object) == np.array(truth.values, object)[truth.codes]
+
+
+def learning_curve(axes: Axes, model: Learner, X: Any, y: Any) -> None:
+    """How a new model with the same parameters does on the rows that it has yet to learn."""
+    if isinstance(model, RuleSet):
+        raise PlotError("Compacted rules do not learn, so they have no learning curve.")
+    table, truth = _labelled(X, y)
+    pupil, n = type(model)(**model.get_params()), len(truth.codes)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # they would speak of a model that the user never sees
+        if pupil.one_pass:
+            right = np.cumsum(np.append(0, _is_right(pupil.test_then_train(table, truth), truth)))
+            seen = np.unique(np.linspace(1, n, CURVE_POINTS).astype(int))
+            starts = np.maximum(seen - max(n // 20, 20), 0)
+            axes.plot(seen, (right[seen] - right[starts]) / (seen - starts), label="recent rows")
+            axes.plot(seen, right[seen] / seen, label="all rows so far")
+        else:
+            seen = np.unique(np.linspace(1, n, REFITS + 1)[1:-1].astype(int).clip(1, n - 1))
+            parts = [
+                [
+                    (table._replace(values=table.values[s]), Coded(truth.codes[s], truth.values))
+                    for s in (slice(count), slice(count, None))
+                ]
+                for count in seen
+            ]
+            scores = [pupil.fit(*before).score(*after) for before, after in parts]
+            axes.plot(seen, scores, marker="o", label="the rows that follow")
+    axes.set(title="Learning curve", xlabel="rows learned", ylabel="right before learning")
+    axes.set_ylim(0, 1.02)
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(alpha=0.3)
+    axes.legend(loc="lower right")
+
+
+def confusion_matrix(axes: Axes, model: Learner, X: Any, y: Any) -> None:
+    """A row for each label and a column for each answer, shaded by the share of the row."""
+    table, truth = _labelled(X, y)
+    labels, answers = np.array(truth.values, object)[truth.codes], model.predict(table).tolist()
+    classes = Labels(dict.fromkeys([*labels, *answers])).sorted()
+    place = {label: index for index, label in enumerate([*classes, None])}
+    counts = np.zeros((len(classes), len(classes) + (None in answers)), int)
+    np.add.at(counts, ([place[label] for label in labels], [place[a] for a in answers]), 1)
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    axes.imshow(shares**0.5, cmap="Blues", vmin=0, vmax=1)  # the root keeps rare mistakes visible
+    axes.set(title=f"{counts.trace() / counts.sum():.1%} right", xlabel="answer", ylabel="label")
+    if len(classes) > MAX_NAMED:
+        return
+    names = list(map(_text, classes))
+    slanted: Any = {"rotation": 40, "ha": "right"} if max(map(len, names)) > 3 else {}
+    axes.set_xticks(range(counts.shape[1]), [*names, "?"][: counts.shape[1]], **slanted)
+    axes.set_yticks(range(len(names)), names)
+    for row, column in np.argwhere(counts):
+        colour = "white" if shares[row, column] > 0.4 else "black"
+        size = min(10, 90 / len(classes) + 1)
+        axes.text(column, row, counts[row, column], c=colour, size=size, ha="center", va="center")
+
+
+def overview(
+    model: Any,
+    X: Any = None,
+    y: Any = None,
+    kinds: Sequence[str] | None = None,
+    features: Sequence[int | str] | None = None,
+) -> Figure:
+    """The "boxes", "curve" and "confusion" pictures in a row; by default all that can be made."""
+    if not isinstance(model, Learner):
+        raise PlotError("Only a classifier with one set of columns can be drawn.")
+    codes: Any = [] if y is None else as_coded(y, len(as_table(X).values), may_be_absent=True).codes
+    scored = model.supervised and np.count_nonzero(np.greater_equal(codes, 0)) > 1
+    if kinds is None:
+        possible = {
+            "boxes": isinstance(model, BoxLearner),
+            "curve": scored and not isinstance(model, RuleSet),
+            "confusion": scored,
+        }
+        kinds = [kind for kind, can in possible.items() if can] or ["confusion"]
+    if not scored and set(kinds) != {"boxes"}:
+        raise PlotError("The learning curve and the confusion matrix need labelled rows.")
+    figure = Figure((5.6 * len(kinds), 4.8), layout="constrained")
+    for axes, kind in zip(figure.subplots(1, len(kinds), squeeze=False)[0], kinds, strict=True):
+        if kind == "boxes":
+            boxes(axes, model, X, y, features)
+        else:
+            {"curve": learning_curve, "confusion": confusion_matrix}[kind](axes, model, X, y)
+    return figure
