@@ -274,6 +274,35 @@ def test_rows_before_a_class_too_many_are_answered_and_saved():
     assert (len(labels(result)), ps.load("m.art").n_samples_seen_) == (7, 6)
 
 
+@pytest.mark.parametrize("algorithm", ONE_PASS)
+def test_explaining_adds_a_cell_and_changes_neither_answers_nor_model(algorithm):
+    text, line = (
+        "".join(synthetic(40)) + "x,p,1,c0\n",
+        f"run in.csv --label last --algorithm {algorithm}",
+    )
+    plain = cli(f"{line} --model plain.art", text).stdout
+    rows = list(csv.reader(io.StringIO(cli(f"{line} --model m.art --explain").stdout)))
+    assert [",".join(row[:2]) for row in rows] == plain.splitlines()
+    assert Path("m.art").read_bytes() == Path("plain.art").read_bytes()
+    assert rows[0][2] == rows[-1][2] == ""
+    assert all(label in why for label, _, why in rows[1:-1] if label != "?")
+
+
+def test_an_explanation_is_that_of_the_model_before_it_learned_the_row():
+    line = "run in.csv --explain --json --algorithm"
+    last = json.loads(cli(f"{line} fuzzy", TABLE + "1,1,new\n").stdout.splitlines()[-1])
+    assert [rule["label"] for rule in last["explanation"]] == ["low"]
+    last = json.loads(cli(f"{line} cbe").stdout.splitlines()[-1])
+    assert last["explanation"] == {"cues": {"x": ["high"]}, "left": ["low"]}
+
+
+def test_a_window_is_explained_by_its_features():
+    text = "x,label\n" + "1,low\n2,low\n" * 16 + "8,high\n9,high\n" * 16
+    last = cli("run in.csv --window 8 --hop 8 --explain", text).stdout.splitlines()[-1]
+    assert last.startswith("high,")
+    assert "THEN high" in last
+
+
 def test_kept_columns_are_copied_as_text():
     text = 'time,x,note,label\n12:00:01,1.50,=A1,a\n12:00:02,oops,"b,c",a\n1,2\n'
     lines = cli("run in.csv --ignore note --keep time,x,note,label", text).stdout.splitlines()

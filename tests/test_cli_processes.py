@@ -141,7 +141,14 @@ def test_run_imports_only_what_it_needs():
     done = subprocess.run(command, input="1,2,a\n", cwd=ROOT, text=True, capture_output=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "click" in imported
-    assert not imported & {"serial", "tqdm", "sklearn", "pandas", "pyart_stream.streams.evaluation"}
+    assert not imported & {
+        "serial",
+        "tqdm",
+        "sklearn",
+        "pandas",
+        "numpy.random",
+        "pyart_stream.streams.evaluation",
+    }
 
 
 class Board:

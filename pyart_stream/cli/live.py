@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ..streams import Rows, Source
 from ..streams.changes import FAMILIAR, Change, Changes
+from ..streams.explanations import Explainer, with_explanation
 from ..streams.interrupts import Interrupted, Interrupts
 from ..streams.learning import Answered, Feed
 from ..streams.output import change_line, csv_lines, json_lines
@@ -27,6 +28,7 @@ class Output(NamedTuple):
     as_json: bool
     min_confidence: float | None
     settle: int | None  # None prints every answer
+    explain: bool = False
 
 
 class Run:
@@ -43,6 +45,7 @@ class Run:
         self._interrupts, self._recorder = interrupts, recorder
         least = FAMILIAR if output.min_confidence is None else output.min_confidence
         self._changes = Changes(output.settle, least) if output.settle else None
+        self._explainer = Explainer(feed) if output.explain else None
         self._teacher: Teacher | None = None
         self._status: Status | None = None
         self._on_screen = sys.stdout.isatty()
@@ -50,7 +53,8 @@ class Run:
     def read(self, source: Source, learn: bool) -> None:
         feed, is_device = self._feed, source.baud is not None
         source = self._interrupts.ending(source)
-        if is_device and sys.stderr.isatty() and not (self._on_screen and self._output.as_json):
+        wants_lines = self._on_screen and (self._output.as_json or self._output.explain)
+        if is_device and sys.stderr.isatty() and not wants_lines:
             self._status = Status(feed, self.tally)
         elif not self._on_screen:
             source = console.with_progress(source)
@@ -65,6 +69,8 @@ class Run:
         else:
             rows = feed.raw_rows(source)
         examples = feed.examples(self._watched(rows, source.live))
+        if self._explainer:
+            examples = self._explainer.watch(examples)
         ranks = JSON_RANKS if self._output.as_json else 0
         for block in feed.answer(
             examples, learn=learn, ranks=ranks, on_pause=self._saver.save_if_due
@@ -96,14 +102,21 @@ class Run:
         elif not (self._status and self._on_screen):  # lines would scroll the typing away
             lines = json_lines if self._output.as_json else csv_lines
             kept = self._feed.kept(block.rows) if block.rows.kept else None
-            self._write(lines(block, self._output.min_confidence or 0.0, kept))
+            self._write(self._explained(lines(block, self._output.min_confidence or 0.0, kept)))
 
     def _show_change(self, change: Change, rows: Rows) -> None:
         line = change_line(*change, self._feed.kept(rows), self._output.as_json)
+        line = self._explained(line, has_row=change.row is not None)
         if self._status and self._on_screen:
             console.say(line.rstrip("\n"))
         else:
             self._write(line)
+
+    def _explained(self, line: str, has_row: bool = True) -> str:
+        if not self._explainer:
+            return line
+        explanation = self._explainer.latest if has_row else None
+        return with_explanation(line, explanation, self._output.as_json)
 
     def _write(self, text: str) -> None:
         try:

@@ -30,6 +30,7 @@ from .summary import pass_summary
     type=click.FloatRange(0, 1),
     help="Print ? for an answer whose confidence is below P.",
 )
+@click.option("--explain", is_flag=True, help="Add the rules or cues behind each answer.")
 @column_list("--keep", "Columns to copy to the output.")
 @click.option("--changes", is_flag=True, help="Print only settled changes of label.")
 @click.option(
@@ -84,7 +85,7 @@ def command(
             model, options, keep=options["keep"], keep_left_out=bool(record), **by_hand
         )
         settle = options["settle"] or (feed.settle if options["changes"] else None)
-        output = Output(options["as_json"], options["min_confidence"], settle)
+        output = Output(options["as_json"], options["min_confidence"], settle, options["explain"])
 
         interrupts = stack.enter_context(Interrupts())
         recorder = stack.enter_context(Recorder(record)) if record else None

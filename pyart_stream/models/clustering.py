@@ -45,7 +45,7 @@ def _points(samples: Ids) -> Floats:
 
 
 def starting_boxes(
-    samples: Ids, truth: Ids, own: Boxes, count: int, rng: np.random.RandomState, weights: Any = 1
+    samples: Ids, truth: Ids, own: Boxes, count: int, rng: "np.random.RandomState", weights: Any = 1
 ) -> Boxes:
     """At most `count` boxes, and one or more for each class of the model's `own` boxes."""
     classes = np.unique(own.labels)

@@ -63,7 +63,7 @@ class RuleSet(FrozenLearner):
         return float(self._fitted().facts["agreement"])
 
 
-def synthetic_samples(teacher: Engine, grid: Grid, count: int, rng: np.random.RandomState) -> Ids:
+def synthetic_samples(teacher: Engine, grid: Grid, count: int, rng: "np.random.RandomState") -> Ids:
     """Points in the teacher's boxes, as many in each as it has learned."""
     boxes = offline.get_boxes(teacher)
     weights = np.maximum(boxes.hits, 1) / np.maximum(boxes.hits, 1).sum()

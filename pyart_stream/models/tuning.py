@@ -86,7 +86,7 @@ def tuned(
     samples: Ids,
     truth: Ids,
     categorical: Flags,
-    rng: np.random.RandomState,
+    rng: "np.random.RandomState",
 ) -> Boxes:
     """Descends the log loss of a soft nearest-box vote, with Adam. `workbench` holds `start`.
 
