@@ -1,0 +1,55 @@
+"""The public sets of handwriting."""
+
+import re
+import tarfile
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+
+from pyart_stream import Character
+from pyart_stream.streams.ink import read_ink
+
+from .data import FOLDER
+
+INK = FOLDER / "ink"
+
+
+@cache
+def pendigits(part: str) -> list[Character]:
+    """`tra` or `tes`. The file that they include is absent."""
+    return list(read_ink(INK / f"pendigits-orig.{part}", report=lambda _: None))
+
+
+@cache
+def uji_writers() -> list[list[Character]]:
+    return [list(read_ink(path)) for path in sorted((INK / "uji1").iterdir())]
+
+
+@contextmanager
+def unipen_release() -> Iterator[Path]:
+    """The folder that holds data/ and include/, unpacked for a while."""
+    with tempfile.TemporaryDirectory() as folder:
+        with tarfile.open(INK / "unipen_r01_v07.tar.xz") as archive:
+            archive.extractall(folder, filter="data")
+        yield Path(folder, "unipen_r01_v07")
+
+
+@cache
+def gesture_people() -> list[list[Character]]:
+    """The $1 gestures of each of the eleven people, at all three speeds."""
+    files = {}
+    with tarfile.open(INK / "dollar1.tar.xz") as archive:
+        for member in archive:
+            if member.name.endswith(".xml"):
+                files[member.name] = ElementTree.parse(archive.extractfile(member)).getroot()
+    people: dict[str, list[Character]] = {}
+    for name, gesture in sorted(files.items()):
+        stroke = np.array([(point.get("X"), point.get("Y")) for point in gesture], float)
+        label = re.sub(r"\d+$", "", gesture.get("Name"))
+        people.setdefault(name.split("/")[-3], []).append(Character([stroke], label))
+    return list(people.values())
