@@ -14,9 +14,12 @@ extern "C" {
 #define ART_INK_MAX_POINTS 65535 /* in all of a character's strokes */
 #define ART_INK_TOP 255
 
-#define ART_INK_FEATURES 141
-#define ART_INK_VARIANTS 3
-#define ART_INK_PATH 256
+#define ART_INK_FEATURES 196
+#define ART_INK_WAYS 4      /* amounts at each node of a map */
+#define ART_INK_RUN_SIDE 5  /* nodes along the map of runs */
+#define ART_INK_PULL_SIDE 3 /* and along those of bends and ends */
+#define ART_INK_MARKS 8
+#define ART_INK_PATH 255
 
 #define ART_STROKES_MAX 6
 #define ART_STROKE_FEATURES 11
@@ -38,14 +41,15 @@ typedef struct {
 /* Working memory, with nothing to set up or keep. */
 typedef struct {
     int16_t x[ART_INK_PATH], y[ART_INK_PATH];
-    uint8_t starts[ART_INK_PATH];
-    int16_t count;
+    int16_t places[ART_INK_MAX_STROKES];
+    uint8_t firsts[ART_INK_MAX_STROKES +
+                   1]; /* each stroke's first point, and then the count of points */
+    uint8_t order[ART_INK_PATH];
+    uint8_t n_strokes;
 } art_ink_scratch;
 
-/* Writes ART_INK_FEATURES values. Variant 0 is the ink as it is; to learn as the host does, learn
- * every variant below ART_INK_VARIANTS in order. With no ink, all the values are missing. */
-art_status art_ink_features(const art_ink *ink, uint8_t variant, art_ink_scratch *scratch,
-                            int32_t *features);
+/* Writes ART_INK_FEATURES values. With no ink, all of them are missing. */
+art_status art_ink_features(const art_ink *ink, art_ink_scratch *scratch, int32_t *features);
 
 /* Cuts the ink at minima of the pen's speed, and writes ART_STROKES_FEATURES values: eleven for
  * each piece, the aspect ratio, and then missing ones. Returns the number of pieces, which is 0

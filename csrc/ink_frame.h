@@ -30,6 +30,11 @@ static inline art_point art_framed(const art_frame *frame, art_point point) {
                            art_framed_length(frame, frame->height) / 2};
 }
 
+/* 0 if the lines are not known. */
+static inline uint32_t art_line_height(const art_ink *ink) {
+    return ink->top < ink->baseline ? (uint32_t)ink->baseline - (uint32_t)ink->top : 0;
+}
+
 static inline int32_t art_abs(int32_t value) { return value < 0 ? -value : value; }
 
 static inline int32_t art_clamp(int32_t value, int32_t low, int32_t high) {

@@ -238,7 +238,7 @@ def test_json_lines_come_back_as_written(strokes, label):
         ('{"strokes": [[["1", true]]]}', "not a list of finite"),
         ('{"strokes": [], "label": [1]}', "neither text nor"),
         ('{"strokes": [], "lines": [5, 1]}', "(top, baseline)"),
-        ('{"strokes": [%s]}' % ("[[1, 2]]," * 200_000), "longer than 1 MB"),  # noqa: UP031
+        ('{"strokes": [%s]}' % ("[[1, 2]]," * 200_000), "longer than 1 MB"),
     ],
     ids=lambda value: value[:20],
 )

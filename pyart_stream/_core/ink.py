@@ -12,7 +12,9 @@ MAX_STROKES: int = lib.ART_INK_MAX_STROKES
 MAX_POINTS: int = lib.ART_INK_MAX_POINTS
 TOP: int = lib.ART_INK_TOP
 INK_FEATURES: int = lib.ART_INK_FEATURES
-VARIANTS: int = lib.ART_INK_VARIANTS
+RUN_SIDE: int = lib.ART_INK_RUN_SIDE
+PULL_SIDE: int = lib.ART_INK_PULL_SIDE
+MARKS: int = lib.ART_INK_MARKS
 MAX_PIECES: int = lib.ART_STROKES_MAX
 PIECE_FEATURES: int = lib.ART_STROKE_FEATURES
 TOO_LARGE = f"has more than {MAX_STROKES} strokes or {MAX_POINTS:,} points"
@@ -26,8 +28,8 @@ _MILLISECONDS = 1000
 _LONGEST_WAIT = 2**31  # milliseconds; the core takes more for a clock that went back
 
 
-def write_features(strokes: Sequence[Any], lines: Lines, variants: int, rows: Floats) -> None:
-    """Fill `variants` rows with ink features, or with none, one row with stroke features."""
+def write_features(strokes: Sequence[Any], lines: Lines, by_strokes: bool, row: Floats) -> None:
+    """Fill a row, which must have room for them, with the ink or the stroke features."""
     lengths, xy = [], []
     try:
         for stroke in strokes:
@@ -42,8 +44,8 @@ def write_features(strokes: Sequence[Any], lines: Lines, variants: int, rows: Fl
         ) from error
     if len(lengths) > MAX_STROKES or sum(lengths) > MAX_POINTS:
         raise ValueError(f"The ink {TOO_LARGE}, which is too much for one character.")
-    data, out = b"".join(xy), ffi.from_buffer(_DOUBLES, rows)
-    if status := lib.art_ink_rows(data, len(data), lengths, len(lengths), *lines, variants, out):
+    data, out = b"".join(xy), ffi.from_buffer(_DOUBLES, row)
+    if status := lib.art_ink_row(data, len(data), lengths, len(lengths), *lines, by_strokes, out):
         raise MemoryError if status == lib.ART_ERR_SPACE else ValueError(NOT_FINITE)
 
 

@@ -12,6 +12,7 @@ from ..streams.learning import classes_of
 from ..streams.messages import listed
 from ..streams.output import NO_ANSWER
 from . import console
+from .ink_input import for_input
 from .options import label_from_option, learning_options, open_feed, open_files, open_model
 from .summary import class_warnings, examples_summary, no_labels
 from .tables import print_facts, print_table
@@ -50,6 +51,7 @@ def command(
         raise OptionError("Pass --test or --holdout, not both.")
     lessons, tests = open_files(train, options), open_files(test, options)
     with open_model(None, False, options) as model:
+        model, lessons[0] = for_input(model, lessons[0], options)
         feed = open_feed(model, options)
         result = evaluate(feed, lessons, tests, holdout or 0.0)
     if not result.train.learned:

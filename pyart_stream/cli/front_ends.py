@@ -1,4 +1,4 @@
-"""The options that put a sensor's front end before the model."""
+"""The options that put a front end before the model."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -26,6 +26,7 @@ OPTIONS: list[Callable[[Any], Any]] = [
         help="Rows from one window to the next.  [default: half a window]",
     ),
     click.option("--gesture", is_flag=True, help="Answer for each motion between two rests."),
+    click.option("--strokes", is_flag=True, help="Read ink by the microARTMAP paper's method."),
     click.option(
         "--rate",
         metavar="HZ",

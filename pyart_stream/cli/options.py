@@ -12,6 +12,7 @@ import click
 from ..models import ALGORITHMS, Learner, ModelLock, learner_class
 from ..models.table import Coded, Table
 from ..recognize import load
+from ..recognize.ink import InkFrontEnd
 from ..recognize.sensor import SensorFrontEnd
 from ..streams import OptionError, Source, open_source
 from ..streams.file_labels import files_in, label_from
@@ -147,6 +148,10 @@ def open_feed(model: Learner, options: Options, **request: Any) -> Feed:
     kind = Feed
     if isinstance(getattr(model, "front_end", None), SensorFrontEnd):
         kind, request["rate"] = SensorFeed, options["rate"]
+    elif isinstance(getattr(model, "front_end", None), InkFrontEnd):
+        from ..streams.ink.feed import InkFeed  # its XML parser is slow to import
+
+        kind = InkFeed
     return kind(model, options["label"], options["categorical"], console.say, **chosen, **request)
 
 

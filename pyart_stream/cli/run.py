@@ -11,6 +11,7 @@ from ..streams.record import Recorder
 from ..streams.saving import SAVE_SECONDS, Saver
 from ..streams.sources import DEFAULT_BAUD
 from . import console
+from .ink_input import for_input
 from .live import Output, Run
 from .options import MODEL_FILE, column_list, learning_options, open_feed, open_model
 from .summary import pass_summary
@@ -79,7 +80,9 @@ def command(
     with ExitStack() as stack:
         model = stack.enter_context(open_model(path, not frozen, options))
         learn = not frozen and _can_stream(model)
+        interrupts = stack.enter_context(Interrupts())
         opened = open_source(source, baud=options["baud"], report=console.say)
+        model, opened = for_input(model, interrupts.ending(opened), options)
         by_hand = {"needs_label": False} if opened.baud else {}
         feed = open_feed(
             model, options, keep=options["keep"], keep_left_out=bool(record), **by_hand
@@ -87,7 +90,6 @@ def command(
         settle = options["settle"] or (feed.settle if options["changes"] else None)
         output = Output(options["as_json"], options["min_confidence"], settle, options["explain"])
 
-        interrupts = stack.enter_context(Interrupts())
         recorder = stack.enter_context(Recorder(record)) if record else None
         with Saver(model, path, options["save_every"], console.say) as saver:
             run = Run(feed, output, saver, interrupts, recorder)

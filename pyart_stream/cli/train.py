@@ -10,6 +10,7 @@ from ..streams.messages import printable
 from ..streams.saving import Saver
 from ..streams.score import Tally
 from . import console
+from .ink_input import for_input
 from .options import (
     MODEL_FILE,
     label_from_option,
@@ -38,6 +39,7 @@ def command(files: tuple[str, ...], path: Path, **options: Any) -> None:
     """
     sources = open_files(files, options)
     with open_model(path, True, options) as model:
+        model, sources[0] = for_input(model, sources[0], options)
         feed, tally = open_feed(model, options), Tally()
         if model.one_pass:
             _learn_in_one_pass(feed, sources, tally, path)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -12,34 +12,23 @@ from ..models.table import Floats
 from .character import Character
 from .front_end import Features, FrontEnd
 
-_MARKS = 10
+_PULLS = ("right", "left", "down", "up")
+
+
+def _map_names(kind: str, side: int, ways: Sequence[str]) -> list[str]:
+    places = range(1, side + 1)
+    return [f"{kind}_{way}_r{row}c{column}" for row in places for column in places for way in ways]
+
+
+_MARK_NAMES = [f"{axis}{mark}" for mark in range(1, core.MARKS + 1) for axis in "xy"]
 _INK_NAMES = (
-    "top",
-    "bottom",
     "aspect",
-    *(
-        f"{way}_r{row}c{column}"
-        for row in range(4)
-        for column in range(4)
-        for way in ("level", "upright", "falling", "rising")
-    ),
-    *(
-        f"pull_{way}_r{row}c{column}"
-        for row in range(3)
-        for column in range(3)
-        for way in ("right", "left", "down", "up")
-    ),
-    "x0",
-    "y0",
-    *(f"{name}{mark}" for mark in range(1, _MARKS) for name in ("x", "y", "dx", "dy")),
-)
-_PIECE_NAMES = (
-    "length",
-    *(f"{ratio}{third}" for third in (1, 2, 3) for ratio in ("sin", "cos")),
-    "last_y",
-    "mean_x",
-    "mean_y",
-    "lifts",
+    *_map_names("run", core.RUN_SIDE, ("level", "upright", "falling", "rising")),
+    *_map_names("bend", core.PULL_SIDE, _PULLS),
+    *_map_names("end", core.PULL_SIDE, _PULLS),
+    *_MARK_NAMES,
+    *("travel_x", "travel_y", "travel_round"),
+    *("top", "bottom", "height", "middle"),
 )
 
 
@@ -55,37 +44,50 @@ def checked_lines(lines: Any) -> core.Lines | None:
     raise ValueError("lines must be (top, baseline), two finite numbers with the top one smaller")
 
 
-def _rows(samples: Sequence[Any], variants: int, width: int) -> Floats:
-    rows = np.empty((len(samples), variants or 1, width))
+def _rows(samples: Sequence[Any], by_strokes: bool, width: int) -> Floats:
+    rows = np.empty((len(samples), 1, width))
     for index, sample in enumerate(samples):
         strokes, lines = sample, None
         if isinstance(sample, Character):
             strokes, lines = sample.strokes, checked_lines(sample.lines)
-        core.write_features(strokes, lines or core.NO_LINES, variants, rows[index])
+        core.write_features(strokes, lines or core.NO_LINES, by_strokes, rows[index])
     return rows
 
 
-class Ink(FrontEnd):
-    """Features of a handwritten symbol: a list of (n, 2) strokes, or a Character."""
+class InkFrontEnd(FrontEnd):
+    """Takes a list of (n, 2) strokes, with y growing downward, or a Character."""
+
+    model_settings: ClassVar[dict[str, Any]] = {"ranges": (0, core.TOP), "bits": 8}
+
+    def default_model(self) -> Learner:
+        return StreamARTMAP(**self.model_settings)
+
+
+class Ink(InkFrontEnd):
+    """Features of any symbol, whatever its position, size, and order and direction of strokes.
+
+    >>> from pyart_stream import Recognizer
+    >>> pen = Recognizer(Ink())
+    >>> pen.learn_one([[(0, 0), (0, 9), (6, 9)]], "L")
+    >>> pen.learn_one([[(0, 0), (8, 0)], [(4, 0), (4, 9)]], "T")
+    >>> pen.predict_one([[(152, 290), (150, 100)], [(70, 104), (225, 98)]])
+    'T'
+    """
 
     kind = "ink"
 
     def encode(self, samples: Sequence[Any], learning: bool) -> Features:
-        rows = _rows(samples, core.VARIANTS if learning else 1, core.INK_FEATURES)
-        return Features(rows, _INK_NAMES)
-
-    def default_model(self) -> Learner:
-        return StreamARTMAP(ranges=(0, core.TOP))
+        return Features(_rows(samples, False, core.INK_FEATURES), _INK_NAMES)
 
     def sketch(self, features: Any) -> list[Floats]:
         """The path that a row of features stands for: one stroke, within the unit square."""
         values = dict(zip(_INK_NAMES, features, strict=True))
-        path = np.array([(values[f"x{mark}"], values[f"y{mark}"]) for mark in range(_MARKS)], float)
+        path = np.array([values[name] for name in _MARK_NAMES], np.float64).reshape(-1, 2)
         path -= (path.min(axis=0) + path.max(axis=0)) / 2
         return [path / (2 * np.abs(path).max() or 1) + 0.5]
 
 
-class Strokes(FrontEnd):
+class Strokes(InkFrontEnd):
     """The microARTMAP paper's method: a network for each number of strokes, up to six.
 
     Traces are cut into strokes at minima of the pen's speed, so the points must come at an even
@@ -96,7 +98,4 @@ class Strokes(FrontEnd):
     network_widths = tuple(core.PIECE_FEATURES * n + 1 for n in range(1, core.MAX_PIECES + 1))
 
     def encode(self, samples: Sequence[Any], learning: bool) -> Features:
-        return Features(_rows(samples, 0, self.network_widths[-1]))
-
-    def default_model(self) -> Learner:
-        return StreamARTMAP(ranges=(0, core.TOP))
+        return Features(_rows(samples, True, self.network_widths[-1]))

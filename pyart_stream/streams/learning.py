@@ -181,7 +181,8 @@ class Feed:
                 continue
             lessons = self._lessons(rows) if learn and not rows.suspect else 0
             try:
-                if lessons or ranks or len(rows.labels.codes) != 1 or rows.features.text:
+                is_lone = len(rows.labels.codes) == 1 and self.unit == Feed.unit
+                if lessons or ranks or not is_lone or rows.features.text:
                     answers = self.model.answer(
                         rows.features, rows.labels, ranks=ranks, learn=lessons > 0
                     )

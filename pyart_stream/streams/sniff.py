@@ -1,5 +1,6 @@
-"""Tells ink from a table by its first bytes."""
+"""Tells ink from a table by its first line."""
 
+import codecs
 import re
 from itertools import chain
 
@@ -7,20 +8,26 @@ from .sources import Source
 
 _LONGEST_START = 1 << 16
 _INK = re.compile(
-    rb"""(?:\xef\xbb\xbf)?\s*(?:
-        (?P<unipen> \.[A-Z][A-Z_]+\s )
-      | (?P<xml> <(?:\?xml|!DOCTYPE|!--|(?:\w+:)?ink[\s>/]) )
-      | (?P<json> \{[^\n]*"strokes"\s*:\s*\[ ))""",
+    rb"""(?P<unipen> \.[A-Z][A-Z_]+\s )
+       | (?P<xml> <(?:\?xml|!DOCTYPE|!--|(?:\w+:)?ink[\s>/]) )
+       | (?P<json> \{[^\n]*"strokes"\s*:\s*\[ )""",
     re.VERBOSE,
 )
 
 
 def ink_format(source: Source) -> tuple[str | None, Source]:
-    """`unipen`, `xml`, `json` or None, and the source with nothing missing from it."""
-    chunks, start = iter(source.chunks), b""
+    """`unipen`, `xml`, `json` or None, and the source with nothing missing from it.
+
+    A device is not waited for: it sends rows, or JSON lines if it is known to send ink.
+    """
+    if source.ink or source.baud:
+        return "json" if source.ink else None, source
+    chunks, seen, start = iter(source.chunks), [], b""
     for chunk in chunks:
-        start += chunk or b""
-        if re.search(rb"\S\s*[\r\n]", start) or len(start) > _LONGEST_START:
+        if chunk != b"":
+            seen.append(chunk)
+            start = (start + (chunk or b"")).removeprefix(codecs.BOM_UTF8).lstrip()
+        if b"\n" in start or b"\r" in start or sum(len(x or b"") for x in seen) > _LONGEST_START:
             break
     found = _INK.match(start)
-    return found and found.lastgroup, source._replace(chunks=chain([start], chunks))
+    return found.lastgroup if found else None, source._replace(chunks=chain(seen, chunks))

@@ -31,6 +31,7 @@ class Source(NamedTuple):
     size: int | None = None
     baud: int | None = None
     label: str | None = None  # of every row
+    ink: bool = False  # known to send JSON lines of strokes
 
 
 def open_source(

@@ -45,7 +45,9 @@ def finite(points: Floats) -> Floats:
 def whole(chunks: Iterable[bytes | None], name: str) -> bytes:
     content = bytearray()
     for chunk in chunks:
-        content += chunk or b""
+        if chunk is None:
+            raise InputError(f"{name} broke off before its end.")
+        content += chunk
         check_size(len(content), name)
     return bytes(content)
 

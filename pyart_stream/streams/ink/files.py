@@ -1,4 +1,4 @@
-"""Tells ink from tables, and reads a file or a folder of it."""
+"""Reads a file of ink in any format, or a folder of them."""
 
 import os
 from collections.abc import Iterator
@@ -16,18 +16,31 @@ from .unipen import read_unipen
 NO_INK = "holds no usable character in UNIPEN, InkML or JSON lines of strokes."
 
 
-def entries(source: Source, report: Report, folder: Path | None = None) -> Iterator[Entry | None]:
+def entries(source: Source, report: Report) -> Iterator[Entry | None]:
     """A source's characters, good and bad, and None whenever all that has arrived is read."""
-    if Path(source.name).is_dir():
-        for path in _files_in(Path(source.name)):
-            yield from entries(open_source(path), report, Path(source.name))
+    folder = Path(source.name)
+    if not folder.is_dir():
+        yield from _file_entries(source, None, report)
         return
+    for path in filter(None, source.chunks):
+        try:
+            yield from _file_entries(open_source(os.fsdecode(path)), folder, report)
+        except InputError as problem:  # the other files may be sound
+            yield problem
+
+
+def folder_source(source: Source) -> Source:
+    """A folder's chunks are the paths of its files, so that a signal can end it between two."""
+    return source._replace(chunks=map(os.fsencode, _files_in(Path(source.name))))
+
+
+def _file_entries(source: Source, folder: Path | None, report: Report) -> Iterator[Entry | None]:
     kind, source = ink_format(source)
     if kind == "unipen":
         yield from read_unipen(source, folder, report)
     elif kind == "xml":
         yield from read_inkml(source)
-    elif kind == "json" or not folder:
+    elif kind == "json" or (source.live and not folder) or source.name.endswith(".jsonl"):
         yield from read_json_lines(source)
 
 
@@ -46,8 +59,8 @@ def read_ink(path: str | os.PathLike[str], report: Report = to_stderr) -> Iterat
     A bad character goes to `report` and is skipped. Raises InputError if a file cannot be read, or
     if there is no character at all.
     """
-    found = False
-    for entry in entries(open_source(path), report):
+    found, source = False, open_source(path)
+    for entry in entries(folder_source(source) if Path(path).is_dir() else source, report):
         if isinstance(entry, Character):
             found = True
             yield entry

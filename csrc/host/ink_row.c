@@ -1,4 +1,4 @@
-#include "ink_rows.h"
+#include "ink_row.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -45,12 +45,12 @@ static void write_row(const int32_t *features, size_t n, double *row) {
     for (size_t i = 0; i < n; i++) row[i] = features[i] == INT32_MIN ? NAN : (double)features[i];
 }
 
-art_status art_ink_rows(const char *xy, size_t xy_bytes, const uint16_t *lengths, size_t n_strokes,
-                        double top, double baseline, uint8_t variants, double *rows) {
+art_status art_ink_row(const char *xy, size_t xy_bytes, const uint16_t *lengths, size_t n_strokes,
+                       double top, double baseline, int by_strokes, double *row) {
     size_t n = 0;
     for (size_t stroke = 0; stroke < n_strokes; stroke++) n += lengths[stroke];
     if (n_strokes > ART_INK_MAX_STROKES || n > ART_INK_MAX_POINTS ||
-        xy_bytes != 2 * n * sizeof(double) || variants > ART_INK_VARIANTS)
+        xy_bytes != 2 * n * sizeof(double))
         return ART_ERR_ARG;
     art_point *points = malloc((n + 1) * sizeof *points);
     if (!points) return ART_ERR_SPACE;
@@ -59,13 +59,12 @@ art_status art_ink_rows(const char *xy, size_t xy_bytes, const uint16_t *lengths
     art_ink_scratch scratch;
     int32_t features[ART_MAX(ART_INK_FEATURES, ART_STROKES_FEATURES)];
     bool finite = make_whole(xy, n, top, baseline, points, &ink);
-    if (finite && !variants) {
+    if (finite && by_strokes) {
         art_stroke_features(&ink, features);
-        write_row(features, ART_STROKES_FEATURES, rows);
-    }
-    for (uint8_t variant = 0; finite && variant < variants; variant++) {
-        art_ink_features(&ink, variant, &scratch, features);
-        write_row(features, ART_INK_FEATURES, rows + variant * ART_INK_FEATURES);
+        write_row(features, ART_STROKES_FEATURES, row);
+    } else if (finite) {
+        art_ink_features(&ink, &scratch, features);
+        write_row(features, ART_INK_FEATURES, row);
     }
     free(points);
     return finite ? ART_OK : ART_ERR_VALUE;
