@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 CORE := $(shell find csrc -name '*.[ch]') build_core.py setup.py pyproject.toml
 C_FILES = $(shell git ls-files '*.c' '*.h')
-BENCHMARKS := accuracy speed papers live
+BENCHMARKS := accuracy speed papers live handwriting
 
 .PHONY: demo test test-all lint bench size clean
 

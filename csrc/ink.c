@@ -95,7 +95,7 @@ static void blur(int32_t *amounts, int stride) {
 static ART_INLINE void level(map of, int32_t gain) {
     for (int32_t i = 0; i < ART_INK_WAYS * of.side * of.side; i++) {
         int32_t square = (of.amounts[i] >> 4) * gain;
-        of.amounts[i] = art_root(ART_MIN(square, (int32_t)ART_INK_TOP * ART_INK_TOP), 8);
+        of.amounts[i] = art_whole_root(ART_MIN(square, (int32_t)ART_INK_TOP * ART_INK_TOP), 8);
     }
 }
 
@@ -168,8 +168,7 @@ static void write_place(const art_ink *ink, const art_frame *frame, int32_t *out
     const int64_t bottom = (int64_t)frame->top + frame->height - ink->baseline;
     *out++ = against_lines(top, line);
     *out++ = against_lines(bottom, line);
-    *out++ = against_lines(bottom - top, line);
-    *out++ = against_lines((top + bottom) / 2, line);
+    *out = against_lines(bottom - top, line);
 }
 
 art_status art_ink_features(const art_ink *ink, art_ink_scratch *scratch, int32_t *features) {

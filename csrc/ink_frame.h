@@ -37,10 +37,6 @@ static inline uint32_t art_line_height(const art_ink *ink) {
 
 static inline int32_t art_abs(int32_t value) { return value < 0 ? -value : value; }
 
-static inline int32_t art_clamp(int32_t value, int32_t low, int32_t high) {
-    return ART_MIN(ART_MAX(value, low), high);
-}
-
 /* The length of (dx, dy) to within 1.3%, with no square root. */
 static inline int32_t art_length(int32_t dx, int32_t dy) {
     int32_t most = ART_MAX(art_abs(dx), art_abs(dy)), least = ART_MIN(art_abs(dx), art_abs(dy));

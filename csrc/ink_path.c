@@ -54,7 +54,7 @@ static void smooth(int16_t *values, int first, int last) {
 
 /* From a variance in sixteenths to a factor in 1024ths. */
 static int32_t scale_for(int32_t variance, int32_t other) {
-    int32_t deviation = art_root(variance + (other - variance) * ASPECT_KEPT / 100, 11);
+    int32_t deviation = art_whole_root(variance + (other - variance) * ASPECT_KEPT / 100, 11);
     return (int32_t)DEVIATION * 256 / ART_MAX(deviation, LEAST_DEVIATION);
 }
 
@@ -79,7 +79,7 @@ static int32_t normalize(art_path *path) {
         path->x[i] = (int16_t)art_clamp(x * across / 1024, -FARTHEST, FARTHEST);
         path->y[i] = (int16_t)art_clamp(y * down / 1024, -FARTHEST, FARTHEST);
     }
-    return art_aspect(art_root(xx, 11), art_root(yy, 11));
+    return art_aspect(art_whole_root(xx, 11), art_whole_root(yy, 11));
 }
 
 int32_t art_trace_path(const art_ink *ink, const art_frame *frame, art_path *path) {

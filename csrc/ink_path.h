@@ -19,7 +19,7 @@ static inline art_point art_path_point(const art_path *path, int index) {
 static inline int art_path_count(const art_path *path) { return path->firsts[path->n_strokes]; }
 
 /* The whole square root of a number below 4^bits. */
-static inline int32_t art_root(int32_t square, int bits) {
+static inline int32_t art_whole_root(int32_t square, int bits) {
     int32_t root = 0;
     for (int32_t bit = (int32_t)1 << (2 * bits - 2); bit; bit >>= 2) {
         int32_t fits = square >= root + bit ? -1 : 0;

@@ -64,6 +64,10 @@ static inline uint16_t art_class_limit(const art_config *config) {
     return config->max_classes ? config->max_classes : ART_MAX_CLASSES;
 }
 
+static inline int32_t art_clamp(int32_t value, int32_t low, int32_t high) {
+    return ART_MAX(ART_MIN(value, high), low);
+}
+
 static inline uint32_t art_align(uint32_t bytes) { return (bytes + 7) & ~(uint32_t)7; }
 
 /* Drops const: one set of accessors serves the calls that read and those that write. */

@@ -5,14 +5,15 @@
 #include "ink_frame.h"
 
 /* In sixteenths of the size of the ink. */
-#define NEAR 3       /* a narrower gap lies within a character */
+#define NEAR 2       /* a narrower gap lies within a character */
 #define NEAR_A_DOT 6 /* dots and accents land less exactly */
 #define FAR 18       /* a wider gap will not be bridged */
 #define ABOVE 24     /* a stroke may lie this far above or below the rest of its character */
 #define DOT 3
 
+/* Not the group's width, or two characters that ran together would draw in the rest of the line. */
 static int32_t size_of(const art_stroke_group *group) {
-    return ART_MAX(group->right - group->left, group->bottom - group->top);
+    return ART_MAX(group->widest, group->bottom - group->top);
 }
 
 static bool exceeds(int32_t length, int32_t sixteenths, int32_t size) {
@@ -46,6 +47,7 @@ static void merge(art_stroke_group *into, art_stroke_group *from) {
     into->slots |= from->slots;
     into->left = ART_MIN(into->left, from->left), into->right = ART_MAX(into->right, from->right);
     into->top = ART_MIN(into->top, from->top), into->bottom = ART_MAX(into->bottom, from->bottom);
+    into->widest = ART_MAX(into->widest, from->widest);
     from->slots = 0;
 }
 
@@ -63,7 +65,8 @@ static bool bridges(const art_stroke_group *stroke, const art_stroke_group *a,
 
 static void end_stroke(art_segmenter *segmenter) {
     art_stroke_group *stroke = &segmenter->stroke, *first = segmenter->groups, *second = first + 1;
-    bool to_first = !first->slots || belongs(stroke, first);
+    stroke->widest = stroke->right - stroke->left;
+    bool to_first = !first->slots || segmenter->pause_only || belongs(stroke, first);
     bool to_second = second->slots && belongs(stroke, second);
     if (to_first && to_second) {
         if (bridges(stroke, first, second)) merge(first, second);
@@ -87,7 +90,7 @@ void art_segmenter_feed(art_segmenter *segmenter, art_point at, int down, uint32
     if (down) {
         int32_t x = art_clamp(at.x, -ART_SEGMENTER_REACH, ART_SEGMENTER_REACH);
         int32_t y = art_clamp(at.y, -ART_SEGMENTER_REACH, ART_SEGMENTER_REACH);
-        merge(stroke, &(art_stroke_group){(uint64_t)1 << segmenter->slot, x, y, x, y});
+        merge(stroke, &(art_stroke_group){(uint64_t)1 << segmenter->slot, x, y, x, y, 0});
     } else if (stroke->slots) {
         end_stroke(segmenter);
         segmenter->lifted = time;

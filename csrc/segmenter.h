@@ -16,14 +16,16 @@ extern "C" {
 typedef struct {
     uint64_t slots; /* a bit for each of its strokes; none if the group is unused */
     int32_t left, top, right, bottom;
+    int32_t widest; /* of its strokes */
 } art_stroke_group;
 
 /* To start, zero it and set `pause`, in the unit of the times, such as milliseconds. */
 typedef struct {
     art_stroke_group groups[3], stroke;
     uint32_t pause, lifted;
-    uint8_t slot;     /* where the caller keeps the stroke that is open, or the next one */
-    uint8_t finished; /* groups that wait to be taken */
+    uint8_t pause_only; /* set it for symbols with wide gaps inside */
+    uint8_t slot;       /* where the caller keeps the stroke that is open, or the next one */
+    uint8_t finished;   /* groups that wait to be taken */
 } art_segmenter;
 
 /* Takes one report from the pen. With the pen up the position is not used, so this also tells the

@@ -73,10 +73,6 @@ static inline uint16_t art_maturity(const art_model *model, uint16_t category) {
     return ART_MAX(ART_MIN(art_hits(model)[category], ART_MATURE), 1);
 }
 
-static inline int32_t art_clamp(int32_t value, int32_t low, int32_t high) {
-    return ART_MAX(ART_MIN(value, high), low);
-}
-
 static inline void art_nudge(int16_t *value, int32_t step, int32_t low, int32_t high) {
     *value = (int16_t)art_clamp(*value + step, low, high);
 }

@@ -101,12 +101,12 @@ static int ink_push(art_device *device, const void *row) {
 static void ink_describe(art_device *device, uint8_t variant) {
     character *ink = device->front_state;
     art_ink whole = {ink->points, ink->lengths, ink->n_strokes, ink->lines.x, ink->lines.y};
-    art_ink_features(&whole, variant, &ink->scratch, device->features);
+    (void)variant;
+    art_ink_features(&whole, &ink->scratch, device->features);
 }
 
-const art_front_end art_ink_front_end = {ink_bytes,     ink_feature_count, ink_reset,
-                                         ink_push,      ink_describe,      ART_INT32,
-                                         ART_FRONT_INK, ART_INK_VARIANTS};
+const art_front_end art_ink_front_end = {ink_bytes,    ink_feature_count, ink_reset,     ink_push,
+                                         ink_describe, ART_INT32,         ART_FRONT_INK, 1};
 
 const art_front_end *const art_all_front_ends[4] = {&art_window_front_end, &art_gesture_front_end,
                                                     &art_ink_front_end, NULL};

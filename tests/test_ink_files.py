@@ -181,7 +181,8 @@ def test_inkml_contexts_set_the_order_and_orientation_of_channels():
     <i:inkSource><i:traceFormat><i:channel name="T"/><i:channel name="Y" orientation="-ve"/>
     <i:channel name="X"/></i:traceFormat></i:inkSource></i:context></i:definitions>
     <i:trace>1 2</i:trace><i:trace contextRef="#c">0 3 4</i:trace>
-    <i:trace type="penUp">7 7</i:trace><i:context contextRef="#c"/><i:trace>0 5 6</i:trace></i:ink>"""
+    <i:trace type="penUp">7 7</i:trace><i:context contextRef="#c"/>
+    <i:trace>0 5 6</i:trace></i:ink>"""
     assert read(text) == [(None, [[[1, 2]], [[4, -3]], [[6, -5]]])]
 
 

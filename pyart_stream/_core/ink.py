@@ -54,8 +54,9 @@ class Grouper:
 
     REACH: int = lib.ART_SEGMENTER_REACH
 
-    def __init__(self, pause: float) -> None:
+    def __init__(self, pause: float, moving_on: bool) -> None:
         self._core = ffi.new("art_segmenter *")
+        self._core.pause_only = not moving_on
         self._core.pause = round(min(pause * _MILLISECONDS, _LONGEST_WAIT))
 
     @property

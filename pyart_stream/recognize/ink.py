@@ -28,7 +28,7 @@ _INK_NAMES = (
     *_map_names("end", core.PULL_SIDE, _PULLS),
     *_MARK_NAMES,
     *("travel_x", "travel_y", "travel_round"),
-    *("top", "bottom", "height", "middle"),
+    *("top", "bottom", "height"),
 )
 
 

@@ -17,7 +17,8 @@ class Segmenter:
     """Ends a character after `pause` seconds with the pen up, or when the pen moves on.
 
     Moving on is judged when a stroke ends. The character before stays open while it is close, so
-    that a late dot or the bar of an H still finds it.
+    that a late dot or the bar of an H still finds it. Turn `moving_on` off for symbols that have
+    wide gaps inside them.
 
     >>> segmenter = Segmenter()
     >>> for x, y, down in [(0, 3, True), (0, 9, True), (0, 9, False), (0, 0, True), (0, 0, False)]:
@@ -26,11 +27,11 @@ class Segmenter:
     [2]
     """
 
-    def __init__(self, pause: float = PAUSE_SECONDS) -> None:
+    def __init__(self, pause: float = PAUSE_SECONDS, moving_on: bool = True) -> None:
         if not pause > 0:
             raise ValueError(f"pause must be a number of seconds above 0, not {pause!r}.")
         self.pause = pause
-        self._grouper = Grouper(pause)
+        self._grouper = Grouper(pause, moving_on)
         self._strokes: dict[int, list[_Point]] = {}  # by slot, in the order of writing
         self._origin: _Point = (0.0, 0.0)
 
