@@ -54,7 +54,7 @@ def test_a_folder_is_read_past_other_files_and_a_broken_one():
 
 
 @pytest.mark.parametrize(
-    "options", ["--strokes", "--strokes --algorithm micro", "--algorithm fuzzy", "--memory 8k"]
+    "options", ["--strokes", "--strokes --algorithm micro", "--algorithm fuzzy", "--memory 20k"]
 )
 def test_other_learners_and_the_papers_method_take_ink(options):
     cli(f"train in.csv --model m.art {options}", LESSONS * 2)

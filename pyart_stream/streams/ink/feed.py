@@ -13,7 +13,7 @@ from ..messages import InputError
 from ..rows import PAUSE, Rows
 from ..sources import Source
 from .common import Entry
-from .files import NO_INK, entries
+from .files import entries, no_ink
 
 BLOCK_CHARACTERS = 1024
 
@@ -45,7 +45,7 @@ class InkFeed(Feed):
                 found = found or bool(rows.usable.any())
                 yield rows
             if not found:
-                raise InputError(f"{source.name} {NO_INK}")
+                raise no_ink(source.name)
 
     def _rows(self, block: list[Entry], given_label: str | None) -> Rows:
         self.characters = [entry for entry in block if isinstance(entry, Character)]

@@ -13,7 +13,10 @@ from .inkml import read_inkml
 from .jsonl import read_json_lines
 from .unipen import read_unipen
 
-NO_INK = "holds no usable character in UNIPEN, InkML or JSON lines of strokes."
+
+def no_ink(name: str) -> InputError:
+    has = "is a directory with" if Path(name).is_dir() else "holds"
+    return InputError(f"{name} {has} no usable character in UNIPEN, InkML or JSON lines of ink.")
 
 
 def entries(source: Source, report: Report) -> Iterator[Entry | None]:
@@ -67,4 +70,4 @@ def read_ink(path: str | os.PathLike[str], report: Report = to_stderr) -> Iterat
         elif entry:
             report(f"{entry} It was skipped.")
     if not found:
-        raise InputError(f"{os.fspath(path)} {NO_INK}")
+        raise no_ink(source.name)
