@@ -134,8 +134,7 @@ uint16_t art_label_limit(const art_model *model);    /* above every label in the
 /* The latest input whose code art_learn had no room for, or ART_NONE. Reading it clears it. */
 uint16_t art_take_overflow(art_scratch *scratch);
 
-/* ---- Categorization by Elimination ----
- * An infinite value is an error here only in a cue that is read, or in a sample to learn. */
+/* ---- Categorization by Elimination ---- */
 
 /* Stores the value of one input at `value`, which has room for one element of the given type. */
 typedef void (*art_fetch)(void *context, uint16_t input, void *value);

@@ -112,18 +112,16 @@ static uint32_t credit(const art_model *model, const art_scratch *scratch, uint1
 
 art_status art_cbe_learn(art_model *model, art_scratch *scratch, const void *sample, art_type type,
                          uint16_t label) {
+    art_vote answer;
+    art_status status = art_cbe_predict(model, scratch, sample, type, &answer);
     bool empty = true;
-    for (uint16_t cue = 0; cue < model->config.n_inputs; cue++) {
-        art_number value = art_input(sample, type, cue);
-        if (art_infinite(value)) return ART_ERR_VALUE;
-        empty &= value == ART_MISSING;
+    for (uint16_t cue = 0; cue < model->config.n_inputs && empty; cue++) {
+        empty = art_input(sample, type, cue) == ART_MISSING;
     }
-    if (empty) return ART_OK;
+    if (status != ART_OK || empty) return status;
     if (!model->label_limit && !assign_columns(model)) return ART_ERR_ARG;
 
     art_class *classes = ART_CBE_ARRAY(model, art_class, classes);
-    art_vote answer;
-    art_cbe_predict(model, scratch, sample, type, &answer);
     if (answer.label != ART_NONE) {
         bool tie = art_was_tie(scratch);
         art_class *answered = &classes[answer.label];

@@ -93,6 +93,7 @@ void art_place_cuts(art_model *model, uint16_t cue);
 uint32_t art_cbe_workspace_bytes(const art_config *config);
 art_set *art_spare_set(const art_model *model, const art_scratch *scratch);
 uint16_t art_set_size(const art_model *model, const art_set *set);
+uint16_t art_commonest(const art_model *model, const art_set *set);
 bool art_was_tie(const art_scratch *scratch);
 art_status art_cbe_predict(const art_model *model, art_scratch *scratch, const void *sample,
                            art_type type, art_vote *answer);

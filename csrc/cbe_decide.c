@@ -115,31 +115,28 @@ static inline art_status eliminate(const art_model *model, art_scratch *scratch,
     return ART_OK;
 }
 
-static uint16_t first_of(const art_set *set) {
-    uint16_t label = 0;
-    for (; !*set; set++) label = (uint16_t)(label + 32);
-    art_set below = (*set & (0 - *set)) - 1; /* counted without a branch that would mispredict */
-    below -= below >> 1 & 0x55555555;
-    below = (below & 0x33333333) + (below >> 2 & 0x33333333);
-    return (uint16_t)(label + (((below + (below >> 4)) & 0x0F0F0F0F) * UINT32_C(0x01010101) >> 24));
+uint16_t art_commonest(const art_model *model, const art_set *set) {
+    const art_class *classes = ART_CBE_ARRAY(model, art_class, classes);
+    uint16_t pick = ART_NONE;
+    for (uint16_t label = 0; label < model->label_limit; label++) {
+        if (!art_has(set, label)) continue;
+        if (pick == ART_NONE || classes[label].examples > classes[pick].examples) pick = label;
+    }
+    return pick;
 }
 
-/* The commonest class left or, with a seed, one drawn by a hash of the values. */
-static uint16_t break_tie(const art_model *model, const art_scratch *scratch) {
+/* One of the classes left, drawn by a hash of the seed and the values. */
+static uint16_t drawn(const art_model *model, const art_scratch *scratch) {
     const art_set *left = classes_left(model, scratch);
-    const art_class *classes = ART_CBE_ARRAY(model, art_class, classes);
-    uint32_t draw = model->config.seed, highest = 0;
-    for (uint16_t i = 0; model->config.seed && i < model->config.n_inputs; i++) {
+    uint32_t draw = model->config.seed;
+    for (uint16_t i = 0; i < model->config.n_inputs; i++) {
         uint64_t bits = (uint64_t)values_read(scratch)[i];
         draw = art_hash(art_hash(draw ^ (uint32_t)bits) ^ (uint32_t)(bits >> 32));
     }
-    uint16_t pick = ART_NONE;
-    for (uint16_t label = 0; label < model->label_limit; label++) {
-        if (!art_has(left, label)) continue;
-        uint32_t claim = model->config.seed ? art_hash(draw + label) : classes[label].examples;
-        if (pick == ART_NONE || claim > highest) pick = label, highest = claim;
-    }
-    return pick;
+    draw %= art_set_size(model, left);
+    uint16_t label = 0;
+    while (!art_has(left, label) || draw--) label++;
+    return label;
 }
 
 static inline art_status decide(const art_model *model, art_scratch *scratch, source from,
@@ -150,8 +147,9 @@ static inline art_status decide(const art_model *model, art_scratch *scratch, so
     if (!model->count) return ART_OK;
     art_status status = eliminate(model, scratch, from, NULL);
     if (status != ART_OK || !scratch->present) return status;
-    answer->label =
-        art_was_tie(scratch) ? break_tie(model, scratch) : first_of(classes_left(model, scratch));
+    answer->label = art_was_tie(scratch) && model->config.seed
+                        ? drawn(model, scratch)
+                        : art_commonest(model, classes_left(model, scratch));
     scratch->answer = *answer;
     scratch->revision = art_revision(model);
     scratch->decided = true;
@@ -168,6 +166,10 @@ art_status art_predict_lazily(const art_model *model, art_scratch *scratch, art_
 
 art_status art_cbe_predict(const art_model *model, art_scratch *scratch, const void *sample,
                            art_type type, art_vote *answer) {
+    scratch->decided = false;
+    for (uint16_t cue = 0; cue < model->config.n_inputs; cue++) {
+        if (art_infinite(art_input(sample, type, cue))) return ART_ERR_VALUE;
+    }
     return decide(model, scratch, (source){NULL, NULL, sample, type}, answer);
 }
 

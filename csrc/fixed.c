@@ -15,7 +15,8 @@ uint32_t art_divide(uint32_t value, uint8_t shift, uint32_t divisor) {
 uint16_t art_share(uint32_t part, uint32_t rest) {
     while ((part | rest) >> 24) part >>= 8, rest >>= 8;
     while ((part | rest) >> 16) part >>= 1, rest >>= 1;
-    return (uint16_t)(part | rest ? art_divide(part * ART_CERTAIN, 0, part + rest) : ART_CERTAIN / 2);
+    return (uint16_t)(part | rest ? art_divide(part * ART_CERTAIN, 0, part + rest)
+                                  : ART_CERTAIN / 2);
 }
 
 uint16_t art_sharpen(uint16_t probability) {

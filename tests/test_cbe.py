@@ -95,3 +95,18 @@ def test_the_mushroom_file_works_as_it_is(data_dir):
     for model in (ps.CBE(), ps.StreamARTMAP(), ps.FuzzyARTMAP()):
         model.fit(X[order[:4062]], y[order[:4062]])
         assert model.score(X[order[4062:]], y[order[4062:]]) > 0.99
+
+
+@settings(max_examples=40)
+@given(
+    seed=st.integers(0, 999),
+    classes=st.sampled_from([2, 6, 32]),
+    bins=st.sampled_from(["nested", "range", "trimmed"]),
+)
+def test_a_block_of_rows_is_decided_as_each_is_alone(seed, classes, bins):
+    rng = np.random.default_rng(seed)
+    y = rng.integers(classes, size=1400)
+    X = (rng.integers(-3, 4, (classes, 4))[y] + rng.normal(size=(1400, 4))).round()
+    X[rng.random(X.shape) < 0.3] = np.nan
+    model = ps.CBE(bins, categorical=[1, 2]).fit(X[:700], y[:700])
+    assert model.predict(X * 2).tolist() == [model.predict_one(x) for x in X * 2]

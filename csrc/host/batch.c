@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "../model.h"
+#include "cue_blocks.h"
 
 size_t art_first_infinite(const double *values, size_t n) {
     const size_t stretch = 1024;
@@ -26,6 +26,7 @@ art_status art_run_rows(art_model *model, art_scratch *scratch, const double *ro
                         const uint16_t *labels, art_vote *votes, uint8_t ranks) {
     const size_t length = model->config.n_inputs;
     art_status status = ART_OK;
+    if (votes && !ranks && !labels && art_eliminate_rows(model, rows, n, votes)) return ART_OK;
     for (size_t i = 0; i < n && status == ART_OK; i++, rows += length) {
         if (votes) {
             status = art_predict(model, scratch, rows, ART_FLOAT64, length, votes);

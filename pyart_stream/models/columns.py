@@ -144,6 +144,7 @@ class Columns(NamedTuple):
         owner: str,
         learned: NDArray[np.bool_] | None = None,
         max_values: int = 0,
+        checked: bool = True,
     ) -> tuple[Floats, "Columns"]:
         """Rows for the core, and the columns as they are once the `learned` rows are learned."""
         table = self._aligned(table, owner)
@@ -162,12 +163,16 @@ class Columns(NamedTuple):
                         vocabulary.append(value)
             numbers = self._numbers_for(column, text, vocabularies.get(column))
             rows[:, column] = np.array([*numbers, math.nan])[indices]
+        if checked:
+            self.check_finite(rows)
+        return rows, self._replace(vocabularies=vocabularies)
+
+    def check_finite(self, rows: Floats) -> None:
         if place := first_infinite(rows):
             raise ValueError(
                 f"Row {place[0]} holds an infinite value in column {self.name(place[1])!r}. "
                 "Nothing was learned."
             )
-        return rows, self._replace(vocabularies=vocabularies)
 
     def to_json(self) -> dict[str, Any]:
         return {"count": self.count, "names": self.names, "text": list(self.vocabularies.items())}

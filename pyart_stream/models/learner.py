@@ -52,7 +52,7 @@ def decoded(labels: Coded) -> NDArray[Any]:
     """The labels as an array, which holds objects if some are None."""
     values = list(labels.values)
     known = [label for label in values if label is not None]
-    if not known or (labels.codes < 0).any():
+    if not known or labels.codes.min(initial=0) < 0:
         return np.array([*values, None], object).take(labels.codes)
     return as_array([known[0] if label is None else label for label in values]).take(labels.codes)
 
@@ -138,13 +138,12 @@ class Learner(Model):
 
     def _learn(self, table: Table, y: Coded | None, ranks: int | None) -> Votes:
         """Answer each row unless `ranks` is None, and then learn it if it has a label."""
-        if y is not None and not (y.codes >= 0).any():
-            y = None
-        if y is not None:
-            self._check_can_stream()
-        if y is None and self._state is None:
+        if y is None or not (y.codes >= 0).any():
+            if self._state:
+                return self._state.predict(table, ranks or 0)
             none = np.full((len(table.values), ranks or 1), NONE, np.uint16)
             return Votes(none, none, np.zeros_like(none))
+        self._check_can_stream()
         state = self._state or self._start(table)
         rows = state.prepare(table, y)
         self._state = state
@@ -193,7 +192,8 @@ class Learner(Model):
 
     def _predicted(self, table: Table, y: Coded | None) -> NDArray[Any]:
         ids = self._learn(table, y, 0).labels[:, 0].astype(np.intp)
-        ids[ids == NONE] = -1
+        if ids.max(initial=0) == NONE:
+            ids[ids == NONE] = -1
         return decoded(Coded(ids, self._label_values()))
 
     def test_then_train(self, X: Any, y: Any = None) -> NDArray[Any]:

@@ -154,7 +154,7 @@ class FuzzyARTMAPRegressor(BoxModel):
         """The low and high ends of each row's output box: an error bar for the prediction."""
         with self._lock:
             state = self._fitted()
-            votes = state.run(state.prepare(as_table(X), None), None, 0)
+            votes = state.predict(as_table(X), 0)
             low, high = self._output_boxes(state, votes.labels[:, 0])
             return low, high
 

@@ -77,6 +77,15 @@ class State:
         rows, self.columns = self.encode(table, y.codes >= 0)
         return rows
 
+    def predict(self, table: Table, ranks: int) -> Votes:
+        # The core meets an infinite value by itself, which saves a pass over the rows.
+        rows = self.columns.encode(table, self.owner, checked=False)[0]
+        try:
+            return self.run(rows, None, ranks)
+        except ValueError:
+            self.columns.check_finite(rows)
+            raise
+
     def run(
         self, rows: Floats, y: Coded | None, ranks: int | None, engine: Engine | None = None
     ) -> Votes:

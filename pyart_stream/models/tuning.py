@@ -14,7 +14,8 @@ OPENING_STEPS = (400, 600)  # the steps that follow make up for the sides opened
 BATCH = 128
 RATE = 0.05  # a side's first steps, in deviations of its feature
 SOFTNESS = 0.2  # of the vote among boxes, as a share of the usual distance to the nearest
-NEGLIGIBLE = 0.01
+COVERAGE = 0.03  # an extra pull, so that a rule holds for its rows and is not just nearest
+NEGLIGIBLE = 0.002
 OPENING_PRICE = 0.002  # the loss that opening a side may add, for each row that its box answers
 OPENING_WORK = 10**8  # sides times samples
 
@@ -118,7 +119,9 @@ def tuned(
                 free[:, codes] = False
         else:
             # A box is drawn to, or pushed from, a sample along the sides that the sample is beyond.
-            pull = _soft_min(np.where(own, distances, np.inf)) - _soft_min(distances)
+            pull = (1 + COVERAGE) * _soft_min(np.where(own, distances, np.inf)) - _soft_min(
+                distances
+            )
             box, sample = np.nonzero(np.abs(pull.T) > NEGLIGIBLE)
             beyond = (points[rows[sample]] - sides[box]) * _OUTWARD > 0
             pulled, firsts = np.unique(box, return_index=True)

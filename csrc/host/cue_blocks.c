@@ -1,0 +1,170 @@
+/* Row by row, most of CBE's time goes on mispredicting when a row is decided. Here each cue is
+ * applied to all the undecided rows of a block, with no branch that depends on a row. */
+#include "cue_blocks.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "../cbe.h"
+#include "../fixed.h"
+#include "batch.h"
+
+#define BLOCK 256
+#define FEWEST_ROWS 32
+#define MAX_CLASSES 32 /* one word */
+#define MAX_CODES 48
+#define HASH_BITS 10
+#define HASH_ATTEMPTS 64
+
+/* A perfect hash of a nominal cue's codes. Entry 0 stands for every other value. */
+typedef struct {
+    uint64_t multiplier;
+    uint64_t keys[MAX_CODES + 1];
+    art_set bins[MAX_CODES + 1];
+    uint8_t entries[1 << HASH_BITS];
+} code_index;
+
+/* The rows of a block that are not yet decided, and the classes that each row has left. */
+typedef struct {
+    size_t count;
+    uint32_t rows[BLOCK];
+    art_set left[BLOCK];
+} undecided;
+
+/* Equal codes have equal keys: adding 0 turns -0 into 0. */
+static uint64_t key_of(double code) {
+    uint64_t bits;
+    code += 0.0;
+    memcpy(&bits, &code, sizeof bits);
+    return bits;
+}
+
+static size_t hash_of(uint64_t key, uint64_t multiplier) {
+    return (size_t)(key * multiplier >> (64 - HASH_BITS));
+}
+
+static bool index_codes(const art_model *model, uint16_t table, code_index *index) {
+    const size_t count = art_code_counts(model)[table];
+    for (uint32_t attempt = 1; count <= MAX_CODES && attempt <= HASH_ATTEMPTS; attempt++) {
+        *index =
+            (code_index){.multiplier = (uint64_t)art_hash(~attempt) << 32 | art_hash(attempt) | 1};
+        uint8_t placed = 0;
+        for (; placed < count; placed++) {
+            uint64_t key = art_double_bits(art_codes(model, table)[placed]);
+            uint8_t *entry = &index->entries[hash_of(key, index->multiplier)];
+            if (*entry) break;
+            *entry = (uint8_t)(placed + 1);
+            index->keys[*entry] = key;
+            index->bins[*entry] = *art_code_set(model, table, placed);
+        }
+        if (placed == count) return true;
+    }
+    return false;
+}
+
+static inline size_t entry_of(const code_index *index, double code) {
+    uint64_t key = key_of(code);
+    size_t entry = index->entries[hash_of(key, index->multiplier)];
+    return index->keys[entry] == key ? entry : 0;
+}
+
+/* Narrows a row's classes to a bin, and keeps the row in the list if several are left. */
+static inline size_t narrow(undecided *open, size_t kept, uint32_t row, art_set bin) {
+    art_set both = open->left[row] & bin;
+    art_set left = both | (open->left[row] & (0u - (art_set)!both));
+    open->left[row] = left;
+    open->rows[kept] = row;
+    return kept + ((left & (left - 1)) != 0);
+}
+
+static void apply_codes(const code_index *index, const double *column, size_t width,
+                        undecided *open) {
+    size_t kept = 0;
+    for (size_t i = 0, count = open->count; i < count; i++) {
+        uint32_t row = open->rows[i];
+        kept = narrow(open, kept, row, index->bins[entry_of(index, column[row * width])]);
+    }
+    open->count = kept;
+}
+
+static void apply_amounts(const art_model *model, uint16_t cue, uint8_t tier, const double *column,
+                          undecided *open) {
+    const size_t width = model->config.n_inputs, count = open->count;
+    double values[BLOCK], bins[BLOCK]; /* sums of powers of two, since that vectorises anywhere */
+    for (size_t i = 0; i < count; i++) values[i] = column[open->rows[i] * width], bins[i] = 0;
+    for (uint16_t label = 0; label < model->label_limit; label++) {
+        art_extent range = art_class_range(model, cue, label, tier);
+        double low = art_as_double(range.low), high = art_as_double(range.high);
+        double bit = (art_set)1 << label;
+        for (size_t i = 0; i < count; i++)
+            bins[i] += (values[i] >= low) & (values[i] <= high) ? bit : 0;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        kept = narrow(open, kept, open->rows[i], (art_set)(int64_t)bins[i]);
+    open->count = kept;
+}
+
+static void eliminate(const art_model *model, const code_index *indexes, const double *rows,
+                      undecided *open) {
+    const uint16_t *order = ART_CBE_ARRAY(model, uint16_t, order), width = model->config.n_inputs;
+    const art_set known = *art_known(model);
+    for (uint32_t row = 0; row < BLOCK; row++) open->rows[row] = row, open->left[row] = known;
+    for (uint8_t tier = 0; tier < art_tiers(&model->config); tier++) {
+        for (uint16_t step = 0; step < width && open->count; step++) {
+            uint16_t cue = order[step], table = art_table_of(model, cue);
+            if (table == ART_NONE) {
+                apply_amounts(model, cue, tier, rows + cue, open);
+            } else if (!tier) {
+                apply_codes(&indexes[table], rows + cue, width, open);
+            }
+        }
+    }
+}
+
+/* Whether a row has a value that is not missing; unknown codes count as missing. */
+static bool has_value(const art_model *model, const code_index *indexes, const double *row) {
+    for (uint16_t cue = 0; cue < model->config.n_inputs; cue++) {
+        uint16_t table = art_table_of(model, cue);
+        if (table == ART_NONE ? !isnan(row[cue]) : entry_of(&indexes[table], row[cue]) != 0)
+            return true;
+    }
+    return false;
+}
+
+bool art_eliminate_rows(const art_model *model, const double *rows, size_t n, art_vote *answers) {
+    const art_config *config = &model->config;
+    if (config->learner != ART_CBE || config->bins == ART_BINS_OVERLAP || config->seed ||
+        model->count < 2 || model->label_limit > MAX_CLASSES || n < FEWEST_ROWS) {
+        return false;
+    }
+    code_index *indexes = malloc(sizeof *indexes * (config->n_nominal + 1u));
+    bool served = indexes != NULL;
+    for (uint16_t table = 0; served && table < config->n_nominal; table++) {
+        served = index_codes(model, table, &indexes[table]);
+    }
+    /* The answer for each set of classes left, remembered since few different sets occur. */
+    art_set sets[256] = {0};
+    uint16_t picks[256];
+    undecided open;
+    for (size_t start = 0; served && start < n; start += BLOCK) {
+        const size_t count = open.count = ART_MIN(n - start, BLOCK), width = config->n_inputs;
+        const double *block = rows + start * width;
+        /* This also brings the block into the cache. */
+        served = art_first_infinite(block, count * width) == count * width;
+        eliminate(model, indexes, block, &open);
+        for (size_t i = 0; i < count; i++) {
+            art_set left = open.left[i];
+            size_t at = (art_set)(left * UINT32_C(0x9E3779B1)) >> 24;
+            if (sets[at] != left) sets[at] = left, picks[at] = art_commonest(model, &left);
+            answers[start + i] = (art_vote){picks[at], ART_NONE, 0};
+        }
+        for (size_t i = 0; i < open.count; i++) {
+            if (!has_value(model, indexes, block + open.rows[i] * width))
+                answers[start + open.rows[i]].label = ART_NONE;
+        }
+    }
+    free(indexes);
+    return served;
+}
