@@ -1,7 +1,7 @@
 # Each target sets up .venv as far as it needs to.
 PYTHON ?= python3
 BIN := .venv/bin
-CORE := $(shell find csrc -name '*.[ch]') build_core.py setup.py pyproject.toml
+CORE := $(shell find csrc pyart_stream -name '*.[ch]') build_core.py setup.py pyproject.toml
 C_FILES = $(shell git ls-files '*.c' '*.h')
 BENCHMARKS := accuracy speed papers live handwriting
 
@@ -42,4 +42,4 @@ $(BIN)/python:
 	@touch $@ .venv/.core
 
 clean:
-	rm -rf .venv build dist *.egg-info pyart_stream/_core/_art*.so
+	rm -rf .venv build dist *.egg-info pyart_stream/_core/*.so

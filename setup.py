@@ -1,7 +1,7 @@
 import shutil
 from pathlib import Path
 
-from setuptools import setup
+from setuptools import Extension, setup
 from setuptools.command.build_py import build_py
 
 
@@ -20,6 +20,11 @@ class BuildWithSources(build_py):
 
 setup(
     cffi_modules=["build_core.py:builder"],
+    ext_modules=[
+        Extension(
+            "pyart_stream._core._samples", ["pyart_stream/_core/samples.c"], py_limited_api=True
+        )
+    ],
     cmdclass={"build_py": BuildWithSources},
     options={"bdist_wheel": {"py_limited_api": "cp310"}},
 )

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _samples
 from ._art import ffi, lib
 
 NONE: int = lib.ART_NONE
@@ -17,6 +17,7 @@ MAX_FEATURES: int = lib.ART_MAX_FEATURES
 MAX_CATEGORIES: int = lib.ART_MAX_CATEGORIES
 MAX_CLASSES: int = lib.ART_MAX_CLASSES
 MAX_VALUES: int = lib.ART_MAX_VALUES
+UNREAD: int = _samples.UNREAD
 KERNELS = ("plain", "neon", "avx2", "avx512", "dsp")
 INFINITE = "x holds an infinite value. Nothing was learned."
 
@@ -83,9 +84,13 @@ def _config(settings: Settings) -> Any:
     return config
 
 
+def _address(pointer: Any) -> int:
+    return int(ffi.cast("uintptr_t", pointer))
+
+
 def _block(size: int) -> NDArray[np.uint8]:
     room = np.zeros(size + _ALIGNMENT, np.uint8)
-    start = -int(ffi.cast("uintptr_t", ffi.from_buffer(room))) % _ALIGNMENT
+    start = -_address(ffi.from_buffer(room)) % _ALIGNMENT
     return room[start : start + size]
 
 
@@ -102,9 +107,9 @@ def bytes_needed(settings: Settings) -> int:
 class Engine:
     """Not safe for threads: its owner holds a lock.
 
-    One sample is `n_inputs` doubles as bytes. `predict_row(row)` gives a label or NONE.
-    `learn_row(row, label)` gives 0, or 1 when the model filled up or a code found no room. Both
-    give a negative number for an infinite value.
+    `predict_row(row)` gives a label or NONE. `learn_row(row, label)` gives 0, or 1 when the model
+    filled up or a code found no room. Both give UNREAD unless the row is a list or tuple of
+    `n_inputs` numbers, or as many doubles as bytes; and another negative number for an infinity.
     """
 
     def __init__(self, config: Any) -> None:
@@ -126,9 +131,11 @@ class Engine:
         self.capacity: int = config.max_categories or config.max_classes
         self.max_classes: int = config.max_classes or MAX_CLASSES
         self._predicted = ffi.new("char[]", 8 * self.n_inputs)
-        session = ffi.new("art_session *", [self.model, self.scratch, self._predicted])
-        self.predict_row: Callable[[bytes], int] = partial(lib.art_predict_row, session)
-        self.learn_row: Callable[[bytes, int], int] = partial(lib.art_learn_row, session)
+        self._session = ffi.new("art_session *", [self.model, self.scratch, self._predicted])
+        functions = (ffi.addressof(lib, name) for name in ("art_predict_row", "art_learn_row"))
+        calls = _samples.bind(*map(_address, (self._session, *functions)), self.n_inputs)
+        self.predict_row: Callable[[Any], int] = calls[0]
+        self.learn_row: Callable[[Any, int], int] = calls[1]
         if forced := os.environ.get("PYART_KERNEL"):
             self.kernel = forced
 

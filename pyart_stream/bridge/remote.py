@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._core.engine import MAX_CLASSES, NONE, Engine, Floats, Ids, Settings, Votes
+from .._core.engine import MAX_CLASSES, NONE, UNREAD, Engine, Floats, Ids, Settings, Votes
 from .._core.link import VERSION, WIRE_TYPES, BoardError, Command, Flag, names_in
 from .link import Link
 
@@ -111,11 +111,15 @@ class RemoteEngine(Engine):
         self._held = self._held._replace(categories=count)
         self._overflow = self._overflow if overflow == NONE else overflow
 
-    def _predict_row(self, row: bytes) -> int:
+    def _predict_row(self, row: Any) -> int:
+        if not isinstance(row, bytes):
+            return UNREAD
         self._predicted = np.frombuffer(row)
         return -1 if np.isinf(self._predicted).any() else self._predict(self._predicted, 0)[0][0]
 
-    def _learn_row(self, row: bytes, label: int) -> int:
+    def _learn_row(self, row: Any, label: int) -> int:
+        if not isinstance(row, bytes):
+            return UNREAD
         if np.isinf(values := np.frombuffer(row)).any():
             return -1
         self._learn(values, label)

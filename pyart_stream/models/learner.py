@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from .._core.engine import CERTAIN, INFINITE, MAX_RANKS, NONE, Votes, spread_probabilities
+from .._core.engine import CERTAIN, INFINITE, MAX_RANKS, NONE, UNREAD, Votes, spread_probabilities
 from .estimator import whole
 from .inputs import as_table, sample_as_table
 from .labels import as_array, as_coded, checked_label
@@ -86,10 +86,13 @@ class Learner(Model):
                 self._learn(sample_as_table(x), Coded(np.zeros(1, int), [checked_label(y)]), None)
                 return
             assert state is not None
-            if news := state.engine.learn_row(state.packed(x, True), id_):
-                if news < 0:
-                    self._check_can_stream()
-                    raise ValueError(INFINITE)
+            news = state.engine.learn_row(x, id_) if type(x) is list else UNREAD
+            if news == UNREAD:
+                news = state.engine.learn_row(state.packed(x, True), id_)
+            if news < 0:
+                self._check_can_stream()
+                raise ValueError(INFINITE)
+            if news:
                 state.warn_if_out_of_room(state.engine)
 
     def predict_one(self, x: Any) -> Any:
@@ -98,7 +101,9 @@ class Learner(Model):
             state = self._state
             if state is None:
                 return None
-            id_ = state.engine.predict_row(state.packed(x))
+            id_ = state.engine.predict_row(x) if type(x) is list else UNREAD
+            if id_ == UNREAD:
+                id_ = state.engine.predict_row(state.packed(x))
             if id_ < 0:
                 raise ValueError(INFINITE)
             return None if id_ == NONE else state.labels.values[id_]

@@ -14,7 +14,7 @@ OPENING_STEPS = (400, 600)  # the steps that follow make up for the sides opened
 BATCH = 128
 RATE = 0.05  # a side's first steps, in deviations of its feature
 SOFTNESS = 0.2  # of the vote among boxes, as a share of the usual distance to the nearest
-COVERAGE = 0.03  # an extra pull, so that a rule holds for its rows and is not just nearest
+COVERAGE = 0.02  # an extra pull, so that a rule holds for its rows and is not just nearest
 NEGLIGIBLE = 0.002
 OPENING_PRICE = 0.002  # the loss that opening a side may add, for each row that its box answers
 OPENING_WORK = 10**8  # sides times samples
@@ -123,7 +123,12 @@ def tuned(
                 distances
             )
             box, sample = np.nonzero(np.abs(pull.T) > NEGLIGIBLE)
-            beyond = (points[rows[sample]] - sides[box]) * _OUTWARD > 0
+            gaps = (points[rows[sample]] - sides[box]) * _OUTWARD
+            beyond = gaps > 0
+            # A box that holds another class's sample draws in the side that is nearest to it.
+            intruded = (distances[sample, box] == 0) & ~own[sample, box]
+            depths = np.where(free[box[intruded]], gaps[intruded], -np.inf)
+            beyond[intruded] = depths == depths.max(axis=(1, 2), keepdims=True)
             pulled, firsts = np.unique(box, return_index=True)
             widen = np.zeros_like(sides)
             pulls = pull[sample, box, None, None].astype(np.float32)

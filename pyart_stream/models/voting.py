@@ -1,6 +1,7 @@
 """Several networks that answer as one."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -80,11 +81,11 @@ class Committee(Engine):
         votes = np.stack(self._count(ballots, ranks), axis=-1)[0].tolist()
         return [(label, category, share) for label, category, share in votes if label != NONE]
 
-    def _predict_row(self, row: bytes) -> int:
+    def _predict_row(self, row: Any) -> int:
         status = min(network.predict_row(row) for network in self._networks)
         return status if status < 0 or status == NONE else self.rank(1)[0][0]
 
-    def _learn_row(self, row: bytes, label: int) -> int:
+    def _learn_row(self, row: Any, label: int) -> int:
         return max(network.learn_row(row, label) for network in self._networks)
 
     def forget(self, label: int) -> None:
