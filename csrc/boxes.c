@@ -119,13 +119,12 @@ void art_boxes_transfer(art_file *file, art_model *model) {
         art_file_check(file, art_labels(model)[j] < model->label_limit &&
                                  art_hits(model)[j] <= art_tries(model)[j]);
         art_box box = art_category(model, j);
-        uint8_t bytes = box.wide ? 2 : 1;
         for (uint16_t feature = 0; feature < model->n_features; feature++) {
             art_sides sides = file->reading ? (art_sides){0, 0} : art_get(box, feature);
-            uint32_t low = art_file_value(file, sides.below, bytes);
-            uint32_t high = art_file_value(file, (uint32_t)full - sides.above, bytes);
+            uint16_t low = art_file_cell(file, sides.below, art_is_wide(box));
+            uint16_t high = art_file_cell(file, (uint16_t)(full - sides.above), art_is_wide(box));
             if (art_file_check(file, low <= high && high <= full) && file->reading) {
-                art_put(box, feature, (art_sides){(uint16_t)low, (uint16_t)(full - high)});
+                art_put(box, feature, (art_sides){low, (uint16_t)(full - high)});
             }
         }
         if (file->reading) clear_padding(model, box);

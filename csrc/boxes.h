@@ -24,10 +24,10 @@ typedef struct {
 static inline uint16_t art_full(const art_config *config) { return art_wide(config) ? 32767 : 255; }
 
 static inline art_box art_category(const art_model *model, uint16_t category) {
-    uint32_t lane = category % ART_BLOCK, start = category - lane;
-    uint32_t width = ART_MIN(model->config.max_categories - start, ART_BLOCK);
-    uint32_t word = start * art_rows(&model->config, model->n_features) + lane;
-    return (art_box){art_at(model, ART_HEADER_BYTES + 4 * word), (uint16_t)(4 * width),
+    size_t lane = category % ART_BLOCK, start = category - lane;
+    size_t width = ART_MIN(model->config.max_categories - start, ART_BLOCK);
+    size_t word = start * art_rows(&model->config, model->n_features) + lane;
+    return (art_box){art_at(model, (uint32_t)(ART_HEADER_BYTES + 4 * word)), (uint16_t)(4 * width),
                      art_wide(&model->config)};
 }
 
@@ -40,12 +40,15 @@ static inline art_box art_sample(const art_model *model, const art_scratch *scra
     return art_packed_box(model, art_at(scratch, ART_SCRATCH_HEADER_BYTES));
 }
 
-static inline uint8_t *art_narrow_cells(art_box box, size_t feature) {
+/* A constant when the build has one width. */
+static inline bool art_is_wide(art_box box) { return ART_BITS == 16 || (ART_BITS & 16 && box.wide); }
+
+static ART_HELPER uint8_t *art_narrow_cells(art_box box, size_t feature) {
     return box.first + 2 * feature + feature / 2 * (box.stride - 4u);
 }
 
 static inline art_sides art_get(art_box box, size_t feature) {
-    if (box.wide) {
+    if (art_is_wide(box)) {
         const art_sides *sides = (const void *)(box.first + feature * box.stride);
         if (ART_FOR_SPEED) return *sides;
         return (art_sides){sides->below, sides->above}; /* a copy would call memcpy on an M0 */
@@ -55,7 +58,7 @@ static inline art_sides art_get(art_box box, size_t feature) {
 }
 
 static inline void art_put(art_box box, size_t feature, art_sides sides) {
-    if (box.wide) {
+    if (art_is_wide(box)) {
         *(art_sides *)(void *)(box.first + feature * box.stride) = sides;
     } else {
         uint8_t *cells = art_narrow_cells(box, feature);
@@ -64,7 +67,7 @@ static inline void art_put(art_box box, size_t feature, art_sides sides) {
     }
 }
 
-static inline uint16_t art_over(uint16_t a, uint16_t b) { return a > b ? (uint16_t)(a - b) : 0; }
+static ART_HELPER uint16_t art_over(uint16_t a, uint16_t b) { return a > b ? (uint16_t)(a - b) : 0; }
 
 /* The distance from a sample to a box along one feature. */
 static inline uint16_t art_gap(art_sides box, art_sides sample) {

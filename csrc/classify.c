@@ -42,7 +42,7 @@ art_status art_predict(const art_model *model, art_scratch *scratch, const void 
 uint8_t art_rank(const art_model *model, art_scratch *scratch, art_vote *ranking, uint8_t n) {
     if (!model || !scratch || !ranking || !n || !scratch->decided) return 0;
     if (scratch->revision != art_revision(model)) return 0;
-    n = ART_MIN(n, ART_MAX_RANKS);
+    n = ART_WITH_RIVALS ? ART_MIN(n, ART_MAX_RANKS) : 1;
     if (art_is(&model->config, ART_CBE)) {
         n = art_cbe_rank(model, scratch, ranking, n);
     } else {

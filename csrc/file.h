@@ -8,8 +8,8 @@
 /* Goes on with a CRC-32, which starts from UINT32_MAX and is inverted at the end. */
 uint32_t art_checksum(uint32_t crc, const uint8_t *bytes, size_t n);
 
-/* Writes the low `bytes` bytes of value and returns it, or returns what it reads (0 on error). */
-uint32_t art_file_value(art_file *file, uint32_t value, uint8_t bytes);
+/* Writes a cell of one or two bytes and returns it, or returns the one that it reads. */
+uint16_t art_file_cell(art_file *file, uint16_t cell, bool wide);
 
 void art_file_u8(art_file *file, uint8_t *field);
 void art_file_u16(art_file *file, uint16_t *field);

@@ -46,11 +46,13 @@ static bool plan(const art_config *config, layout *out) {
     }
     header->nominal_at = at;
     header->state_at = at += art_nominal_bytes(config);
-    uint64_t end = at + ART_MAX(needs.state, ART_OVERREAD);
-    out->model_bytes = art_align((uint32_t)end);
+    if (needs.state > ART_MAX_BYTES || at > ART_MAX_BYTES) return false;
+    uint32_t end = at + ART_MAX((uint32_t)needs.state, ART_OVERREAD);
+    out->model_bytes = art_align(end);
     out->scratch_bytes =
         ART_SCRATCH_HEADER_BYTES + art_align(4 * rows) + art_align(needs.workspace);
-    return end + out->scratch_bytes <= ART_MIN(ART_MAX_BYTES, SIZE_MAX / 2);
+    const uint32_t limit = ART_MIN(ART_MAX_BYTES, SIZE_MAX / 2);
+    return end <= limit && out->scratch_bytes <= limit - end;
 }
 
 size_t art_model_bytes(const art_config *config) {

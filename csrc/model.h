@@ -16,6 +16,13 @@
 #define ART_INLINE inline
 #endif
 
+/* A helper that is long in 8-bit instructions, though an AVR's compiler thinks it short. */
+#ifdef __AVR__
+#define ART_HELPER __attribute__((noinline, unused))
+#else
+#define ART_HELPER inline
+#endif
+
 #define ART_HEADER_BYTES 64
 #define ART_SCRATCH_HEADER_BYTES 24
 #define ART_OVERREAD 64 /* a vector kernel may read this far past the array that it scans */
@@ -72,7 +79,7 @@ static inline uint32_t art_align(uint32_t bytes) { return (bytes + 7) & ~(uint32
 
 /* Drops const: one set of accessors serves the calls that read and those that write. */
 static inline void *art_at(const void *block, uint32_t offset) {
-    return (uint8_t *)(uintptr_t)block + offset;
+    return (uint8_t *)(uintptr_t)block + (size_t)offset;
 }
 
 static inline void art_clear(void *block, uint32_t from, uint32_t to) {
@@ -80,7 +87,7 @@ static inline void art_clear(void *block, uint32_t from, uint32_t to) {
 }
 
 /* Changes with every sample learned and every class forgotten. */
-static inline uint32_t art_revision(const art_model *model) {
+static ART_HELPER uint32_t art_revision(const art_model *model) {
     return (uint32_t)model->samples - ((uint32_t)model->count << 16);
 }
 

@@ -53,7 +53,7 @@ uint16_t art_take_overflow(art_scratch *scratch) {
 void art_nominal_transfer(art_file *file, art_model *model) {
     uint16_t table = 0;
     for (uint16_t input = 0; model->config.n_nominal && input < model->config.n_inputs; input++) {
-        if (!art_file_value(file, art_table_of(model, input) != ART_NONE, 1)) continue;
+        if (!art_file_cell(file, art_table_of(model, input) != ART_NONE, false)) continue;
         if (!art_file_check(file, table < model->config.n_nominal)) return;
         uint16_t *count = &art_code_counts(model)[table];
         if (file->reading) art_tables(model)[input] = table;

@@ -30,8 +30,8 @@ static inline void art_copy(void *to, const void *from, size_t n) {
 }
 
 static inline art_number art_number_of_double(uint64_t bits) {
-    art_number size = (art_number)(bits & INT64_MAX);
-    return size > ART_INFINITY ? ART_MISSING : bits >> 63 ? -size : size;
+    art_number size = (art_number)(bits << 1 >> 1);
+    return size > ART_INFINITY ? ART_MISSING : (int64_t)bits < 0 ? -size : size;
 }
 
 static inline bool art_takes(art_type type) { return ART_WITH_FLOATS || type == ART_INT32; }
@@ -58,12 +58,12 @@ static inline bool art_finite(art_number value) {
     return value > -ART_INFINITY && value < ART_INFINITY;
 }
 
-static inline uint64_t art_size_bits(art_number value) {
+static ART_HELPER uint64_t art_size_bits(art_number value) {
     return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
 }
 
 static inline uint64_t art_double_bits(art_number value) {
-    return art_size_bits(value) | (uint64_t)(value < 0) << 63;
+    return value < 0 ? ((uint64_t)1 << 63) - (uint64_t)value : (uint64_t)value;
 }
 
 /* For hosts, where a double has 64 bits. */
@@ -90,7 +90,8 @@ static inline int64_t art_units(art_number value, int exponent) {
 }
 
 static inline art_amount art_minus(art_number a, art_number b) {
-    int exponent = ART_MAX(art_finest_unit(a), art_finest_unit(b));
+    int exponent = art_finest_unit(a), other = art_finest_unit(b);
+    exponent = ART_MAX(exponent, other);
     return (art_amount){art_units(a, exponent) - art_units(b, exponent), exponent};
 }
 

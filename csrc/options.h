@@ -15,8 +15,24 @@
 #ifndef ART_WITH_FLOATS
 #define ART_WITH_FLOATS 1 /* 0: every sample is ART_INT32 */
 #endif
+#ifndef ART_WITH_RIVALS
+#ifdef __AVR__
+#define ART_WITH_RIVALS 0 /* art_rank lists only the answer, with its confidence */
+#else
+#define ART_WITH_RIVALS 1
+#endif
+#endif
+#ifndef ART_WITH_FRONT_ENDS
+#define ART_WITH_FRONT_ENDS 1 /* 0: an art_device runs none */
+#endif
 #ifndef ART_PREDICT_ONLY
 #define ART_PREDICT_ONLY 0 /* 1: no art_rank, and no learning */
+#endif
+
+/* An Arduino library cannot set compiler flags, and an Uno needs the kilobyte that these save. */
+#if defined(__AVR__) && defined(__OPTIMIZE_SIZE__) && !defined(__clang__) && !defined(__cplusplus)
+#pragma GCC optimize("Os", "no-move-loop-invariants", "no-tree-dominator-opts", "no-tree-ter")
+#pragma GCC optimize("no-forward-propagate", "no-inline-functions-called-once")
 #endif
 
 #endif

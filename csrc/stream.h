@@ -51,7 +51,7 @@ ART_FITS(art_ballot, ART_BALLOT_BYTES);
 
 static inline art_stream *art_stream_of(const art_model *model) { return art_state(model); }
 
-static inline art_feature *art_features(const art_model *model) {
+static ART_HELPER art_feature *art_features(const art_model *model) {
     return art_at(art_state(model), ART_STREAM_BYTES);
 }
 
@@ -84,11 +84,11 @@ static inline bool art_is_missing(art_sides sample, uint16_t full) {
 /* Steps too small for a cell are rounded up now and then, so that they are right on average. These
  * give the thresholds, from 0 to ART_UNIT - 1, in the same order on every run. */
 static inline int32_t art_next_dither(int32_t dither) { return (dither + 20251) & (ART_UNIT - 1); }
-static inline int32_t art_first_dither(const art_model *model) {
+static ART_HELPER int32_t art_first_dither(const art_model *model) {
     return (int32_t)((uint32_t)model->samples * UINT32_C(0x6A09E667) >> (32 - ART_UNIT_BITS));
 }
 
-static inline int32_t art_step(int32_t way, int32_t rate, int32_t dither) {
+static ART_HELPER int32_t art_step(int32_t way, int32_t rate, int32_t dither) {
     return (way * rate + dither) >> ART_UNIT_BITS;
 }
 

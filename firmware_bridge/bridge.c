@@ -3,6 +3,10 @@
 #include "front_end.h"
 #include "number.h"
 
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "The bridge sends numbers as they lie in memory, which must be low byte first."
+#endif
+
 #define REQUEST_HEAD 2 /* sequence, command */
 #define REPLY_HEAD 3   /* sequence, command, status */
 #define SAMPLE_HEAD 8  /* label, ranks, type and padding, so that the values are aligned */
@@ -28,11 +32,12 @@ static uint8_t seal(uint8_t *frame, uint8_t sequence, uint8_t command, int statu
 }
 
 /* Answers the request, and keeps the answer in case the request comes again. */
-static void answer(art_bridge *bridge, int status, uint8_t n, uint8_t flags) {
+static void answer(art_bridge *bridge, int status, uint8_t flags) {
     bridge->sequence = bridge->request[0];
     bridge->pending = false;
-    bridge->reply_bytes =
-        seal(bridge->reply, bridge->sequence, command_of(bridge) | flags, status, n);
+    bridge->reply_bytes = seal(bridge->reply, bridge->sequence, command_of(bridge) | flags, status,
+                               status ? 0 : bridge->at);
+    bridge->at = 0;
     transmit(bridge, bridge->reply, bridge->reply_bytes);
 }
 
@@ -65,55 +70,66 @@ static bool await_request(art_bridge *bridge, uint16_t milliseconds) {
     return true;
 }
 
-/* ---- Commands that fit one frame. Each returns a reply's length, or an error. ---- */
+/* ---- Commands that fit one frame. Each returns the reply's status. ---- */
+
+/* Appends to the reply's payload. */
+static void put(art_bridge *bridge, const void *bytes, uint8_t n) {
+    art_copy(reply_payload(bridge) + bridge->at, bytes, n);
+    bridge->at = (uint8_t)(bridge->at + n);
+}
+
+static void put_size(art_bridge *bridge, size_t size) {
+    uint32_t word = (uint32_t)size;
+    put(bridge, &word, 4);
+}
 
 static int describe(art_bridge *bridge) {
     const art_device *device = bridge->device;
     const art_model *model = bridge->uploading ? NULL : device->model;
-    uint8_t *at = reply_payload(bridge);
-    *at++ = ART_LINK_VERSION;
-    *at++ = (uint8_t)((model ? ART_INFO_MODEL : 0) | (bridge->uploading ? ART_INFO_UPLOADING : 0) |
-                      (model && device->unsaved ? ART_INFO_UNSAVED : 0) |
-                      (model && device->front_end ? ART_INFO_FRONT_END : 0) |
-                      (ART_WITH_FLOATS ? ART_INFO_FLOATS : 0) |
-                      (ART_WITH_NOMINAL ? ART_INFO_NOMINAL : 0));
-    *at++ = (uint8_t)(ART_LEARNERS);
-    *at++ = ART_BITS;
-    *at++ = (uint8_t)device->row_type;
-    *at = 0;
-    for (const art_front_end *const *each = device->front_ends; each && *each; each++) {
-        *at = (uint8_t)(*at | 1 << (*each)->kind);
+    uint8_t flags =
+                (ART_WITH_FLOATS ? ART_INFO_FLOATS : 0) | (ART_WITH_NOMINAL ? ART_INFO_NOMINAL : 0),
+            kinds = 0;
+    if (bridge->uploading) flags |= ART_INFO_UPLOADING;
+    if (device->unsaved) flags |= ART_INFO_UNSAVED;
+    for (const art_front_end *const *each = device->front_ends;
+         ART_WITH_FRONT_ENDS && each && *each; each++) {
+        kinds = (uint8_t)(kinds | 1 << (*each)->kind);
     }
-    at = art_put_number(at + 1, (uint32_t)device->memory_bytes, 4);
-    at = art_put_number(at, device->storage ? device->storage->slot_bytes - ART_STORE_UNIT : 0, 4);
-    if (model) {
-        at = art_put_number(at, (uint32_t)art_device_used(device), 4);
-        at = art_put_number(at, (uint32_t)device->notes_bytes, 4);
-        at = art_put_number(at, (uint32_t)model->samples, 4);
-        at = art_put_number(at, (uint32_t)(model->samples >> 32), 4);
-        at = art_put_number(at, model->count, 2);
-        at = art_put_number(at, model->label_limit, 2);
-        at = art_put_number(at, model->config.max_categories, 2);
-        at = art_put_number(at, model->config.max_classes, 2);
-        at = art_put_number(at, model->config.max_values, 2);
-        *at++ = device->scratch->kernel;
-    }
-    return (int)(at - reply_payload(bridge));
+    const uint8_t firmware[] = {ART_LINK_VERSION,          flags, (uint8_t)(ART_LEARNERS), ART_BITS,
+                                (uint8_t)device->row_type, kinds};
+    put(bridge, firmware, sizeof firmware);
+    put_size(bridge, device->memory_bytes);
+    put_size(bridge, device->storage ? device->storage->slot_bytes - ART_STORE_UNIT : 0);
+    if (!model) return ART_OK;
+    put_size(bridge, art_device_used(device));
+    put_size(bridge, device->notes_bytes);
+    put(bridge, &model->samples, 8);
+    put(bridge, &model->count, 2);
+    put(bridge, &model->label_limit, 2);
+    put(bridge, &model->config.max_categories, 2);
+    put(bridge, &model->config.max_classes, 2);
+    put(bridge, &model->config.max_values, 2);
+    put(bridge, &device->scratch->kernel, 1);
+    return ART_OK;
 }
 
 static int read_notes(art_bridge *bridge) {
     const art_device *device = bridge->device;
     uint32_t from = art_get_number(bridge->request + REQUEST_HEAD, 4);
     if (bridge->request_bytes != REQUEST_HEAD + 4 || from > device->notes_bytes) return ART_ERR_ARG;
-    size_t n = ART_MIN(device->notes_bytes - (size_t)from, ART_LINK_PAYLOAD);
-    art_copy(reply_payload(bridge), device->notes + (size_t)from, n);
-    return (int)n;
+    size_t left = device->notes_bytes - (size_t)from;
+    put(bridge, device->notes + (size_t)from, (uint8_t)ART_MIN(left, ART_LINK_PAYLOAD));
+    return ART_OK;
+}
+
+static uint16_t label_at(const uint8_t *bytes) {
+    return (uint16_t)(bytes[0] | (unsigned)bytes[1] << 8);
 }
 
 static int forget(art_bridge *bridge) {
     if (bridge->request_bytes != REQUEST_HEAD + 2) return ART_ERR_ARG;
-    art_device_forget(bridge->device, (uint16_t)art_get_number(bridge->request + REQUEST_HEAD, 2));
-    return 0;
+    art_device_forget(bridge->device, label_at(bridge->request + REQUEST_HEAD));
+    return ART_OK;
 }
 
 /* ---- Messages, which are gathered in the free end of the device's block ---- */
@@ -142,43 +158,37 @@ static int unpack(const art_bridge *bridge, message sent, art_type *type) {
     if (wire > ART_WIRE_INT8 || sent.length - SENT_HEAD != n * width) return ART_ERR_ARG;
     if (width >= 4) return ART_OK;
     if (n > (sent.room - SENT_HEAD) / 4) return ART_ERR_SPACE;
-    while (n--) {
-        uint32_t sign = width == 1 ? 0x80 : 0x8000;
-        ((uint32_t *)(void *)values)[n] = (art_get_number(values + n * width, width) ^ sign) - sign;
+    for (size_t at = 4 * n; at--;) {
+        const uint8_t *value = values + at / 4 * width;
+        values[at] = at % 4 < width ? value[at % 4] : value[width - 1] & 0x80 ? 0xFF : 0;
     }
     return ART_OK;
 }
 
-static uint8_t *put_vote(uint8_t *at, art_vote vote) {
-    at = art_put_number(at, vote.label, 2);
-    at = art_put_number(at, vote.category, 2);
-    return art_put_number(at, vote.probability, 2);
-}
-
 static int predict(art_bridge *bridge, const void *sample, art_type type, uint8_t ranks) {
     art_device *device = bridge->device;
-    art_vote votes[ART_MAX_RANKS];
+    art_vote votes[ART_WITH_RIVALS ? ART_MAX_RANKS : 1];
     art_status status = art_predict(device->model, device->scratch, sample, type,
                                     device->model->config.n_inputs, votes);
     if (status != ART_OK) return status;
     uint8_t count = ranks ? art_rank(device->model, device->scratch, votes, ranks) : 1;
-    uint8_t *at = reply_payload(bridge);
-    for (uint8_t i = 0; i < count; i++) at = put_vote(at, votes[i]);
-    return (int)(at - reply_payload(bridge));
+    put(bridge, votes, (uint8_t)(count * sizeof *votes));
+    return ART_OK;
 }
 
 static int learn(art_bridge *bridge, const void *sample, art_type type, uint16_t label) {
     art_device *device = bridge->device;
     art_status status = art_device_learn(device, sample, type, label);
-    uint8_t *at = art_put_number(reply_payload(bridge), device->model->count, 2);
-    art_put_number(at, art_take_overflow(device->scratch), 2);
-    return status == ART_OK ? 4 : status;
+    uint16_t overflow = art_take_overflow(device->scratch);
+    put(bridge, &device->model->count, 2);
+    put(bridge, &overflow, 2);
+    return status;
 }
 
 /* Pushes rows up to the first that completes a sample, which is answered and then learned. */
 static int push_rows(art_bridge *bridge, const uint8_t *rows, size_t length, uint16_t label) {
     art_device *device = bridge->device;
-    if (!device->front_end) return ART_LINK_UNKNOWN;
+    if (!ART_WITH_FRONT_ENDS || !device->front_end) return ART_LINK_UNKNOWN;
     size_t row_bytes = art_row_bytes(device), taken = 0;
     int outcome = 0;
     if (length % row_bytes) return ART_ERR_ARG;
@@ -186,15 +196,13 @@ static int push_rows(art_bridge *bridge, const uint8_t *rows, size_t length, uin
     for (; !outcome && taken * row_bytes < length; taken++) {
         outcome = art_device_push(device, rows + taken * row_bytes);
     }
-    uint8_t *at = art_put_number(reply_payload(bridge), (uint32_t)taken, 4);
-    if (outcome == 1) {
-        art_vote vote = {ART_NONE, ART_NONE, 0};
-        outcome = art_device_predict(device, NULL, ART_INT32, &vote);
-        at = put_vote(at, vote);
-        if (!outcome && label != ART_NONE)
-            outcome = art_device_learn(device, NULL, ART_INT32, label);
-    }
-    return outcome < 0 ? outcome : (int)(at - reply_payload(bridge));
+    put_size(bridge, taken);
+    if (outcome != 1) return outcome;
+    art_vote vote = {ART_NONE, ART_NONE, 0};
+    outcome = art_device_predict(device, NULL, ART_INT32, &vote);
+    put(bridge, &vote, sizeof vote);
+    return outcome || label == ART_NONE ? outcome
+                                        : art_device_learn(device, NULL, ART_INT32, label);
 }
 
 static int act_on(art_bridge *bridge, message sent) {
@@ -203,10 +211,10 @@ static int act_on(art_bridge *bridge, message sent) {
         for (size_t i = 0; i < sent.length; i++) device->notes[i] = sent.bytes[i];
         device->notes_bytes = sent.length;
         device->unsaved = true;
-        return 0;
+        return ART_OK;
     }
     if (sent.length < SENT_HEAD) return ART_ERR_ARG;
-    uint16_t label = (uint16_t)art_get_number(sent.bytes, 2);
+    uint16_t label = label_at(sent.bytes);
     const uint8_t *values = sent.bytes + SENT_HEAD;
     if (command_of(bridge) == ART_DO_ROWS) {
         if (sent.bytes[3] != device->row_type) return ART_ERR_ARG;
@@ -232,7 +240,7 @@ static int gather(art_bridge *bridge, uint8_t under_way) {
     bridge->message_bytes = sent.length += n;
     if (!has_flag(bridge, ART_LINK_MORE)) return act_on(bridge, sent);
     bridge->message_command = command_of(bridge);
-    return 0;
+    return ART_OK;
 }
 
 /* ---- Whole models. The core drives the file, and its callbacks wait for the frames. ---- */
@@ -245,10 +253,9 @@ static int send_model(void *context, void *bytes, size_t n) {
     art_bridge *bridge = context;
     for (size_t i = 0; i < n; i++) {
         if (bridge->at == ART_LINK_PAYLOAD) {
-            answer(bridge, ART_OK, ART_LINK_PAYLOAD, ART_LINK_MORE);
+            answer(bridge, ART_OK, ART_LINK_MORE);
             if (!await_request(bridge, ART_BRIDGE_PATIENCE) || !goes_on(bridge, ART_DO_READ_MODEL))
                 return 1;
-            bridge->at = 0;
         }
         reply_payload(bridge)[bridge->at++] = ((const uint8_t *)bytes)[i];
     }
@@ -256,13 +263,7 @@ static int send_model(void *context, void *bytes, size_t n) {
 }
 
 static void download(art_bridge *bridge) {
-    bridge->at = 0;
-    if (art_device_write(bridge->device, send_model, bridge) == ART_OK)
-        answer(bridge, ART_OK, bridge->at, 0);
-}
-
-static void conclude(art_bridge *bridge, int outcome) {
-    answer(bridge, ART_MIN(outcome, 0), (uint8_t)ART_MAX(outcome, 0), 0);
+    if (art_device_write(bridge->device, send_model, bridge) == ART_OK) answer(bridge, ART_OK, 0);
 }
 
 static bool asks_for_info(const art_bridge *bridge) {
@@ -271,33 +272,33 @@ static bool asks_for_info(const art_bridge *bridge) {
 
 /* Waits for the upload's next frame. If it does not come, `uploading` is cleared. */
 static bool await_upload(art_bridge *bridge) {
-    answer(bridge, ART_OK, 0, 0);
+    answer(bridge, ART_OK, 0);
     while (await_request(bridge, ART_BRIDGE_PATIENCE) && command_of(bridge) != ART_DO_WRITE_MODEL) {
-        conclude(bridge, asks_for_info(bridge) ? describe(bridge) : ART_LINK_NO_MODEL);
+        answer(bridge, asks_for_info(bridge) ? describe(bridge) : ART_LINK_NO_MODEL, 0);
     }
-    bridge->at = REQUEST_HEAD;
+    bridge->taken = REQUEST_HEAD;
     return bridge->uploading = bridge->pending && goes_on(bridge, ART_DO_WRITE_MODEL);
 }
 
 static int receive_model(void *context, void *bytes, size_t n) {
     art_bridge *bridge = context;
     for (size_t i = 0; i < n; i++) {
-        while (bridge->at == bridge->request_bytes) {
+        while (bridge->taken == bridge->request_bytes) {
             if (!has_flag(bridge, ART_LINK_MORE) || !await_upload(bridge)) return 1;
         }
-        ((uint8_t *)bytes)[i] = bridge->request[bridge->at++];
+        ((uint8_t *)bytes)[i] = bridge->request[bridge->taken++];
     }
     return 0;
 }
 
 static void upload(art_bridge *bridge) {
     bridge->uploading = true;
-    bridge->at = REQUEST_HEAD;
+    bridge->taken = REQUEST_HEAD;
     art_status status = art_device_load(bridge->device, receive_model, bridge);
-    bool ended = bridge->at == bridge->request_bytes && !has_flag(bridge, ART_LINK_MORE);
+    bool ended = bridge->taken == bridge->request_bytes && !has_flag(bridge, ART_LINK_MORE);
     if (status == ART_OK && !ended) status = ART_ERR_DAMAGED;
     if (status != ART_OK) art_device_restore(bridge->device);
-    if (bridge->uploading) conclude(bridge, status);
+    if (bridge->uploading) answer(bridge, status, 0);
     bridge->uploading = false;
 }
 
@@ -330,17 +331,17 @@ static void serve(art_bridge *bridge) {
     bridge->message_command = 0;
     bridge->greeted |= command == ART_DO_HELLO;
     if (!bridge->greeted) {
-        conclude(bridge, ART_LINK_UNGREETED);
+        answer(bridge, ART_LINK_UNGREETED, 0);
     } else if (asks_for_info(bridge)) {
-        conclude(bridge, describe(bridge));
+        answer(bridge, describe(bridge), 0);
     } else if (command == ART_DO_WRITE_MODEL && first) {
         upload(bridge);
     } else if (!bridge->device->model) {
-        conclude(bridge, ART_LINK_NO_MODEL);
+        answer(bridge, ART_LINK_NO_MODEL, 0);
     } else if (command == ART_DO_READ_MODEL && first) {
         download(bridge);
     } else {
-        conclude(bridge, carry_out(bridge, under_way));
+        answer(bridge, carry_out(bridge, under_way), 0);
     }
 }
 

@@ -24,7 +24,7 @@ typedef struct {
     size_t message_bytes;
     uint8_t request[ART_FRAME_BYTES], reply[ART_FRAME_BYTES];
     uint8_t received, request_bytes, reply_bytes;
-    uint8_t at; /* in the payload of the model's frame that is being read or written */
+    uint8_t at, taken; /* bytes put in the reply, and taken from an upload's frame */
     uint8_t sequence, message_command;
     bool greeted, pending, uploading;
 } art_bridge;

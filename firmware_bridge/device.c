@@ -3,7 +3,8 @@
 #include "front_end.h"
 
 static const art_front_end *listed_front_end(const art_device *device) {
-    for (const art_front_end *const *each = device->front_ends; each && *each; each++) {
+    for (const art_front_end *const *each = device->front_ends;
+         ART_WITH_FRONT_ENDS && each && *each; each++) {
         if ((*each)->kind == device->front.kind) return *each;
     }
     return NULL;
@@ -72,7 +73,7 @@ size_t art_device_used(const art_device *device) {
 
 static art_status read_section(art_device *device, art_file *file, uint32_t type) {
     art_status status = ART_OK;
-    if (type == ART_SECTION_FRONT && !device->model) {
+    if (ART_WITH_FRONT_ENDS && type == ART_SECTION_FRONT && !device->model) {
         art_file_front(file, &device->front);
     } else if (type == ART_SECTION_MODEL) {
         art_config config;
@@ -109,7 +110,7 @@ art_status art_device_write(const art_device *device, art_move move, void *conte
     uint32_t type = ART_SECTION_NOTES, length = (uint32_t)device->notes_bytes;
     if (!device->model) return ART_ERR_ARG;
     art_file_open(&file, false, move, context);
-    if (front.kind) art_file_front(&file, &front);
+    if (ART_WITH_FRONT_ENDS && front.kind) art_file_front(&file, &front);
     art_write_model(&file, device->model);
     if (length) {
         art_file_section(&file, &type, &length);
@@ -118,10 +119,14 @@ art_status art_device_write(const art_device *device, art_move move, void *conte
     return art_file_close(&file);
 }
 
+static bool is_found(const art_device *device, const void *sample) {
+    return ART_WITH_FRONT_ENDS && !sample && device->found;
+}
+
 /* With no sample given, puts a variant of the front end's in its place. */
 static const void *sample_or_found(art_device *device, const void *sample, art_type *type,
                                    uint8_t variant) {
-    if (sample || !device->found) return sample;
+    if (!is_found(device, sample)) return sample;
     device->front_end->describe(device, variant);
     *type = device->front_end->feature_type;
     return device->features;
@@ -153,7 +158,7 @@ art_status art_device_learn(art_device *device, const void *sample, art_type typ
     art_status status = !device->model        ? ART_ERR_ARG
                         : is_writable(device) ? ART_OK
                                               : ART_ERR_FROZEN;
-    uint8_t variants = sample || !device->found ? 1 : device->front_end->variants;
+    uint8_t variants = is_found(device, sample) ? device->front_end->variants : 1;
     for (uint8_t variant = 0; variant < variants && status == ART_OK; variant++) {
         const void *lesson = sample_or_found(device, sample, &type, variant);
         status = art_learn(device->model, device->scratch, lesson, type,
@@ -178,7 +183,7 @@ int art_device_push(art_device *device, const void *row) {
 
 void art_device_interrupt(art_device *device) {
     device->found = false;
-    if (device->front_end) device->front_end->reset(device);
+    if (ART_WITH_FRONT_ENDS && device->front_end) device->front_end->reset(device);
 }
 
 /* The notes start with the number of names in two bytes, and each name ends in a zero. */

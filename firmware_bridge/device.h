@@ -21,17 +21,17 @@ extern "C" {
 #define ART_SECTION_NOTES 1163153230 /* "NOTE": the labels, then what only the host reads */
 
 /* Copies n bytes from an address that counts from 0. Like every hook, it returns 0 if it could. */
-typedef int (*art_read_at)(void *context, uint32_t at, void *bytes, size_t n);
+typedef int (*art_read_at)(void *context, size_t at, void *bytes, size_t n);
 
 /* Two slots, one after the other, each a whole number of pages. A write is one aligned unit, and
  * no unit is written twice without an erase. Memory that needs no erasing, such as EEPROM, is one
  * page a slot, and erasing it need only overwrite the first unit. */
 typedef struct {
     art_read_at read;
-    int (*write)(void *context, uint32_t at, const void *bytes, size_t n);
-    int (*erase)(void *context, uint32_t page_at);
+    int (*write)(void *context, size_t at, const void *bytes, size_t n);
+    int (*erase)(void *context, size_t page_at);
     void *context;
-    uint32_t slot_bytes, page_bytes;
+    size_t slot_bytes, page_bytes;
 } art_storage;
 
 /* The third value in a row for the ink front end. The first two are x and y, or with ART_PEN_DONE

@@ -46,12 +46,10 @@ typedef enum {
 typedef enum { ART_WIRE_INT16 = 3, ART_WIRE_INT8 = 4 } art_wire_type;
 
 typedef enum {
-    ART_INFO_MODEL = 1,
-    ART_INFO_UPLOADING = 2,
-    ART_INFO_UNSAVED = 4,
-    ART_INFO_FLOATS = 8,
-    ART_INFO_NOMINAL = 16,
-    ART_INFO_FRONT_END = 32
+    ART_INFO_UPLOADING = 1,
+    ART_INFO_UNSAVED = 2,
+    ART_INFO_FLOATS = 4,
+    ART_INFO_NOMINAL = 8
 } art_info_flag;
 
 /* Turns the n bytes at frame + ART_FRAME_BODY into a frame to send, and returns its length. */

@@ -37,12 +37,10 @@ class Command(IntEnum):
 
 
 class Flag(IntFlag):
-    MODEL = lib.ART_INFO_MODEL
     UPLOADING = lib.ART_INFO_UPLOADING
     UNSAVED = lib.ART_INFO_UNSAVED
     FLOATS = lib.ART_INFO_FLOATS
     NOMINAL = lib.ART_INFO_NOMINAL
-    FRONT_END = lib.ART_INFO_FRONT_END
 
 
 class BoardError(OSError):

@@ -257,7 +257,7 @@ class Board:
 
     def _raw_rows(self, values: Floats) -> list[bytes]:
         model = self._model()
-        if Flag.FRONT_END not in ask(self._link)[0].flags:
+        if not hasattr(model, "front_end") or model.front_end.kind not in self._firmware.front_ends:
             raise BoardError(f"The board on {self._link.name} runs no front end for its model.")
         channels = model.front_end.board_settings(model.n_features_in_).get("channels", 3)
         if values.size and values.shape[1] != channels:

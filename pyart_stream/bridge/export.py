@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .._core.device import block_of, bytes_on_board, front_of, resized, shape_of
+from .._core.device import Shape, block_of, bytes_on_board, front_of, resized, shape_of
 from .._core.link import WIRE_TYPES
 from ..models.columns import Columns
 from ..models.estimator import number, whole
@@ -22,14 +22,7 @@ _CODE_BYTES = {True: 6000, False: 20_000}
 _FRONT_CODE_BYTES = {None: 0, "window": 5000, "gesture": 5000, "ink": 7000}
 _ONLY_FOR_LEARNING = ("bridge", "link", "store")
 _INK_CHANNELS = Columns(3, ("x", "y", "pen"), {})
-# An AVR's flash has room for one learner at one width.
-_ARDUINO_OPTIONS = """\
-#ifdef __AVR__
-#define ART_LEARNERS ART_STREAM
-#define ART_BITS 8
-#define ART_WITH_NOMINAL 0
-#endif
-"""
+_LIBRARY_SHAPE = Shape("stream", 8, 0, 0, 0, 0)  # an AVR's flash has room for one learner
 
 
 class Exported(NamedTuple):
@@ -102,7 +95,7 @@ def export(
         shape, front_of(file), _channels(model), labels, min_confidence, ram - _DEVICE_BYTES, frozen
     )
 
-    files = sources.core_files(generate.options(shape), _ONLY_FOR_LEARNING * frozen)
+    files = sources.core_files(generate.options(shape, about.front), _ONLY_FOR_LEARNING * frozen)
     files["pyart_model.h"] = generate.header(about)
     files["pyart_model.c"] = (
         generate.frozen_source(about, block, names, copy.engine.nbytes - len(block))
@@ -121,4 +114,5 @@ def _as_library(files: dict[str, str]) -> dict[str, str]:
 
 def export_library(folder: FilePath) -> None:
     """Write the Arduino library with no model, for sketches that make or receive their own."""
-    sources.write_folder(Path(folder), _as_library(sources.core_files(_ARDUINO_OPTIONS)))
+    options = f"#ifdef __AVR__\n{generate.options(_LIBRARY_SHAPE, None)}#endif\n"
+    sources.write_folder(Path(folder), _as_library(sources.core_files(options)))

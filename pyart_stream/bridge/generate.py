@@ -52,12 +52,13 @@ def _texts(name: str, texts: Iterable[Any]) -> str:
     return f"const char *const pyart_model_{name}[] = {{\n{_rows([*items, 'NULL'])}}};\n"
 
 
-def options(shape: Shape) -> str:
+def options(shape: Shape, front: Front | None) -> str:
     """Leaves out of the core what this model does not use, unless the build says otherwise."""
     values = {
         "LEARNERS": f"ART_{shape.learner.upper()}",
         "BITS": shape.bits or 8,
         "WITH_NOMINAL": int(shape.n_nominal > 0),
+        "WITH_FRONT_ENDS": int(front is not None),
     }
     return "".join(f"#ifndef ART_{k}\n#define ART_{k} {v}\n#endif\n" for k, v in values.items())
 
@@ -161,7 +162,7 @@ def learning_source(about: Description, file: bytes) -> str:
 static const uint8_t file[] PROGMEM = {{
 {_bytes(file)}}};
 
-static int read_file(void *context, uint32_t at, void *bytes, size_t n) {{
+static int read_file(void *context, size_t at, void *bytes, size_t n) {{
     (void)context;
     if (at + n > sizeof file) return 1;
     for (size_t i = 0; i < n; i++) ((uint8_t *)bytes)[i] = BYTE_AT(file + at + i);

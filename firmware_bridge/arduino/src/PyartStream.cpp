@@ -19,26 +19,26 @@ void art_bridge_begin(art_bridge *bridge, art_device *device, Stream &port) {
 #if defined(__AVR__) && defined(E2END)
 #include <avr/eeprom.h>
 
-static void *cell(uint32_t at) { return reinterpret_cast<void *>(static_cast<size_t>(at)); }
+static void *cell(size_t at) { return reinterpret_cast<void *>(at); }
 
-static int read_eeprom(void *, uint32_t at, void *bytes, size_t n) {
+static int read_eeprom(void *, size_t at, void *bytes, size_t n) {
     eeprom_read_block(bytes, cell(at), n);
     return 0;
 }
 
 /* Only bytes that differ are written, which spares the cells. */
-static int write_eeprom(void *, uint32_t at, const void *bytes, size_t n) {
+static int write_eeprom(void *, size_t at, const void *bytes, size_t n) {
     eeprom_update_block(bytes, cell(at), n);
     return 0;
 }
 
-static int erase_eeprom(void *, uint32_t at) {
+static int erase_eeprom(void *, size_t at) {
     eeprom_update_dword(static_cast<uint32_t *>(cell(at)), 0xFFFFFFFF);
     return 0;
 }
 
 const art_storage *art_eeprom() {
-    const uint32_t slot = (E2END + 1) / 2;
+    const size_t slot = (E2END + 1) / 2;
     static const art_storage eeprom = {read_eeprom, write_eeprom, erase_eeprom, NULL, slot, slot};
     return &eeprom;
 }

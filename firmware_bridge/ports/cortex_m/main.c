@@ -25,20 +25,20 @@ static void write_byte(void *context, uint8_t byte) {
     port_send(byte);
 }
 
-static int read_flash(void *context, uint32_t at, void *bytes, size_t n) {
+static int read_flash(void *context, size_t at, void *bytes, size_t n) {
     const volatile uint8_t *flash = context;
     for (size_t i = 0; i < n; i++) ((uint8_t *)bytes)[i] = flash[at + i];
     return 0;
 }
 
-static int write_flash(void *context, uint32_t at, const void *bytes, size_t n) {
+static int write_flash(void *context, size_t at, const void *bytes, size_t n) {
     for (size_t i = 0; i < n; i += 4) {
         port_program((uintptr_t)context + at + i, art_get_number((const uint8_t *)bytes + i, 4));
     }
     return 0;
 }
 
-static int erase_flash(void *context, uint32_t at) {
+static int erase_flash(void *context, size_t at) {
     port_erase_page((uintptr_t)context + at);
     return 0;
 }
@@ -60,7 +60,7 @@ static art_device *start_device(const art_storage *flash) {
 int main(void) {
     static art_storage flash = {read_flash, write_flash, erase_flash, store_start, 0, 0};
     static art_bridge bridge = {.read = read_byte, .write = write_byte};
-    flash.slot_bytes = (uint32_t)(store_end - store_start) / 2;
+    flash.slot_bytes = (size_t)(store_end - store_start) / 2;
     flash.page_bytes = port_page_bytes;
     bridge.device = start_device(&flash);
     port_start();

@@ -5,7 +5,10 @@
 //
 // Each press of the button chooses the next gesture to teach, whose LED then blinks: make that
 // gesture a few times. The press after the last one saves, and from then on a gesture lights its
-// LED. Hold the button during a reset to start afresh.
+// LED. Hold the button during a reset to start afresh. The sensor must be at rest then.
+//
+// The library's own gesture front end finds and describes gestures better, but it and the learner
+// together need more flash than an Uno has.
 #include <PyartStream.h>
 
 const uint8_t CHANNELS[] = {A0, A1};
@@ -14,29 +17,32 @@ const uint8_t BUTTON = 2;
 const uint8_t RECOGNIZING = sizeof LEDS;
 const uint32_t ROW_MICROSECONDS = 20000; // also longer than a button bounces
 
-// As large as half of an Uno's EEPROM can keep.
-const uint8_t POINTS = 3, CATEGORIES = 6, REST_ROWS = 15;
+// A gesture starts when a channel leaves its level, and ends after some rows near it again.
+const int16_t MOTION = 40;
+const uint8_t REST_ROWS = 15, LONGEST = 150;
 
-const art_front_end *const frontEnds[] = {&art_gesture_front_end, NULL};
-alignas(8) uint8_t memory[1200];
+// It is described by each channel's mean over a few equal stretches of time. Half of an Uno's
+// EEPROM keeps a model of this size.
+const uint8_t STRETCHES = 3, CATEGORIES = 9;
+
+alignas(8) uint8_t memory[768];
 art_device device;
 uint8_t teaching = RECOGNIZING;
 uint16_t recognized = ART_NONE;
 bool wasPressed;
 uint32_t lastRow;
 
+int16_t level[sizeof CHANNELS];
+int8_t course[LONGEST][sizeof CHANNELS];
+uint8_t rows, stillRows;
+
 art_status startAfresh() {
-    art_front front = {};
-    front.kind = ART_FRONT_GESTURE;
-    front.channels = sizeof CHANNELS;
-    front.size = POINTS;
-    front.hop = REST_ROWS;
-    front.rate = 1000000000 / ROW_MICROSECONDS;
     art_config config = {};
     config.learner = ART_STREAM;
     config.bits = 8;
+    config.n_inputs = STRETCHES * sizeof CHANNELS;
     config.max_categories = CATEGORIES;
-    return art_device_create(&device, &config, &front);
+    return art_device_create(&device, &config, NULL);
 }
 
 void setup() {
@@ -46,10 +52,9 @@ void setup() {
     device.memory = memory;
     device.memory_bytes = sizeof memory;
     device.storage = art_eeprom();
-    device.front_ends = frontEnds;
-    device.row_type = ART_INT32;
-    bool restored = art_device_restore(&device) == ART_OK && device.front_end &&
-                    device.front.channels == sizeof CHANNELS;
+    bool restored = art_device_restore(&device) == ART_OK &&
+                    art_get_config(device.model)->n_inputs == STRETCHES * sizeof CHANNELS;
+    for (uint8_t c = 0; c < sizeof CHANNELS; c++) level[c] = analogRead(CHANNELS[c]);
     wasPressed = !digitalRead(BUTTON);
     if (restored && !wasPressed) {
         Serial.println(F("restored"));
@@ -67,18 +72,40 @@ void onPress() {
     }
 }
 
-void onGesture() {
+void onGesture(uint8_t length) {
+    int32_t sample[STRETCHES * sizeof CHANNELS];
+    for (uint8_t i = 0; i < STRETCHES * sizeof CHANNELS; i++) {
+        uint8_t from = i % STRETCHES * length / STRETCHES,
+                to = (i % STRETCHES + 1) * length / STRETCHES;
+        int16_t sum = 0;
+        for (uint8_t row = from; row < to; row++) sum += course[row][i / STRETCHES];
+        sample[i] = sum / (to - from);
+    }
     art_vote answer;
     if (teaching != RECOGNIZING) {
-        if (art_device_learn(&device, NULL, ART_INT32, teaching) != ART_OK) return;
+        if (art_device_learn(&device, sample, ART_INT32, teaching) != ART_OK) return;
         Serial.print(F("learned "));
         Serial.println(teaching + 1);
-    } else if (art_device_predict(&device, NULL, ART_INT32, &answer) == ART_OK &&
+    } else if (art_device_predict(&device, sample, ART_INT32, &answer) == ART_OK &&
                answer.label != ART_NONE) {
         recognized = answer.label;
         Serial.print(F("gesture "));
         Serial.println(recognized + 1);
     }
+}
+
+void watchForGesture() {
+    bool moving = false;
+    for (uint8_t c = 0; c < sizeof CHANNELS; c++) {
+        int16_t offset = analogRead(CHANNELS[c]) - level[c];
+        moving |= abs(offset) > MOTION;
+        course[rows][c] = offset / 8;
+    }
+    if (!moving && !rows) return;
+    stillRows = moving ? 0 : stillRows + 1;
+    if (++rows < LONGEST && stillRows < REST_ROWS) return;
+    if (stillRows == REST_ROWS && rows >= REST_ROWS + 2 * STRETCHES) onGesture(rows - REST_ROWS);
+    rows = 0;
 }
 
 void loop() {
@@ -89,9 +116,7 @@ void loop() {
     if (pressed && !wasPressed) onPress();
     wasPressed = pressed;
 
-    int32_t row[sizeof CHANNELS];
-    for (uint8_t i = 0; i < sizeof CHANNELS; i++) row[i] = analogRead(CHANNELS[i]);
-    if (art_device_push(&device, row) == 1) onGesture();
+    watchForGesture();
 
     for (uint8_t i = 0; i < sizeof LEDS; i++) {
         digitalWrite(LEDS[i], i == recognized || (i == teaching && millis() & 256));
