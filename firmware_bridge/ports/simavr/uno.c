@@ -75,12 +75,12 @@ int main(int argc, char **argv) {
     struct termios raw = {.c_cflag = CREAD};
     char line[80];
     int other_end;
+    setvbuf(stdin, NULL, _IONBF, 0);
+    setvbuf(stdout, NULL, _IOLBF, 0);
     cfmakeraw(&raw);
     if (argc != 2 || elf_read_firmware(argv[1], &firmware)) return 2;
     if (openpty(&terminal, &other_end, NULL, &raw, NULL)) return 1;
     fcntl(terminal, F_SETFL, O_NONBLOCK);
-    setvbuf(stdin, NULL, _IONBF, 0);
-    setvbuf(stdout, NULL, _IOLBF, 0);
 
     avr = avr_make_mcu_by_name("atmega328p");
     avr_init(avr);
