@@ -12,6 +12,7 @@ import pyart_stream as ps
 from pyart_stream.streams.ink import read_ink
 
 from . import ink_data
+from .ink_data import one_of_each
 from .report import fastest, write_table
 
 PAGE = "handwriting.md"
@@ -42,13 +43,6 @@ def shuffled(items: Sequence, rng: np.random.Generator) -> list:
     return [items[index] for index in rng.permutation(len(items))]
 
 
-def one_of_each(characters: Characters) -> tuple[list[ps.Character], list[ps.Character]]:
-    """The first character of each class, and the rest."""
-    firsts: dict[str, ps.Character] = {}
-    rest = [x for x in characters if firsts.setdefault(x.label, x) is not x]
-    return list(firsts.values()), rest
-
-
 def scrambled(character: ps.Character, rng: np.random.Generator) -> ps.Character:
     strokes = [stroke[:: rng.choice([1, -1])] for stroke in shuffled(character.strokes, rng)]
     return replace(character, strokes=strokes)
@@ -66,13 +60,13 @@ def paper_size(capitals: Characters) -> Iterator[Row]:
         return taught(train).compact(PAPER_RULES, train, labels(train))
 
     def as_published(train: Characters) -> ps.Recognizer:
-        model = ps.MicroARTMAP(H_max=0.2, ranges=ps.Strokes().default_model().ranges)
+        model = ps.MicroARTMAP(H_max=0.2, choice="limit", ranges=(0, 255))
         return ps.Recognizer(ps.Strokes(), model).fit(train, labels(train))
 
     splits = [shuffled(capitals, np.random.default_rng(seed)) for seed in range(SPLITS)]
     for name, teach, target in (
         (f"{PAPER_TRAIN:,} capitals, top two, compacted to {PAPER_RULES} rules", compacted, "95%"),
-        ("the same with `Strokes()` and `MicroARTMAP(H_max=0.2)`", as_published, ""),
+        ("the same with `Strokes()` and `MicroARTMAP`", as_published, ""),
     ):
         results = []
         for split in splits:

@@ -3,7 +3,7 @@
 import re
 import tarfile
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -53,3 +53,10 @@ def gesture_people() -> list[list[Character]]:
         label = re.sub(r"\d+$", "", gesture.get("Name"))
         people.setdefault(name.split("/")[-3], []).append(Character([stroke], label))
     return list(people.values())
+
+
+def one_of_each(characters: Iterable[Character]) -> tuple[list[Character], list[Character]]:
+    """The first character of each class, and the rest."""
+    firsts: dict[str, Character] = {}
+    rest = [x for x in characters if firsts.setdefault(x.label, x) is not x]
+    return list(firsts.values()), rest

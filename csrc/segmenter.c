@@ -36,10 +36,14 @@ static bool apart(const art_stroke_group *a, const art_stroke_group *b, int32_t 
     return exceeds(gap_across(a, b), sixteenths, size) || exceeds(down, ABOVE, size);
 }
 
+static bool is_dot_on(const art_stroke_group *dot, const art_stroke_group *body) {
+    bool is_high = dot->bottom - body->top < body->bottom - dot->bottom;
+    return is_high && !exceeds(size_of(dot), DOT, size_of(body));
+}
+
 static bool belongs(const art_stroke_group *stroke, const art_stroke_group *group) {
-    bool is_dot = !exceeds(size_of(stroke), DOT, size_of(group));
-    bool is_high = stroke->bottom - group->top < group->bottom - stroke->bottom;
-    return !apart(stroke, group, is_dot && is_high ? NEAR_A_DOT : NEAR);
+    bool dotted = is_dot_on(stroke, group) || is_dot_on(group, stroke);
+    return !apart(stroke, group, dotted ? NEAR_A_DOT : NEAR);
 }
 
 static void merge(art_stroke_group *into, art_stroke_group *from) {

@@ -9,18 +9,19 @@ import pytest
 ROOT = Path(__file__).parents[1]
 SOURCES = [ROOT / "tests/c/test_core.c", *sorted((ROOT / "csrc").rglob("*.c"))]
 STRICT = ["-std=c99", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Wpedantic", "-Werror"]
+SANITIZED = ["-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 NEON, DSP = "1", "4"
 
 pytestmark = pytest.mark.slow
 
 
-def run_c_tests(folder, compiler, flags, emulator=()):
+def run_c_tests(folder, compiler, flags, emulator=(), sources=SOURCES):
     """What the test program printed, as {first word of a line: the rest}."""
     for tool in (compiler, *emulator[:1]):
         if not shutil.which(tool):
             pytest.skip(f"{tool} is not installed")
     program = folder / "test_core"
-    command = [compiler, *STRICT, *flags, f"-I{ROOT / 'csrc'}", *SOURCES, "-lm", "-o", program]
+    command = [compiler, *STRICT, *flags, f"-I{ROOT / 'csrc'}", *sources, "-lm", "-o", program]
     subprocess.run(command, check=True)
     done = subprocess.run([*emulator, program], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
@@ -29,8 +30,7 @@ def run_c_tests(folder, compiler, flags, emulator=()):
 
 @pytest.fixture(scope="module")
 def host(tmp_path_factory):
-    sanitized = ["-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-    return run_c_tests(tmp_path_factory.mktemp("host"), "gcc", sanitized)
+    return run_c_tests(tmp_path_factory.mktemp("host"), "gcc", SANITIZED)
 
 
 def test_c_tests_pass_under_address_and_undefined_behaviour_sanitizers(host):
@@ -67,3 +67,11 @@ def test_one_32_bit_build_uses_neon_only_where_the_cpu_has_it(
     for cpu, kernel in kernels.items():
         arm = run_c_tests(tmp_path, compiler, ["-O2", "-static", *flags], ("qemu-arm", "-cpu", cpu))
         assert (arm["kernel"], arm["digest"]) == (kernel, host["digest"])
+
+
+def test_random_ink_is_safe_and_gives_the_same_features_on_32_bit_arm(tmp_path):
+    names = ("tests/c/test_ink.c", "csrc/ink*.c", "csrc/strokes.c", "csrc/segmenter.c")
+    sources = [path for name in names for path in ROOT.glob(name)]
+    on_host = run_c_tests(tmp_path, "gcc", SANITIZED, sources=sources)
+    flags = ["-Os", "-static"]
+    assert on_host == run_c_tests(tmp_path, "arm-linux-gnueabi-gcc", flags, ["qemu-arm"], sources)

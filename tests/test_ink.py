@@ -2,6 +2,7 @@
 
 import math
 import pickle
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -28,14 +29,8 @@ SYMBOLS = {
     "+": [[(0, 4), (8, 4)], [(4, 0), (4, 8)]],
     "→": [[(0, 4), (9, 4)], [(6, 1), (9, 4), (6, 7)]],
     "木": [[(0, 3), (8, 3)], [(4, 0), (4, 9)], [(4, 3), (0, 8)], [(4, 3), (8, 8)]],
-    "本": [
-        [(0, 3), (8, 3)],
-        [(4, 0), (4, 9)],
-        [(4, 3), (0, 8)],
-        [(4, 3), (8, 8)],
-        [(2, 7), (6, 7)],
-    ],
 }
+SYMBOLS["本"] = [*SYMBOLS["木"], [(2, 7), (6, 7)]]
 SYMBOLS = {label: [np.array(x, float) for x in strokes] for label, strokes in SYMBOLS.items()}
 FRONT_ENDS = pytest.mark.parametrize("front_end", [ps.Ink(), ps.Strokes()], ids=repr)
 
@@ -46,8 +41,8 @@ whole_inks = st.lists(
 )
 
 
-def features(strokes, front_end=ps.Ink()):  # noqa: B008 - it has no state
-    return front_end.transform([strokes])[0]
+def features(strokes, front_end=None):
+    return (front_end or ps.Ink()).transform([strokes])[0]
 
 
 def same(a, b):
@@ -178,7 +173,7 @@ def with_stops(*corners):
     """A trace that slows to a stop at each corner, as a hand does."""
     eased = (1 - np.cos(np.linspace(0, np.pi, 20)))[:, None] / 2
     corners = np.array(corners, float)
-    return np.concatenate([a + (b - a) * eased for a, b in zip(corners, corners[1:], strict=False)])  # noqa: RUF007
+    return np.concatenate([a + (b - a) * eased for a, b in pairwise(corners)])
 
 
 def test_strokes_are_cut_where_the_pen_slows_and_have_eleven_features():
@@ -206,7 +201,7 @@ def test_one_example_a_character_improves_an_unseen_writer(data_dir):
     *others, writer = ink_data.uji_writers()
     lessons = [character for other in others for character in other]
     pen = ps.Recognizer(ps.Ink()).fit(lessons, [x.label for x in lessons])
-    first, second = writer[::2], writer[1::2]
+    first, second = ink_data.one_of_each(writer)
     before = pen.score(second, [x.label for x in second])
     pen.partial_fit(first, [x.label for x in first])
     assert 0.6 < before < pen.score(second, [x.label for x in second])
