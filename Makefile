@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 CORE := $(shell find csrc pyart_stream -name '*.[ch]') build_core.py setup.py pyproject.toml
 C_FILES = $(shell git ls-files '*.c' '*.h')
-BENCHMARKS := accuracy speed papers live handwriting
+BENCHMARKS := accuracy speed papers live handwriting pad
 
 .PHONY: demo test test-all lint bench size clean
 

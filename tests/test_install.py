@@ -21,9 +21,10 @@ def dist(tmp_path_factory):
     return folder
 
 
-def test_the_wheel_is_abi3_and_typed(dist):
+def test_the_wheel_is_abi3_and_typed_and_holds_the_page(dist):
     (wheel,) = dist.glob("*-cp310-abi3-*.whl")
-    assert "pyart_stream/py.typed" in zipfile.ZipFile(wheel).namelist()
+    page = {f"pyart_stream/pad/static/{name}" for name in ("index.html", "pad.css", "pad.js")}
+    assert {"pyart_stream/py.typed", *page} <= {*zipfile.ZipFile(wheel).namelist()}
 
 
 @pytest.mark.parametrize("form", ["*.whl", "*.tar.gz", "git"])

@@ -92,12 +92,12 @@ class Page:
         scale, baseline = height * box["height"] / 2 / 9, box["y"] + 0.7 * box["height"]
         for stroke in strokes:
             points = (stroke - (0, 9)) * scale + (box["x"] + left, baseline)
-            self._move(tool, "start", *points[0])
+            self.move(tool, "start", *points[0])
             for point in points[1:]:
-                self._move(tool, "move", *point)
-            self._move(tool, "end", *points[-1])
+                self.move(tool, "move", *point)
+            self.move(tool, "end", *points[-1])
 
-    def _move(self, tool, phase, x, y):
+    def move(self, tool, phase, x, y):
         if tool == "touch":
             points = [] if phase == "end" else [{"x": x, "y": y}]
             event = {"type": f"touch{phase.title()}", "touchPoints": points}
@@ -168,6 +168,30 @@ def test_answers_come_as_the_pen_lifts_and_the_lines_tell_c_from_capital_c(brows
         page.shows(".answer:first-child bdi", label)
         page.shows("#text", "Ccx")
         page.press("Backspace")
+
+
+@pytest.mark.slow
+def test_moving_on_parts_characters_unless_only_a_pause_may(browser, serve, digits):
+    for options, count in ((["--pause-only"], 2), ([], 3)):
+        server = serve("--pause", 600, *options)
+        page = Page(browser, server.url)
+        page.write(DIGITS["3"])
+        page.write(DIGITS["6"], left=400)
+        page.press("Space")
+        expect(page.find("#text button")).to_have_count(count)
+        server.terminate()
+        server.wait(PATIENCE)
+
+
+@pytest.mark.slow
+def test_a_resting_hand_does_not_write(browser, serve, digits):
+    page = Page(browser, serve().url, DESKTOP | {"has_touch": True})
+    page.move("touch", "start", 600, 400)
+    page.write(DIGITS["3"])
+    page.move("touch", "end", 600, 400)
+    page.write(DIGITS["1"], "touch")
+    page.write(DIGITS["6"], left=400)
+    page.shows("#text", "36")
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ import click
 
 from ..models import ModelFileError, ModelLock
 from ..pad.pictures import keep_picture
-from ..recognize import Character, Ink, Recognizer
+from ..recognize import Character, Ink, Recognizer, Segmenter
 from ..streams.messages import printable
 from ..streams.output import NO_ANSWER
 from ..streams.pads.writer import STYLES, synthetic_digits
@@ -36,7 +36,9 @@ def show_digits(path: Path) -> None:
         read = [click.style(a or NO_ANSWER, fg="green" if a == b else "yellow") for a, b in pairs]
         click.echo(f"  round {turn + 1:>2}:  {' '.join(STYLES)}  ->  {' '.join(read)}")
     right = sum(answer == digit.label for answer, digit in zip(answers, digits, strict=True))
-    click.echo(f"  {right} of {len(digits)} digits were read before they were taught.\n")
+    click.echo(
+        f"  {right / len(digits):.0%} of {len(digits)} digits were read before being taught.\n"
+    )
     click.echo(printable(_leave(recognizer, path)))
 
 
@@ -47,7 +49,8 @@ def _through_a_pad(digits: Sequence[Character]) -> Iterator[Character]:
     from ..streams.pads.virtual import VirtualPad
 
     with VirtualPad("wacom4") as pad:
-        yield from characters(pad.play((digit.strokes for digit in digits), click.echo))
+        events = pad.play((digit.strokes for digit in digits), click.echo)
+        yield from characters(events, Segmenter(moving_on=False))  # one character for each label
 
 
 def _leave(recognizer: Recognizer, path: Path) -> str:

@@ -54,9 +54,9 @@ class Run:
         feed, is_device = self._feed, source.baud is not None
         source = self._interrupts.ending(source)
         wants_lines = self._on_screen and (self._output.as_json or self._output.explain)
-        if is_device and sys.stderr.isatty() and not wants_lines:
+        if is_device and sys.stderr.isatty() and not (wants_lines or source.ink):
             self._status = Status(feed, self.tally)
-        elif not self._on_screen:
+        elif not (self._on_screen or source.ink):
             source = console.with_progress(source)
 
         if is_device and learn and feed.model.supervised:

@@ -1,6 +1,7 @@
 import itertools
 import socket
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import click
@@ -8,7 +9,8 @@ import click
 from ..models import ModelLock
 from ..pad.access import Access
 from ..pad.notebook import Notebook
-from ..recognize import Ink, Recognizer, Strokes, load
+from ..recognize import Ink, Recognizer, Segmenter, load
+from ..recognize.ink import InkFrontEnd
 from ..streams import InputError, OptionError
 from ..streams.pads import PadEvent, open_pad
 from . import console
@@ -45,6 +47,7 @@ def command(
     protocol: str | None,
     contact: float | None,
     pause: float,
+    pause_only: bool,
     baud: int | None,
     host: str | None,
     port: int | None,
@@ -71,7 +74,8 @@ def command(
     access = Access(host)
     with ModelLock(path), _listen(access.host, port) as listener:
         notebook = Notebook(_recognizer(path), path)
-        server = PadServer(notebook, access, pause, console.say)
+        new_segmenter = partial(Segmenter, pause, moving_on=not pause_only)
+        server = PadServer(notebook, access, new_segmenter, console.say)
         events: Iterator[PadEvent] = iter(())
         if protocol:
             events = iter(
@@ -88,7 +92,7 @@ def _recognizer(path: Path) -> Recognizer:
         console.say(f"{path} is a new model. It is saved each time you teach it.")
         return Recognizer(Ink())
     model = load(path)
-    if not (isinstance(model, Recognizer) and isinstance(model.front_end, Ink | Strokes)):
+    if not (isinstance(model, Recognizer) and isinstance(model.front_end, InkFrontEnd)):
         raise InputError(f"{path} is not a model of handwriting. Pass another --model.")
     return model
 

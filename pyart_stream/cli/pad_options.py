@@ -34,4 +34,9 @@ def pad_options(command: _Command) -> _Command:
         show_default=True,
         help="How long the pen is up before a character ends.",
     )
-    return protocol(contact(pause(command)))
+    pause_only = click.option(
+        "--pause-only",
+        is_flag=True,
+        help="Moving on ends no character. For symbols with wide gaps.",
+    )
+    return protocol(contact(pause(pause_only(command))))

@@ -5,15 +5,18 @@ from typing import Any
 import click
 
 from ..models import Learner
-from ..streams import OptionError, open_source
+from ..recognize.segmenter import PAUSE_SECONDS, Segmenter
+from ..streams import OptionError, Source, open_source
 from ..streams.interrupts import Interrupts
+from ..streams.learning import Feed
 from ..streams.record import Recorder
 from ..streams.saving import SAVE_SECONDS, Saver
 from ..streams.sources import DEFAULT_BAUD
 from . import console
 from .ink_input import for_input
 from .live import Output, Run
-from .options import MODEL_FILE, column_list, learning_options, open_feed, open_model
+from .options import MODEL_FILE, Options, column_list, learning_options, open_feed, open_model
+from .pad_options import pad_options
 from .summary import pass_summary
 
 
@@ -40,15 +43,14 @@ from .summary import pass_summary
     type=click.IntRange(1, 10_000),
     help="How many equal answers make a change. Implies --changes.",
 )
-@click.option("--record", type=MODEL_FILE, help="Add the rows and their labels to this CSV file.")
+@click.option("--record", type=MODEL_FILE, help="Add the rows or ink, with labels, to this file.")
 @click.option(
     "--baud",
     metavar="RATE",
     type=click.IntRange(min=1),
-    default=DEFAULT_BAUD,
-    show_default=True,
-    help="The serial port's rate.",
+    help=f"The serial port's rate.  [default: {DEFAULT_BAUD}, or the pad's own]",
 )
+@pad_options
 @click.option(
     "--save-every",
     metavar="SECONDS",
@@ -72,6 +74,7 @@ def command(
       pyart-stream run --label first --model letters.art < letters.csv
       pyart-stream run /dev/ttyUSB0 --baud 9600 --model poses.art --record poses.csv
       pyart-stream run /dev/ttyUSB0 --baud 9600 --model poses.art --frozen --changes
+      pyart-stream run /dev/ttyUSB0 --pad wacom4 --model handwriting.art
     """
     if frozen and not path:
         raise OptionError("--frozen needs a trained model. Pass --model.")
@@ -81,7 +84,7 @@ def command(
         model = stack.enter_context(open_model(path, not frozen, options))
         learn = not frozen and _can_stream(model)
         interrupts = stack.enter_context(Interrupts())
-        opened = open_source(source, baud=options["baud"], report=console.say)
+        opened = _open(source, options)
         model, opened = for_input(model, interrupts.ending(opened), options)
         by_hand = {"needs_label": False} if opened.baud else {}
         feed = open_feed(
@@ -90,13 +93,35 @@ def command(
         settle = options["settle"] or (feed.settle if options["changes"] else None)
         output = Output(options["as_json"], options["min_confidence"], settle, options["explain"])
 
-        recorder = stack.enter_context(Recorder(record)) if record else None
+        recorder = stack.enter_context(_recorder(record, feed)) if record else None
         with Saver(model, path, options["save_every"], console.say) as saver:
             run = Run(feed, output, saver, interrupts, recorder)
             run.read(opened._replace(label=options["given_label"]), learn)
         console.end_status()
         for line in pass_summary(run.tally, feed, saver.path if saver.has_saved else None):
             console.say(line)
+
+
+def _open(name: str, options: Options) -> Source:
+    protocol, baud, contact = options["protocol"], options["baud"], options["contact"]
+    pause, pause_only = options["pause"], options["pause_only"]
+    if not protocol:
+        if contact is not None or pause != PAUSE_SECONDS or pause_only:
+            raise OptionError("--contact, --pause and --pause-only need --pad.")
+        return open_source(name, baud=baud or DEFAULT_BAUD, report=console.say)
+    from ..streams.pads import open_pad
+    from ..streams.pads.writing import ink_source
+
+    is_device = protocol == "evdev" or open_source(name).baud is not None
+    events = open_pad(name, protocol, baud=baud, contact=contact, report=console.say)
+    return ink_source(events, Segmenter(pause, moving_on=not pause_only), is_device)
+
+
+def _recorder(path: Path, feed: Feed) -> Recorder:
+    from ..streams.ink.feed import InkFeed
+    from ..streams.ink.record import InkRecorder
+
+    return InkRecorder(path, feed) if isinstance(feed, InkFeed) else Recorder(path)
 
 
 def _can_stream(model: Learner) -> bool:

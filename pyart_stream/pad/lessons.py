@@ -39,11 +39,15 @@ class Course(NamedTuple):
             keep_picture(recognizer, character, label)
         return recognizer
 
-    def then(self, lesson: Lesson) -> "Course":
+    def replaced_by(self, lesson: Lesson) -> list[Lesson]:
         """A new label for a recent character takes the old one back, as if it was never taught."""
-        character = lesson.character
-        kept = (old for old in self.lessons if not character or old.character is not character)
-        lessons = (*kept, lesson)
+        return [
+            old for old in self.lessons if lesson.character and old.character is lesson.character
+        ]
+
+    def then(self, lesson: Lesson) -> "Course":
+        replaced = self.replaced_by(lesson)
+        lessons = (*(old for old in self.lessons if old not in replaced), lesson)
         if len(lessons) <= _REPLAYED:
             return Course(self.start, lessons)
         older, newer = lessons[: _REPLAYED // 2], lessons[_REPLAYED // 2 :]
@@ -60,7 +64,8 @@ class Lessons:
 
     def give(self, lesson: Lesson) -> None:
         course = self._course.then(lesson)
-        self.recognizer = course.replayed()
+        shortcut = Course(self.recognizer.to_bytes(), (lesson,))
+        self.recognizer = (course if self._course.replaced_by(lesson) else shortcut).replayed()
         self._earlier.append(self._course)
         self._course = course
 

@@ -46,8 +46,10 @@ def _page() -> tuple[str, str]:
 class Hand:
     """One source of ink. Each has its own segmenter, so that two never mix their strokes."""
 
-    def __init__(self, notebook: Notebook, pause: float, lines: tuple[float, float] | None) -> None:
-        self.segmenter = Segmenter(pause)
+    def __init__(
+        self, notebook: Notebook, segmenter: Segmenter, lines: tuple[float, float] | None
+    ) -> None:
+        self.segmenter = segmenter
         self._notebook, self._lines = notebook, lines
         self._lifts, self._is_down = 0, False
 
@@ -69,11 +71,18 @@ class Hand:
 
 
 class PadServer:
-    def __init__(self, notebook: Notebook, access: Access, pause: float, report: Report) -> None:
-        self._notebook, self._access, self._pause, self._report = notebook, access, pause, report
+    def __init__(
+        self,
+        notebook: Notebook,
+        access: Access,
+        new_segmenter: Callable[[], Segmenter],
+        report: Report,
+    ) -> None:
+        self._notebook, self._access = notebook, access
+        self._new_segmenter, self._report = new_segmenter, report
         self._html, self._policy = _page()
         self._pages: dict[web.WebSocketResponse, Hand] = {}
-        self._pad, self._pad_news = Hand(notebook, pause, None), ""
+        self._pad, self._pad_news = Hand(notebook, new_segmenter(), None), ""
 
     def report(self, message: str) -> None:
         """News of the attached pad, for the terminal and the page."""
@@ -129,7 +138,7 @@ class PadServer:
             timeout=1, heartbeat=_HEARTBEAT_SECONDS, max_msg_size=_MAX_MESSAGE_BYTES
         )
         await page.prepare(request)
-        hand = self._pages[page] = Hand(self._notebook, self._pause, LINES)
+        hand = self._pages[page] = Hand(self._notebook, self._new_segmenter(), LINES)
         sent: dict[str, Any] = {}
         due = 0.0
         try:

@@ -32,10 +32,10 @@ class Recorder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         Path(path).touch()
         self._file = Path(path).open("r+b")  # noqa: SIM115 - closed by __exit__
-        if self._file.read(len(MARK)) not in (b"", MARK):
+        if not self._is_recording():
             self._file.close()
             raise InputError(f"{path} is not a recording, so it was not touched.")
-        self._drop_half_line()
+        self._mend_last_line()
         self._layout: Layout | None = None
         self._rate_places: deque[int] = deque(maxlen=_STRETCHES)
 
@@ -79,8 +79,11 @@ class Recorder:
                 self._file.write(b"?".ljust(len(label[0])) + b"\n")
         self._file.flush()
 
-    def _drop_half_line(self) -> None:
-        """A power cut may have left one, and half a label must not be replayed."""
+    def _is_recording(self) -> bool:
+        return self._file.read(len(MARK)) in (b"", MARK)
+
+    def _mend_last_line(self) -> None:
+        """A power cut may have left half a line, and half a label must not be replayed."""
         end = self._file.seek(0, os.SEEK_END)
         while end and (self._file.seek(end - 1), self._file.read(1))[1] != b"\n":
             end -= 1

@@ -29,7 +29,7 @@ class Source(NamedTuple):
     name: str = "input"
     live: bool = True
     size: int | None = None
-    baud: int | None = None
+    baud: int | None = None  # of a device; 0 if it has none to show
     label: str | None = None  # of every row
     ink: bool = False  # known to send JSON lines of strokes
 

@@ -4,7 +4,7 @@ const PAPER_UNITS = 1000; // the paper's height, in the units that ink is sent i
 const ANSWERS = 3;
 const DOUBTFUL_BELOW = 0.5;
 const RECONNECT_MILLISECONDS = 1000;
-const PALM_MILLISECONDS = 1000; // a touch this soon after a pen was seen is a resting hand
+const PALM_MILLISECONDS = 5000; // a touch this soon after a pen was seen is a resting hand
 const ERASER_BUTTON = 5;
 
 const element = (id) => document.getElementById(id);
@@ -15,7 +15,7 @@ const state = { text: [], answers: [], classes: [], padInk: [], settledStrokes: 
 let socket;
 let strokes = []; // those written here that are not yet part of a character
 let droppedStrokes = 0;
-let pointer = null;
+let pointer = null; // the event that began the stroke being written
 let penSeenAt = Number.NEGATIVE_INFINITY;
 let padView = null;
 
@@ -43,7 +43,7 @@ function connect() {
 function receive(news) {
   if ("error" in news) return showHint(news.error);
   Object.assign(state, news);
-  const finished = strokes.length - (pointer === null ? 0 : 1);
+  const finished = strokes.length - (pointer ? 1 : 0);
   const settled = Math.min(state.settledStrokes - droppedStrokes, finished);
   droppedStrokes += strokes.splice(0, settled).length;
   if ("classes" in news) showClasses();
@@ -140,19 +140,23 @@ function addPoint(event) {
   send("pen", ...point, true);
 }
 
-function liftPen(event) {
-  if (event.pointerId !== pointer) return;
+function liftPen({ pointerId }) {
+  if (pointerId !== pointer?.pointerId) return;
   pointer = null;
   send("pen", 0, 0, false);
 }
 
 paper.addEventListener("pointerdown", (event) => {
   const isPalm = event.pointerType === "touch" && event.timeStamp - penSeenAt < PALM_MILLISECONDS;
+  if (event.pointerType === "pen" && pointer?.pointerType === "touch") {
+    liftPen(pointer); // the hand landed first
+    send("delete");
+  }
   if (event.button === ERASER_BUTTON) send("delete");
-  if (pointer !== null || isPalm || event.button !== 0 || !isConnected()) return;
+  if (pointer || isPalm || event.button !== 0 || !isConnected()) return;
   document.activeElement.blur(); // so that the next key is a label
   paper.setPointerCapture(event.pointerId);
-  pointer = event.pointerId;
+  pointer = event;
   strokes.push([]);
   addPoint(event);
   drawPaper();
@@ -160,7 +164,7 @@ paper.addEventListener("pointerdown", (event) => {
 
 paper.addEventListener("pointermove", (event) => {
   if (event.pointerType === "pen") penSeenAt = event.timeStamp;
-  if (event.pointerId !== pointer) return;
+  if (event.pointerId !== pointer?.pointerId) return;
   const moves = event.getCoalescedEvents?.(); // absent over plain HTTP from another machine
   for (const move of moves?.length ? moves : [event]) addPoint(move);
   drawPaper();

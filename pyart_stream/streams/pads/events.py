@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 TICK_SECONDS = 0.05  # the longest wait for a device, which is how late a pause may be noticed
+_LONGEST_STEP = 3600.0  # so that one wild time stamp cannot cost the clock its precision
 
 
 class Pen(NamedTuple):
@@ -24,7 +25,7 @@ PadEvent = Pen | Quiet | None  # None is a break: the pad was opened, or has gon
 
 
 class Clock:
-    """Seconds at the pad, which a busy host or a change of date must not stretch into a pause.
+    """Seconds at the pad, which a busy host must not stretch into a pause.
 
     It advances only while the host waits for the pad, and by what a report is known to have taken.
 
@@ -49,4 +50,4 @@ class Clock:
     def stamp(self, stamp: float) -> float:
         """The time of a report that bears the device's own time stamp."""
         previous, self._stamp = self._stamp, stamp
-        return self.after(0.0 if previous is None else stamp - previous)
+        return self.after(0.0 if previous is None else min(stamp - previous, _LONGEST_STEP))
