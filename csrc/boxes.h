@@ -41,7 +41,9 @@ static inline art_box art_sample(const art_model *model, const art_scratch *scra
 }
 
 /* A constant when the build has one width. */
-static inline bool art_is_wide(art_box box) { return ART_BITS == 16 || (ART_BITS & 16 && box.wide); }
+static inline bool art_is_wide(art_box box) {
+    return ART_BITS == 16 || (ART_BITS & 16 && box.wide);
+}
 
 static ART_HELPER uint8_t *art_narrow_cells(art_box box, size_t feature) {
     return box.first + 2 * feature + feature / 2 * (box.stride - 4u);
@@ -67,7 +69,9 @@ static inline void art_put(art_box box, size_t feature, art_sides sides) {
     }
 }
 
-static ART_HELPER uint16_t art_over(uint16_t a, uint16_t b) { return a > b ? (uint16_t)(a - b) : 0; }
+static ART_HELPER uint16_t art_over(uint16_t a, uint16_t b) {
+    return a > b ? (uint16_t)(a - b) : 0;
+}
 
 /* The distance from a sample to a box along one feature. */
 static inline uint16_t art_gap(art_sides box, art_sides sample) {

@@ -32,7 +32,9 @@ enum {
     ART_AXIS_SURE = ART_AXIS_LOW_SURE | ART_AXIS_HIGH_SURE
 };
 
-static ART_HELPER art_axis *art_axes(const art_model *model) { return art_at(model, model->axes_at); }
+static ART_HELPER art_axis *art_axes(const art_model *model) {
+    return art_at(model, model->axes_at);
+}
 
 /* Sets the ends, and the scale that follows from them. */
 void art_axis_span(art_axis *axis, art_number low, art_number high);

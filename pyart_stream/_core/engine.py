@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _samples
 from ._art import ffi, lib
+from ._samples import UNREAD as _UNREAD
+from ._samples import bind
 
 NONE: int = lib.ART_NONE
 CERTAIN: int = lib.ART_CERTAIN
@@ -17,7 +18,7 @@ MAX_FEATURES: int = lib.ART_MAX_FEATURES
 MAX_CATEGORIES: int = lib.ART_MAX_CATEGORIES
 MAX_CLASSES: int = lib.ART_MAX_CLASSES
 MAX_VALUES: int = lib.ART_MAX_VALUES
-UNREAD: int = _samples.UNREAD
+UNREAD: int = _UNREAD
 KERNELS = ("plain", "neon", "avx2", "avx512", "dsp")
 INFINITE = "x holds an infinite value. Nothing was learned."
 
@@ -133,7 +134,7 @@ class Engine:
         self._predicted = ffi.new("char[]", 8 * self.n_inputs)
         self._session = ffi.new("art_session *", [self.model, self.scratch, self._predicted])
         functions = (ffi.addressof(lib, name) for name in ("art_predict_row", "art_learn_row"))
-        calls = _samples.bind(*map(_address, (self._session, *functions)), self.n_inputs)
+        calls = bind(*map(_address, (self._session, *functions)), self.n_inputs)
         self.predict_row: Callable[[Any], int] = calls[0]
         self.learn_row: Callable[[Any, int], int] = calls[1]
         if forced := os.environ.get("PYART_KERNEL"):
