@@ -60,8 +60,8 @@ uint32_t art_excess(const art_axis *axis, art_number value, int32_t position) {
         if (value == axis->low) return 0;
         if (!axis->low) return ART_TOP;
         int unit = art_finest_unit(axis->low) + 45; /* 2^-15 of that value */
-        int64_t apart = art_units(value, unit) - art_units(axis->low, unit);
-        return (uint32_t)ART_MIN(apart < 0 ? -apart : apart, INT32_MAX);
+        int bits = art_magnitude(art_minus(value, axis->low)) - unit;
+        return bits < 0 ? 0 : (uint32_t)1 << ART_MIN(bits, 30);
     }
     if (position >= 0 && position <= ART_TOP) return 0;
     if (axis->flags & side_of(axis, value)) {
@@ -166,7 +166,7 @@ static void remap(art_model *model, art_axis *axis, uint16_t feature, art_number
     /* New positions an old cell, times 2^30. */
     const int64_t slope =
         (int64_t)length * (int32_t)art_divide(1, 30, (uint32_t)(full - 2 * margin));
-    for (uint16_t j = 0; j < model->count; j++) {
+    for (uint16_t j = model->count; j--;) {
         art_box box = art_category(model, j);
         art_sides sides = art_get(box, feature);
         int32_t ends[2] = {sides.below, full - sides.above};
@@ -243,8 +243,8 @@ static bool observe(art_model *model, art_axis *axis, uint16_t feature, art_numb
 bool art_observe(art_model *model, art_scratch *scratch, const void *sample, art_type type) {
     art_axis *axes = art_axes(model);
     bool moved = false;
-    for (uint16_t input = 0; model->samples % WILD_WINDOW == 0 && input < model->config.n_inputs;
-         input++) {
+    const bool expiring = (uint8_t)model->samples % WILD_WINDOW == 0;
+    for (size_t input = 0; expiring && input < model->config.n_inputs; input++) {
         axes[input].flags &= (uint8_t)~ART_AXIS_WILD_RECENT;
     }
     if (!scratch->unsettled) return false;

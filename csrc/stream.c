@@ -5,9 +5,9 @@
 #include "grid.h"
 #include "learner.h"
 
-#define FIRST_SHARPNESS 14336
-#define FIRST_SLOPE 3072
-#define FIRST_REACH 200 /* below the distance of a sample from the mean */
+#define FIRST_SHARPNESS 20000
+#define FIRST_WARINESS 2048
+#define FIRST_REACH 100 /* below the distance of a sample from the mean */
 
 bool art_stream_valid(const art_config *config) { return !config->max_classes; }
 
@@ -22,7 +22,7 @@ void art_stream_init(art_model *model) {
     art_stream *stream = art_stream_of(model);
     stream->reach = (int16_t)(art_log2(model->n_features) - FIRST_REACH);
     stream->sharpness = FIRST_SHARPNESS;
-    stream->slope = FIRST_SLOPE;
+    stream->wariness = FIRST_WARINESS;
 }
 
 void art_stream_move(art_model *model, uint16_t to, uint16_t from) {
@@ -44,7 +44,7 @@ static uint32_t transfer_feature(art_file *file, art_model *model, uint16_t inde
     return (uint32_t)weight * weight;
 }
 
-/* The header's fields may hold anything: each is clamped where it is used. */
+/* The header's fields may hold anything: no value can overflow or divide by zero. */
 void art_stream_transfer(art_file *file, art_model *model) {
     for (uint32_t at = 0; at < sizeof(art_stream); at += 2) {
         art_file_u16(file, art_at(art_state(model), at));

@@ -14,14 +14,15 @@
 
 /* The state: this header, each feature's statistics, the weights, each category's doubt. */
 typedef struct {
-    int16_t gain;        /* log of a kernel's distance over the same distance in deviations */
-    int16_t reach;       /* log distance, in deviations, within which most samples find a box */
-    int16_t sharpness;   /* the power of distance by which a vote falls; fine */
-    int16_t slope, bias; /* from the log odds of the vote to those of being right; fine */
-    int16_t drift;       /* taken off each relevance to keep their mean near zero; fine */
-    uint16_t age;        /* samples learned; this and the next two stop at their limits */
-    uint16_t measured;   /* samples that went into `reach` */
-    uint16_t contests;   /* samples that went into the relevances */
+    int16_t gain;      /* log of a kernel's distance over the same distance in deviations */
+    int16_t reach;     /* log distance, in deviations, within which most samples find a box */
+    int16_t sharpness; /* the power of distance by which a vote falls; fine */
+    int16_t wariness;  /* the log vote that a unit of doubt costs; fine */
+    int16_t bias;      /* added to the log odds of the vote for those of being right; fine */
+    int16_t drift;     /* taken off each relevance to keep their mean near zero; fine */
+    uint16_t age;      /* samples learned; this and the next two stop at their limits */
+    uint16_t measured; /* samples that went into `reach` */
+    uint16_t contests; /* samples that went into the relevances */
     uint16_t last_label, run; /* and how many samples in a row have had it */
     uint16_t said, taught; /* the latest mistake between two classes that may have been swapped */
     int16_t evidence;
@@ -60,8 +61,8 @@ static inline art_box art_stream_weights(const art_model *model) {
     return art_packed_box(model, art_features(model) + model->n_features);
 }
 
-/* What each category's vote has lost by being wrong lately, in 1 / ART_DOUBT_BIT of a halving. */
-#define ART_DOUBT_BIT 32
+/* How wrong each category has been lately, in units of 2^-ART_DOUBT_BITS. */
+#define ART_DOUBT_BITS 5
 static inline uint8_t *art_doubts(const art_model *model) {
     uint32_t rows = art_rows(&model->config, model->n_features);
     return art_at(art_stream_weights(model).first, 4 * rows);

@@ -4,10 +4,8 @@
 
 #define MAX_ODDS (15 * ART_BIT)
 #define MAX_LEAD 3072
-#define SLOPE_RATE 16 /* of the calibration, in 1 / ART_UNIT */
-#define BIAS_RATE 128
-#define MIN_SLOPE 512
-#define MAX_SLOPE 8192
+#define BIAS_RATE 256 /* of the calibration, in 1 / ART_UNIT */
+#define SLOPE 280     /* from the log odds of the vote to those of being right, in 256ths */
 #define MAX_BIAS 16384
 #define STRANGE 700         /* this far past the reach, a sample is half familiar */
 #define STRANGENESS_POWER 3 /* the odds of being familiar fall as this power of distance */
@@ -27,8 +25,9 @@ int32_t art_lead(const art_ballot *ballot) {
     return ART_MIN(lead, MAX_LEAD);
 }
 
-static uint16_t chance_of(const art_stream *stream, int32_t lead) {
-    return probability_of((lead * stream->slope + stream->bias * ART_BIT) >> ART_FINE_BITS);
+static uint16_t chance_of(const art_stream *stream, const art_ballot *ballot) {
+    return probability_of(
+        (art_lead(ballot) * SLOPE + (int32_t)stream->bias * (ART_BIT / ART_FINE)) >> 8);
 }
 
 static int32_t past_reach(const art_stream *stream, const art_ballot *ballot) {
@@ -40,17 +39,15 @@ uint16_t art_confidence(const art_model *model, const art_ballot *ballot) {
     uint16_t familiarity =
         probability_of((STRANGE - past_reach(stream, ballot)) * STRANGENESS_POWER);
     if (model->label_limit == 1) return familiarity;
-    return art_times(familiarity, chance_of(stream, art_lead(ballot)));
+    return art_times(familiarity, chance_of(stream, ballot));
 }
 
 /* One step of logistic regression. */
 void art_calibrate(art_model *model, const art_ballot *ballot, bool right) {
     art_stream *stream = art_stream_of(model);
-    int32_t lead = art_lead(ballot), dither = art_first_dither(model);
-    int32_t error = (right ? ART_UNIT : 0) - chance_of(stream, lead) / 2;
-    art_nudge(&stream->slope, art_step(error * lead >> 8, SLOPE_RATE, dither), MIN_SLOPE,
-              MAX_SLOPE);
-    art_nudge(&stream->bias, art_step(error, BIAS_RATE, dither), -MAX_BIAS, MAX_BIAS);
+    int32_t error = (right ? ART_UNIT : 0) - chance_of(stream, ballot) / 2;
+    art_nudge(&stream->bias, art_step(error, BIAS_RATE, art_first_dither(model)), -MAX_BIAS,
+              MAX_BIAS);
 }
 
 void art_measure_reach(art_model *model, const art_ballot *ballot) {

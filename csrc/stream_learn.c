@@ -6,31 +6,35 @@
 #define NOBODY ART_MAX_NEAREST /* no such voter */
 
 /* Logs of ratios of distances. */
-#define SAFE_MARGIN 312    /* by which the own class must beat the rival, or a box is added */
-#define FULL_DISCOUNT 128  /* taken off that margin as the model fills */
-#define NOVEL 410          /* past the reach: a box is added */
-#define UNTESTED_NOVEL 450 /* short of the reach: the same, in a long run */
-#define CONTEST 512        /* the widest margin that is still a contest */
-#define CONTEST_FALL 177   /* heat falls by this times the squared margin, in 256ths */
+#define SAFE_MARGIN 300    /* by which the own class must beat the rival, or a box is added */
+#define FULL_DISCOUNT 180  /* taken off that margin as the model fills */
+#define NOVEL 450          /* past the reach: a box is added */
+#define UNTESTED_NOVEL 380 /* short of the reach: the same, in a long run */
+#define CONTEST 600        /* the widest margin that is still a contest */
+#define CONTEST_FALL 240   /* heat falls by this times the squared margin, in 256ths */
 
-/* After this many samples of one class in a row, no rival can show where boxes are needed. */
+/* After this many samples of one class in a row, classes are being taught one at a time: no rival
+ * can show where boxes are needed, and none can earn back what doubt takes from it. */
 #define LONG_RUN 8
 
 /* Rates, in 1 / ART_UNIT. */
-#define PULL 6200
-#define CONTEST_PULL 12600
-#define INWARD 15000 /* of the pull, for a side that has the sample within it */
-#define SHARED_PULL 22000
+#define PULL 8000
+#define CONTEST_PULL 12000
+#define INWARD 16000 /* of the pull, for a side that has the sample within it */
+#define SHARED_PULL 17000
 #define PUSH 3000
-#define CALM_URGENCY 11000
+#define CALM_URGENCY 14000
 #define ERROR_URGENCY 43000
-#define SHARPNESS_RATE 250
-#define FORGIVENESS 3300
+#define SHARPNESS_RATE 400
+#define WARINESS_RATE 1000
+#define FORGIVENESS 8000
 
 #define MIN_SHARPNESS 2048
-#define MAX_SHARPNESS 32000
-#define DOUBT 5          /* for a wrong vote that is the whole ballot */
-#define CONTRADICTION 32 /* more, if the box holds the sample */
+#define MIN_WARINESS 1000
+#define MAX_POWER 32000  /* of either */
+#define DISCREDITED 160  /* a box whose worth is this far below zero gives up its place */
+#define DOUBT 12         /* for a wrong vote that is the whole ballot */
+#define CONTRADICTION 60 /* instead, if the box holds the sample */
 
 static int32_t share_of(uint32_t votes, uint32_t total) {
     return (int32_t)art_divide(votes, ART_UNIT_BITS, total + 1);
@@ -69,10 +73,6 @@ static void push(art_model *model, uint16_t category, art_box sample, int32_t ra
     }
 }
 
-int32_t art_stream_worth(art_model *model, uint16_t category) {
-    return (int32_t)art_maturity(model, category) * ART_DOUBT_BIT - art_doubts(model)[category];
-}
-
 /* Hands what a category stood for to a close neighbour of its class, if it has one. */
 static void bequeath(art_model *model, const art_scratch *scratch, uint16_t category) {
     art_ballot *ballot = art_workspace(model, scratch);
@@ -99,11 +99,15 @@ static void bequeath(art_model *model, const art_scratch *scratch, uint16_t cate
     }
 }
 
-/* The sample's missing features come from `donor`. This spoils the ballot. */
+/* Puts a category at the sample, with its missing features from `donor`. It replaces a discredited
+ * rival, so that outdated boxes do not crowd the ballot. This spoils the ballot. */
 static void add_category(art_model *model, const art_scratch *scratch, uint16_t label,
-                         uint16_t donor) {
+                         uint16_t donor, uint16_t rival) {
     uint16_t category = model->count;
-    if (category == model->config.max_categories) {
+    if (rival != ART_NONE && art_stream_worth(model, rival) < -DISCREDITED &&
+        art_class_size(model, art_labels(model)[rival]) > 1) {
+        category = rival;
+    } else if (category == model->config.max_categories) {
         category = art_least_used(model, label);
         bequeath(model, scratch, category);
     }
@@ -111,26 +115,33 @@ static void add_category(art_model *model, const art_scratch *scratch, uint16_t 
     art_doubts(model)[category] = 0;
 }
 
-/* Doubts the wrong voters, and sharpens the vote if the right ones were the nearer: a step up the
- * gradient of the label's log likelihood. Returns the share of the votes that were wrong. */
+/* Doubts the wrong voters. Sharpness and wariness take a step up the gradient of the label's log
+ * likelihood. Returns the share of the votes that were wrong. */
 static int32_t review_votes(art_model *model, const art_ballot *ballot, uint16_t label) {
     const uint32_t right = art_votes_for(model, ballot, label);
-    const int32_t dither = art_first_dither(model);
-    int32_t gradient = 0;
+    const int32_t usual_cost = art_stream_of(model)->run > LONG_RUN ? 0 : DOUBT;
+    int32_t by_distance = 0, by_doubt = 0;
     for (size_t i = 0; i < ballot->voters.count; i++) {
-        uint16_t category = ballot->voters.category[i];
-        int32_t share = share_of(ballot->votes[i], ballot->total);
-        if (art_labels(model)[category] == label) {
-            share -= share_of(ballot->votes[i], right);
+        uint8_t *doubt = &art_doubts(model)[ballot->voters.category[i]];
+        int32_t undue = share_of(ballot->votes[i], ballot->total), cost = 0;
+        if (art_labels(model)[ballot->voters.category[i]] == label) {
+            undue -= share_of(ballot->votes[i], right);
         } else {
-            uint8_t *doubt = &art_doubts(model)[category];
-            int32_t cost = ballot->voters.distance[i] ? DOUBT : DOUBT + CONTRADICTION;
-            *doubt = (uint8_t)ART_MIN(*doubt + art_step(cost, share, dither), UINT8_MAX);
+            cost = ballot->voters.distance[i] ? usual_cost : CONTRADICTION;
         }
-        gradient += art_step(ballot->remoteness[i] - ballot->remoteness[0], share, ART_UNIT / 2);
+        by_distance += undue * (ballot->remoteness[i] - ballot->remoteness[0]);
+        by_doubt += undue * *doubt;
+        *doubt =
+            (uint8_t)ART_MIN(*doubt + art_step(cost, undue, art_first_dither(model)), UINT8_MAX);
     }
-    int32_t step = right ? gradient * SHARPNESS_RATE >> 8 : 0;
-    art_nudge(&art_stream_of(model)->sharpness, step, MIN_SHARPNESS, MAX_SHARPNESS);
+    if (right) {
+        art_stream *stream = art_stream_of(model);
+        art_nudge(&stream->sharpness, art_step(by_distance >> 8, SHARPNESS_RATE, ART_UNIT / 2),
+                  MIN_SHARPNESS, MAX_POWER);
+        art_nudge(&stream->wariness,
+                  art_step(by_doubt >> ART_DOUBT_BITS, WARINESS_RATE, ART_UNIT / 2), MIN_WARINESS,
+                  MAX_POWER);
+    }
     return ART_UNIT - share_of(right, ballot->total);
 }
 
@@ -158,7 +169,7 @@ static void adapt(art_model *model, const art_scratch *scratch, uint16_t label) 
     }
     int32_t error = rival == NOBODY ? 0 : review_votes(model, ballot, label);
     if (own == NOBODY) {
-        add_category(model, scratch, label, voters[0]);
+        add_category(model, scratch, label, voters[0], voters[0]);
         return;
     }
     int32_t margin = INT16_MAX, heat = 0;
@@ -178,11 +189,8 @@ static void adapt(art_model *model, const art_scratch *scratch, uint16_t label) 
     pull(model, category, sample, adding ? art_step(rate, SHARED_PULL, 0) : rate);
     uint8_t *doubt = &art_doubts(model)[category];
     *doubt = (uint8_t)(*doubt - art_step(*doubt, FORGIVENESS, art_first_dither(model)));
-    if (adding) {
-        add_category(model, scratch, label, category);
-    } else {
-        art_tally(&art_hits(model)[category], &art_tries(model)[category], true);
-    }
+    if (adding)
+        add_category(model, scratch, label, category, rival == NOBODY ? ART_NONE : voters[rival]);
 }
 
 /* Scores the answer that the sample got. Returns false if that changed the labels. */
@@ -192,9 +200,8 @@ static bool review_answer(art_model *model, const art_scratch *scratch, uint16_t
     if (art_watch_for_swap(model, ballot, answer.label, label)) return false;
     art_calibrate(model, ballot, answer.label == label);
     art_measure_reach(model, ballot);
-    if (answer.label != label) {
-        art_tally(&art_hits(model)[answer.category], &art_tries(model)[answer.category], false);
-    }
+    art_tally(&art_hits(model)[answer.category], &art_tries(model)[answer.category],
+              answer.label == label);
     return true;
 }
 
@@ -203,7 +210,7 @@ void art_stream_learn(art_model *model, art_scratch *scratch, uint16_t label) {
     stream->run = label == stream->last_label ? (uint16_t)(ART_MIN(stream->run, LONG_RUN) + 1) : 1;
     stream->last_label = label;
     if (!model->count) {
-        add_category(model, scratch, label, ART_NONE);
+        add_category(model, scratch, label, ART_NONE, ART_NONE);
     } else {
         if (!scratch->decided) art_stream_decide(model, scratch);
         if (review_answer(model, scratch, label)) adapt(model, scratch, label);

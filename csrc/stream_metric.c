@@ -14,7 +14,7 @@
 #define MIN_VARIANCE 160000
 
 #define FIRST_RATE 9830 /* of the relevances, in 1 / ART_UNIT */
-#define LAST_RATE 600
+#define LAST_RATE 400
 #define RATE_HALVING 400 /* contests */
 #define EVENNESS 45      /* in 256ths: holds back features that fill the distance within a class */
 #define MIN_RELEVANCE 20000

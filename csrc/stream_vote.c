@@ -4,9 +4,9 @@
 #include "stream.h"
 
 #define TOP_VOTE (24 * ART_BIT) /* log of the strongest vote */
-#define BLUR 850                /* distances this far below the reach count alike */
+#define BLUR 770                /* distances this far below the reach count alike */
 #define MAX_BLUR (30 * ART_BIT)
-#define MATURITY_POWER 77 /* a vote grows as this power of its category's hits, in 256ths */
+#define MATURITY_POWER 70 /* a vote grows as this power of its category's hits, in 256ths */
 #define NOVICE_PARTS 8    /* where the first hit counts as one part of this many */
 
 void art_find_nearest(const art_model *model, const art_scratch *scratch, const void *sample,
@@ -21,11 +21,17 @@ void art_stream_search(const art_model *model, art_scratch *scratch) {
                      art_workspace(model, scratch), NULL, 0);
 }
 
+/* The part of a category's log vote that comes from its record. */
+int32_t art_stream_worth(art_model *model, uint16_t category) {
+    uint32_t experience = NOVICE_PARTS * (art_maturity(model, category) - 1u) + 1;
+    int32_t doubt = (int32_t)art_doubts(model)[category] * art_stream_of(model)->wariness;
+    return (art_log2(experience) * MATURITY_POWER >> 8) -
+           (doubt >> (ART_FINE_BITS + ART_DOUBT_BITS - 8));
+}
+
 /* The log of a category's vote. `beyond` is its remoteness less that of the nearest. */
 static int32_t score_of(const art_model *model, uint16_t category, int32_t beyond) {
-    uint32_t experience = NOVICE_PARTS * (art_maturity(model, category) - 1u) + 1;
-    return (art_log2(experience) * MATURITY_POWER >> 8) -
-           art_doubts(model)[category] * (ART_BIT / ART_DOUBT_BIT) -
+    return art_stream_worth(art_at(model, 0), category) -
            (beyond * art_stream_of(model)->sharpness >> ART_FINE_BITS);
 }
 
