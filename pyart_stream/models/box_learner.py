@@ -91,6 +91,15 @@ class BoxLearner(BoxModel, Learner):
             described = [grid.to_dict() for grid in grids]
             return Rules(rules, how, algorithm=self.algorithm, **facts, grids=described)
 
+    def centres(self) -> list[tuple[Any, Floats]]:
+        """The label and middle cell of the first network's categories, best supported first."""
+        with self._lock:
+            state = self._fitted()
+            boxes = offline.get_boxes(state.engine.parts[0])
+            labels, middles = state.labels.values, boxes.cells.mean(axis=2)
+            order = np.argsort(-boxes.tries.astype(int), kind="stable")
+            return [(labels[boxes.labels[j]], middles[j]) for j in order]
+
     def explain_one(self, x: Any) -> list[Rule]:
         """The rule that fires for this sample, or those that vote; none if there is no answer."""
         with self._lock:

@@ -40,15 +40,15 @@ def keep_picture(recognizer: Recognizer, character: Character, label: object) ->
 
 
 def sketches(recognizer: Recognizer) -> dict[str, list[Any]]:
-    """For classes with no thumbnail: the paths at the centres of their best supported rules."""
+    """For classes with no thumbnail: the paths at the centres of their main categories."""
     ink, model = recognizer.front_end, recognizer.model_
     lacking = labels_by_text(model).keys() - recognizer.notes.get(PICTURES, {})
     found: dict[str, list[Any]] = {label: [] for label in lacking}
     if lacking and isinstance(ink, Ink) and isinstance(model, BoxLearner):
-        for rule in sorted(model.rules(), key=lambda rule: -rule.support):
-            drawn = found.get(str(rule.label))
+        for label, centre in model.centres():
+            drawn = found.get(str(label))
             if drawn is not None and len(drawn) < PICTURES_A_CLASS:
-                drawn.append(_picture(Character(ink.sketch(np.mean(rule.cells, axis=1)))))
+                drawn.append(_picture(Character(ink.sketch(centre))))
     return found
 
 
