@@ -1,9 +1,9 @@
 # Each target sets up .venv as far as it needs to.
 PYTHON ?= python3
 BIN := .venv/bin
-CORE := $(shell find csrc pyart_stream -name '*.[ch]') build_core.py setup.py pyproject.toml
+CORE := $(shell find csrc firmware_bridge pyart_stream -name '*.[ch]') build_core.py setup.py pyproject.toml
 C_FILES = $(shell git ls-files '*.c' '*.h')
-BENCHMARKS := accuracy speed papers live handwriting pad
+BENCHMARKS := accuracy speed papers live handwriting pad boards
 
 .PHONY: demo test test-all lint bench size clean
 

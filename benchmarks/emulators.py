@@ -28,7 +28,7 @@ def qemu_command(board: str, elf: Path) -> list[str]:
 
 
 @contextmanager
-def _running(command: list[str], stdin: int = subprocess.PIPE) -> Iterator[subprocess.Popen]:
+def running(command: list[str], stdin: int = subprocess.PIPE) -> Iterator[subprocess.Popen]:
     with subprocess.Popen(command, stdin=stdin, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process
@@ -53,7 +53,7 @@ def cortex_m(board: str, elf: Path) -> Iterator[CortexM]:
     with tempfile.TemporaryDirectory() as folder:
         monitor = Path(folder, "monitor")
         links = ["-serial", "pty", "-monitor", "none", "-qmp", f"unix:{monitor},server,nowait"]
-        with _running([*qemu_command(board, elf), *links]) as process:
+        with running([*qemu_command(board, elf), *links]) as process:
             port = re.search(r"/dev/\S+", process.stdout.readline())[0]
             with Path(port).open("rb"):  # or QEMU takes a second to notice each new connection
                 yield CortexM(port, monitor)
@@ -89,5 +89,5 @@ class Uno(NamedTuple):
 def uno(elf: Path) -> Iterator[Uno]:
     program, source = elf.with_name("uno"), PORTS / "simavr/uno.c"
     output_of("cc", "-O2", source, "-I/usr/include/simavr", "-lsimavr", "-lutil", "-o", program)
-    with _running([str(program), str(elf)]) as process:
+    with running([str(program), str(elf)]) as process:
         yield Uno(next(x for x in process.stdout if x.startswith("/dev/")).strip(), process)

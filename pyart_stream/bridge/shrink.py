@@ -47,7 +47,7 @@ def shrink(
     limits = _limits(copy, memory - extra, widths)
     if (least := bytes_if(copy.engine, **limits) + extra) > memory:
         raise ValueError(f"This model needs at least {least:,} bytes, and there are {memory:,}.")
-    new, before = old._replace(**limits), copy.engine
+    new, before = old._replace(**limits), copy.engine  # type: ignore[arg-type]
     if new.max_classes != old.max_classes:
         changes.append(f"It has room for {new.max_classes:,} classes, not {old.max_classes:,}.")
     if new.max_categories != old.max_categories:
@@ -108,7 +108,7 @@ def _approximated(old: Engine, columns: Columns, limits: dict[str, int]) -> tupl
     scale = (_NARROW_TOP if limits["bits"] == 8 else 2**15 - 1) / grid.top
 
     def rescaled(cells: Ids) -> Ids:
-        return np.rint(cells * scale).astype(np.uint16)
+        return np.asarray(np.rint(cells * scale), np.uint16)
 
     def engine_of(boxes: Boxes) -> Engine:
         return refilled(old, boxes._replace(cells=rescaled(boxes.cells)), **limits)

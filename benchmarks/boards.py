@@ -1,0 +1,141 @@
+"""Sizes and instruction counts on emulated boards, beside emlearn's on-device kNN."""
+
+import subprocess
+import tempfile
+import warnings
+from pathlib import Path
+
+import emlearn
+import numpy as np
+
+import pyart_stream as ps
+from pyart_stream.bridge import export
+from pyart_stream.bridge.export import export_library
+
+from . import data, emulators, footprint
+from .arm_python import TARGETS
+from .footprint import output_of
+from .report import write_table
+
+PAGE = "board-figures.md"
+PROBES = Path(__file__).with_name("probes")
+SLOTS, NEIGHBOURS = 500, 1  # with three neighbours it is less accurate
+EMLEARN_RAM = SLOTS * (16 * 2 + 2 + 8)  # a point, its label and its distance
+TICKS_AN_INSTRUCTION = {"microbit": 1.024, "mps2": 1.6}  # with -icount shift=6
+TRACED, FEW_ROWS = 10, 500
+
+
+def _table(name: str, kind: str, X: data.Array, y: data.Array) -> str:
+    rows = ",".join(f"{{{','.join(map(str, row))}}}" for row in np.c_[X, y].astype(int))
+    return f"static const {kind} {name}[][FEATURES + 1] = {{{rows}}};\n"
+
+
+def _write_samples(folder: Path, kind: str, y_test: data.Array, more: str = "") -> None:
+    X = data.pendigits().X_test[: len(y_test)]
+    head = f"#include <stdint.h>\n#define FEATURES {X.shape[1]}\n"
+    (folder / "samples.h").write_text(head + _table("samples", kind, X, y_test) + more)
+
+
+def _export(model: ps.StreamARTMAP, folder: Path, rows: int | None = None) -> Path:
+    """With the test rows, whose labels become the board's ids: the order in which they came."""
+    split = data.pendigits()
+    ids = {label: id_ for id_, label in enumerate(dict.fromkeys(split.y.tolist()))}
+    export(model, folder)
+    _write_samples(folder, "int32_t", np.array([ids[label] for label in split.y_test[:rows]]))
+    return folder
+
+
+def _count(board: str, folder: Path, flags: str) -> tuple[int, float]:
+    """Instructions a sample, and accuracy."""
+    elf = emulators.build_cortex_m(
+        board, folder / "count.elf", MODEL=folder, MAIN=PROBES / "count.c", CFLAGS=flags
+    )
+    serial = ["-monitor", "none", "-serial", "stdio", "-icount", "shift=6"]
+    with emulators.running(emulators.qemu_command(board, elf) + serial) as process:
+        ticks, right, n = map(int, process.stdout.readline().split())
+    return round(ticks / TICKS_AN_INSTRUCTION[board] / n), right / n
+
+
+def against_emlearn(folder: Path) -> None:
+    split, rows = data.pendigits(), []
+    (theirs := folder / "emlearn").mkdir()
+    lessons = _table("lessons", "int16_t", split.X[:SLOTS], split.y[:SLOTS])
+    _write_samples(theirs, "int16_t", split.y_test, lessons)
+    flags = f"-DEMLEARN -DSLOTS={SLOTS} -DNEIGHBOURS={NEIGHBOURS} -w -isystem {emlearn.includedir}"
+    count, accuracy = _count("mps2", theirs, flags)
+    name = f"emlearn {emlearn.__version__} kNN, {SLOTS} slots, k={NEIGHBOURS}"
+    rows.append([name, f"{accuracy:.1%}", f"{EMLEARN_RAM:,}", f"{count:,}"])
+    model = ps.StreamARTMAP(memory=EMLEARN_RAM // 4, bits=8).fit(split.X, split.y)
+    ours = _export(model, folder / "small")
+    count, accuracy = _count("mps2", ours, "")
+    name = f"default learner, 8 bits, {model.n_categories_} categories"
+    rows.append([name, f"{accuracy:.1%}", f"{model.nbytes:,}", f"{count:,}"])
+    write_table(PAGE, "emlearn", ["", "accuracy", "RAM, bytes", "instructions a prediction"], rows)
+
+    _export(model, ours, FEW_ROWS)
+    jobs = {"predict": "", "with confidence": "-DCONFIDENCE", "predict and learn": "-DLEARNING"}
+    boards = {"Cortex-M4, `-O2`": "mps2", "Cortex-M0, `-Os`": "microbit"}
+    rows = [
+        [name, *(f"{_count(board, ours, flag)[0]:,}" for flag in jobs.values())]
+        for name, board in boards.items()
+    ]
+    write_table(PAGE, "instructions", ["", *jobs], rows)
+
+
+def sizes() -> None:
+    jobs = {"create, predict, rank, learn and forget": "learning", "predict only": "predicting"}
+    rows = [
+        [name, bits, f"{found.code:,}", found.stack]
+        for name, entry in jobs.items()
+        for bits in (16, 8)
+        for found in [footprint.measure(entry, bits)]
+    ]
+    write_table(PAGE, "sizes", ["", "bits", "code, bytes", "stack, bytes"], rows)
+
+
+def sketches(folder: Path) -> None:
+    export_library(library := folder / "libraries/PyartStream")
+    rows = []
+    for sketch in sorted(library.glob("examples/*/*.ino")):
+        elf = emulators.build_sketch(library, sketch, folder / sketch.stem)
+        text, variables, bss = map(int, output_of("avr-size", elf).split()[6:9])
+        rows.append([sketch.stem, f"{text + variables:,}", f"{variables + bss:,}"])
+    write_table(PAGE, "sketches", ["sketch", "flash, of 32,256", "static RAM, of 2,048"], rows)
+
+
+def _traced(emulator: tuple[str, ...], program: Path, kernel: int) -> int:
+    """Instructions a prediction: one line of the trace each, less those of starting up."""
+    counts = []
+    for n in (0, TRACED):
+        command = [*emulator, "-singlestep", "-d", "exec,nochain", program, str(kernel), str(n)]
+        trace = subprocess.run(command, stderr=subprocess.PIPE, check=True).stderr
+        counts.append(trace.count(b"\n"))
+    return (counts[1] - counts[0]) // TRACED
+
+
+def neon(folder: Path) -> None:
+    split, rows = data.pendigits(), []
+    for bits in (16, 8):
+        model = ps.StreamARTMAP(bits=bits).fit(split.X, split.y)
+        export(model, sources := folder / f"neon{bits}", frozen=True)
+        _write_samples(sources, "int32_t", split.y_test)
+        for name, (triplet, emulator) in TARGETS.items():
+            flags = ["-O3", "-fno-tree-vectorize", "-static", f"-I{sources}", "-o", sources / name]
+            output_of(f"{triplet}-gcc", *flags, *sources.glob("*.c"), PROBES / "trace.c")
+            plain, vector = (_traced(emulator, sources / name, kernel) for kernel in (0, 1))
+            counts = f"{plain:,}", f"{vector:,}", f"1/{plain / vector:.1f}"
+            rows.append([name, bits, model.n_categories_, *counts])
+    write_table(PAGE, "neon", ["", "bits", "categories", "plain C", "NEON", "share"], rows)
+
+
+def main() -> None:
+    warnings.simplefilter("ignore", ps.CapacityWarning)
+    with tempfile.TemporaryDirectory() as folder:
+        sizes()
+        against_emlearn(Path(folder))
+        neon(Path(folder))
+        sketches(Path(folder))
+
+
+if __name__ == "__main__":
+    main()
