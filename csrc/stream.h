@@ -68,6 +68,12 @@ static inline uint8_t *art_doubts(const art_model *model) {
     return art_at(art_stream_weights(model).first, 4 * rows);
 }
 
+/* After this many samples of one class in a row, classes are being taught one at a time. */
+#define ART_LONG_RUN 8
+static inline bool art_in_long_run(const art_model *model) {
+    return art_stream_of(model)->run > ART_LONG_RUN;
+}
+
 /* A category's hits count up to here, so that an old one can still be moved and outvoted. */
 #define ART_MATURE 64
 static inline uint16_t art_maturity(const art_model *model, uint16_t category) {

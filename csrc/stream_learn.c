@@ -13,10 +13,6 @@
 #define CONTEST 600        /* the widest margin that is still a contest */
 #define CONTEST_FALL 240   /* heat falls by this times the squared margin, in 256ths */
 
-/* After this many samples of one class in a row, classes are being taught one at a time: no rival
- * can show where boxes are needed, and none can earn back what doubt takes from it. */
-#define LONG_RUN 8
-
 /* Rates, in 1 / ART_UNIT. */
 #define PULL 8000
 #define CONTEST_PULL 12000
@@ -119,7 +115,8 @@ static void add_category(art_model *model, const art_scratch *scratch, uint16_t 
  * likelihood. Returns the share of the votes that were wrong. */
 static int32_t review_votes(art_model *model, const art_ballot *ballot, uint16_t label) {
     const uint32_t right = art_votes_for(model, ballot, label);
-    const int32_t usual_cost = art_stream_of(model)->run > LONG_RUN ? 0 : DOUBT;
+    /* In a long run, the other classes have no chance to earn back what doubt takes. */
+    const int32_t usual_cost = art_in_long_run(model) ? 0 : DOUBT;
     int32_t by_distance = 0, by_doubt = 0;
     for (size_t i = 0; i < ballot->voters.count; i++) {
         uint8_t *doubt = &art_doubts(model)[ballot->voters.category[i]];
@@ -145,13 +142,14 @@ static int32_t review_votes(art_model *model, const art_ballot *ballot, uint16_t
     return ART_UNIT - share_of(right, ballot->total);
 }
 
-/* Whether the nearest category of the sample's class fails to account for it. */
+/* Whether the nearest category of the sample's class fails to account for it. In a long run its
+ * rivals may be still to come, so boxes are laid more densely. */
 static bool needs_category(const art_model *model, const art_ballot *ballot, size_t own,
                            int32_t margin) {
     const art_stream *stream = art_stream_of(model);
     if (!ballot->voters.distance[own]) return false;
     int32_t novelty = (int32_t)ballot->remoteness[own] - stream->gain - stream->reach;
-    bool untested = stream->run > LONG_RUN;
+    bool untested = art_in_long_run(model);
     int32_t discount = (int32_t)art_divide((uint32_t)FULL_DISCOUNT * model->count, 0,
                                            model->config.max_categories);
     return novelty > (untested ? -UNTESTED_NOVEL : NOVEL) || margin < SAFE_MARGIN - discount;
@@ -207,7 +205,8 @@ static bool review_answer(art_model *model, const art_scratch *scratch, uint16_t
 
 void art_stream_learn(art_model *model, art_scratch *scratch, uint16_t label) {
     art_stream *stream = art_stream_of(model);
-    stream->run = label == stream->last_label ? (uint16_t)(ART_MIN(stream->run, LONG_RUN) + 1) : 1;
+    stream->run =
+        label == stream->last_label ? (uint16_t)(ART_MIN(stream->run, ART_LONG_RUN) + 1) : 1;
     stream->last_label = label;
     if (!model->count) {
         add_category(model, scratch, label, ART_NONE, ART_NONE);

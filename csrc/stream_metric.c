@@ -4,9 +4,10 @@
 #include "learner.h"
 #include "stream.h"
 
-#define FEATURE_MEMORY 256 /* samples, all tracked; of later ones only a share is */
-#define TRACK_CHANCE 4096  /* that share, in 1 / ART_UNIT */
-#define WEIGH_CHANCE 1024
+#define YOUTH 256      /* samples that are all tracked */
+#define TRACK_ONE_IN 8 /* of the later ones */
+#define WEIGH_ONE_IN 32
+#define FEATURE_MEMORY 1024 /* tracked samples */
 
 /* In squared positions. */
 #define UNKNOWN_VARIANCE 49000000 /* of a feature that has not varied yet */
@@ -16,6 +17,7 @@
 #define FIRST_RATE 9830 /* of the relevances, in 1 / ART_UNIT */
 #define LAST_RATE 400
 #define RATE_HALVING 400 /* contests */
+#define RUN_SLOWING 2    /* lest the class being taught set the weights for all */
 #define EVENNESS 45      /* in 256ths: holds back features that fill the distance within a class */
 #define MIN_RELEVANCE 20000
 #define MAX_RELEVANCE 14000
@@ -57,7 +59,8 @@ void art_stream_remapped(art_model *model) {
 static void track(art_model *model, art_box sample, uint32_t count) {
     art_feature *feature = art_features(model);
     const uint16_t full = art_full(&model->config);
-    const int32_t rate = (int32_t)art_divide(ART_UNIT, 0, count), dither = art_first_dither(model);
+    const int32_t rate = (int32_t)art_divide(ART_UNIT, 0, count);
+    const int32_t dither = art_next_dither(art_first_dither(model) * TRACK_ONE_IN);
     for (size_t i = 0, n = model->n_features; i < n; i++, feature++) {
         art_sides cells = art_get(sample, i);
         if (art_is_missing(cells, full)) continue;
@@ -71,12 +74,14 @@ static void track(art_model *model, art_box sample, uint32_t count) {
 
 void art_track_features(art_model *model, art_box sample) {
     art_stream *stream = art_stream_of(model);
-    const bool young = stream->age < FEATURE_MEMORY;
     if (stream->age < UINT16_MAX) stream->age++;
-    /* By the dither and not by count, lest classes that come in turn be always skipped. */
-    const int32_t lot = young ? 0 : art_first_dither(model);
-    if (lot < TRACK_CHANCE) track(model, sample, young ? stream->age : FEATURE_MEMORY);
-    if (lot < WEIGH_CHANCE) art_stream_remapped(model);
+    /* By lot and not by count, lest classes that come in turn be always skipped. */
+    const int32_t lot = stream->age <= YOUTH ? 0 : art_first_dither(model);
+    if (lot < ART_UNIT / TRACK_ONE_IN) {
+        uint32_t tracked = YOUTH + (uint32_t)stream->age / TRACK_ONE_IN;
+        track(model, sample, ART_MIN(ART_MIN(tracked, stream->age), FEATURE_MEMORY));
+    }
+    if (lot < ART_UNIT / WEIGH_ONE_IN) art_stream_remapped(model);
 }
 
 void art_rescale_feature(art_model *model, uint16_t index, int32_t start, int32_t length) {
@@ -122,6 +127,7 @@ void art_learn_relevance(art_model *model, const uint8_t *sample, const art_ball
     uint32_t early = art_divide((uint32_t)FIRST_RATE * RATE_HALVING, 0,
                                 (uint32_t)stream->contests + RATE_HALVING);
     int32_t rate = art_step(LAST_RATE + (int32_t)early, urgency, 0);
+    if (art_in_long_run(model)) rate /= RUN_SLOWING;
     credit(model, sample, ballot, rival, rate);
     credit(model, sample, ballot, own, -rate - (rate * EVENNESS >> 8));
 }
