@@ -26,12 +26,12 @@ def whole_lines(chunks: Iterable[bytes | None]) -> Iterator[Lines]:
     >>> [lines.text for lines in whole_lines([b"1,", b"2\r", b"\n3,4"])]
     [b'', b'1,2\n', b'', b'3,4\n']
     """
-    pending = bytearray()
-    suspect = overlong = after_return = False
+    # A buffer that grew with each long line would fragment the heap, a megabyte at a time.
+    pending, length = memoryview(bytearray(MAX_LINE_BYTES)), 0
+    suspect = after_return = False
     for chunk in _with_final_line_end(chunks):
         if chunk is None:
-            pending.clear()
-            suspect, overlong = True, False
+            length, suspect = 0, True
             continue
         if chunk:
             skip, after_return = after_return and chunk[0] == ord("\n"), chunk[-1] == ord("\r")
@@ -40,13 +40,15 @@ def whole_lines(chunks: Iterable[bytes | None]) -> Iterator[Lines]:
             chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
         first, last = chunk.find(b"\n"), chunk.rfind(b"\n")
-        pending += chunk if first < 0 else chunk[:first]
-        if overlong or len(pending) > MAX_LINE_BYTES:
-            pending[:], overlong = OVERLONG, True
+        piece = chunk if first < 0 else chunk[:first]
+        length += len(piece)
+        if length <= MAX_LINE_BYTES:
+            pending[length - len(piece) : length] = piece
         if first < 0:
             yield Lines(b"")
             continue
-        text = b"".join((pending, memoryview(chunk)[first : last + 1]))
+        head = pending[:length] if length <= MAX_LINE_BYTES else OVERLONG
+        text = b"".join((head, memoryview(chunk)[first : last + 1]))
         if not text.isascii():  # files that were joined have a mark at each joint
             text = text.replace(codecs.BOM_UTF8, b"")
         if b">" in text:
@@ -55,8 +57,8 @@ def whole_lines(chunks: Iterable[bytes | None]) -> Iterator[Lines]:
             line, _, text = text.partition(b"\n")
             yield Lines(line + b"\n", suspect=True)
         yield Lines(text)
-        pending[:] = chunk[last + 1 :]
-        suspect = overlong = False
+        length, suspect = len(chunk) - last - 1, False
+        pending[:length] = chunk[last + 1 :]
 
 
 def _with_final_line_end(chunks: Iterable[bytes | None]) -> Iterator[bytes | None]:
