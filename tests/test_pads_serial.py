@@ -114,7 +114,16 @@ def test_text_lines_are_read_as_sketches_print_them(captured, line):
 
 @pytest.mark.parametrize(
     "line",
-    [b"1,2", b"1,,3", b"1,2,3,4,5", b"1,\xa92,3", b"x:1,y:2,tilt:3", b"nan,2,3", b"1e999,2,3"],
+    [
+        b"1,2",
+        b"1,,3",
+        b"1,2,3,4,5",
+        b"1,\xa92,3",
+        b"x:1,y:2,tilt:3",
+        b"nan,2,3",
+        b"1e999,2,3",
+        b"9" * 240 + b"e99,2,3",
+    ],
 )
 def test_a_broken_text_line_is_never_repaired(line):
     assert samples("text", b"2.5,2,3\n" + line + b"\n7,8,9\n") == [Sample(7, 8, True, 9)]

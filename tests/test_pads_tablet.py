@@ -104,6 +104,7 @@ def pens(device, events, sent):
     return found
 
 
+@pytest.mark.portable  # on 32-bit ARM the records are smaller, and the ink must be the same
 @pytest.mark.parametrize(("name", "strokes"), RECORDINGS.items())
 def test_real_recordings_give_their_strokes(plug, data_dir, name, strokes):
     device, sent = plug("event5"), recording(data_dir, name)

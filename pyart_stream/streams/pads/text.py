@@ -9,7 +9,7 @@ _COLUMNS = ("x", "y", "pressure", "time")
 _SYNONYMS = dict.fromkeys(("p", "z", "force"), "pressure") | dict.fromkeys(
     ("t", "ms", "millis"), "time"
 )
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d\d?)?", re.ASCII)
+_NUMBER = re.compile(r"[-+]?(\d{1,15}(\.\d*)?|\.\d+)(e[-+]?\d\d?)?", re.ASCII)  # always finite
 
 
 def _cells(line: str) -> list[str]:
