@@ -19,6 +19,13 @@ def fastest(*jobs: Callable[[], object], rounds: int = 7) -> list[float]:
     return best
 
 
+def duration(seconds: float) -> str:
+    unit, size = next(
+        u for u in (("s", 1), ("ms", 1e-3), ("µs", 1e-6), ("ns", 0)) if seconds >= u[1]
+    )
+    return f"{seconds / (size or 1e-9):.3g} {unit}"
+
+
 def write_text(page: str, name: str, text: str) -> None:
     """Print the text, and put it between `<!-- name -->` and `<!-- /name -->` in a docs page."""
     print(text, end="\n\n")

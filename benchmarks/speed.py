@@ -20,17 +20,10 @@ import pyart_stream as ps
 
 from . import command_line, data
 from .papers import sphere
-from .report import fastest, write_table, write_text
+from .report import duration, fastest, write_table, write_text
 
 PAGE = "speed.md"
 Row = tuple[str, ...]
-
-
-def duration(seconds: float) -> str:
-    unit, size = next(
-        u for u in (("s", 1), ("ms", 1e-3), ("µs", 1e-6), ("ns", 0)) if seconds >= u[1]
-    )
-    return f"{seconds / (size or 1e-9):.3g} {unit}"
 
 
 def row(what: str, on: str, ours: float, peer: str, theirs: float) -> Row:

@@ -24,7 +24,9 @@ static const char *row_of(binding *bound, PyObject *sample) {
         if (Py_SIZE(sample) != bound->n) return NULL;
         PyObject *item = is_list ? PyList_GetItem(sample, i) : PyTuple_GetItem(sample, i);
         Py_INCREF(item);
-        bound->row[i] = PyLong_CheckExact(item) ? PyLong_AsDouble(item) : PyFloat_AsDouble(item);
+        bound->row[i] = item == Py_None           ? Py_NAN
+                        : PyLong_CheckExact(item) ? PyLong_AsDouble(item)
+                                                  : PyFloat_AsDouble(item);
         Py_DECREF(item);
         if (bound->row[i] == -1.0 && PyErr_Occurred()) {
             PyErr_Clear();

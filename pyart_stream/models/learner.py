@@ -86,7 +86,7 @@ class Learner(Model):
                 self._learn(sample_as_table(x), Coded(np.zeros(1, int), [checked_label(y)]), None)
                 return
             assert state is not None
-            news = state.engine.learn_row(x, id_) if type(x) is list else UNREAD
+            news = state.engine.learn_row(x if type(x) is list else state.plain(x), id_)
             if news == UNREAD:
                 news = state.engine.learn_row(state.packed(x, True), id_)
             if news < 0:
@@ -101,7 +101,7 @@ class Learner(Model):
             state = self._state
             if state is None:
                 return None
-            id_ = state.engine.predict_row(x) if type(x) is list else UNREAD
+            id_ = state.engine.predict_row(x if type(x) is list else state.plain(x))
             if id_ == UNREAD:
                 id_ = state.engine.predict_row(state.packed(x))
             if id_ < 0:

@@ -1,8 +1,7 @@
 """Everything that a model has learned, and the paths by which rows reach its engine."""
 
-import struct
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from operator import itemgetter
 from typing import Any
 
@@ -13,6 +12,8 @@ from .columns import Columns
 from .inputs import sample_as_table
 from .labels import Labels
 from .table import Coded, Floats, Table
+
+_DOUBLE = np.dtype(np.float64)
 
 
 class CapacityWarning(UserWarning):
@@ -30,9 +31,9 @@ class State:
         "labels",
         "overflowed",
         "owner",
-        "pack",
         "params",
         "pick",
+        "shape",
     )
 
     def __init__(
@@ -48,21 +49,25 @@ class State:
         self.facts: dict[str, Any] = {}
         self.known_full = engine.is_full
         self.overflowed: set[int] = set()
-        self.pack: Callable[..., bytes] = struct.Struct(f"{columns.count}d").pack
-        self.pick = itemgetter(*columns.names) if columns.names else None
+        self.shape = (columns.count,)
+        self.pick = itemgetter(*columns.names) if columns.names and columns.count > 1 else None
+
+    def plain(self, x: Any) -> Any:
+        """The sample as a list, tuple or bytes, if that is quickly done; or else None."""
+        kind = type(x)
+        if kind is np.ndarray:
+            if x.shape != self.shape:
+                return None
+            return x.tobytes() if x.dtype is _DOUBLE else x.tolist()
+        if kind is dict and self.pick and len(x) == self.shape[0]:
+            try:
+                return self.pick(x)
+            except KeyError:
+                return None
+        return x if kind is tuple else None
 
     def packed(self, x: Any, learning: bool = False) -> bytes:
-        """One sample, as the engine takes it. With `learning`, its new text is taken in."""
-        kind = type(x)
-        try:
-            if kind is list or kind is tuple:
-                return self.pack(*x)
-            if kind is np.ndarray and x.shape == (self.columns.count,) and x.dtype.kind in "fiu":
-                return bytes(x.astype(np.float64, copy=False).tobytes())
-            if kind is dict and self.pick and len(x) == self.columns.count:
-                return self.pack(*self.pick(x))
-        except (struct.error, KeyError, TypeError):
-            pass  # text, a gap or a mistake: the general path deals with those
+        """Any sample, as the engine takes it. With `learning`, its new text is taken in."""
         rows, self.columns = self.encode(sample_as_table(x), np.ones(1, bool) if learning else None)
         return rows.tobytes()
 
