@@ -18,8 +18,9 @@
 
 size_t art_gesture_bytes(const art_front *front) {
     if (front->size < ART_GESTURE_MIN_POINTS || front->size > ART_GESTURE_MAX_POINTS ||
-        !front->channels || front->channels > ART_MAX_FEATURES / (front->size + 1u) ||
-        !front->hop || front->hop > ART_GESTURE_MAX_REST) {
+        !front->channels ||
+        front->channels > ART_MAX_FEATURES / (front->size + ART_GESTURE_SIZES) || !front->hop ||
+        front->hop > ART_GESTURE_MAX_REST) {
         return 0;
     }
     uint32_t channel = ART_CHANNEL_BYTES + 2 * ART_SLOTS_A_POINT * (uint32_t)front->size;
@@ -76,10 +77,14 @@ static void take_reading(art_gesture *gesture, uint16_t c, art_number reading) {
         if (offset.mantissa < 0) value = -value;
     }
     const uint32_t step = art_distance(value, channel->latest);
+    gesture->repeated &= !step;
     if (step && (!channel->quantum || step < channel->quantum)) channel->quantum = step;
     channel->latest = value;
     if (gesture->rows) return;
-
+    if (offset.mantissa && !value && !channel->noise) { /* a wild spike left the unit too coarse */
+        art_gesture_reset(gesture);
+        return;
+    }
     channel->origin = reading, channel->level -= value, channel->latest = 0;
     uint32_t sizes = art_distance(channel->level, 0) | channel->noise | channel->stir;
     if (channel->quantum && (sizes | channel->quantum) < FINE_ENOUGH &&
@@ -91,6 +96,7 @@ static void take_reading(art_gesture *gesture, uint16_t c, art_number reading) {
 
 static bool take_row(art_gesture *gesture, const void *row, art_type type) {
     if (art_any_infinite(row, type, gesture->channels)) return false;
+    gesture->repeated = true;
     for (uint16_t c = 0; c < gesture->channels; c++) {
         take_reading(gesture, c, art_input(row, type, c));
     }
@@ -119,7 +125,9 @@ static void record(art_gesture *gesture) {
         channel->peak = ART_MAX(channel->peak, size);
         away |= size > ART_MAX(FAR * channel->noise, QUANTA * channel->quantum);
     }
-    if (gesture->away < FEWEST_AWAY) gesture->away = (uint8_t)(away ? gesture->away + 1 : 0);
+    if (gesture->away < FEWEST_AWAY && !gesture->repeated) {
+        gesture->away = (uint8_t)(away ? gesture->away + 1 : 0);
+    }
     gesture->rows++;
 }
 

@@ -13,7 +13,7 @@ extern "C" {
 #define ART_GESTURE_MAX_POINTS 32
 #define ART_GESTURE_MAX_REST 1000
 #define ART_GESTURE_LONGEST 40 /* times the rest: longer motion is no gesture */
-#define ART_GESTURE_VARIANTS 3
+#define ART_GESTURE_VARIANTS 5
 
 typedef struct art_gesture art_gesture;
 

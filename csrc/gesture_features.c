@@ -1,27 +1,31 @@
-/* A gesture as each channel's mean over equal stretches of its path, and each channel's swing.
+/* A gesture as each channel's mean over equal stretches of its path, and its sizes.
  * Stretches are equal in distance travelled, not in time, so speed and pauses do not count. */
 #include "gesture_state.h"
 
 #define STEP_SHIFT 11  /* so that the steps of all channels add up within 32 bits */
 #define PROBES 4       /* averaged for one point */
 #define TRIM 16        /* this part of the path is left off at each end */
-#define BRISK 8        /* a step at least this part of the longest is brisk */
+#define BRISK 6        /* a step at least this part of the longest is brisk */
+#define JITTER 2       /* times its swing, which the path of noise exceeds */
 #define PATH_LEEWAY 40 /* a variant lies these parts of a channel's path and swing off */
 #define SWING_LEEWAY 24
+#define SIZE_LEEWAY 3 /* times as far in its sizes */
+#define WHOLE 4       /* or is larger or smaller by one such part */
 #define MISSING_BITS UINT32_C(0x7FC00000)
 
 typedef struct {
-    uint32_t path, swing;
+    uint32_t path, swing, longest_step;
 } travel;
 
 static travel travel_of(const int16_t *slots, uint16_t used) {
     int16_t low = slots[0], high = slots[0];
-    uint32_t path = 0;
+    uint32_t path = 0, longest = 0;
     for (uint16_t i = 1; i < used; i++) {
         low = ART_MIN(low, slots[i]), high = ART_MAX(high, slots[i]);
-        path += art_distance(slots[i], slots[i - 1]);
+        uint32_t step = art_distance(slots[i], slots[i - 1]);
+        path += step, longest = ART_MAX(longest, step);
     }
-    return (travel){path, art_distance(high, low)};
+    return (travel){path, art_distance(high, low), longest};
 }
 
 /* How far all channels move from slot `i` to the next. Each counts by the share of its own path, so
@@ -49,14 +53,22 @@ void art_weigh_channels(art_gesture *gesture) {
 }
 
 void art_brisk_rows(const art_gesture *gesture, uint16_t *first, uint16_t *end) {
-    const uint16_t steps = (uint16_t)(art_slots_used(gesture) - 1);
-    uint32_t longest = 0;
-    uint16_t from = 0, to = steps;
-    for (uint16_t i = 0; i < steps; i++) longest = ART_MAX(longest, step_at(gesture, i));
-    while (from < to && step_at(gesture, from) < longest / BRISK) from++;
-    while (from < to && step_at(gesture, (uint16_t)(to - 1)) < longest / BRISK) to--;
-    *first = (uint16_t)(from * gesture->stride);
-    *end = (uint16_t)ART_MIN(((uint32_t)to + 1) * gesture->stride, gesture->length);
+    const uint16_t used = art_slots_used(gesture);
+    uint16_t from = used, to = 0;
+    for (uint16_t c = 0; c < gesture->channels; c++) {
+        const int16_t *slots = art_slots(gesture, c);
+        const travel moved = travel_of(slots, used);
+        const uint32_t least = moved.longest_step / BRISK;
+        if (!least) continue;
+        uint16_t a = 0, b = (uint16_t)(used - 1);
+        while (art_distance(slots[a + 1], slots[a]) < least) a++;
+        while (art_distance(slots[b - 1], slots[b]) < least) b--;
+        bool is_noise = moved.path > JITTER * moved.swing && b - a > used - used / 4;
+        if (!is_noise) from = ART_MIN(from, a), to = ART_MAX(to, b);
+    }
+    *first = (uint16_t)(from < to ? from * gesture->stride : 0);
+    *end = gesture->length;
+    if (from < to && to + 1 < used) *end = (uint16_t)((to + 1u) * gesture->stride);
 }
 
 /* A walk along the path: it has passed `slot`, which lies `passed` from the start. */
@@ -85,38 +97,49 @@ static uint32_t float_bits(art_number value) {
     return (uint32_t)((size - smallest) >> 29) | (uint32_t)(value < 0) << 31;
 }
 
-static void describe_channel(const art_gesture *gesture, uint16_t c, uint32_t path, int8_t side,
+/* A gesture is also learned a little higher, lower, larger and smaller than it was made. */
+enum { AS_MADE, HIGHER, LOWER, LARGER, SMALLER };
+
+static void describe_channel(const art_gesture *gesture, uint16_t c, uint32_t path, uint8_t variant,
                              uint32_t *features) {
     const art_channel *channel = art_channel_of(gesture, c);
     const int16_t *slots = art_slots(gesture, c);
     const travel moved = travel_of(slots, art_slots_used(gesture));
-    const int32_t shift = side * (int32_t)(moved.path / PATH_LEEWAY + moved.swing / SWING_LEEWAY);
+    const int32_t shift = ((variant == HIGHER) - (variant == LOWER)) *
+                          (int32_t)(moved.path / PATH_LEEWAY + moved.swing / SWING_LEEWAY);
+    const int32_t gain = WHOLE + (variant == LARGER) - (variant == SMALLER);
+    const int32_t rest = ((int32_t)slots[0] + slots[art_slots_used(gesture) - 1]) / 2;
     const int unit = channel->unit + ART_SLOT_SHIFT;
+
     const uint32_t pace = (path - path / TRIM * 2) / gesture->points / PROBES;
     uint32_t distance = path / TRIM + pace / 2;
     walk at = {0, path ? step_at(gesture, 0) : 0, 0};
     for (uint16_t point = 0; point < gesture->points; point++) {
         int32_t sum = 0;
         for (uint8_t probe = 0; probe < PROBES; probe++, distance += pace) {
-            sum += value_at(gesture, slots, &at, distance);
+            sum += value_at(gesture, slots, &at, distance) - rest;
         }
-        *features++ = float_bits(art_offset(channel->origin, sum / PROBES + shift, unit));
+        int32_t value = rest + sum * gain / (PROBES * WHOLE) + shift;
+        *features++ = float_bits(art_offset(channel->origin, value, unit));
     }
-    const int32_t swing = ART_MAX((int32_t)moved.swing + 3 * shift, 0);
-    *features = float_bits(art_number_of(art_root((art_amount){swing, unit})));
+    const int32_t swing = (int32_t)moved.swing * gain / WHOLE + SIZE_LEEWAY * shift;
+    *features++ = float_bits(art_number_of(art_root((art_amount){ART_MAX(swing, 0), unit})));
+    /* The path beyond once there and back tells a shake, which the points average away. */
+    const int32_t wiggle = ((int32_t)moved.path - 2 * (int32_t)moved.swing) * gain / WHOLE;
+    *features = float_bits(art_number_of((art_amount){wiggle + SIZE_LEEWAY * shift, unit}));
 }
 
 uint16_t art_gesture_feature_count(const art_front *front) {
-    return (uint16_t)(front->channels * (front->size + 1u));
+    return (uint16_t)(front->channels * (front->size + ART_GESTURE_SIZES));
 }
 
 void art_gesture_features(const art_gesture *gesture, uint8_t variant, uint32_t *features) {
-    const int8_t side = (int8_t)(variant == 2 ? -1 : variant == 1);
+    const unsigned each = gesture->points + ART_GESTURE_SIZES;
     uint32_t path = 0;
     for (uint16_t i = 0; i + 1 < art_slots_used(gesture); i++) path += step_at(gesture, i);
-    for (uint16_t c = 0; c < gesture->channels; c++, features += gesture->points + 1) {
-        for (uint16_t i = 0; i <= gesture->points; i++) features[i] = MISSING_BITS;
+    for (uint16_t c = 0; c < gesture->channels; c++, features += each) {
+        for (unsigned i = 0; i < each; i++) features[i] = MISSING_BITS;
         if (art_channel_of(gesture, c)->origin == ART_MISSING) continue;
-        describe_channel(gesture, c, path, side, features);
+        describe_channel(gesture, c, path, variant, features);
     }
 }

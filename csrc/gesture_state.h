@@ -8,6 +8,7 @@
 #define ART_GESTURE_HEADER_BYTES 24
 #define ART_CHANNEL_BYTES 48
 #define ART_SLOTS_A_POINT 4
+#define ART_GESTURE_SIZES 2u /* features of a channel besides its points */
 #define ART_VALUE_BITS 21
 #define ART_SLOT_SHIFT 7 /* from a value to a slot */
 
@@ -22,6 +23,7 @@ struct art_gesture {
     uint16_t length; /* rows of the gesture that has ended */
     uint8_t away;    /* rows on end spent far from home, until that is long enough */
     uint8_t quiet;   /* rows summed in each channel's `stir` */
+    bool repeated;   /* the latest row is the one before, from a sensor that is polled too often */
     bool listening;  /* the noise has been measured */
 };
 ART_FITS(art_gesture, ART_GESTURE_HEADER_BYTES);

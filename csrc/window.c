@@ -6,13 +6,15 @@
 #define SWING_BITS 14 /* a channel's swing within a window is scaled to this many */
 #define WAVE_BITS 14
 #define BANDS 6 /* octaves below half the sample rate; the lowest reaches down to 0 */
+#define RHYTHM_ROWS 128
+#define RHYTHM_DIVISOR 8 /* so that as many products add up within 31 bits */
 #define RATIO_BITS 14
 #define MISSING_BITS (UINT64_C(0x7FF8) << 48)
 
 /* Amplitudes are given as square roots. Those spread faint and strong signals as logarithms would,
  * but are defined for a dead sensor, and a change of units still only scales them. */
-enum { MEAN, SPREAD, RISE, FALL, ABOVE, EVENNESS, PITCH, FIRST_BAND };
-typedef char features_are_counted[FIRST_BAND + BANDS == ART_WINDOW_FEATURES ? 1 : -1];
+enum { MEAN, LEVEL, SPREAD, RISE, FALL, ABOVE, RHYTHM, PITCH, FIRST_BAND };
+typedef char features_are_counted[FIRST_BAND + 2 * BANDS == ART_WINDOW_FEATURES ? 1 : -1];
 
 /* The block: header, the ring of rows, then three arrays of `padded` values. */
 struct art_window {
@@ -140,33 +142,56 @@ static art_number fourth_root_of(uint64_t square, int unit) {
 }
 
 /* part / whole, which must be at most 1; 0 if the whole is 0. */
-static art_number ratio(uint64_t part, uint64_t whole) {
+static art_amount share_of(uint64_t part, uint64_t whole) {
     while (whole >> (32 - RATIO_BITS)) part >>= 1, whole >>= 1;
     uint32_t share = whole ? ((uint32_t)part << RATIO_BITS) / (uint32_t)whole : 0;
-    return art_number_of((art_amount){share, -RATIO_BITS});
+    return (art_amount){share, -RATIO_BITS};
+}
+
+static art_number ratio(uint64_t part, uint64_t whole) {
+    return art_number_of(share_of(part, whole));
 }
 
 /* Leaves the values less their mean. */
 static void describe_values(art_window *window, const scale *at, art_number *features) {
     int16_t *values = array_of(window, REAL);
     const uint16_t size = window->size;
-    uint32_t sum = 0, sizes = 0, above = 0;
+    uint32_t sum = 0, above = 0;
     uint64_t squares = 0;
     for (uint16_t i = 0; i < size; i++) sum += (uint16_t)values[i];
     const int16_t mean = (int16_t)((sum + size / 2u) / size);
     for (uint16_t i = 0; i < size; i++) {
         int32_t value = values[i] = (int16_t)(values[i] - mean);
-        sizes += art_distance(value, 0);
         squares += (uint32_t)(value * value);
         above += value > 0;
     }
     const uint64_t variance = squares / size;
     features[MEAN] = art_offset(at->low, mean, at->unit);
+    features[LEVEL] =
+        (art_number)art_size_bits(features[MEAN]); /* the same when worn upside down */
     features[SPREAD] = fourth_root_of(variance, at->unit);
     features[RISE] = root_of((art_amount){at->swing - mean, at->unit});
     features[FALL] = root_of((art_amount){mean, at->unit});
     features[ABOVE] = ratio(above, size);
-    features[EVENNESS] = ratio((uint64_t)sizes * sizes / size, squares);
+}
+
+/* How well the values repeat: their best correlation with themselves, at lags from an eighth to
+ * five eighths of the window. A long window is thinned, so the work is bounded. */
+static art_number rhythm_of(art_window *window) {
+    const int16_t *values = array_of(window, REAL);
+    int16_t *thinned = array_of(window, IMAGINARY);
+    const size_t stride = (window->size - 1u) / RHYTHM_ROWS + 1, n = window->size / stride;
+    int32_t energy = 0, best = 0;
+    for (size_t i = 0; i < n; i++) {
+        thinned[i] = (int16_t)(values[i * stride] / RHYTHM_DIVISOR);
+        energy += (int32_t)thinned[i] * thinned[i];
+    }
+    for (size_t lag = (n + 7) / 8; lag < 5 * n / 8; lag++) {
+        int32_t sum = 0;
+        for (size_t i = 0; i < n - lag; i++) sum += (int32_t)thinned[i] * thinned[i + lag];
+        best = ART_MAX(best, sum);
+    }
+    return ratio((uint32_t)best, (uint32_t)energy);
 }
 
 /* Tapers the values with a Hann window, pads them with zeros, and leaves their Fourier transform,
@@ -199,7 +224,7 @@ static void transform(art_window *window) {
 static void describe_spectrum(const art_window *window, int unit, art_number *features) {
     const int16_t *real = array_of(window, REAL), *imaginary = array_of(window, IMAGINARY);
     const size_t top = window->padded / 2u;
-    uint64_t total = 0, moment = 0;
+    uint64_t powers[BANDS], total = 0, moment = 0;
     size_t bin = 1, place = 0;
     for (unsigned band = 0; band < BANDS; band++) {
         uint64_t power = 0;
@@ -211,7 +236,10 @@ static void describe_spectrum(const art_window *window, int unit, art_number *fe
             moment += (uint64_t)(uint32_t)(x * x + y * y) * bin;
         }
         features[FIRST_BAND + band] = fourth_root_of(power, unit);
-        total += power;
+        total += powers[band] = power;
+    }
+    for (unsigned band = 0; band < BANDS; band++) {
+        features[FIRST_BAND + BANDS + band] = root_of(share_of(powers[band], total));
     }
     features[PITCH] = ratio(moment, total * window->padded);
 }
@@ -223,6 +251,7 @@ void art_window_features(art_window *window, uint64_t *features) {
         bool known = load_channel(window, channel, &at);
         if (known) {
             describe_values(window, &at, numbers);
+            numbers[RHYTHM] = rhythm_of(window);
             transform(window);
             describe_spectrum(window, at.unit, numbers);
         }

@@ -11,7 +11,7 @@ extern "C" {
 /* cdef-begin */
 #define ART_WINDOW_MIN_SIZE 4
 #define ART_WINDOW_MAX_SIZE 16384
-#define ART_WINDOW_FEATURES 13 /* for each channel */
+#define ART_WINDOW_FEATURES 20 /* for each channel */
 
 typedef struct art_window art_window;
 

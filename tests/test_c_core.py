@@ -69,8 +69,21 @@ def test_one_32_bit_build_uses_neon_only_where_the_cpu_has_it(
         assert (arm["kernel"], arm["digest"]) == (kernel, host["digest"])
 
 
-def test_random_ink_is_safe_and_gives_the_same_features_on_32_bit_arm(tmp_path):
-    names = ("tests/c/test_ink.c", "csrc/ink*.c", "csrc/strokes.c", "csrc/segmenter.c")
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("tests/c/test_ink.c", "csrc/ink*.c", "csrc/strokes.c", "csrc/segmenter.c"),
+        (
+            "tests/c/test_sensors.c",
+            "csrc/gesture*.c",
+            "csrc/window.c",
+            "csrc/readings.c",
+            "csrc/number.c",
+        ),
+    ],
+    ids=["ink", "sensors"],
+)
+def test_random_input_is_safe_and_gives_the_same_features_on_32_bit_arm(tmp_path, names):
     sources = [path for name in names for path in ROOT.glob(name)]
     on_host = run_c_tests(tmp_path, "gcc", SANITIZED, sources=sources)
     flags = ["-Os", "-static"]

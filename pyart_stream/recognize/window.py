@@ -9,8 +9,8 @@ from ..models.estimator import whole
 from ..models.table import Floats
 from .sensor import Cutter, Found, SensorFrontEnd
 
-_SHAPE = ("mean", "spread", "rise", "fall", "above", "evenness", "pitch")
-_ASPECTS = (*_SHAPE, *(f"band {band}" for band in range(1, 7)))
+_SHAPE = ("mean", "level", "spread", "rise", "fall", "above", "rhythm", "pitch")
+_ASPECTS = (*_SHAPE, *(f"{kind} {band}" for kind in ("band", "share") for band in range(1, 7)))
 
 
 class Window(SensorFrontEnd):

@@ -1,30 +1,12 @@
 /* Tests of the C API. Blocks are allocated at their exact size, so that a sanitizer sees any stray
  * access. The digest printed at the end covers every model and answer, and is the same on every
  * target and kernel. */
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "art.h"
+#include "check.h"
 #include "host/batch.h"
 
 #define MAX_INPUTS 40
 #define FILE_ROOM (1 << 20)
-
-static int passed, failed;
-#define CHECK(condition)                                                                           \
-    ((condition) ? passed++ : (failed++, printf("line %d: %s\n", __LINE__, #condition)))
-
-static uint32_t next(uint32_t *state) {
-    *state = *state * 1664525u + 1013904223u;
-    return *state >> 8;
-}
-
-static uint32_t digest(uint32_t sum, const void *bytes, size_t n) {
-    for (size_t i = 0; i < n; i++) sum = (sum ^ ((const uint8_t *)bytes)[i]) * 16777619u;
-    return sum;
-}
 
 typedef struct {
     art_model *model;
@@ -270,8 +252,7 @@ int main(void) {
 
     art_config any = {.learner = ART_STREAM, .bits = 8, .n_inputs = 1, .max_categories = 1};
     learner probe = build(&any);
-    printf("kernel %d\ndigest %08lx\nchecks %d, failures %d\n", (int)art_get_kernel(probe.scratch),
-           (unsigned long)sum, passed + failed, failed);
+    printf("kernel %d\n", (int)art_get_kernel(probe.scratch));
     discard(probe);
-    return failed != 0;
+    return report(sum);
 }

@@ -1,0 +1,251 @@
+"""Window, Gesture and SensorStream, through the Python API."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import signal
+
+import pyart_stream as ps
+from benchmarks import sensor_data as data
+from benchmarks import sensors as benchmark
+
+CIRCLES = ["clockwise", "anticlockwise"]
+FRONT_ENDS = pytest.mark.parametrize("front_end", [ps.Window(32, 12), ps.Gesture()], ids=repr)
+
+
+def drawn(shapes, seed=0):
+    rng = np.random.default_rng(seed)
+    return [data.synthetic_gesture(shape, rng, wobble=0.02) for shape in shapes]
+
+
+def performed(shapes, seed=0):
+    """A stream, where each gesture lies in it, and a label for each row."""
+    rows, spans = data.with_rest(drawn(shapes, seed), 0.02, np.random.default_rng(seed))
+    labels = np.full(len(rows), None)
+    for shape, (start, end) in zip(shapes, spans, strict=True):
+        labels[start:end] = shape
+    return rows, spans, labels
+
+
+def taught(shapes=CIRCLES):
+    return ps.Recognizer(ps.Gesture()).fit(drawn(shapes * 3, seed=9), shapes * 3)
+
+
+def hum(pitch, rows=1280, size=1.0, seed=0):
+    noise = np.random.default_rng(seed).normal(0, 0.05, (rows, 2))
+    return size * np.sin(pitch * np.arange(rows)[:, None] + [0, 1]) + noise + [0, 9.8]
+
+
+# ---- Both ----
+
+
+@FRONT_ENDS
+@settings(max_examples=15)
+@given(st.lists(st.integers(0, 1500), max_size=12))
+def test_chunking_changes_neither_the_events_nor_the_model(front_end, cuts):
+    rows, _, labels = performed(CIRCLES * 2)
+    whole, chunked = (ps.SensorStream(ps.Recognizer(front_end)) for _ in range(2))
+    parts = zip(np.split(rows, sorted(cuts)), np.split(labels, sorted(cuts)), strict=True)
+    events = [event for part in parts for event in chunked.feed(*part)]
+    assert events == whole.feed(rows, labels) != []
+    assert chunked.recognizer.to_bytes() == whole.recognizer.to_bytes()
+
+
+@FRONT_ENDS
+@pytest.mark.parametrize(("scale", "offset"), [(1e-9, 0), ([9.81, 16384, 0.3], [0, 512, -7])])
+def test_units_make_no_difference(front_end, scale, offset):
+    rows, _, labels = performed(CIRCLES * 4)
+    plain, scaled = (
+        ps.SensorStream(ps.Recognizer(front_end)).feed(values, labels)
+        for values in (rows, rows * scale + offset)
+    )
+    assert [event.end for event in scaled] == pytest.approx([event.end for event in plain], abs=2)
+    same = [a.decision.label == b.decision.label for a, b in zip(plain, scaled, strict=True)]
+    assert np.mean(same) > 0.95
+
+
+@FRONT_ENDS
+def test_channels_are_matched_by_name(front_end):
+    samples = [pd.DataFrame(rows[:32], columns=list("xyz")) for rows in drawn(CIRCLES)]
+    recognizer = ps.Recognizer(front_end).fit(samples, CIRCLES)
+    assert recognizer.channels_.names == ("x", "y", "z")
+    shuffled = samples[0][["z", "x", "y"]]
+    assert recognizer.classify_one(shuffled) == recognizer.classify_one(samples[0].to_numpy())
+    assert recognizer.predict([shuffled, samples[1]]).tolist() == CIRCLES
+
+
+@FRONT_ENDS
+@pytest.mark.parametrize(
+    ("bad", "message"),
+    [
+        (np.zeros((32, 2)), "2 channels, and earlier ones had 3"),
+        (np.full((32, 3), np.inf), "infinite"),
+        (np.full((32, 3), "a"), "not a number"),
+        (np.zeros((70_000, 3)), "70,?000"),
+    ],
+)
+def test_a_bad_sample_is_refused_and_nothing_is_learned(front_end, bad, message):
+    good = drawn(CIRCLES)[0][:32]
+    recognizer = ps.Recognizer(front_end).fit([good], ["a"])
+    before = recognizer.to_bytes()
+    with pytest.raises(ValueError, match=message):
+        recognizer.learn_one(bad, "b")
+    with pytest.raises(ValueError, match=message):
+        recognizer.partial_fit([good, bad], ["b", "b"])
+    assert recognizer.partial_fit([], []).to_bytes() == before
+
+
+@FRONT_ENDS
+def test_gaps_are_bridged_and_a_sample_of_nothing_has_no_answer(front_end):
+    samples = [rows[:32] for rows in drawn(CIRCLES)]
+    recognizer = ps.Recognizer(front_end).fit(samples, CIRCLES)
+    samples[1][::7, 0] = samples[1][:, 2] = np.nan
+    assert recognizer.predict_one(samples[1]) == CIRCLES[1]
+    assert recognizer.predict_one(np.full((32, 3), np.nan)) is None
+
+
+@FRONT_ENDS
+def test_a_compacted_recognizer_still_takes_raw_samples(front_end):
+    samples = [rows[:32] for rows in drawn(CIRCLES)]
+    small = ps.Recognizer(front_end).fit(samples, CIRCLES).compact(2)
+    assert ps.from_bytes(small.to_bytes()).score(samples, CIRCLES) == 1
+    assert len(small.rules()) == 2
+
+
+# ---- Window ----
+
+
+@pytest.mark.parametrize("size", [64, 100, 1024])
+def test_window_features_agree_with_numpy_and_scipy(size):
+    values = 1e6 + hum(0.4, size)[:, 0] + hum(2.0, size, 0.5, seed=1)[:, 0]
+    window = ps.Window(size)
+    got = dict(zip(window.aspects, window.transform([values])[0], strict=True))
+    swing, padded = values - values.mean(), 1 << (size - 1).bit_length()
+    spectrum = np.fft.rfft(swing * signal.get_window("hann", size), padded) / padded
+    power = np.abs(spectrum[1:]) ** 2
+    bands = np.array([x.sum() for x in np.split(power, [padded >> k for k in range(6, 1, -1)])])
+    assert got["mean"] == got["level"] == pytest.approx(values.mean(), abs=1e-3)
+    expected = {
+        "spread": swing.std() ** 0.5,
+        "rise": swing.max() ** 0.5,
+        "fall": (-swing.min()) ** 0.5,
+        "above": np.mean(swing > 0),
+        "pitch": np.average(np.arange(1, len(spectrum)), weights=power) / padded,
+        **{f"band {k}": band**0.25 for k, band in enumerate(bands, 1)},
+        **{f"share {k}": (band / bands.sum()) ** 0.5 for k, band in enumerate(bands, 1)},
+    }
+    assert {name: got[name] for name in expected} == pytest.approx(expected, abs=0.02)
+
+
+def test_a_stream_gives_the_windows_that_split_does():
+    rows, window = hum(0.5, 300), ps.Window(40, 50)
+    streamed = ps.Recognizer(window)
+    events = ps.SensorStream(streamed).feed(rows, "hum")
+    assert [event.start for event in events] == [0, 50, 100, 150, 200, 250]
+    assert ps.Recognizer(window).fit(window.split(rows), ["hum"] * 6).to_bytes() == (
+        streamed.to_bytes()
+    )
+
+
+def test_a_window_that_spans_two_labels_or_a_break_is_not_learned():
+    stream = ps.SensorStream(ps.Recognizer(ps.Window(8, 4)))
+    events = stream.feed(hum(1, 28), ["a"] * 10 + ["b"] * 14 + [None] * 4)
+    assert [event.taught for event in events] == ["a", None, None, "b", "b", None]
+    stream.feed(hum(1, 3), "b")
+    stream.reset()
+    assert [(event.start, event.taught) for event in stream.feed(hum(1, 9), "b")] == [(31, "b")]
+
+
+def test_a_model_of_normal_vibration_is_unsure_of_anything_else():
+    window = ps.Window(128)
+    motor = ps.Recognizer(window)
+    ps.SensorStream(motor).feed(hum(0.5, 6400), "normal")
+    assert np.median(motor.answer(window.split(hum(0.5, seed=1))).confidence) > 0.8
+    for fault in (
+        hum(0.6),
+        hum(0.5, size=1.5),
+        hum(0.5) + hum(2.3, size=0.2) - [0, 9.8],
+        0 * hum(1),
+    ):
+        assert motor.answer(window.split(fault)).confidence.max() < 0.5
+
+
+@pytest.mark.slow
+def test_motionsense_is_recognised_in_unseen_people(data_dir):
+    shuffled, in_file_order, *_ = (score for _, score in benchmark.activities(shuffles=3))
+    assert shuffled > 0.95
+    assert in_file_order > 0.94
+
+
+# ---- Gesture ----
+
+
+def test_shape_and_direction_are_told_apart_at_any_speed_and_with_any_rest():
+    shapes = list(data.SHAPES)
+    wand, rng = taught(shapes), np.random.default_rng(0)
+    for speed in (0.3, 1, 3):
+        tests = [data.at_speed(rows, speed) for rows in drawn(shapes)]
+        assert wand.predict(tests).tolist() == shapes
+    padded = [data.with_rest([rows], 0.02, rng)[0] for rows in drawn(shapes)]
+    assert wand.predict(padded).tolist() == shapes
+
+
+def test_an_untaught_motion_gets_a_low_confidence():
+    wand = taught(list(data.SHAPES)[:6])
+    assert wand.answer(drawn(CIRCLES * 3)).confidence.min() > 0.5
+    assert wand.answer(drawn(["shake", "push", "down"])).confidence.max() < 0.5
+
+
+def test_gestures_are_found_where_they_were_made():
+    rows, spans, _ = performed(CIRCLES * 3)
+    events = ps.SensorStream(taught()).feed(rows)
+    assert [event.decision.label for event in events] == CIRCLES * 3
+    assert np.abs(np.array([event[:2] for event in events]) - spans).max() < 12
+
+
+def test_rest_gives_no_event():
+    events = dict(benchmark.rests(rows=20_000))
+    del events["a random walk"]
+    assert set(events.values()) == {0}
+
+
+def test_gestures_are_found_again_after_a_wild_spike_or_endless_motion():
+    rows, _, _ = performed(CIRCLES)
+    spike, shaking = rows[:100].copy(), np.tile(drawn(["shake"])[0], (40, 1))
+    spike[50] = 1e300
+    for before in (spike, np.concatenate([rows[:100], shaking, rows[:100]])):
+        stream = ps.SensorStream(taught())
+        stream.feed(before)
+        assert [event.decision.label for event in stream.feed(rows)] == CIRCLES
+
+
+def test_each_cut_block_is_one_sample_even_with_a_pause_in_it():
+    first, second = drawn(CIRCLES)
+    block = np.concatenate([first, np.tile(first[-1], (60, 1)), second])
+    stream, events = ps.SensorStream(ps.Recognizer(ps.Gesture())), []
+    for _ in range(3):
+        events += stream.feed(block, "twice") + stream.cut() + stream.cut()
+    assert [event.end - event.start for event in events + stream.finish()] == [len(block)] * 3
+    fitted = ps.Recognizer(ps.Gesture()).fit([block] * 3, ["twice"] * 3)
+    assert stream.recognizer.to_bytes() == fitted.to_bytes()
+
+
+def test_the_end_closes_a_gesture_and_a_break_drops_it():
+    rows, spans, _ = performed(CIRCLES[:1])
+    stream = ps.SensorStream(taught())
+    assert stream.feed(rows[: spans[0][1]]) == []
+    assert [event.decision.label for event in stream.finish()] == CIRCLES[:1]
+    stream.feed(rows[: spans[0][1]])
+    stream.reset()
+    assert stream.feed(rows[:90]) + stream.cut() + stream.finish() == []
+
+
+@pytest.mark.slow
+def test_real_gestures_are_learned_from_three_examples_and_found_in_a_stream(data_dir):
+    rng = np.random.default_rng(0)
+    trials = [benchmark.real_trial(x, rng) for x in data.arduino_gestures() for _ in range(15)]
+    mean = benchmark.Trial(*np.mean(trials, axis=0))
+    assert min(mean.right, mean.right_in_stream) > 0.97
+    assert mean.found_once > 0.99
