@@ -2,15 +2,14 @@
  * Stretches are equal in distance travelled, not in time, so speed and pauses do not count. */
 #include "gesture_state.h"
 
-#define STEP_SHIFT 11  /* so that the steps of all channels add up within 32 bits */
-#define PROBES 4       /* averaged for one point */
-#define TRIM 16        /* this part of the path is left off at each end */
-#define BRISK 6        /* a step at least this part of the longest is brisk */
-#define JITTER 2       /* times its swing, which the path of noise exceeds */
-#define PATH_LEEWAY 40 /* a variant lies these parts of a channel's path and swing off */
-#define SWING_LEEWAY 24
+#define STEP_SHIFT 11 /* so that the steps of all channels add up within 32 bits */
+#define PROBES 4      /* averaged for one point */
+#define TRIM 16       /* this part of the path is left off at each end */
+#define BRISK 6       /* a step at least this part of the longest is brisk */
+#define JITTER 2      /* times its swing, which the path of noise exceeds */
+#define LEEWAY 50     /* a variant lies this part of the path plus the swing higher or lower */
 #define SIZE_LEEWAY 3 /* times as far in its sizes */
-#define WHOLE 4       /* or is larger or smaller by one such part */
+#define WHOLE 5       /* or is larger or smaller by one such part */
 #define MISSING_BITS UINT32_C(0x7FC00000)
 
 typedef struct {
@@ -105,8 +104,8 @@ static void describe_channel(const art_gesture *gesture, uint16_t c, uint32_t pa
     const art_channel *channel = art_channel_of(gesture, c);
     const int16_t *slots = art_slots(gesture, c);
     const travel moved = travel_of(slots, art_slots_used(gesture));
-    const int32_t shift = ((variant == HIGHER) - (variant == LOWER)) *
-                          (int32_t)(moved.path / PATH_LEEWAY + moved.swing / SWING_LEEWAY);
+    const int32_t shift =
+        ((variant == HIGHER) - (variant == LOWER)) * (int32_t)((moved.path + moved.swing) / LEEWAY);
     const int32_t gain = WHOLE + (variant == LARGER) - (variant == SMALLER);
     const int32_t rest = ((int32_t)slots[0] + slots[art_slots_used(gesture) - 1]) / 2;
     const int unit = channel->unit + ART_SLOT_SHIFT;
