@@ -27,6 +27,7 @@ from .report import duration, fastest, write_table
 
 PAGE = "scaling.md"
 FEATURES = 2, 16, 128, 784
+NAMES = [f"f{index}" for index in range(max(FEATURES))]
 ROWS = 2000
 
 
@@ -62,7 +63,7 @@ def one_at_a_time() -> Iterator[tuple[str, ...]]:
     forms: dict[str, Callable[[Array], Any]] = {
         "list": lambda x: x.tolist(),
         "array": lambda x: x,
-        "dict": lambda x: {f"f{i}": value for i, value in enumerate(x.tolist())},
+        "dict": lambda x: dict(zip(NAMES, x.tolist(), strict=False)),
     }
     cases = [(ps.StreamARTMAP, form) for form in forms]
     cases += [(learner, "list") for learner in (ps.FuzzyARTMAP, ps.ProbART, ps.CBE)]

@@ -105,7 +105,8 @@ static void order_cues(art_model *model) {
 static uint32_t credit(const art_model *model, const art_scratch *scratch, uint16_t cue,
                        art_number value, uint16_t label) {
     art_set *bin = art_spare_set(model, scratch);
-    uint16_t size = art_look_up(model, cue, value, 0, bin) ? art_set_size(model, bin) : 0;
+    uint16_t size =
+        art_look_up(model, cue, value, 0, art_known(model), bin) ? art_set_size(model, bin) : 0;
     if (size && !art_has(bin, label)) return 0;
     return (uint32_t)ART_ONE / (size ? size : model->count);
 }

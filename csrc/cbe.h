@@ -79,9 +79,10 @@ static inline uint8_t art_tiers(const art_config *config) {
 /* A class's range on a numeric cue, under any bins but least overlap. */
 art_extent art_class_range(const art_model *model, uint16_t cue, size_t label, uint8_t tier);
 
-/* The classes whose bin holds the value. False if the value counts as missing. */
+/* The classes whose bin holds the value; those not `among` these may be left out.
+ * False if the value counts as missing. */
 bool art_look_up(const art_model *model, uint16_t cue, art_number value, uint8_t tier,
-                 art_set *bin);
+                 const art_set *among, art_set *bin);
 
 void art_widen_bins(art_model *model, uint16_t cue, uint16_t label, art_number value);
 

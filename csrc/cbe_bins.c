@@ -45,7 +45,7 @@ static void look_up_between_cuts(const art_model *model, uint16_t cue, art_numbe
 }
 
 bool art_look_up(const art_model *model, uint16_t cue, art_number value, uint8_t tier,
-                 art_set *bin) {
+                 const art_set *among, art_set *bin) {
     const size_t classes = model->label_limit;
     const uint16_t table = art_table_of(model, cue);
     if (value == ART_MISSING) return false;
@@ -62,13 +62,15 @@ bool art_look_up(const art_model *model, uint16_t cue, art_number value, uint8_t
         const art_extent *extents = art_extents(model, cue);
         const bool whole = !tier && model->config.bins != ART_BINS_TRIMMED;
         for (size_t first = 0; first < classes; first += 32) {
+            const art_set asked = among[first / 32];
             art_set word = 0;
-            for (size_t label = ART_MIN(first + 32, classes); label-- > first;) {
-                art_extent range =
-                    whole ? extents[label] : art_class_range(model, cue, label, tier);
+            for (size_t label = ART_MIN(first + 32, classes); asked && label-- > first;) {
+                art_extent range = extents[label];
+                if (!whole && asked >> label % 32 & 1)
+                    range = art_class_range(model, cue, label, tier);
                 word = word << 1 | (art_set)((value >= range.low) & (value <= range.high));
             }
-            bin[first / 32] = word;
+            bin[first / 32] = word & asked;
         }
     }
     return true;

@@ -41,7 +41,10 @@ bool art_was_tie(const art_scratch *scratch) { return progress_of(scratch)->tie;
 uint16_t art_set_size(const art_model *model, const art_set *set) {
     uint16_t size = 0;
     for (size_t word = 0; word < art_set_words(model->label_limit); word++) {
-        for (art_set bits = set[word]; bits; bits &= bits - 1) size++;
+        art_set bits = set[word] - (set[word] >> 1 & 0x55555555); /* sums of 2, 4, then 8 bits */
+        bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+        size =
+            (uint16_t)(size + (((bits + (bits >> 4)) & 0x0F0F0F0F) * UINT32_C(0x01010101) >> 24));
     }
     return size;
 }
@@ -96,7 +99,7 @@ static inline art_status eliminate(const art_model *model, art_scratch *scratch,
     for (; read < n_inputs && !settled; read++) {
         if (!steps) values[read] = read_cue(from, order[read]);
         if (art_infinite(values[read])) return ART_ERR_VALUE;
-        if (!art_look_up(model, order[read], values[read], 0, bin)) {
+        if (!art_look_up(model, order[read], values[read], 0, left, bin)) {
             missing++;
         } else {
             /* A lone class has nothing to eliminate; all cues then serve to judge familiarity. */
@@ -106,7 +109,7 @@ static inline art_status eliminate(const art_model *model, art_scratch *scratch,
     for (uint8_t tier = 1; !settled && tier < art_tiers(&model->config); tier++) {
         for (uint16_t i = 0; i < n_inputs && !settled; i++) {
             if (art_table_of(model, order[i]) != ART_NONE) continue;
-            settled = art_look_up(model, order[i], values[i], tier, bin) &&
+            settled = art_look_up(model, order[i], values[i], tier, left, bin) &&
                       narrow(left, bin, words, steps, (uint16_t)(tier * n_inputs + i));
         }
     }

@@ -27,7 +27,7 @@ void art_distribute(const art_model *model, art_scratch *scratch) {
     for (uint16_t j = 0; j < model->count; j++) {
         uint64_t cost = cost_of(model, scratch, j);
         if (cost >= ceiling && cost != lowest) continue;
-        uint16_t ratio = cost ? (uint16_t)(lowest * ART_CERTAIN / cost) : ART_CERTAIN, say = ratio;
+        uint16_t ratio = (uint16_t)(cost ? lowest * ART_CERTAIN / cost : ART_CERTAIN), say = ratio;
         for (uint8_t power = 1; power < model->config.power; power++) say = art_times(say, ratio);
         scores[art_labels(model)[j]] += say;
     }

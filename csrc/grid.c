@@ -140,6 +140,13 @@ art_status art_encode(const art_model *model, art_scratch *scratch, const void *
         size_t from = input;
         if (!ART_FOR_SPEED || type != ART_FLOAT64) {
             input = encode_usual(model, scratch, sample, type, wide, from, feature);
+#if ART_HAS_X86
+        } else if (scratch->kernel == ART_AVX512) {
+            art_box cells = art_sample(model, scratch);
+            cells.first += feature * (wide ? 4 : 2);
+            input += art_place_avx512(art_axes(model) + from, (const uint8_t *)sample + 8 * from,
+                                      model->config.n_inputs - from, cells);
+#endif
         } else if (wide) {
             input = encode_usual(model, scratch, sample, ART_FLOAT64, true, from, feature);
         } else {

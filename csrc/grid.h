@@ -57,6 +57,10 @@ int32_t art_position(const art_axis *axis, art_number value);
 /* How far outside its range a value at this position lies, if that should cost confidence. */
 uint32_t art_excess(const art_axis *axis, art_number value, int32_t position);
 
+/* Encodes up to n doubles, eight at a time, as far as each is within a settled range. Returns how
+ * many that was. */
+size_t art_place_avx512(const art_axis *axes, const void *doubles, size_t n, art_box cells);
+
 /* Writes the sample's cells, `present`, `excess` and `unsettled` into the scratch. */
 art_status art_encode(const art_model *model, art_scratch *scratch, const void *sample,
                       art_type type);

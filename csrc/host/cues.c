@@ -26,7 +26,8 @@ size_t art_cue_bin(const art_model *model, art_scratch *scratch, uint16_t cue, d
                    uint16_t *labels) {
     art_set *bin = art_spare_set(model, scratch);
     size_t count = 0;
-    if (!art_look_up(model, cue, art_input(&value, ART_FLOAT64, 0), 0, bin)) return 0;
+    if (!art_look_up(model, cue, art_input(&value, ART_FLOAT64, 0), 0, art_known(model), bin))
+        return 0;
     for (uint16_t label = 0; label < model->label_limit; label++) {
         if (art_has(bin, label)) labels[count++] = label;
     }

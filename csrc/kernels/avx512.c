@@ -3,9 +3,11 @@
 #if ART_HAS_X86
 #include <immintrin.h>
 
+#include "../grid.h"
+
 #define NAME(operation) art_##operation##_avx512
 #define LANES 16
-#define TARGET __attribute__((target("avx512f,avx512bw,avx512vnni")))
+#define TARGET __attribute__((target("avx512f,avx512dq,avx512bw,avx512vnni")))
 #define INLINE TARGET static inline __attribute__((always_inline))
 
 typedef uint32_t words __attribute__((vector_size(64)));
@@ -44,4 +46,67 @@ INLINE words widen(const uint16_t *labels) {
 INLINE reals reciprocal(reals a) { return _mm512_rcp14_ps(a); }
 
 #include "vector.h"
+
+/* The axes' words at `first`, first + 3 and so on: one field of eight axes. */
+INLINE __m512i field_of(const __m512i *axes, long long first) {
+    __m512i at =
+        _mm512_add_epi64(_mm512_setr_epi64(0, 3, 6, 9, 12, 15, 18, 21), _mm512_set1_epi64(first));
+    return _mm512_mask_permutexvar_epi64(_mm512_permutex2var_epi64(axes[0], at, axes[1]),
+                                         _mm512_test_epi64_mask(at, _mm512_set1_epi64(16)), at,
+                                         axes[2]);
+}
+
+/* art_units. Scaling by a power of two and dropping the fraction are both exact in doubles. */
+INLINE __m512d units_of(__m512d values, __m512d exponents) {
+    return _mm512_roundscale_pd(_mm512_scalef_pd(values, -exponents),
+                                _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC);
+}
+
+TARGET size_t art_place_avx512(const art_axis *axes, const void *doubles, size_t n, art_box cells) {
+    typedef int64_t longs __attribute__((vector_size(64)));
+    for (size_t done = 0; done < n; done += 8) {
+        const size_t count = ART_MIN(n - done, 8);
+        const uint32_t words_in_use = (1u << 3 * count) - 1;
+        __m512i raw[3];
+        for (size_t i = 0; i < 3; i++) {
+            raw[i] = _mm512_maskz_loadu_epi64((__mmask8)(words_in_use >> 8 * i),
+                                              (const int64_t *)(axes + done) + 8 * i);
+        }
+        /* The third word of an axis holds, from the low end: scale, exponent, wild, flags. */
+        const longs ends = (longs)field_of(raw, 0), rest = (longs)field_of(raw, 2),
+                    flags = rest >> 56;
+        const __m512d low = (__m512d)((longs)_mm512_abs_epi64((__m512i)ends) | (ends & INT64_MIN));
+        const __m512d scale = _mm512_cvtepi64_pd((__m512i)(rest & UINT32_MAX));
+        const __m512d exponent =
+            _mm512_cvtepi64_pd(_mm512_srai_epi64(_mm512_slli_epi64((__m512i)rest, 16), 48));
+        const __m512d value = _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1),
+                                                    (const uint8_t *)doubles + 8 * done);
+        const __m512d scaled =
+            (units_of(value, exponent) - units_of(low, exponent)) * scale * 0x1p-32 + 0.5;
+        /* This also turns NaN into a position that is outside. */
+        const __m512d held =
+            _mm512_min_pd(_mm512_max_pd(scaled, _mm512_set1_pd(-1e6)), _mm512_set1_pd(1e6));
+        longs position =
+            (longs)_mm512_cvt_roundpd_epi64(held, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+        position += ((flags & ART_AXIS_GIVEN) == 0) & ART_MARGIN;
+        const longs constant = (longs)(scale == 0), sure = (flags & ART_AXIS_SURE) == ART_AXIS_SURE;
+        position = (position & ~constant) | (constant & (ART_TOP / 2));
+        const longs within =
+            (position >= 0) & (position <= ART_TOP) & (~constant | (longs)(value == low));
+        const unsigned usual = _mm512_movepi64_mask((__m512i)(sure & within));
+        const __mmask8 leading = (__mmask8)(usual & ~(usual + 1));
+        if (cells.wide) {
+            _mm512_mask_cvtepi64_storeu_epi32(cells.first + 4 * done, leading,
+                                              (__m512i)(position | (ART_TOP - position) << 16));
+        } else {
+            position = ((longs)_mm512_mul_epu32((__m512i)position, _mm512_set1_epi64(255)) +
+                        ART_TOP / 2) >>
+                       15;
+            _mm512_mask_cvtepi64_storeu_epi16(cells.first + 2 * done, leading,
+                                              (__m512i)(position | (255 - position) << 8));
+        }
+        if (usual != 0xFF) return done + (size_t)__builtin_ctz(~usual);
+    }
+    return n;
+}
 #endif

@@ -10,7 +10,8 @@ static bool runs(art_kernel kernel) {
     /* These also ask whether the operating system saves the wide registers. */
     if (kernel == ART_AVX2) return __builtin_cpu_supports("avx2");
     if (kernel == ART_AVX512) {
-        return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vnni");
+        return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+               __builtin_cpu_supports("avx512vnni");
     }
 #endif
 #if ART_ASKS_FOR_NEON

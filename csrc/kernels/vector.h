@@ -60,7 +60,12 @@ INLINE void sum_rows(art_box boxes, size_t rows, const uint8_t *sample, const ui
             sums[v] = weights ? add_squares(sums[v], box, cells, scale, wide)
                               : add_gaps(sums[v], box, cells, wide);
         }
+        if (vectors == 1) { /* the sums take turns instead */
+            words latest = sums[0];
+            sums[0] = sums[1], sums[1] = sums[2], sums[2] = sums[3], sums[3] = latest;
+        }
     }
+    if (vectors == 1) sums[0] += sums[1] + sums[2] + sums[3];
 #pragma GCC unroll 4
     for (size_t v = 0; v < vectors; v++) store(distances + v * LANES, sums[v]);
 }
