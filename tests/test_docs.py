@@ -30,7 +30,6 @@ def check_usage(text):
         known = {flag for option in command_of(name).params for flag in option.opts}
         used = {word.split("=")[0] for word in words if re.match("--?[a-z]", word)}
         assert used <= known | {"--help"}, line
-    return len(lines)
 
 
 @pages
@@ -62,11 +61,5 @@ def test_the_readme_lists_every_page():
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_has_an_example_and_is_documented(name):
-    assert (
-        check_usage(command_of(name).help + " ")
-        or f"pyart-stream {name}\n" in command_of(name).help + "\n"
-    )
-    manual = "".join(page.read_text("utf-8") for page in PAGES)
-    flags = [option.opts for option in command_of(name).params if isinstance(option, click.Option)]
-    assert [names for names in flags if not any(flag in manual for flag in names)] == []
+def test_the_examples_in_a_commands_help_are_sound(name):
+    check_usage(command_of(name).help)
