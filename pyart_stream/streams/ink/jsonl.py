@@ -15,6 +15,8 @@ from ..lines import whole_lines
 from ..sources import Source
 from .common import Entry, entry, finite, gathered
 
+_COMMENTS = (b"#", b"//", b"```")
+
 
 def json_line(character: Character) -> str:
     """The character as a line that `read_ink` reads back.
@@ -41,7 +43,7 @@ def read_json_lines(source: Source) -> Iterator[Entry | None]:
     for lines in whole_lines(source.chunks):
         for line in lines.text.splitlines():
             number += 1
-            if line.strip():
+            if line.strip() and not line.lstrip().startswith(_COMMENTS):
                 yield entry(f"{source.name}, line {number}", _character, line)
         yield None
 
