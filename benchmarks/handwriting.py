@@ -43,6 +43,11 @@ def shuffled(items: Sequence, rng: np.random.Generator) -> list:
     return [items[index] for index in rng.permutation(len(items))]
 
 
+def thirds(characters: Characters, seed: int) -> tuple[Characters, Characters]:
+    mixed, cut = shuffled(characters, np.random.default_rng(seed)), len(characters) * 2 // 3
+    return mixed[:cut], mixed[cut:]
+
+
 def scrambled(character: ps.Character, rng: np.random.Generator) -> ps.Character:
     strokes = [stroke[:: rng.choice([1, -1])] for stroke in shuffled(character.strokes, rng)]
     return replace(character, strokes=strokes)
@@ -53,6 +58,13 @@ def whole_set(name: str, train: Characters, test: Characters, target: str) -> It
     yield name, f"{accuracy(pen, test):.2%} ({pen.n_categories_:,} rules)", target
     mixed = accuracy(pen, [scrambled(character, rng) for character in test])
     yield "the same, with test strokes in random order and direction", f"{mixed:.2%}", ""
+
+
+def other_splits(capitals: Characters) -> Row:
+    splits = [thirds(capitals, seed) for seed in range(1, 6)]
+    scores = [accuracy(taught(train), test) for train, test in splits]
+    spread = f"{np.mean(scores):.2%} ({min(scores):.2%} to {max(scores):.2%})"
+    return "UNIPEN capitals, mean of five other splits", spread, "97.3%"
 
 
 def paper_size(capitals: Characters) -> Iterator[Row]:
@@ -156,13 +168,13 @@ def main() -> None:
         started = time.perf_counter()
         capitals = list(read_ink(release / "data" / "1b"))
         reading = time.perf_counter() - started
-    capitals = shuffled(capitals, np.random.default_rng(0))
-    train, test = capitals[: len(capitals) * 2 // 3], capitals[len(capitals) * 2 // 3 :]
+    train, test = thirds(capitals, 0)
     digits = ink_data.pendigits("tra"), ink_data.pendigits("tes")
 
     rows = [
         *whole_set("raw pendigits, unseen writers", *digits, "99.2%"),
         *whole_set("UNIPEN capitals, two thirds to train", train, test, "97.3%"),
+        other_splits(capitals),
         *paper_size(test),
         *gestures(),
         (f"reading the {len(capitals):,} capitals", f"{reading:.1f} s", "under 5 s"),

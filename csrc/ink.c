@@ -1,8 +1,11 @@
-/* The default features of a character (docs/handwriting.md). Three maps say where the ink runs
- * which way, where it bends and where it ends, whatever the order and direction of the strokes. */
+/* The default features of a character (docs/handwriting.md). Four maps say where the ink runs
+ * which way, and where it bends, turns a corner and ends, whatever the order and direction of the
+ * strokes. */
 #include "ink_path.h"
 
 #define UNIT 64         /* the length of a direction */
+#define GENTLE 25       /* the most that one step counts as a bend */
+#define SHARP 30        /* what a corner must exceed, over two steps each way */
 #define END_STEPS 6     /* over which the direction of a stroke's end is taken */
 #define BETWEEN 32      /* places from one node of a map to the next */
 #define MIDDLE 128      /* of a feature's range */
@@ -11,8 +14,8 @@
 /* What a feature's step stands for in the path. The last two make the direction of writing so
  * faint that it only parts symbols which are otherwise alike. */
 #define MARK_STEP 25
-#define TRAVEL_STEP 500
-#define TURN_STEP 3000
+#define TRAVEL_STEP 400
+#define TURN_STEP 2400
 
 /* A square of nodes, each with ART_INK_WAYS amounts, that reaches `half` from the centre. */
 typedef struct {
@@ -64,9 +67,22 @@ static ART_INLINE void map_bends(const art_path *path, int first, int last, map 
         art_point at = art_path_point(path, i);
         art_point out = direction(at, art_path_point(path, ART_MIN(i + 1, last)));
         int32_t dx = out.x - in.x, dy = out.y - in.y;
-        if (i == first || i == last) dx /= 2, dy /= 2;
+        int32_t pull = ART_MAX(art_length(dx, dy), GENTLE);
+        dx = dx * GENTLE / pull, dy = dy * GENTLE / pull;
         spread_pull(bends, at, dx, dy);
         in = out;
+    }
+}
+
+/* Tells a V from a U, whose bends add up to the same. */
+static ART_INLINE void map_corners(const art_path *path, int first, int last, map corners) {
+    for (int i = first + 1; i < last; i++) {
+        art_point at = art_path_point(path, i);
+        art_point back = direction(at, art_path_point(path, ART_MAX(i - 2, first)));
+        art_point on = direction(at, art_path_point(path, ART_MIN(i + 2, last)));
+        int32_t dx = back.x + on.x, dy = back.y + on.y, pull = art_length(dx, dy);
+        if (pull > SHARP)
+            spread_pull(corners, at, dx * (pull - SHARP) / pull, dy * (pull - SHARP) / pull);
     }
 }
 
@@ -104,17 +120,19 @@ static int32_t *write_maps(const art_path *path, int32_t *out) {
     enum { PULLS = ART_INK_WAYS * ART_INK_PULL_SIDE * ART_INK_PULL_SIDE };
     const map runs = {out, ART_INK_RUN_SIDE, 900};
     const map bends = {out + ROW * ART_INK_RUN_SIDE, ART_INK_PULL_SIDE, 700};
-    const map ends = {bends.amounts + PULLS, ART_INK_PULL_SIDE, 700};
+    const map corners = {bends.amounts + PULLS, ART_INK_PULL_SIDE, 700};
+    const map ends = {corners.amounts + PULLS, ART_INK_PULL_SIDE, 700};
     for (int stroke = 0; stroke < path->n_strokes; stroke++) {
         const int first = path->firsts[stroke], last = path->firsts[stroke + 1] - 1;
         map_runs(path, first, last, runs);
         map_bends(path, first, last, bends);
+        map_corners(path, first, last, corners);
         map_ends(path, first, last, ends);
     }
     for (int i = 0; i < ROW; i++) blur(out + i, ROW);
     for (int i = 0; i < ROW; i++)
         blur(out + i / ART_INK_WAYS * ROW + i % ART_INK_WAYS, ART_INK_WAYS);
-    level(runs, 6), level(bends, 10), level(ends, 10);
+    level(runs, 6), level(bends, 10), level(corners, 10), level(ends, 10);
     return ends.amounts + PULLS;
 }
 

@@ -4,10 +4,11 @@
 #define DOT_STEP (4 * (int32_t)ART_SIDE) /* leaves one point of each stroke */
 #define DOTS_TO_A_LINE 12
 #define UPRIGHTING 160 /* in 256ths: the share of the slant that is taken out, and the most */
-#define ASPECT_KEPT 15 /* in 100ths: what each axis takes from the other's variance */
+#define ASPECT_KEPT 20 /* in 100ths: what each axis takes from the other's variance */
 #define DEVIATION 600  /* of the scaled path */
 #define LEAST_DEVIATION 16
 #define FARTHEST 4096
+#define TAPER_SCALE 4096 /* larger takes less of a taper out */
 
 static void put(art_path *path, int index, art_point point) {
     path->x[index] = (int16_t)point.x, path->y[index] = (int16_t)point.y;
@@ -82,6 +83,28 @@ static int32_t normalize(art_path *path) {
     return art_aspect(art_whole_root(xx, 11), art_whole_root(yy, 11));
 }
 
+/* Where along the ink it is wide: the mean of `along`, weighted by the square of `across`. */
+static int32_t taper(const int16_t *across, const int16_t *along, int count) {
+    int32_t spread = 24 * (int32_t)count, skew = 0; /* thin ink has no taper to speak of */
+    for (int i = 0; i < count; i++) {
+        int32_t square = (int32_t)across[i] * across[i] / 1024;
+        spread += square, skew += square * along[i] / 16;
+    }
+    return skew / (spread / 16 + 1);
+}
+
+/* Evens out part of the difference between a wide top and a narrow foot, and likewise sideways. */
+static void square_up(art_path *path) {
+    const int count = art_path_count(path);
+    const int32_t down = taper(path->x, path->y, count), across = taper(path->y, path->x, count);
+    for (int i = 0; i < count; i++) {
+        art_point at = art_path_point(path, i);
+        int32_t both = at.x * at.y / 512;
+        path->x[i] = (int16_t)art_clamp(at.x - both * down / TAPER_SCALE, -FARTHEST, FARTHEST);
+        path->y[i] = (int16_t)art_clamp(at.y - both * across / TAPER_SCALE, -FARTHEST, FARTHEST);
+    }
+}
+
 int32_t art_trace_path(const art_ink *ink, const art_frame *frame, art_path *path) {
     /* Against writing lines a speck is a dot, whatever the pen did inside it. */
     bool is_dot = ART_MAX(frame->width, frame->height) < art_line_height(ink) / DOTS_TO_A_LINE;
@@ -90,7 +113,9 @@ int32_t art_trace_path(const art_ink *ink, const art_frame *frame, art_path *pat
         smooth(path->x, path->firsts[stroke], path->firsts[stroke + 1] - 1);
         smooth(path->y, path->firsts[stroke], path->firsts[stroke + 1] - 1);
     }
-    return normalize(path);
+    int32_t aspect = normalize(path);
+    square_up(path);
+    return aspect;
 }
 
 /* Whether a stroke goes up, to the left or clockwise, with the three weighed together. */
@@ -103,7 +128,7 @@ static bool runs_backward(const art_path *path, int first, int last) {
         length += art_distance(before, at);
         before = at;
     }
-    return 10 * before.x + 16 * before.y - area / (length / 256 + 1) < 0;
+    return 10 * before.x + 16 * before.y - area / (length / 512 + 1) < 0;
 }
 
 void art_order_path(art_path *path) {

@@ -25,6 +25,7 @@ _INK_NAMES = (
     "aspect",
     *_map_names("run", core.RUN_SIDE, ("level", "upright", "falling", "rising")),
     *_map_names("bend", core.PULL_SIDE, _PULLS),
+    *_map_names("corner", core.PULL_SIDE, _PULLS),
     *_map_names("end", core.PULL_SIDE, _PULLS),
     *_MARK_NAMES,
     *("travel_x", "travel_y", "travel_round"),
