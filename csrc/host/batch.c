@@ -2,9 +2,10 @@
 
 #include <string.h>
 
+#include "../kernels/kernel.h"
 #include "cue_blocks.h"
 
-size_t art_first_infinite(const double *values, size_t n) {
+static ART_INLINE size_t first_infinite(const double *values, size_t n) {
     const size_t stretch = 1024;
     for (size_t start = 0; start < n; start += stretch) {
         size_t end = ART_MIN(start + stretch, n);
@@ -20,6 +21,19 @@ size_t art_first_infinite(const double *values, size_t n) {
         }
     }
     return n;
+}
+
+#if ART_HAS_X86
+__attribute__((target("avx2"))) static size_t first_infinite_avx2(const double *values, size_t n) {
+    return first_infinite(values, n);
+}
+#endif
+
+size_t art_first_infinite(const double *values, size_t n) {
+#if ART_HAS_X86
+    if (art_fastest_kernel() != ART_PLAIN) return first_infinite_avx2(values, n);
+#endif
+    return first_infinite(values, n);
 }
 
 art_status art_run_rows(art_model *model, art_scratch *scratch, const double *rows, size_t n,

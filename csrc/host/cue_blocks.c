@@ -20,6 +20,7 @@
 /* A perfect hash of a nominal cue's codes. Entry 0 stands for every other value. */
 typedef struct {
     uint64_t multiplier;
+    bool eliminates; /* some code rules out some class */
     uint64_t keys[MAX_CODES + 1];
     art_set bins[MAX_CODES + 1];
     uint8_t entries[1 << HASH_BITS];
@@ -57,6 +58,7 @@ static bool index_codes(const art_model *model, uint16_t table, code_index *inde
             *entry = (uint8_t)(placed + 1);
             index->keys[*entry] = key;
             index->bins[*entry] = *art_code_set(model, table, placed);
+            index->eliminates |= index->bins[*entry] != *art_known(model);
         }
         if (placed == count) return true;
     }
@@ -69,23 +71,35 @@ static inline size_t entry_of(const code_index *index, double code) {
     return index->keys[entry] == key ? entry : 0;
 }
 
-/* Narrows a row's classes to a bin, and keeps the row in the list if several are left. */
-static inline size_t narrow(undecided *open, size_t kept, uint32_t row, art_set bin) {
+static inline bool is_undecided(art_set left) { return left & (left - 1); }
+
+/* Narrows a row's classes to a bin, unless that would leave none. */
+static inline bool narrow(undecided *open, uint32_t row, art_set bin) {
     art_set both = open->left[row] & bin;
-    art_set left = both | (open->left[row] & (0u - (art_set)!both));
-    open->left[row] = left;
-    open->rows[kept] = row;
-    return kept + ((left & (left - 1)) != 0);
+    return is_undecided(open->left[row] = both | (open->left[row] & (0u - (art_set)!both)));
+}
+
+/* A decided row is not changed by later cues, so a few may as well stay in the list. */
+static void drop_decided(undecided *open, size_t left) {
+    if (left > open->count - open->count / 4) return;
+    uint32_t rows[BLOCK];
+    memcpy(rows, open->rows, sizeof *rows * open->count);
+    left = 0;
+    for (size_t i = 0, count = open->count; i < count; i++) {
+        open->rows[left] = rows[i];
+        left += is_undecided(open->left[rows[i]]);
+    }
+    open->count = left;
 }
 
 static void apply_codes(const code_index *index, const double *column, size_t width,
                         undecided *open) {
-    size_t kept = 0;
+    size_t left = 0;
     for (size_t i = 0, count = open->count; i < count; i++) {
         uint32_t row = open->rows[i];
-        kept = narrow(open, kept, row, index->bins[entry_of(index, column[row * width])]);
+        left += narrow(open, row, index->bins[entry_of(index, column[row * width])]);
     }
-    open->count = kept;
+    drop_decided(open, left);
 }
 
 static void apply_amounts(const art_model *model, uint16_t cue, uint8_t tier, const double *column,
@@ -100,10 +114,10 @@ static void apply_amounts(const art_model *model, uint16_t cue, uint8_t tier, co
         for (size_t i = 0; i < count; i++)
             bins[i] += (values[i] >= low) & (values[i] <= high) ? bit : 0;
     }
-    size_t kept = 0;
+    size_t left = 0;
     for (size_t i = 0; i < count; i++)
-        kept = narrow(open, kept, open->rows[i], (art_set)(int64_t)bins[i]);
-    open->count = kept;
+        left += narrow(open, open->rows[i], (art_set)(int64_t)bins[i]);
+    drop_decided(open, left);
 }
 
 static void eliminate(const art_model *model, const code_index *indexes, const double *rows,
@@ -116,7 +130,7 @@ static void eliminate(const art_model *model, const code_index *indexes, const d
             uint16_t cue = order[step], table = art_table_of(model, cue);
             if (table == ART_NONE) {
                 apply_amounts(model, cue, tier, rows + cue, open);
-            } else if (!tier) {
+            } else if (!tier && indexes[table].eliminates) {
                 apply_codes(&indexes[table], rows + cue, width, open);
             }
         }
