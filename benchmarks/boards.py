@@ -1,6 +1,5 @@
 """Sizes and instruction counts on emulated boards, beside emlearn's on-device kNN."""
 
-import subprocess
 import tempfile
 import warnings
 from pathlib import Path
@@ -22,7 +21,7 @@ PROBES = Path(__file__).with_name("probes")
 SLOTS, NEIGHBOURS = 500, 1  # with three neighbours it is less accurate
 EMLEARN_RAM = SLOTS * (16 * 2 + 2 + 8)  # a point, its label and its distance
 TICKS_AN_INSTRUCTION = {"microbit": 1.024, "mps2": 1.6}  # with -icount shift=6
-TRACED, FEW_ROWS = 10, 500
+TRACED, FEW_ROWS = 3, 500
 
 
 def _table(name: str, kind: str, X: data.Array, y: data.Array) -> str:
@@ -107,9 +106,9 @@ def _traced(emulator: tuple[str, ...], program: Path, kernel: int) -> int:
     """Instructions a prediction: one line of the trace each, less those of starting up."""
     counts = []
     for n in (0, TRACED):
-        command = [*emulator, "-singlestep", "-d", "exec,nochain", program, str(kernel), str(n)]
-        trace = subprocess.run(command, stderr=subprocess.PIPE, check=True).stderr
-        counts.append(trace.count(b"\n"))
+        log = program.with_name("trace")
+        output_of(*emulator, "-singlestep", "-d", "exec,nochain", "-D", log, program, kernel, n)
+        counts.append(log.read_bytes().count(b"\n"))
     return (counts[1] - counts[0]) // TRACED
 
 

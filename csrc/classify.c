@@ -16,6 +16,7 @@ static art_status take_sample(const art_model *model, art_scratch *scratch, cons
 
 static void search(const art_model *model, art_scratch *scratch) {
     ART_LEARNER(&model->config, search)(model, scratch);
+    if (ART_PREDICT_ONLY) return;
     scratch->revision = art_revision(model);
     scratch->searched = true;
 }
@@ -33,7 +34,7 @@ art_status art_predict(const art_model *model, art_scratch *scratch, const void 
     }
     search(model, scratch);
     ART_LEARNER(&model->config, decide)(model, scratch);
-    scratch->decided = true;
+    if (!ART_PREDICT_ONLY) scratch->decided = true;
     *answer = scratch->answer;
     return ART_OK;
 }

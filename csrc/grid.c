@@ -92,7 +92,7 @@ static size_t encode_unusual(const art_model *model, art_scratch *scratch, uint1
     if (table != ART_NONE ? slot == ART_NONE
                           : value == ART_MISSING || !(axis->flags & ART_AXIS_SEEN)) {
         scratch->present--;
-        scratch->unsettled |= value != ART_MISSING;
+        scratch->unsettled |= !ART_PREDICT_ONLY && value != ART_MISSING;
     } else if (table == ART_NONE) {
         int32_t position = art_position(axis, value);
         uint32_t excess = ART_PREDICT_ONLY ? 0 : art_excess(axis, value, position);
@@ -133,9 +133,11 @@ static ART_INLINE size_t encode_usual(const art_model *model, art_scratch *scrat
 art_status art_encode(const art_model *model, art_scratch *scratch, const void *sample,
                       art_type type) {
     const bool wide = art_wide(&model->config);
-    scratch->excess = 0;
     scratch->present = model->config.n_inputs;
-    scratch->unsettled = scratch->searched = scratch->decided = scratch->remembered = false;
+    if (!ART_PREDICT_ONLY) {
+        scratch->excess = 0;
+        scratch->unsettled = scratch->searched = scratch->decided = scratch->remembered = false;
+    }
     for (size_t input = 0, feature = 0;; input++) {
         size_t from = input;
         if (!ART_FOR_SPEED || type != ART_FLOAT64) {

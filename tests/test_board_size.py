@@ -11,8 +11,8 @@ pytestmark = pytest.mark.slow
 def test_the_whole_core_compiles_without_a_warning(compiler, programs, tmp_path, monkeypatch):
     programs(compiler[0])
     monkeypatch.chdir(tmp_path)
-    sources = footprint.core_sources()
-    footprint.output_of(*compiler, *footprint.STRICT, "-c", *sources)
+    sources = [*footprint.core_sources(), *(footprint.ROOT / "firmware_bridge").glob("*.c")]
+    footprint.output_of(*compiler, *footprint.STRICT, f"-I{footprint.CORE}", "-c", *sources)
     assert len(list(tmp_path.glob("*.o"))) == len(sources)
 
 
@@ -23,3 +23,10 @@ def test_the_default_learner_fits_an_m0_with_no_heap_globals_or_libc(bits, progr
     assert found.code <= footprint.CODE_LIMIT, found.functions
     assert found.stack <= footprint.STACK_LIMIT, found.deepest_calls
     assert found.static_ram == 0
+
+
+@pytest.mark.parametrize("bits", [8, 16])
+def test_prediction_alone_fits_2_kb_of_an_m0(bits, programs):
+    programs(footprint.M0[0])
+    found = footprint.measure("predicting", bits)
+    assert found.code <= footprint.FROZEN_LIMIT, found.functions

@@ -16,11 +16,6 @@ void predicting(job *j) {
     art_predict(j->model, j->scratch, j->sample, ART_INT32, j->size, j->votes);
 }
 
-void ranking(job *j) {
-    predicting(j);
-    art_rank(j->model, j->scratch, j->votes, 2);
-}
-
 void learning(job *j) {
     art_init(&j->model, j->model_block, j->size, &j->config);
     art_init_scratch(&j->scratch, j->scratch_block, j->size, j->model);

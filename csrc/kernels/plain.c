@@ -7,7 +7,7 @@ static ART_INLINE uint32_t squared_distance(const art_model *model, uint16_t cat
     uint32_t distance = 0;
     for (size_t feature = model->n_features; feature--;) {
         uint32_t term = art_gap(art_get(box, feature), art_get(point, feature));
-        term = term * art_get(scales, feature).below >> (box.wide ? 15 : 0);
+        term = term * art_get(scales, feature).below >> (art_is_wide(box) ? 15 : 0);
         distance += term * term;
     }
     return distance;

@@ -4,7 +4,7 @@ import threading
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from .._core.container import FormatError
 from .._core.device import bytes_on_board, front_of, labels_in_use, shape_of
 from .._core.engine import CERTAIN, KERNELS, NONE, Floats
 from .._core.link import PAYLOAD, WIRE_TYPES, BoardError, BoardFullError, Command, Flag
-from ..models import Decision
+from ..models import Decision, Learner
 from ..models.labels import checked_label
 from ..models.model import as_json
 from ..models.state import State
@@ -106,6 +106,8 @@ class Board:
             engine.before_learning, engine.on_label = self._send_notes, self._name
             named = int.from_bytes(notes[:2], "little")
             self._shadow = image.model_from(notes, engine, range(named, held.label_limit))
+            learner = getattr(self._shadow, "model_", self._shadow)
+            learner._decision = partial(Learner._decision, learner)  # CBE's cues stay on the board
             self._texts, self._sent = image.unpack_notes(notes), self._vocabulary()
         return self._shadow
 

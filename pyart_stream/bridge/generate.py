@@ -193,6 +193,9 @@ def frozen_source(about: Description, block: bytes, names: bytes, scratch_bytes:
     return art_device_place_front(&pyart_model, {scratch_bytes});"""
     return f"""\
 {_common(about)}
+#if ART_PREDICT_ONLY && PYART_MODEL_MIN_CONFIDENCE
+#error "A minimum confidence needs art_rank, which ART_PREDICT_ONLY leaves out."
+#endif
 #if defined(__AVR__) || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "This CPU cannot read the model in place. Export it without --frozen."
 #endif

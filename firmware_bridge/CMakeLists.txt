@@ -1,0 +1,15 @@
+# add_subdirectory(path/to/firmware_bridge bridge), then link to art::bridge, which brings the core.
+cmake_minimum_required(VERSION 3.13)
+project(art_bridge C)
+
+if(NOT TARGET art::core)
+    add_subdirectory(../csrc core)
+endif()
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(art_bridge STATIC ${sources})
+add_library(art::bridge ALIAS art_bridge)
+target_include_directories(art_bridge PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(art_bridge PUBLIC art::core)
+if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
+    target_compile_options(art_bridge PRIVATE -ffunction-sections -fdata-sections)
+endif()
