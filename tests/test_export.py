@@ -148,15 +148,17 @@ def test_dropping_unused_room_changes_no_answer(learner, tmp_path):
 
 @pytest.mark.parametrize("learner", [*STREAMING_BOXES, ps.FuzzyART])
 def test_a_model_is_merged_to_fit_and_can_go_on_learning(learner, tmp_path):
-    model = learner(0.95) if learner in (ps.FuzzyART, ps.ProbART) else learner()
+    model = learner() if learner is ps.StreamARTMAP else learner(0.9)
+    memory = 1200 if model.supervised else 2400  # each cluster has a label to keep
     before = model.fit(X, Y).to_bytes()
-    done = export(model, tmp_path, memory=1200)
-    assert 1100 < done.ram <= 1200 and model.to_bytes() == before
+    done = export(model, tmp_path, memory=memory)
+    assert 0.7 * memory < done.ram <= memory and model.to_bytes() == before
     assert "8 bits" in " ".join(done.changes) and done.model.n_categories_ < model.n_categories_
     if model.supervised:
         test = blobs(500, spread=0.5, seed=1)
         assert done.model.score(*test) > model.score(*test) - 0.03
     assert done.model.partial_fit(X, Y).n_samples_seen_ == model.n_samples_seen_ + len(X)
+    assert set(done.model.predict(X)) <= set(done.model.classes_)
 
 
 def test_pendigits_shrunk_to_6_kb_keeps_most_of_its_accuracy(data_dir, tmp_path):

@@ -9,6 +9,8 @@ import pytest
 import pyart_stream as ps
 from pyart_stream.recognize.front_end import Features
 
+pytestmark = pytest.mark.portable
+
 
 class Padded(ps.FrontEnd):
     """A list of up to three numbers. It is also learned a little larger."""

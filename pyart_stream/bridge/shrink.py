@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._core import offline
-from .._core.device import bytes_if, refilled, resized, shape_of
+from .._core.device import bytes_if, labels_in_use, refilled, resized, shape_of
 from .._core.engine import NONE, Engine, Ids
 from .._core.offline import Boxes
 from ..models.clustering import starting_boxes
@@ -20,6 +20,7 @@ from ..recognize.recognizer import PICTURES
 from .image import Image, labels_of
 
 _SLACK = 16  # bytes by which the notes may grow when the parameters in them change
+_CLUSTER_LABEL_BYTES = 20  # its number as text and deflated, in the notes and the room for new ones
 _NARROW_TOP = 255
 
 
@@ -43,9 +44,12 @@ def shrink(
         changes.append("The pictures of examples were left out.")
         copy.texts["PARM"] = as_json(head).encode()
 
-    extra = needs(copy) - copy.engine.nbytes + _SLACK
+    bare = Image(copy.model())
+    if old.learner == "cluster":  # their labels are counted with the categories that stay
+        bare.texts["LABL"] = as_json({"labels": [None] * copy.engine.label_limit}).encode()
+    extra = needs(bare) - copy.engine.nbytes + _SLACK
     limits = _limits(copy, memory - extra, widths)
-    if (least := bytes_if(copy.engine, **limits) + extra) > memory:
+    if (least := _bytes_within(copy.engine, limits) + extra) > memory:
         raise ValueError(f"This model needs at least {least:,} bytes, and there are {memory:,}.")
     new, before = old._replace(**limits), copy.engine  # type: ignore[arg-type]
     if new.max_classes != old.max_classes:
@@ -63,9 +67,12 @@ def shrink(
         if new.bits != old.bits:
             changes.append(f"Its cells have {new.bits} bits, not {old.bits}.")
         if copy.engine.count != before.count:
-            changes.append(
-                f"Its {before.count:,} categories were merged into {copy.engine.count:,}."
-            )
+            how = "cut to the busiest" if old.learner == "cluster" else "merged into"
+            changes.append(f"Its {before.count:,} categories were {how} {copy.engine.count:,}.")
+        if old.learner == "cluster":
+            kept = set(labels_in_use(copy.engine))
+            labels = [id_ if id_ in kept else None for id_ in range(copy.engine.label_limit)]
+            copy.texts["LABL"] = as_json({"labels": labels}).encode()
         changes.append(
             f"It answers as before on {agreement:.1%} of synthetic samples from its old boxes."
         )
@@ -77,23 +84,28 @@ def shrink(
     return Shrunk(Image(copy.model()).model(), changes)
 
 
+def _bytes_within(engine: Engine, limits: dict[str, int]) -> int:
+    labelled = limits["max_categories"] if shape_of(engine).learner == "cluster" else 0
+    return bytes_if(engine, **limits) + _CLUSTER_LABEL_BYTES * labelled
+
+
 def _limits(copy: Image, room: int, widths: Sequence[int]) -> dict[str, int]:
     """The best config that fits, or else the smallest."""
     engine, shape = copy.engine, shape_of(copy.engine)
 
     def most(name: str, least: int, limits: dict[str, int]) -> dict[str, int]:
         sizes = range(least, max(getattr(shape, name), least) + 1)
-        fitting = bisect_right(sizes, room, key=lambda n: bytes_if(engine, **limits, **{name: n}))
+        fitting = bisect_right(sizes, room, key=lambda n: _bytes_within(engine, limits | {name: n}))
         return limits | {name: sizes[max(fitting - 1, 0)]}
 
     classes = max(len(labels_of(copy.texts)), 2)
     if not shape.bits:
         return most("max_classes", classes, {})
-    fewest = 2 if shape.learner == "cluster" else max(len(set(offline.get_boxes(engine).labels)), 2)
+    fewest = 2 if shape.learner == "cluster" else max(len(labels_in_use(engine)), 2)
     tables = {"max_classes": min(classes, shape.max_classes)} if shape.max_classes else {}
     for bits in sorted({shape.bits, 8} & set(widths) or widths, reverse=True):
         limits = most("max_categories", fewest, {"bits": bits, **tables})
-        if limits["max_categories"] >= engine.count and bytes_if(engine, **limits) <= room:
+        if limits["max_categories"] >= engine.count and _bytes_within(engine, limits) <= room:
             break
     return limits
 

@@ -1,0 +1,32 @@
+"""What must hold on every CPU. test_raspberry_pi.py runs the marked tests in ARM Pythons."""
+
+import hashlib
+import os
+import platform
+
+import pytest
+
+import pyart_stream as ps
+from benchmarks import data
+from pyart_stream.bridge import export
+
+pytestmark = pytest.mark.portable
+
+
+def pendigits_digest():
+    split = data.pendigits()
+    model = ps.StreamARTMAP().fit(split.X, split.y)
+    return hashlib.sha256(model.to_bytes()).hexdigest(), model.kernel_
+
+
+def test_all_of_pendigits_gives_the_same_bytes_as_plain_c_or_another_machine(data_dir, monkeypatch):
+    digest, kernel = pendigits_digest()
+    assert kernel == "neon" or platform.machine() not in ("aarch64", "armv7l")
+    monkeypatch.setenv("PYART_KERNEL", "plain")
+    assert digest == (os.environ.get("PYART_PENDIGITS_DIGEST") or pendigits_digest()[0])
+
+
+def test_the_package_carries_the_sources_that_an_export_needs(tmp_path):
+    export(ps.StreamARTMAP().fit([[0], [1]], ["a", "b"]), tmp_path, arduino=True)
+    for name in ("src/art.h", "src/art_dsp.c", "src/art_bridge.c", "examples/Bridge/Bridge.ino"):
+        assert (tmp_path / name).stat().st_size > 200
