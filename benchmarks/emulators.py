@@ -1,5 +1,6 @@
 """Builds firmware and runs it on emulated boards, for the tests and the benchmarks."""
 
+import json
 import re
 import socket
 import subprocess
@@ -40,12 +41,25 @@ class CortexM(NamedTuple):
     port: str
     monitor: Path
 
-    def reset(self) -> None:
+    def _ask(self, command: str, until: str, **arguments: object) -> None:
+        requests = (
+            {"execute": "qmp_capabilities"},
+            {"execute": command, "arguments": arguments, "id": "done"},
+        )
         with socket.socket(socket.AF_UNIX) as monitor, monitor.makefile("rw") as lines:
             monitor.connect(str(self.monitor))
-            lines.write('{"execute": "qmp_capabilities"}{"execute": "system_reset"}\n')
+            lines.write("\n".join(map(json.dumps, requests)))
             lines.flush()
-            next(line for line in lines if '"RESET"' in line)
+            next(line for line in lines if until in line)
+
+    def reset(self) -> None:
+        self._ask("system_reset", '"RESET"')
+
+    def deepest_stack(self, top: int, room: int) -> int:
+        """The bytes below `top` that the stack has reached, since RAM starts as zeros."""
+        dump = self.monitor.with_name("stack")
+        self._ask("memsave", '"done"', val=top - room, size=room, filename=str(dump))
+        return len(dump.read_bytes().lstrip(b"\0"))
 
 
 @contextmanager

@@ -12,11 +12,12 @@ from samples import blobs
 import pyart_stream as ps
 from benchmarks import data, emulators
 from pyart_stream.bridge import Board, export
-from pyart_stream.bridge.export import export_library
+from pyart_stream.bridge.export import STACK_BYTES, export_library
 from pyart_stream.cli.group import commands
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::pyart_stream.CapacityWarning")]
 
+RAM_ENDS, STACK_ROOM = {"microbit": 0x20004000, "mps2": 0x20100000}, 1280
 PATIENCE = 60  # seconds, for a machine under load
 SPARE_STACK = 40  # bytes on an Uno, for an interrupt at the deepest point
 
@@ -87,6 +88,7 @@ def test_every_streaming_learner_and_a_front_end_give_the_hosts_bytes(board, fir
                 assert remote.feed(boards.waves(260), "second")
                 ps.SensorStream(host).feed(boards.waves(260), "second")
                 assert remote.pull().to_bytes() == host.to_bytes()
+        assert 400 < device.deepest_stack(RAM_ENDS[board], STACK_ROOM) <= STACK_BYTES
 
 
 def test_an_exported_model_starts_on_an_m0_goes_on_learning_and_comes_back(programs, tmp_path):

@@ -271,8 +271,8 @@ def test_push_shrinks_a_model_only_when_asked(plug_in, tmp_path):
 @pytest.mark.slow
 def test_power_cuts_and_random_requests_under_sanitizers(programs, tmp_path):
     programs("cc")
-    sources = ROOT / "tests/c/test_bridge.c", ROOT / "csrc/host/batch.c"
-    printed = output_of(boards.build(tmp_path / "test", *sources, *boards.SANITIZED, "-lm"))
+    source = ROOT / "tests/c/test_bridge.c"
+    printed = output_of(boards.build(tmp_path / "test", source, *boards.SANITIZED))
     counts = {name: int(count) for name, count in map(str.split, printed.splitlines())}
     assert min(counts["flash_cuts"], counts["eeprom_cuts"]) > 1000
     assert counts["replies"] > 80_000

@@ -17,6 +17,7 @@ from pyart_stream.cli.group import commands
 pytestmark = pytest.mark.filterwarnings("ignore::pyart_stream.CapacityWarning")
 
 X, Y = blobs(600, spread=0.5)
+AS_M0 = "-mcpu=cortex-m0 -Os"  # on the board that has the RAM for any model
 FORMS = pytest.mark.parametrize("frozen", [False, True], ids=["learning", "frozen"])
 
 
@@ -190,7 +191,7 @@ def test_the_printed_sizes_bound_the_m0_firmware(front_end, programs, tmp_path):
     else:
         model.fit([[1, "red"]], ["a"])
     done = export(model, tmp_path)
-    elf = emulators.build_cortex_m("microbit", tmp_path / "m0.elf", MODEL=tmp_path)
+    elf = emulators.build_cortex_m("mps2", tmp_path / "m0.elf", MODEL=tmp_path, CFLAGS=AS_M0)
     text, variables, bss = map(int, output_of("arm-none-eabi-size", elf).split()[6:9])
     assert 0.75 * done.code < text + variables - done.flash <= done.code
     assert 0 < variables + bss - done.ram < 200  # the bridge and the storage hooks

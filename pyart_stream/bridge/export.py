@@ -17,7 +17,7 @@ _ROW_TYPE = WIRE_TYPES["<f4"]
 _DEVICE_BYTES = 96  # an art_device on a 32-bit CPU, rounded up
 _SLOT_HEADER_BYTES = 16  # with the padding of the last write
 # What tests/test_export.py finds with any learner, rounded up. Learning includes the bridge.
-_STACK_BYTES = 1000
+STACK_BYTES = 1000
 _CODE_BYTES = {True: 6000, False: 20_000}
 _FRONT_CODE_BYTES = {None: 0, "window": 5000, "gesture": 5000, "ink": 7000}
 _ONLY_FOR_LEARNING = ("bridge", "link", "store")
@@ -105,7 +105,7 @@ def export(
     sources.write_folder(Path(folder), _as_library(files) if arduino else files)
     code = _CODE_BYTES[frozen] + _FRONT_CODE_BYTES[about.front and about.front.kind]
     slot = 0 if frozen else len(file) + _SLOT_HEADER_BYTES
-    return Exported(model, changes, ram, flash, _STACK_BYTES, code, slot)
+    return Exported(model, changes, ram, flash, STACK_BYTES, code, slot)
 
 
 def _as_library(files: dict[str, str]) -> dict[str, str]:

@@ -5,7 +5,6 @@
 #include "bridge.h"
 #include "fixed.h"
 #include "flash.h"
-#include "host/batch.h"
 
 #define INPUTS 4
 #define MEMORY_BYTES 2048
@@ -20,14 +19,17 @@ typedef struct {
     size_t length;
 } snapshot;
 
+static int append(void *context, void *bytes, size_t n) {
+    snapshot *copy = context;
+    assert(copy->length + n <= FILE_ROOM);
+    memcpy(copy->bytes + copy->length, bytes, n);
+    copy->length += n;
+    return 0;
+}
+
 static snapshot snapshot_of(const art_device *device) {
     snapshot copy = {{0}, 0};
-    art_buffer buffer = {copy.bytes, sizeof copy.bytes, 0};
-    art_file file;
-    art_open_buffer(&file, false, &buffer);
-    buffer.at = 0;
-    if (device->model) assert(art_device_write(device, file.move, &buffer) == ART_OK);
-    copy.length = buffer.at;
+    if (device->model) assert(art_device_write(device, append, &copy) == ART_OK);
     return copy;
 }
 

@@ -32,6 +32,10 @@ static unsigned static_end;
 
 static avr_irq_t *uart(int line) { return avr_io_getirq(avr, AVR_IOCTL_UART_GETIRQ('0'), line); }
 
+static avr_irq_t *pin(unsigned number) {
+    return avr_io_getirq(avr, AVR_IOCTL_IOPORT_GETIRQ('D'), (int)number);
+}
+
 static void on_uart(avr_irq_t *irq, uint32_t value, void *context) {
     (void)context;
     uint8_t byte = (uint8_t)value;
@@ -47,6 +51,7 @@ static void start(void) {
     avr_ioctl(avr, AVR_IOCTL_UART_SET_FLAGS('0'), &flags);
     memset(avr->data + RAM_START, PAINT, avr->ramend + 1u - RAM_START);
     accepting = 1;
+    for (unsigned n = 0; n < 8; n++) pin(n)->value = 0; /* as a reset leaves the register */
 }
 
 static void obey(const char *line) {
@@ -56,7 +61,7 @@ static void obey(const char *line) {
     } else if (sscanf(line, "digital %u %u", &which, &value) == 2 && which < 8) {
         avr_ioport_external_t held = {.name = 'D', .mask = 1u << which, .value = value << which};
         avr_ioctl(avr, AVR_IOCTL_IOPORT_SET_EXTERNAL('D'), &held); /* overrides the pull-up */
-        avr_raise_irq(avr_io_getirq(avr, AVR_IOCTL_IOPORT_GETIRQ('D'), (int)which), value);
+        avr_raise_irq(pin(which), value);
     } else if (sscanf(line, "wait %u", &value) == 1) {
         waiting_until = avr->cycle + (avr_cycle_count_t)value * (CLOCK / 1000);
     } else if (!strcmp(line, "reset\n")) {
