@@ -16,9 +16,9 @@ from .shrink import shrink
 _ROW_TYPE = WIRE_TYPES["<f4"]
 _DEVICE_BYTES = 96  # an art_device on a 32-bit CPU, rounded up
 _SLOT_HEADER_BYTES = 16  # with the padding of the last write
-# What tests/test_export.py finds with any learner, rounded up. Learning includes the bridge.
+# Measured with the largest learner, rounded up, and checked by the tests. Learning includes the bridge.
 STACK_BYTES = 1000
-_CODE_BYTES = {True: 6000, False: 20_000}
+_CODE_BYTES = {True: 6000, False: 18_500}
 _FRONT_CODE_BYTES = {None: 0, "window": 5000, "gesture": 5000, "ink": 7000}
 _ONLY_FOR_LEARNING = ("bridge", "link", "store")
 _INK_CHANNELS = Columns(3, ("x", "y", "pen"), {})
