@@ -1,5 +1,6 @@
 """Sizes and instruction counts on emulated boards, beside emlearn's on-device kNN."""
 
+import re
 import tempfile
 import warnings
 from pathlib import Path
@@ -21,7 +22,7 @@ PROBES = Path(__file__).with_name("probes")
 SLOTS, NEIGHBOURS = 500, 1  # with three neighbours it is less accurate
 EMLEARN_RAM = SLOTS * (16 * 2 + 2 + 8)  # a point, its label and its distance
 TICKS_AN_INSTRUCTION = {"microbit": 1.024, "mps2": 1.6}  # with -icount shift=6
-TRACED, FEW_ROWS = 3, 500
+TRACED, FEW_ROWS = 5, 500
 
 
 def _table(name: str, kind: str, X: data.Array, y: data.Array) -> str:
@@ -103,12 +104,16 @@ def sketches(folder: Path) -> None:
 
 
 def _traced(emulator: tuple[str, ...], program: Path, kernel: int) -> int:
-    """Instructions a prediction: one line of the trace each, less those of starting up."""
+    """Instructions a prediction: those of each block that ran, less those of starting up."""
     counts = []
     for n in (0, TRACED):
         log = program.with_name("trace")
-        output_of(*emulator, "-singlestep", "-d", "exec,nochain", "-D", log, program, kernel, n)
-        counts.append(log.read_bytes().count(b"\n"))
+        output_of(*emulator, "-d", "in_asm,exec,nochain", "-D", log, program, kernel, n)
+        trace = log.read_text()
+        blocks = re.findall(r"^IN:.*\n0x(\w+):((?:.+\n)+)", trace, re.MULTILINE)
+        lengths = {int(address, 16): listing.count("\n") for address, listing in blocks}
+        runs = re.findall(r"^Trace .*\[\w+/(\w+)/", trace, re.MULTILINE)
+        counts.append(sum(lengths[int(address, 16)] for address in runs))
     return (counts[1] - counts[0]) // TRACED
 
 

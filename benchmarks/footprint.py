@@ -72,11 +72,13 @@ def measure(entry: str, bits: int = 16) -> Footprint:
             ROOT / "firmware_bridge/ports/cortex_m/memory.c",
             "-lgcc",
         )
-        text, data, bss = map(int, output_of("arm-none-eabi-size", elf).split()[6:9])
+        code = int(output_of("arm-none-eabi-size", elf).split()[6])
         listing = output_of("arm-none-eabi-objdump", "-d", elf)
         symbols = output_of("arm-none-eabi-nm", "--size-sort", "-r", elf).splitlines()
-    functions = {name: int(size, 16) for size, _, name in map(str.split, symbols)}
-    return Footprint(text + data, data + bss, *deepest_stack(listing, entry), functions)
+    sizes = [(name, kind, int(size, 16)) for size, kind, name in map(str.split, symbols)]
+    variables = sum(size for _, kind, size in sizes if kind in "bBdD")
+    functions = {name: size for name, _, size in sizes}
+    return Footprint(code, variables, *deepest_stack(listing, entry), functions)
 
 
 def main() -> None:

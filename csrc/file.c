@@ -61,7 +61,7 @@ void art_file_u32(art_file *file, uint32_t *field) { transfer_integer(file, fiel
 void art_file_u64(art_file *file, uint64_t *field) { transfer_integer(file, field, 8); }
 
 uint16_t art_file_cell(art_file *file, uint16_t cell, bool wide) {
-    uint8_t little[2] = {(uint8_t)cell, wide ? (uint8_t)(cell >> 8) : 0};
+    uint8_t little[2] = {(uint8_t)cell, (uint8_t)(wide ? cell >> 8 : 0)};
     art_file_bytes(file, little, wide ? 2 : 1);
     return file->status ? 0 : (uint16_t)(little[0] | (unsigned)little[1] << 8);
 }

@@ -30,10 +30,9 @@ def programs():
     return need
 
 
-@pytest.hookimpl(wrapper=True)
+@pytest.hookimpl(hookwrapper=True)  # the style that Debian's pytest, on a Pi, knows too
 def pytest_runtest_makereport():
-    report = yield
+    report = (yield).get_result()
     if report.skipped and os.environ.get("CI"):
         report.outcome = "failed"
         report.longrepr = f"a skip fails in CI: {report.longrepr}"
-    return report
