@@ -8,7 +8,6 @@
 #define BRISK 6       /* a step at least this part of the longest is brisk */
 #define JITTER 2      /* times its swing, which the path of noise exceeds */
 #define LEEWAY 50     /* a variant lies this part of the path plus the swing higher or lower */
-#define SIZE_LEEWAY 3 /* times as far in its sizes */
 #define WHOLE 5       /* or is larger or smaller by one such part */
 #define MISSING_BITS UINT32_C(0x7FC00000)
 
@@ -121,11 +120,11 @@ static void describe_channel(const art_gesture *gesture, uint16_t c, uint32_t pa
         int32_t value = rest + sum * gain / (PROBES * WHOLE) + shift;
         *features++ = float_bits(art_offset(channel->origin, value, unit));
     }
-    const int32_t swing = (int32_t)moved.swing * gain / WHOLE + SIZE_LEEWAY * shift;
+    const int32_t swing = (int32_t)moved.swing * gain / WHOLE + shift;
     *features++ = float_bits(art_number_of(art_root((art_amount){ART_MAX(swing, 0), unit})));
     /* The path beyond once there and back tells a shake, which the points average away. */
     const int32_t wiggle = ((int32_t)moved.path - 2 * (int32_t)moved.swing) * gain / WHOLE;
-    *features = float_bits(art_number_of((art_amount){wiggle + SIZE_LEEWAY * shift, unit}));
+    *features = float_bits(art_number_of((art_amount){wiggle + shift, unit}));
 }
 
 uint16_t art_gesture_feature_count(const art_front *front) {
