@@ -2,13 +2,15 @@
  * Stretches are equal in distance travelled, not in time, so speed and pauses do not count. */
 #include "gesture_state.h"
 
-#define STEP_SHIFT 11 /* so that the steps of all channels add up within 32 bits */
-#define PROBES 4      /* averaged for one point */
-#define TRIM 16       /* this part of the path is left off at each end */
-#define BRISK 6       /* a step at least this part of the longest is brisk */
-#define JITTER 2      /* times its swing, which the path of noise exceeds */
-#define LEEWAY 50     /* a variant lies this part of the path plus the swing higher or lower */
-#define WHOLE 5       /* or is larger or smaller by one such part */
+#define STEP_SHIFT 11   /* so that the steps of all channels add up within 32 bits */
+#define PROBES 4        /* averaged for one point */
+#define TRIM 16         /* this part of the path is left off at each end */
+#define BRISK 6         /* a step at least this part of the longest is brisk */
+#define JITTER 2        /* times its swing, which the path of noise exceeds */
+#define LEEWAY 50       /* a variant lies this part of the path plus the swing higher or lower */
+#define WHOLE 4         /* or is larger or smaller by one such part */
+#define HEIGHT_SHIFT 12 /* these keep a quotient precise and within 31 bits */
+#define ROOT_SHIFT 4
 #define MISSING_BITS UINT32_C(0x7FC00000)
 
 typedef struct {
@@ -112,16 +114,27 @@ static void describe_channel(const art_gesture *gesture, uint16_t c, uint32_t pa
     const uint32_t pace = (path - path / TRIM * 2) / gesture->points / PROBES;
     uint32_t distance = path / TRIM + pace / 2;
     walk at = {0, path ? step_at(gesture, 0) : 0, 0};
+    int32_t *points = (int32_t *)features, last = 0;
     for (uint16_t point = 0; point < gesture->points; point++) {
         int32_t sum = 0;
         for (uint8_t probe = 0; probe < PROBES; probe++, distance += pace) {
             sum += value_at(gesture, slots, &at, distance) - rest;
         }
-        int32_t value = rest + sum * gain / (PROBES * WHOLE) + shift;
-        *features++ = float_bits(art_offset(channel->origin, value, unit));
+        points[point] = last = sum * gain / (PROBES * WHOLE);
     }
-    const int32_t swing = (int32_t)moved.swing * gain / WHOLE + shift;
-    *features++ = float_bits(art_number_of(art_root((art_amount){ART_MAX(swing, 0), unit})));
+    /* Over the root of the swing, shape counts for more than size, yet a channel that barely
+     * moves stays small. */
+    const int32_t swing = (int32_t)moved.swing * gain / WHOLE;
+    const art_amount root = art_root((art_amount){swing, unit});
+    const int32_t divisor = (int32_t)root.mantissa >> ROOT_SHIFT;
+    for (uint16_t point = 1; point < gesture->points; point++) {
+        int32_t height = (*points++ - last + shift) * (1 << HEIGHT_SHIFT) / ART_MAX(divisor, 1);
+        int exponent = unit - HEIGHT_SHIFT - ROOT_SHIFT - root.exponent;
+        *features++ = float_bits(art_number_of((art_amount){divisor ? height : 0, exponent}));
+    }
+    *features++ = float_bits(art_offset(channel->origin, rest + last + shift, unit));
+    *features++ =
+        float_bits(art_number_of(art_root((art_amount){ART_MAX(swing + shift, 0), unit})));
     /* The path beyond once there and back tells a shake, which the points average away. */
     const int32_t wiggle = ((int32_t)moved.path - 2 * (int32_t)moved.swing) * gain / WHOLE;
     *features = float_bits(art_number_of((art_amount){wiggle + shift, unit}));

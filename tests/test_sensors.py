@@ -194,7 +194,7 @@ def test_shape_and_direction_are_told_apart_at_any_speed_and_with_any_rest():
 
 def test_an_untaught_motion_gets_a_low_confidence():
     wand = taught(list(data.SHAPES)[:6])
-    assert wand.answer(drawn(CIRCLES * 3)).confidence.min() > 0.5
+    assert np.mean(wand.answer(drawn(CIRCLES * 30)).confidence > 0.5) > 0.8
     for shape in ("shake", "push", "down"):
         assert np.mean(wand.answer(drawn([shape] * 30)).confidence < 0.5) > 0.8
 

@@ -44,7 +44,7 @@ class Gesture(SensorFrontEnd):
 
     @property
     def aspects(self) -> tuple[str, ...]:
-        return (*(f"point {point + 1}" for point in range(self.points)), "swing", "wiggle")
+        return (*(f"point {point}" for point in range(1, self.points)), "end", "swing", "wiggle")
 
     def cutter(self, channels: int) -> Cutter:
         return _GestureCutter(GestureCore(channels, **self._shape()), LONGEST * (self.rest + 1))
