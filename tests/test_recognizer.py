@@ -41,7 +41,7 @@ def new(request):
 def test_it_answers_as_a_model_does(new):
     recognizer = new()
     assert recognizer.predict_one(X[0]) is None
-    with pytest.raises(ps.NotFittedError):
+    with pytest.raises(ValueError, match="learned nothing yet"):
         recognizer.predict(X)
     assert recognizer.fit(X, Y).score(X, Y) == 1
     assert recognizer.classes_.tolist() == sorted(Y)
