@@ -158,6 +158,13 @@ def test_compacting_drops_a_column_of_noise_and_survives_missing_values():
     assert {each.feature for rule in rules.rules() for each in rule.conditions} == {"x1"}
 
 
+def test_compacting_keeps_each_value_of_a_text_column_that_decides_the_class():
+    rng = np.random.default_rng(0)
+    X = np.stack([rng.choice(list("abcdef"), 300), rng.choice(list("xyz"), 300)], axis=1)
+    rules = ps.StreamARTMAP().fit(X, X[:, 0]).compact(6).rules()
+    assert sorted(rule.sentence for rule in rules) == [f"IF x1 = {c} THEN {c}" for c in "abcdef"]
+
+
 def test_a_model_with_few_enough_rules_compacts_to_itself():
     X, y = circle()
     model = ps.FuzzyARTMAP().fit(X, y)

@@ -113,10 +113,6 @@ def tuned(
                 opened = needless(sides / softness, points[rows] / softness, distances, own)
                 free &= ~opened
                 sides = np.where(opened, np.array([0, top], np.float32), sides)
-            if step == OPENING_STEPS[0]:
-                codes = categorical[moving]
-                sides[:, codes] = (sides[:, codes] >= top / 8) * [0, top]
-                free[:, codes] = False
         else:
             # A box is drawn to, or pushed from, a sample along the sides that the sample is beyond.
             pull = (1 + COVERAGE) * _soft_min(np.where(own, distances, np.inf)) - _soft_min(
@@ -139,6 +135,10 @@ def tuned(
             sides = (sides + pace * free * momentum / (np.sqrt(power) + _TINY)).clip(0, top)
             crossed = sides[..., 0] > sides[..., 1]
             sides[crossed] = sides[crossed].mean(axis=1, keepdims=True)
+        if step + 1 == OPENING_STEPS[0]:  # or the opening would count on sides that this drops
+            codes = categorical[moving]
+            sides[:, codes] = (sides[:, codes] >= top / 8) * [0, top]
+            free[:, codes] = False
         boxes.cells[:, moving] = np.rint(sides)
         offline.set_boxes(workbench, workbench, boxes)
     return boxes
