@@ -110,3 +110,9 @@ def test_a_block_of_rows_is_decided_as_each_is_alone(seed, classes, bins):
     X[rng.random(X.shape) < 0.3] = np.nan
     model = ps.CBE(bins, categorical=[1, 2]).fit(X[:700], y[:700])
     assert model.predict(X * 2).tolist() == [model.predict_one(x) for x in X * 2]
+
+
+@pytest.mark.parametrize("bins", ["nested", "range", "trimmed", "overlap"])
+def test_a_model_that_saw_only_empty_rows_has_no_bins(bins):
+    model = ps.CBE(bins).fit([[None, None]], ["a"])
+    assert [cue.bins for cue in model.rules()] == [[], []]
