@@ -198,6 +198,19 @@ def test_the_compact_command_saves_rules_that_run_uses_frozen(cli):
     assert "would be lost" in cli("compact full.art --max-rules 5 -o full.art", status=2)
 
 
+def test_rows_with_no_label_do_not_count_as_mistakes_of_the_rules(cli):
+    cli("train days.csv --model full.art")
+    clean = cli("compact full.art days.csv --max-rules 5 -o few.art")
+    Path("more.csv").write_text(Path("days.csv").read_text() + "\n3,990,sun,?" * 200)
+    assert cli("compact full.art more.csv --max-rules 5 -o few.art") == clean
+
+
+def test_clusters_are_compacted_on_rows_with_no_labels():
+    X = blobs(200, features=2, spread=0.1)[0]
+    model = ps.FuzzyART().fit(X)
+    assert model.compact(model.n_categories_, X).accuracy_ == 1
+
+
 @pytest.mark.parametrize("algorithm", ["stream", "micro", "cbe", "cluster"])
 def test_the_plot_command_draws_each_kind_of_model(cli, algorithm):
     pytest.importorskip("matplotlib")

@@ -45,14 +45,19 @@ def read_rules(
         )
 
 
-def known_rows(state: State, X: Any, y: Any) -> tuple[Floats, Ids]:
-    """Rows for the core, and each one's label id: NONE for a class that the model does not have."""
-    rows = state.prepare(as_table(X), None)
-    labels = as_coded(y, len(rows))
-    ids = np.array([*(state.labels.ids.get(label, NONE) for label in labels.values), NONE])
-    if not (ids[labels.codes] != NONE).any():
+def known_rows(model: Learner, X: Any, y: Any) -> tuple[Floats, Ids]:
+    """The labelled rows for the core, and their label ids: NONE for a class that the model lacks.
+
+    A model that clusters gives the labels itself.
+    """
+    state, table = model._fitted(), as_table(X)
+    rows = state.prepare(table, None)
+    given = y if model.supervised else model.predict(table)
+    codes, values = as_coded(given, len(rows), may_be_absent=True)
+    ids = np.array([state.labels.ids.get(label, NONE) for label in values])[codes[codes >= 0]]
+    if not (ids != NONE).any():
         raise ValueError("No row has a label that this model knows.")
-    return rows, ids[labels.codes].astype(np.uint16)
+    return rows[codes >= 0], ids.astype(np.uint16)
 
 
 class BoxLearner(BoxModel, Learner):
@@ -122,7 +127,7 @@ class BoxLearner(BoxModel, Learner):
         threshold = number("threshold", threshold, 0, 1)
         pruned = copy.deepcopy(self)
         state = pruned._fitted()
-        rows, truth = known_rows(state, X, y)
+        rows, truth = known_rows(pruned, X, y)
         for engine in state.engine.parts:
             labels = offline.get_boxes(engine).labels
             votes = engine.run(rows, None, 0)

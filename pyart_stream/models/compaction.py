@@ -131,7 +131,7 @@ def compact(source: BoxLearner, max_rules: int, X: Any, y: Any) -> RuleSet:
         raise ValueError("This model has no rules to compact.")
     if whole("max_rules", max_rules, 1, MAX_CATEGORIES) < len(classes):
         raise ValueError(f"max_rules is {max_rules}, but {len(classes)} classes need a rule each.")
-    if (X is None) != (y is None):
+    if source.supervised and (X is None) != (y is None):
         raise ValueError("Pass both X and y, or neither.")
     unchanged = _as_it_is(source, max_rules)
     if unchanged and X is None:
@@ -146,7 +146,7 @@ def compact(source: BoxLearner, max_rules: int, X: Any, y: Any) -> RuleSet:
     samples = synthetic_samples(teacher, grid, count, rng)
     truth, seen = answers_to(teacher, samples), int(own.hits.sum())
     if X is not None:
-        rows, ids = known_rows(state, X, y)
+        rows, ids = known_rows(source, X, y)
         usable = np.flatnonzero(np.isin(ids, classes) & ~np.isnan(rows).all(axis=1))
         chosen = rng.permutation(usable)[:room]
         unshown = ~np.isin(truth, ids[chosen])  # a class that the data lacks keeps its samples
