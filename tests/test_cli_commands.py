@@ -436,3 +436,12 @@ def test_the_mushroom_file_works_as_it_is(data_dir):
     figures = json.loads(cli(["evaluate", path, "--label", "first", "--json"]).stdout)
     assert figures["rows"] == 8124
     assert figures["prequential_accuracy"] > 0.99
+
+
+def test_a_regressor_is_described_but_takes_no_rows():
+    ps.FuzzyARTMAPRegressor().fit([[1, 1], [9, 9]], [0.5, 4.5]).save("m.art")
+    assert "regressor" in cli("info m.art").stdout
+    assert "THEN 4.5" in cli("rules m.art").stdout
+    assert "no class" in cli("forget m.art low", status=1).stderr
+    for command in ("run", "train"):
+        assert "is a regressor" in cli(f"{command} in.csv --model m.art", TABLE, status=2).stderr

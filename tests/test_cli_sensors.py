@@ -167,3 +167,13 @@ def test_no_window_spans_a_reconnect(monkeypatch):
     sensor, model = Sensor(monkeypatch), ps.Recognizer(ps.Window(32, 1))
     sensor.teach(model, sensor.chunks(hum(1, 30), 100), sensor.chunks(hum(1, 34), 100))
     assert model.n_samples_seen_ == 2  # the first line after opening may be partial
+
+
+def test_a_window_model_is_compacted_and_drawn_with_its_files():
+    pytest.importorskip("matplotlib")
+    cli("train in.csv --window 32 --model m.art", MOTOR)
+    assert "100.00%" in cli("compact m.art in.csv --max-rules 2 -o few.art").stdout
+    cli("plot m.art in.csv --kind confusion -o picture")
+    assert Path("picture").read_bytes().startswith(b"\x89PNG")
+    cli("train in.csv --window 32 --algorithm cbe --model cues.art")
+    assert "cannot be compacted" in cli("compact cues.art --max-rules 2 -o no.art", status=2).stderr

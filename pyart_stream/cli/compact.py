@@ -6,8 +6,9 @@ import click
 from ..models import ModelLock, RuleSet
 from ..recognize import load
 from ..streams import OptionError
+from ..streams.learning import learner_of
 from ..streams.messages import counted, printable
-from .options import MODEL_FILE, is_unused, label_options, read_whole
+from .options import MODEL_FILE, is_unused, label_options, load_taught, read_whole
 
 
 @click.command("compact")
@@ -33,9 +34,9 @@ def command(
     Example:
       pyart-stream compact walk.art monday.csv --max-rules 12 -o rules.art
     """
-    model = load(path)
-    if not hasattr(model, "compact"):
-        raise OptionError(f"{path} holds the {model.algorithm} learner, which cannot be compacted.")
+    model = load_taught(path)
+    if not hasattr(learner_of(model), "compact"):
+        raise OptionError(f"{path} cannot be compacted: it is not one classifier with boxes.")
     with ModelLock(output):
         if not is_unused(output) and load(output).algorithm != RuleSet.algorithm:
             raise OptionError(f"{output} holds a model that would be lost. Choose another name.")

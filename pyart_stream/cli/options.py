@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 
 import click
 
-from ..models import ALGORITHMS, Learner, ModelLock, learner_class
+from ..models import ALGORITHMS, FuzzyARTMAPRegressor, Learner, ModelLock, learner_class
 from ..models.table import Coded, Table
 from ..recognize import load
 from ..recognize.ink import InkFrontEnd
 from ..recognize.sensor import SensorFrontEnd
-from ..streams import OptionError, Source, open_source
+from ..streams import InputError, OptionError, Source, open_source
 from ..streams.file_labels import files_in, label_from
 from ..streams.learning import Feed, learner_of
 from ..streams.messages import listed, printable, quoted
@@ -141,7 +141,16 @@ def open_model(path: Path | None, writing: bool, options: Options) -> Iterator[L
         yield front_ends.with_front_end(model, options, saved)
 
 
+def load_taught(path: Path) -> Any:
+    model = load(path)
+    if not model.n_categories_:
+        raise InputError(f"{path} has learned nothing, so it has no rules.")
+    return model
+
+
 def open_feed(model: Learner, options: Options, **request: Any) -> Feed:
+    if isinstance(model, FuzzyARTMAPRegressor):
+        raise OptionError("The model is a regressor, which takes rows only from Python.")
     if options["given_label"]:
         request["guess_label"] = False
     chosen = {name: options[name] for name in ("columns", "ignore")}
@@ -157,9 +166,11 @@ def open_feed(model: Learner, options: Options, **request: Any) -> Feed:
 
 def read_whole(model: Learner, names: Sequence[str], options: Options) -> tuple[Table, Coded]:
     """All the examples in the files, as a trained model takes them."""
-    feed = open_feed(model, {"columns": [], "ignore": [], "categorical": [], **options})
+    feed = open_feed(model, dict(options, columns=[], ignore=[], categorical=[], rate=None))
     rows = joined(feed.read(*open_files(names, options)))
-    return rows.features, rows.labels
+    values = rows.features.values
+    plain = values[:, 0] if values.ndim == 3 else values  # of a front end's variants, the first
+    return rows.features._replace(values=plain), rows.labels
 
 
 def open_files(names: Sequence[str], options: Options) -> list[Source]:

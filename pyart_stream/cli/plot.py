@@ -57,5 +57,5 @@ def command(
         figure = plots.overview(getattr(model, "model_", model), X, y, kinds or None, chosen)
     except plots.PlotError as error:
         raise OptionError(str(error)) from error
-    figure.savefig(output, dpi=120)
+    figure.savefig(output, dpi=120, format=output.suffix[1:] or "png")
     click.echo(printable(f"Saved {output}."))

@@ -2,10 +2,8 @@ from pathlib import Path
 
 import click
 
-from ..recognize import load
-from ..streams import InputError
 from ..streams.messages import printable
-from .options import MODEL_FILE
+from .options import MODEL_FILE, load_taught
 
 
 @click.command("rules")
@@ -20,9 +18,6 @@ def command(path: Path, as_json: bool) -> None:
     Example:
       pyart-stream rules walk.art
     """
-    model = load(path)
-    if not model.n_categories_:
-        raise InputError(f"{path} has learned nothing, so it has no rules.")
-    rules = model.rules()
+    rules = load_taught(path).rules()
     for line in [rules.to_json()] if as_json else str(rules).split("\n"):
         click.echo(printable(line))

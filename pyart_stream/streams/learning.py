@@ -60,7 +60,8 @@ def schema_of(model: Learner) -> Schema | None:
 
 
 def classes_of(model: Learner) -> list[Label]:
-    return list(model.classes_.tolist()) if model.__sklearn_is_fitted__() else []
+    """Empty for a regressor, and before anything is learned."""
+    return list(model.classes_.tolist()) if hasattr(model, "classes_") else []
 
 
 def labels_by_text(model: Learner) -> dict[str, Label]:
