@@ -189,3 +189,28 @@ def test_ctrl_c_interrupts_a_long_fit_and_the_old_model_stays(learner):
 def test_a_bad_parameter_is_named(model):
     with pytest.raises(ValueError, match=repr(model).split("(")[1].split("=")[0]):
         model.fit([[0, 1], [1, 0]], [0, 1])
+
+
+def test_a_categorical_column_that_is_no_name_or_index_is_refused():
+    with pytest.raises(ValueError, match="categorical lists"):
+        ps.StreamARTMAP(categorical=1.5).fit([[1, 2]], ["a"])
+
+
+def test_a_masked_value_is_missing():
+    X, y = blobs(60)
+    X[::7, 0] = np.nan
+    masked = np.ma.masked_equal(np.nan_to_num(X, nan=-9999), -9999)
+    by_row = ps.StreamARTMAP()
+    for x, label in zip(masked, y, strict=True):
+        by_row.learn_one(x, label)
+    expected = ps.StreamARTMAP().fit(X, y).to_bytes()
+    assert ps.StreamARTMAP().fit(masked, y).to_bytes() == by_row.to_bytes() == expected
+
+
+def test_the_bins_that_pandas_cuts_are_categories():
+    pd = pytest.importorskip("pandas")
+    frame, y = pd.DataFrame({"age": pd.cut([5, 40, 9, 70], [0, 18, 99])}), ["child", "adult"] * 2
+    model = ps.FuzzyARTMAP().fit(frame, y)
+    assert model.predict(frame).tolist() == y
+    assert model.rules()[0].sentence == "IF age = '(0, 18]' THEN child"
+    assert model.predict_one(frame.iloc[1]) == "adult"

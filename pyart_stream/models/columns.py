@@ -38,7 +38,7 @@ def _is_text(values: Sequence[str]) -> bool:
 def _declared(categorical: Any, table: Table) -> Iterable[int]:
     count = table.values.shape[1]
     folded = [name.casefold() for name in table.names or ()]
-    for column in [categorical] if isinstance(categorical, str | Integral) else categorical:
+    for column in [categorical] if np.isscalar(categorical) else categorical:
         if isinstance(column, str) and column in (table.names or ()):
             yield (table.names or ()).index(column)
         elif isinstance(column, str) and column.casefold() in folded:

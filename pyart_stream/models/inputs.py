@@ -28,6 +28,11 @@ def printed(value: object) -> str:
     return str(value)
 
 
+def _is_word(cell: object) -> bool:
+    """Text, or one of the bins that `pandas.cut` makes."""
+    return isinstance(cell, getattr(sys.modules.get("pandas"), "Interval", str) | str)
+
+
 def _from_objects(cells: Sequence[Any]) -> tuple[Floats, list[str] | None]:
     try:
         distinct = list(dict.fromkeys(cells))
@@ -39,9 +44,9 @@ def _from_objects(cells: Sequence[Any]) -> tuple[Floats, list[str] | None]:
     present = [cell for cell in distinct if not is_missing(cell)]
     numbers = {cell: index for index, cell in enumerate(present)}
     for cell in present:
-        if not isinstance(cell, str):
+        if not _is_word(cell):
             float(cell)
-    if any(isinstance(cell, str) for cell in present):
+    if any(map(_is_word, present)):
         codes = [numbers.get(cell, math.nan) for cell in cells]
         return np.array(codes, np.float64), [printed(cell) for cell in present]
     return np.array([cell if cell in numbers else math.nan for cell in cells], np.float64), None
@@ -108,6 +113,8 @@ def as_table(X: Any) -> Table:
         raise ValueError("The rows of X differ in length, or hold sequences.") from None
     if listed and array.dtype.kind == "U":
         array = np.array(X, object)  # keeps the numbers among the text
+    if hasattr(X, "mask") and hasattr(X, "filled"):  # asarray shows what a masked array hides
+        array = np.where(X.mask, np.nan if array.dtype.kind in "biuf" else None, array)
     if array.ndim != 2:
         raise ValueError(
             f"X must have a row for each sample, but its shape is {array.shape}. Reshape your data "
@@ -132,4 +139,4 @@ def sample_as_table(x: Any) -> Table:
         raise ValueError(
             f"x must be one sample, as a flat sequence or a dict, but its shape is {np.shape(x)}."
         )
-    return as_table([list(x)])
+    return as_table(x[None] if isinstance(x, np.ndarray) else [list(x)])
