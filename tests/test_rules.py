@@ -105,6 +105,11 @@ def test_rules_use_the_users_units_and_leave_out_what_excludes_nothing():
     ]
 
 
+def test_rules_are_printed_for_values_near_the_largest_float():
+    model = ps.FuzzyARTMAP().fit([[0], [1.6e308], [1.7e308]], ["low", "high", "high"])
+    assert model.rules()[1].sentence == "IF x1 >= 1.6e+308 THEN high"
+
+
 def test_a_voting_model_says_how_it_votes_and_explains_with_its_voters():
     X, y = circle(400)
     model = ps.StreamARTMAP().fit(X, y)

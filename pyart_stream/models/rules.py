@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import chain, count
 from typing import Any, TypeVar
 
 _Item = TypeVar("_Item", bound="Rule | Cue")
@@ -138,7 +139,5 @@ def tidy(value: float, tolerance: float) -> float:
     """The number with the fewest digits that is this close to the value."""
     if not tolerance or not math.isfinite(value):
         return value
-    digits = -math.floor(math.log10(max(abs(value), tolerance))) - 1
-    while abs((rounded := round(value, digits)) - value) > tolerance:
-        digits += 1
-    return rounded + 0.0  # no minus zero
+    roundings = (float(f"{value:.{digits}e}") for digits in count())
+    return next(rounded for rounded in chain([0.0], roundings) if abs(rounded - value) <= tolerance)
