@@ -112,7 +112,7 @@ def test_a_block_of_rows_is_decided_as_each_is_alone(seed, classes, bins):
     assert model.predict(X * 2).tolist() == [model.predict_one(x) for x in X * 2]
 
 
-@pytest.mark.parametrize("bins", ["nested", "range", "trimmed", "overlap"])
-def test_a_model_that_saw_only_empty_rows_has_no_bins(bins):
-    model = ps.CBE(bins).fit([[None, None]], ["a"])
-    assert [cue.bins for cue in model.rules()] == [[], []]
+def test_the_label_of_an_empty_row_has_no_bins_and_is_not_left():
+    model = ps.CBE().fit([[1], [9], [None]], ["a", "b", "c"])
+    assert [each.classes for each in model.rules()[0].bins] == [["a"], ["b"]]
+    assert model.classify_one([1]).left == ["a"]

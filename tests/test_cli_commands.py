@@ -445,3 +445,9 @@ def test_a_regressor_is_described_but_takes_no_rows():
     assert "no class" in cli("forget m.art low", status=1).stderr
     for command in ("run", "train"):
         assert "is a regressor" in cli(f"{command} in.csv --model m.art", TABLE, status=2).stderr
+
+
+def test_a_labelled_row_with_no_values_is_not_counted_as_learned():
+    summary = cli("run in.csv", TABLE + ",,ghost\n").stderr
+    assert "7 rows: 6 learned" in summary
+    assert "ghost" not in summary

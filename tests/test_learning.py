@@ -269,3 +269,17 @@ def test_the_most_categories_and_classes_are_all_usable(model, count):
     model.fit(X, np.arange(count))
     assert model.n_categories_ == count
     assert ps.from_bytes(model.to_bytes()).predict(X[::97]).tolist() == list(range(0, count, 97))
+
+
+@pytest.mark.parametrize("learner", [*STREAMING, ps.FuzzyART])
+def test_a_row_with_nothing_in_it_teaches_nothing_not_even_its_label(learner):
+    rows, labels = [[1, "sun"], [9, "rain"], [4, "sun"]], ["a", "b", "a"]
+    model = learner()
+    for row, label in zip(rows, labels, strict=True):
+        model.learn_one([None, None], "a")
+        model.learn_one([None, None], "never")
+        model.learn_one(row, label)
+    block = learner().fit([[None, None], *rows], ["never", *labels])
+    assert model.to_bytes() == block.to_bytes() == learner().fit(rows, labels).to_bytes()
+    with pytest.raises(ValueError, match="0 samples"):
+        learner().fit([[None, None]], ["never"])

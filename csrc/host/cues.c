@@ -18,7 +18,9 @@ void art_cue_range(const art_model *model, uint16_t cue, uint16_t label, uint8_t
 size_t art_cue_cuts(const art_model *model, uint16_t cue, double *cuts) {
     const art_number *own = art_cuts(model, cue);
     size_t count = 0;
-    for (; own[count] != ART_INFINITY; count++) cuts[count] = art_as_double(own[count]);
+    for (; count < model->label_limit && own[count] != ART_INFINITY; count++) {
+        cuts[count] = art_as_double(own[count]);
+    }
     return count;
 }
 

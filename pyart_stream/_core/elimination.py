@@ -61,8 +61,6 @@ def class_range(engine: Engine, cue: int, label: int, tier: int) -> tuple[float,
 
 def cuts(engine: Engine, cue: int) -> list[float]:
     """Where the least-overlap bins of a numeric cue meet."""
-    if not engine.label_limit:  # the core places its cuts when it first learns
-        return []
     found = ffi.new("double[]", engine.label_limit)
     return sorted(set(found[0 : lib.art_cue_cuts(engine.model, cue, found)]))
 

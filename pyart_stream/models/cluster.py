@@ -69,8 +69,8 @@ class FuzzyART(ContestLearner):
     def learn_one(self, x: Any, y: Any = None) -> None:
         with self._lock:
             super().learn_one(x, 0)
-            state = self._fitted()
-            state.labels.catch_up(state.engine.count)
+            if state := self._state:
+                state.labels.catch_up(state.engine.count)
 
     def fit_predict(self, X: Any, y: Any = None) -> NDArray[Any]:
         return self.fit(X).predict(X)

@@ -114,7 +114,7 @@ def as_table(X: Any) -> Table:
     if listed and array.dtype.kind == "U":
         array = np.array(X, object)  # keeps the numbers among the text
     if hasattr(X, "mask") and hasattr(X, "filled"):  # asarray shows what a masked array hides
-        array = np.where(X.mask, np.nan if array.dtype.kind in "biuf" else None, array)
+        array = np.where(X.mask, np.array(np.nan if array.dtype.kind in "biuf" else None), array)
     if array.ndim != 2:
         raise ValueError(
             f"X must have a row for each sample, but its shape is {array.shape}. Reshape your data "

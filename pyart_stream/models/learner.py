@@ -12,7 +12,7 @@ from .inputs import as_table, sample_as_table
 from .labels import as_array, as_coded, checked_label
 from .model import Model
 from .state import State
-from .table import Coded, Floats, Table
+from .table import Coded, Floats, Table, teachable
 
 _Self = TypeVar("_Self", bound="Learner")
 
@@ -143,6 +143,7 @@ class Learner(Model):
 
     def _learn(self, table: Table, y: Coded | None, ranks: int | None) -> Votes:
         """Answer each row unless `ranks` is None, and then learn it if it has a label."""
+        y = y and teachable(table, y)
         if y is None or not (y.codes >= 0).any():
             if self._state:
                 return self._state.predict(table, ranks or 0)
@@ -163,6 +164,7 @@ class Learner(Model):
         table = as_table(X)
         labels = self._targets(y, table)
         state = self._start(table)
+        labels = labels and teachable(table, labels)
         if labels is None or not (labels.codes >= 0).any():
             raise ValueError("There are 0 samples to learn from.")
         self._train(state, state.prepare(table, labels), labels)

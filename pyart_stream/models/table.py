@@ -31,3 +31,12 @@ class Coded(NamedTuple):
 
     codes: NDArray[np.integer[Any]]
     values: Sequence[Any]
+
+
+def teachable(table: Table, y: Coded) -> Coded:
+    """The labels, less those of rows with nothing in them, which must not make a class."""
+    values = table.values
+    if not np.isnan(values[:, :1]).any():  # the usual case, told from one column
+        return y
+    empty = np.isnan(values).reshape(len(values), -1).all(axis=1)
+    return Coded(np.where(empty, -1, y.codes), y.values)

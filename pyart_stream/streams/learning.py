@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..models import Answers, Learner
 from ..models.columns import Columns
-from ..models.table import Coded, Floats, Label, Table
+from ..models.table import Coded, Floats, Label, Table, teachable
 from .layout import Layout
 from .messages import InputError, OptionError, Report, to_stderr
 from .reader import RowReader
@@ -203,7 +203,7 @@ class Feed:
         """Teach a learner that needs all rows at once. Returns them, and how many it learned."""
         rows = joined(blocks)
         has_label = rows.usable.copy()
-        has_label[rows.usable] = rows.labels.codes >= 0
+        has_label[rows.usable] = teachable(rows.features, rows.labels).codes >= 0
         if not has_label.any():
             raise InputError("Nothing was learned: no row has a label.")
         lessons = selected(rows, has_label)
@@ -220,10 +220,12 @@ class Feed:
             raise OptionError(str(error)) from error
 
     def _lessons(self, rows: Rows) -> int:
-        codes, labels = rows.labels
+        labels = rows.labels
         if not self.model.supervised:
-            return len(codes)
-        return int(np.count_nonzero(codes >= 0)) if labels else 0
+            labels = Coded(np.zeros_like(labels.codes), [0])
+        if not labels.values:
+            return 0
+        return int(np.count_nonzero(teachable(rows.features, labels).codes >= 0))
 
     def _remember_columns(self) -> None:
         schema = self.schema

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..models.table import Coded, Label
+from ..models.table import Coded, Label, teachable
 from .learning import Answered
 from .rows import Rows
 
@@ -30,7 +30,7 @@ class Tally:
         self.bad += len(rows.usable) - len(rows.labels.codes)
         self.learned += learned
         if learned:
-            codes, labels = rows.labels
+            codes, labels = teachable(rows.features, rows.labels)
             for code, count in enumerate(np.bincount(codes + 1)[1:].tolist()):
                 if count:
                     self.examples[labels[code]] += count

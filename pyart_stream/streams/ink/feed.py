@@ -60,10 +60,6 @@ class InkFeed(Feed):
         usable = np.array([isinstance(entry, Character) for entry in block], np.bool_)
         return Rows(Table(features[:, 0], names), Coded(codes, list(values)), usable)
 
-    def _lessons(self, rows: Rows) -> int:
-        taught = (rows.labels.codes >= 0) | (not self.model.supervised)
-        return int(np.count_nonzero(taught & ~np.isnan(rows.features.values).all(axis=1)))
-
 
 def _blocks(items: Iterable[Entry | None]) -> Iterator[list[Entry]]:
     """A block ends when it is full or the input pauses, and then may be empty."""
