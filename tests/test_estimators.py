@@ -214,3 +214,11 @@ def test_the_bins_that_pandas_cuts_are_categories():
     assert model.predict(frame).tolist() == y
     assert model.rules()[0].sentence == "IF age = '(0, 18]' THEN child"
     assert model.predict_one(frame.iloc[1]) == "adult"
+
+
+def test_our_not_fitted_error_is_still_caught_once_scikit_learn_is_loaded():
+    theirs = pytest.importorskip("sklearn.exceptions").NotFittedError
+    with pytest.raises(ps.NotFittedError) as caught:
+        ps.StreamARTMAP().predict([[1]])
+    assert isinstance(caught.value, theirs)
+    assert isinstance(pickle.loads(pickle.dumps(caught.value)), theirs)

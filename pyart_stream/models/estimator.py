@@ -14,8 +14,11 @@ class NotFittedError(ValueError, AttributeError):
 
 
 def familiar(own: type[Exception], name: str) -> Any:
-    """scikit-learn's exception or warning of this name if the user has it loaded, else ours."""
-    return getattr(sys.modules.get("sklearn.exceptions"), name, own)
+    """Our exception or warning, which is also scikit-learn's of this name if that is loaded."""
+    theirs = getattr(sys.modules.get("sklearn.exceptions"), name, own)
+    if issubclass(theirs, own):
+        return theirs
+    return type(name, (own, theirs), {"__reduce__": lambda error: (theirs, error.args)})
 
 
 def whole(name: str, value: object, low: int, high: int) -> int:
