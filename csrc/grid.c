@@ -8,6 +8,8 @@
 #define SPAN_BITS 22      /* a range is between 2^22 and 2^23 units long */
 #define WILD_AT_FIRST 256 /* ranges outside at which a value is wild, in a new model */
 #define WILD_AT_LAST 2    /* and once the ranges have had time to form */
+#define RUINOUS 128       /* ranges outside from which widening leaves too few cells */
+#define RUINOUS_NARROW 8  /* the same at 8 bits */
 #define WILD_WINDOW 128   /* samples within which a second wild value confirms the first */
 
 void art_axis_span(art_axis *axis, art_number low, art_number high) {
@@ -188,20 +190,31 @@ static void remap(art_model *model, art_axis *axis, uint16_t feature, art_number
     }
 }
 
-static void note_wild(art_axis *axis, art_number value) {
-    axis->flags &= (uint8_t)~(ART_AXIS_WILD_LOW | ART_AXIS_WILD_HIGH);
-    axis->flags |= (uint8_t)(side_of(axis, value) | ART_AXIS_WILD_RECENT);
+/* Remembers a wild value. The hash changes with each window, so no two values stay alike in it. */
+static void note_wild(const art_model *model, art_axis *axis, art_number value) {
+    uint32_t word = (uint32_t)value ^ (uint32_t)(value >> 32);
+    uint8_t hash = (uint8_t)art_hash(word + (uint32_t)model->samples / WILD_WINDOW);
+    axis->flags &= (uint8_t)~ART_AXIS_WILD;
+    axis->flags |=
+        (uint8_t)(side_of(axis, value) | ART_AXIS_WILD_RECENT | (hash & ART_AXIS_WILD_MARK));
     axis->wild = remoteness(axis, value);
 }
 
-/* Whether a value so far outside is the first of its kind lately, and so may be a fault. */
-static bool is_lone_wild(const art_model *model, const art_axis *axis, art_number value,
+/* Whether a value lies so far outside that it may be a fault, with no other to vouch for it. An
+ * error code cannot vouch for itself where making room for it would blur all that was learned. */
+static bool is_lone_wild(const art_model *model, art_axis *axis, art_number value,
                          int32_t position) {
     int32_t outside = position < 0 ? -position : position - ART_TOP;
     int32_t ranges =
         model->samples < 32 ? WILD_AT_FIRST >> (uint8_t)model->samples / 4 : WILD_AT_LAST;
-    return outside > ranges * ART_TOP &&
-           !(axis->flags & ART_AXIS_WILD_RECENT && remoteness(axis, value) <= axis->wild + 1);
+    if (outside <= ranges * ART_TOP) return false;
+    const uint8_t flags = axis->flags;
+    const int8_t wild = axis->wild;
+    note_wild(model, axis, value);
+    bool repeated = axis->flags == flags && axis->wild == wild;
+    bool ruinous =
+        outside > (art_wide(&model->config) ? RUINOUS : RUINOUS_NARROW) * (int32_t)ART_TOP;
+    return !(flags & ART_AXIS_WILD_RECENT) || axis->wild > wild + 1 || (repeated && ruinous);
 }
 
 /* A range that rests on two values may rest on a spike. A third value right beside one end shows
@@ -235,7 +248,6 @@ static bool observe(art_model *model, art_axis *axis, uint16_t feature, art_numb
         uint8_t new_end = value < axis->low ? ART_AXIS_LOW_SURE : ART_AXIS_HIGH_SURE;
         axis->flags = (uint8_t)(axis->flags & ~new_end);
     } else if (is_lone_wild(model, axis, value, position)) {
-        note_wild(axis, value);
         return false;
     } else {
         spike = exposes_spike(axis, value, position);
@@ -245,7 +257,7 @@ static bool observe(art_model *model, art_axis *axis, uint16_t feature, art_numb
     const bool keep_low = (position > ART_TOP / 2) != spike;
     const art_number dropped = keep_low ? axis->high : axis->low;
     remap(model, axis, feature, keep_low ? axis->low : axis->high, value);
-    if (spike) note_wild(axis, dropped);
+    if (spike) note_wild(model, axis, dropped);
     return true;
 }
 

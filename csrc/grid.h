@@ -29,6 +29,9 @@ enum {
     ART_AXIS_WILD_LOW = 16, /* `wild` is set, and lay on this side */
     ART_AXIS_WILD_HIGH = 32,
     ART_AXIS_WILD_RECENT = 64,
+    ART_AXIS_WILD_MARK = 128, /* one bit of that value's hash */
+    ART_AXIS_WILD = ART_AXIS_WILD_LOW | ART_AXIS_WILD_HIGH | ART_AXIS_WILD_RECENT |
+        ART_AXIS_WILD_MARK,
     ART_AXIS_SURE = ART_AXIS_LOW_SURE | ART_AXIS_HIGH_SURE
 };
 

@@ -5,9 +5,9 @@
 #include "grid.h"
 #include "learner.h"
 
-#define FIRST_SHARPNESS 20000
+#define FIRST_SHARPNESS 18000
 #define FIRST_WARINESS 2048
-#define FIRST_REACH 100 /* below the distance of a sample from the mean */
+#define FIRST_REACH 128 /* below the distance of a sample from the mean */
 
 bool art_stream_valid(const art_config *config) { return !config->max_classes; }
 

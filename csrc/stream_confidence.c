@@ -3,13 +3,12 @@
 #include "stream.h"
 
 #define MAX_ODDS (15 * ART_BIT)
-#define MAX_LEAD 3072
+#define MAX_LEAD (12 * ART_BIT)
 #define BIAS_RATE 256 /* of the calibration, in 1 / ART_UNIT */
-#define SLOPE 280     /* from the log odds of the vote to those of being right, in 256ths */
-#define MAX_BIAS 16384
+#define MAX_BIAS (4 * ART_BIT * ART_FINE)
 #define STRANGE 700         /* this far past the reach, a sample is half familiar */
 #define STRANGENESS_POWER 3 /* the odds of being familiar fall as this power of distance */
-#define REACH_MEMORY 64     /* samples */
+#define REACH_MEMORY 128    /* samples */
 #define REACH_LEAN 8        /* times that a far sample outweighs a near one */
 
 static uint16_t probability_of(int32_t log_odds) {
@@ -26,8 +25,7 @@ int32_t art_lead(const art_ballot *ballot) {
 }
 
 static uint16_t chance_of(const art_stream *stream, const art_ballot *ballot) {
-    return probability_of(
-        (art_lead(ballot) * SLOPE + (int32_t)stream->bias * (ART_BIT / ART_FINE)) >> 8);
+    return probability_of(art_lead(ballot) + stream->bias / ART_FINE);
 }
 
 static int32_t past_reach(const art_stream *stream, const art_ballot *ballot) {

@@ -6,30 +6,36 @@
 #define NOBODY ART_MAX_NEAREST /* no such voter */
 
 /* Logs of ratios of distances. */
-#define SAFE_MARGIN 300    /* by which the own class must beat the rival, or a box is added */
-#define FULL_DISCOUNT 180  /* taken off that margin as the model fills */
-#define NOVEL 450          /* past the reach: a box is added */
-#define UNTESTED_NOVEL 380 /* short of the reach: the same, in a long run */
+#define SAFE_MARGIN 256    /* by which the own class must beat the rival, or a box is added */
+#define CRAMPED_MARGIN 128 /* by which it may lose, in a cramped model */
+#define NOVEL 256          /* past the reach: a box is added */
+#define UNTESTED_NOVEL 300 /* short of the reach: the same, in a long run */
 #define CONTEST 600        /* the widest margin that is still a contest */
 #define CONTEST_FALL 240   /* heat falls by this times the squared margin, in 256ths */
 
+#define CRAMPED                                                                                    \
+    8 /* samples for each box, from which a full model would rather move than replace              \
+       */
+
 /* Rates, in 1 / ART_UNIT. */
-#define PULL 8000
-#define CONTEST_PULL 12000
-#define INWARD 16000 /* of the pull, for a side that has the sample within it */
-#define SHARED_PULL 17000
-#define PUSH 3000
-#define CALM_URGENCY 14000
+#define PULL 9000
+#define CONTEST_PULL 13500
+#define CRAMPED_PULL 2400
+#define CRAMPED_CONTEST_PULL 27000
+#define INWARD 13000 /* of the pull, for a side that has the sample within it */
+#define SHARED_PULL 20000
+#define PUSH 3500
+#define CALM_URGENCY 13000
 #define ERROR_URGENCY 43000
 #define SHARPNESS_RATE 400
 #define WARINESS_RATE 1000
 #define FORGIVENESS 8000
 
 #define MIN_SHARPNESS 2048
-#define MIN_WARINESS 1000
+#define MIN_WARINESS 1500
 #define MAX_POWER 32000  /* of either */
-#define DISCREDITED 160  /* a box whose worth is this far below zero gives up its place */
-#define DOUBT 12         /* for a wrong vote that is the whole ballot */
+#define DISCREDITED 190  /* a box whose worth is this far below zero gives up its place */
+#define DOUBT 18         /* for a wrong vote that is the whole ballot */
 #define CONTRADICTION 60 /* instead, if the box holds the sample */
 
 static int32_t share_of(uint32_t votes, uint32_t total) {
@@ -142,6 +148,11 @@ static int32_t review_votes(art_model *model, const art_ballot *ballot, uint16_t
     return ART_UNIT - share_of(right, ballot->total);
 }
 
+static bool is_cramped(const art_model *model) {
+    return model->count == model->config.max_categories &&
+           art_stream_of(model)->age / CRAMPED >= model->count;
+}
+
 /* Whether the nearest category of the sample's class fails to account for it. In a long run its
  * rivals may be still to come, so boxes are laid more densely. */
 static bool needs_category(const art_model *model, const art_ballot *ballot, size_t own,
@@ -149,10 +160,8 @@ static bool needs_category(const art_model *model, const art_ballot *ballot, siz
     const art_stream *stream = art_stream_of(model);
     if (!ballot->voters.distance[own]) return false;
     int32_t novelty = (int32_t)ballot->remoteness[own] - stream->gain - stream->reach;
-    bool untested = art_in_long_run(model);
-    int32_t discount = (int32_t)art_divide((uint32_t)FULL_DISCOUNT * model->count, 0,
-                                           model->config.max_categories);
-    return novelty > (untested ? -UNTESTED_NOVEL : NOVEL) || margin < SAFE_MARGIN - discount;
+    if (art_in_long_run(model) && novelty > -UNTESTED_NOVEL) return true;
+    return is_cramped(model) ? margin < -CRAMPED_MARGIN : margin < SAFE_MARGIN || novelty > NOVEL;
 }
 
 static void adapt(art_model *model, const art_scratch *scratch, uint16_t label) {
@@ -181,7 +190,8 @@ static void adapt(art_model *model, const art_scratch *scratch, uint16_t label) 
     const uint16_t category = voters[own];
     const bool adding = needs_category(model, ballot, own, margin);
 
-    int32_t rate = PULL + art_step(heat, CONTEST_PULL, 0);
+    int32_t rate = is_cramped(model) ? CRAMPED_PULL + art_step(heat, CRAMPED_CONTEST_PULL, 0)
+                                     : PULL + art_step(heat, CONTEST_PULL, 0);
     rate =
         (int32_t)art_exp2(art_log2((uint32_t)rate) - art_log2(art_maturity(model, category)) / 2);
     pull(model, category, sample, adding ? art_step(rate, SHARED_PULL, 0) : rate);

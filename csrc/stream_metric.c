@@ -14,11 +14,11 @@
 #define PRIOR_SCATTER 1000000000  /* added to each sum of squares, which few samples understate */
 #define MIN_VARIANCE 160000
 
-#define FIRST_RATE 9830 /* of the relevances, in 1 / ART_UNIT */
-#define LAST_RATE 400
-#define RATE_HALVING 400 /* contests */
+#define FIRST_RATE 9000 /* of the relevances, in 1 / ART_UNIT */
+#define LAST_RATE 500
+#define RATE_HALVING 450 /* contests */
 #define RUN_SLOWING 2    /* lest the class being taught set the weights for all */
-#define EVENNESS 45      /* in 256ths: holds back features that fill the distance within a class */
+#define EVENNESS 56      /* in 256ths: holds back features that fill the distance within a class */
 #define MIN_RELEVANCE 20000
 #define MAX_RELEVANCE 14000
 

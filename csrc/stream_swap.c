@@ -2,8 +2,8 @@
 #include "stream.h"
 
 /* Evidence is the lead of a wrong answer, as log odds. */
-#define MAX_EVIDENCE 1024 /* from one sample */
-#define PROOF 5000
+#define MAX_EVIDENCE 1280 /* from one sample */
+#define PROOF 4500
 #define DISTRACTION 96 /* lost to a mistake between other classes */
 
 static void exchange(art_model *model, uint16_t a, uint16_t b) {
@@ -21,7 +21,9 @@ bool art_watch_for_swap(art_model *model, const art_ballot *ballot, uint16_t sai
                         uint16_t taught) {
     art_stream *stream = art_stream_of(model);
     if (said == taught) {
-        if (said == stream->said || said == stream->taught) stream->evidence /= 2;
+        if (said == stream->said || said == stream->taught) {
+            stream->evidence = (int16_t)(stream->evidence - (stream->evidence >> 2));
+        }
         return false;
     }
     int32_t evidence = ART_MIN(art_lead(ballot), MAX_EVIDENCE);

@@ -4,7 +4,7 @@
 #include "stream.h"
 
 #define TOP_VOTE (24 * ART_BIT) /* log of the strongest vote */
-#define BLUR 770                /* distances this far below the reach count alike */
+#define BLUR 850                /* distances this far below the reach count alike */
 #define MAX_BLUR (30 * ART_BIT)
 #define MATURITY_POWER 70 /* a vote grows as this power of its category's hits, in 256ths */
 #define NOVICE_PARTS 8    /* where the first hit counts as one part of this many */
@@ -86,6 +86,7 @@ void art_stream_decide(const art_model *model, art_scratch *scratch) {
     ballot->winning = elect(model, ballot, NULL, 0, &scratch->answer);
 }
 
+#if !ART_PREDICT_ONLY
 /* The nearest unlisted class, and the vote that it would have had. */
 static uint32_t runner_up(const art_model *model, const art_scratch *scratch,
                           const uint16_t *listed, uint8_t n_listed, art_vote *found) {
@@ -116,3 +117,4 @@ uint8_t art_stream_rank(const art_model *model, art_scratch *scratch, art_vote *
     }
     return count;
 }
+#endif

@@ -6,7 +6,7 @@ import pytest
 import pyart_stream as ps
 from benchmarks import accuracy_trials as trials
 
-pytestmark = pytest.mark.filterwarnings("ignore:The model is full")
+pytestmark = pytest.mark.filterwarnings("ignore::pyart_stream.CapacityWarning")
 both_widths = pytest.mark.parametrize("bits", [8, 16])
 seeds = pytest.mark.parametrize("seed", range(5))
 
@@ -127,6 +127,24 @@ def test_confidence_is_low_between_classes_and_in_an_empty_part_of_the_range():
         for x, y in [(-1, 0), (1.5, 0), (0, 30)]
     )
     assert inside > 0.9 and between < 0.8 and empty < 0.1
+
+
+@both_widths
+@pytest.mark.parametrize(
+    "rows", [slice(500, 505), slice(500, None, 20)], ids=["burst", "recurring"]
+)
+def test_a_repeated_error_code_does_not_blur_what_was_learned(bits, rows):
+    X, y = blobs(1000)
+    X[rows] = -9999
+    assert ps.StreamARTMAP(bits=bits).fit(X, y).score(*blobs(500, seed=1)) > 0.96
+
+
+@seeds
+def test_two_constant_levels_far_outside_the_range_come_to_be_told_apart(seed):
+    X, y = blobs(1000, features=1, classes=2, spread=0.05)
+    X[300::2], y[300::2] = 100_000 + seed, 2
+    X[301::2], y[301::2] = 120_000 + seed, 3
+    assert ps.StreamARTMAP().fit(X, y).predict(X[-2:]).tolist() == [2, 3]
 
 
 @both_widths

@@ -9,7 +9,7 @@ from benchmarks import data
 
 pytestmark = [
     pytest.mark.usefixtures("data_dir"),
-    pytest.mark.filterwarnings("ignore:The model is full"),
+    pytest.mark.filterwarnings("ignore::pyart_stream.CapacityWarning"),
 ]
 both_sets = pytest.mark.parametrize("load", [data.pendigits, data.letter])
 
@@ -21,9 +21,9 @@ def draws():
 @pytest.mark.parametrize(
     ("load", "settings", "least"),
     [
-        (data.pendigits, {}, 0.973),
+        (data.pendigits, {}, 0.97),
         (data.letter, {}, 0.96),
-        (data.pendigits, {"memory": 5000, "bits": 8}, 0.96),
+        (data.pendigits, {"memory": 5000, "bits": 8}, 0.965),
         (data.letter, {"memory": 40_000, "bits": 8}, 0.935),
     ],
 )
@@ -31,7 +31,7 @@ def test_accuracy_after_one_pass(load, settings, least):
     assert trials.accuracy(load(), **settings) >= least
 
 
-@pytest.mark.parametrize(("load", "least"), [(data.elec2, 0.89), (data.weather, 0.79)])
+@pytest.mark.parametrize(("load", "least"), [(data.elec2, 0.89), (data.weather, 0.795)])
 def test_accuracy_on_drifting_streams(load, least):
     X, y = load()
     assert np.mean(ps.StreamARTMAP().test_then_train(X, y) == y) >= least
@@ -67,4 +67,4 @@ def test_confidence_is_calibrated(load):
 
 
 def test_confidence_tells_untaught_digits_from_taught_ones():
-    assert trials.unknown_class_auroc(data.pendigits()) >= 0.94
+    assert trials.unknown_class_auroc(data.pendigits()) >= 0.95

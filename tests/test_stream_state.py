@@ -9,7 +9,7 @@ import pytest
 import pyart_stream as ps
 from pyart_stream._core import offline
 
-pytestmark = pytest.mark.filterwarnings("ignore:The model is full")
+pytestmark = pytest.mark.filterwarnings("ignore::pyart_stream.CapacityWarning")
 HEADER = struct.Struct("<6h7Hh")
 FEATURE = np.dtype([("variance", "<u4"), ("mean", "<u2"), ("relevance", "<i2"), ("weight", "<u2")])
 N_FEATURES = 7
@@ -46,7 +46,7 @@ def test_the_voters_and_their_shares_follow_the_documented_formula(bits):
     boxes = offline.get_boxes(engine)
     low, high = boxes.cells.astype(int).transpose(2, 0, 1)
     standing = (8 * np.minimum(boxes.hits, 64) - 7.0) ** 0.27 / 2 ** (doubts * wariness / 4096)
-    blur = 2 ** ((gain + reach) / 256) / 8
+    blur = 2 ** ((gain + reach) / 256) / 10
     for row, cells in zip(X[2500:], offline.encode_rows(engine, X[2500:]), strict=True):
         gaps = np.maximum(low - cells[:, 0], cells[:, 0] - high).clip(0) * ~np.isnan(row)
         distances = ((gaps * weights >> (15 if bits == 16 else 0)) ** 2).sum(axis=1)
