@@ -1,5 +1,6 @@
 """The default learner's accuracy beside its peers. Writes the tables of docs/accuracy.md."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -88,7 +89,7 @@ def measure_budgets(tables: dict[str, Split]) -> None:
     rows = []
     for name, split in tables.items():
         model = trials.trained(split, memory=BUDGETS[name], bits=8)
-        percent = f"{100 * model.score(split.X_test, split.y_test):.1f}"
+        percent = f"{100 * model.score(split.X_test, split.y_test):.2f}"
         rows.append([name, f"{model.nbytes:,}", model.n_categories_, BUDGET_TARGETS[name], percent])
     write_table(PAGE, "budgets", ["data", "bytes", "categories", "target", "accuracy"], rows)
 
@@ -123,6 +124,7 @@ def measure_the_rest(tables: dict[str, Split]) -> None:
 
 
 def main() -> None:
+    warnings.simplefilter("ignore", ps.CapacityWarning)
     tables = {"pendigits": data.pendigits(), "letter": data.letter()}
     measure_budgets(tables)
     measure_mishaps(tables)
