@@ -147,7 +147,7 @@ def speed(name: str, train: Characters, test: Characters) -> tuple[str, ...]:
         strokes = enumerate(character.strokes)
         return [dollarpy.Point(x, y, n) for n, stroke in strokes for x, y in stroke.tolist()]
 
-    pen, test, repeats = taught(train), shuffled(test, np.random.default_rng(0))[:20], 50
+    pen, test, repeats = taught(train), shuffled(test, np.random.default_rng(0))[:10], 100
     peer = dollarpy.Recognizer(
         [dollarpy.Template(x.label, cloud(x)) for x in one_of_each(train)[0]]
     )

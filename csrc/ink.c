@@ -11,11 +11,12 @@
 #define MIDDLE 128      /* of a feature's range */
 #define LINE_HEIGHT 160 /* in a feature's range */
 
-/* What a feature's step stands for in the path. The last two make the direction of writing so
- * faint that it only parts symbols which are otherwise alike. */
+/* What a feature's step stands for in the path. The last three keep the real order and direction
+ * of writing faint, so that they mostly part symbols which are otherwise alike. */
 #define MARK_STEP 25
-#define TRAVEL_STEP 400
+#define TRAVEL_STEP 300
 #define TURN_STEP 2400
+#define LIFT_STEP 200
 
 /* A square of nodes, each with ART_INK_WAYS amounts, that reaches `half` from the centre. */
 typedef struct {
@@ -160,7 +161,7 @@ static int32_t *write_marks(const art_path *path, int32_t *out) {
     return out;
 }
 
-/* How far the pen went right and down, and round the centre. */
+/* How far the pen went right and down, and round the centre; where it began and finished. */
 static int32_t *write_travel(const art_path *path, int32_t *out) {
     int32_t dx = 0, dy = 0, turn = 0;
     for (int stroke = 0; stroke < path->n_strokes; stroke++)
@@ -171,6 +172,10 @@ static int32_t *write_travel(const art_path *path, int32_t *out) {
         }
     *out++ = centred(dx / TRAVEL_STEP), *out++ = centred(dy / TRAVEL_STEP);
     *out++ = centred(turn / TURN_STEP);
+    for (int end = 0; end < 2; end++) {
+        art_point at = art_path_point(path, end ? art_path_count(path) - 1 : 0);
+        *out++ = centred(at.x / LIFT_STEP), *out++ = centred(at.y / LIFT_STEP);
+    }
     return out;
 }
 

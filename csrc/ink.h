@@ -14,7 +14,7 @@ extern "C" {
 #define ART_INK_MAX_POINTS 65535 /* in all of a character's strokes */
 #define ART_INK_TOP 255
 
-#define ART_INK_FEATURES 231
+#define ART_INK_FEATURES 235
 #define ART_INK_WAYS 4      /* amounts at each node of a map */
 #define ART_INK_RUN_SIDE 5  /* nodes along the map of runs */
 #define ART_INK_PULL_SIDE 3 /* and along those of bends, corners and ends */

@@ -28,7 +28,7 @@ _INK_NAMES = (
     *_map_names("corner", core.PULL_SIDE, _PULLS),
     *_map_names("end", core.PULL_SIDE, _PULLS),
     *_MARK_NAMES,
-    *("travel_x", "travel_y", "travel_round"),
+    *("travel_x", "travel_y", "travel_round", "first_x", "first_y", "last_x", "last_y"),
     *("top", "bottom", "height"),
 )
 

@@ -1,7 +1,7 @@
 """What the ink formats share: their limits, and how a bad character is passed on."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -12,8 +12,10 @@ from ..messages import InputError
 
 MAX_FILE_BYTES = 256 << 20  # of a file that must be read whole, with all that it includes
 MAX_DEPTH = 16  # of includes, of elements that hold ink, and of references
+MAX_PARTS = 4 * MAX_STROKES  # of a character, with pen-up ink and groups
 
 Entry = Character | InputError  # a bad character keeps its place, and so its line of output
+_Key = TypeVar("_Key")
 
 
 def entry(place: str, build: Callable[..., Character], *parts: Any) -> Entry:
@@ -28,12 +30,30 @@ def gathered(strokes: Iterable[Floats]) -> list[Floats]:
     """The strokes that have points. Stops as soon as they pass a character's limits."""
     kept, points = [], 0
     for count, stroke in enumerate(strokes):
-        points += len(stroke)
-        if count >= MAX_STROKES or points > MAX_POINTS:
-            raise ValueError(f"it {TOO_LARGE}")
         if len(stroke):
             kept.append(stroke)
+            points += len(stroke)
+        if count >= MAX_PARTS or len(kept) > MAX_STROKES or points > MAX_POINTS:
+            raise ValueError(f"it {TOO_LARGE}")
     return kept
+
+
+class Parsed(Generic[_Key]):
+    """Parses a stroke when it is first used, and only once, even if it is bad."""
+
+    def __init__(self, parse: Callable[[_Key], Floats]) -> None:
+        self._parse = parse
+        self._known: dict[_Key, Floats | str] = {}
+
+    def __call__(self, key: _Key) -> Floats:
+        if key not in self._known:
+            try:
+                self._known[key] = self._parse(key)
+            except ValueError as problem:
+                self._known[key] = str(problem)
+        if isinstance(known := self._known[key], str):
+            raise ValueError(known)
+        return known
 
 
 def finite(points: Floats) -> Floats:

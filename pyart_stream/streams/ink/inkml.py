@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple, NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 import numpy as np
 
-from ..._core.ink import MAX_STROKES, TOO_LARGE
+from ..._core.ink import TOO_LARGE
 from ...models.table import Floats
 from ...recognize.character import Character
 from ..messages import InputError, quoted
 from ..sources import Source
-from .common import MAX_DEPTH, Entry, entry, finite, gathered, whole
+from .common import MAX_DEPTH, MAX_PARTS, Entry, Parsed, entry, finite, gathered, whole
 
 MAX_ELEMENT_DEPTH = 256
 
@@ -31,6 +32,7 @@ class _Channel(NamedTuple):
 
 
 _Format = tuple[_Channel, _Channel]  # of x and y
+_X_THEN_Y = _Channel(0), _Channel(1)
 
 
 def read_inkml(source: Source) -> Iterator[Entry]:
@@ -96,9 +98,10 @@ class _Document:
         }
         self._declared: dict[Element, _Format | None] = {}
         self._formats: dict[Element, _Format] = {}
-        self._points: dict[Element, Floats] = {}
+        self._points = Parsed(self._parse)
+        self._children = cache(_ink_in)
         self._visits = 0
-        self._assign_formats(ink, (_Channel(0), _Channel(1)))
+        self._assign_formats(ink, _X_THEN_Y)
 
     def character(self, group: Element) -> Character:
         self._visits = 0
@@ -139,15 +142,15 @@ class _Document:
         self._visits += 1
         if depth > MAX_DEPTH:
             raise ValueError("its groups refer to each other in a loop, or too deeply")
-        if self._visits > 4 * MAX_STROKES:
+        if self._visits > MAX_PARTS:
             raise ValueError(f"it {TOO_LARGE}")
         if element.tag == "trace":
             if element.get("type") != "penUp":
-                yield self._trace(element)
+                yield self._points(element)
         elif reference := element.get("traceDataRef"):
             yield from self._view(self._find(reference), element, depth + 1)
         else:
-            for child in _ink_in(element):
+            for child in self._children(element):
                 yield from self._strokes(child, depth + 1)
 
     def _view(self, target: Element, view: Element, depth: int) -> Iterator[Floats]:
@@ -159,18 +162,16 @@ class _Document:
         if target.tag == "trace" or span == slice(0, None):
             yield from (stroke[span] for stroke in self._strokes(target, depth))
         else:
-            for child in _ink_in(target)[span]:
-                yield from self._strokes(child, depth)
+            children = self._children(target)
+            for index in range(len(children))[span]:
+                yield from self._strokes(children[index], depth)
 
-    def _trace(self, trace: Element) -> Floats:
-        if trace not in self._points:
-            rows = [_VALUE.findall(point) for point in (trace.text or "").split(",")]
-            if any(stray for row in rows for _, _, stray in row):
-                raise ValueError("a trace holds something that is not a number")
-            channels = self._formats.get(trace, (_Channel(0), _Channel(1)))
-            axes = [_decoded([row for row in rows if row], channel) for channel in channels]
-            self._points[trace] = finite(np.column_stack(axes))
-        return self._points[trace]
+    def _parse(self, trace: Element) -> Floats:
+        rows = [row for point in (trace.text or "").split(",") if (row := _VALUE.findall(point))]
+        if any(stray for row in rows for _, _, stray in row):
+            raise ValueError("a trace holds something that is not a number")
+        channels = self._formats.get(trace, _X_THEN_Y)
+        return finite(np.column_stack([_decoded(rows, channel) for channel in channels]))
 
 
 def _ink_in(element: Element) -> list[Element]:

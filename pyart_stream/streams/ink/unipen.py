@@ -3,7 +3,6 @@
 import codecs
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from ...models.table import Floats
 from ...recognize.character import Character
 from ..messages import InputError, Report, quoted
 from ..sources import Source
-from .common import MAX_DEPTH, Entry, check_size, entry, finite, gathered, whole
+from .common import MAX_DEPTH, Entry, Parsed, check_size, entry, finite, gathered, whole
 
 MAX_INCLUDES = 1000
 
@@ -54,13 +53,13 @@ class _Layout(NamedTuple):
         return finite(points)
 
 
-@dataclass
 class _Set:
     """Components that are numbered together. One with the pen up has no layout."""
 
-    components: list[tuple[bytes, _Layout | None]] = field(default_factory=list)
-    segments: list[tuple[bytes, int]] = field(default_factory=list)  # with the components before
-    _parsed: dict[int, Floats] = field(default_factory=dict)
+    def __init__(self) -> None:
+        self.components: list[tuple[bytes, _Layout | None]] = []
+        self.segments: list[tuple[bytes, int]] = []  # each with the count of components before it
+        self._points = Parsed(self._parse)  # a file of characters often includes whole pages
 
     def character(self, arguments: bytes, start: int, end: int) -> Character:
         """A segment with no range takes the components from `start` to `end`, which follow it."""
@@ -92,12 +91,9 @@ class _Set:
             high = int(end) + 1 if end and number == int(last) else None
             yield self._points(number)[low:high]
 
-    def _points(self, number: int) -> Floats:
-        """Parsed on first use: a file of characters often includes whole pages of ink."""
-        if number not in self._parsed:
-            text, layout = self.components[number]
-            self._parsed[number] = layout.points(text) if layout else _NO_POINTS
-        return self._parsed[number]
+    def _parse(self, number: int) -> Floats:
+        text, layout = self.components[number]
+        return layout.points(text) if layout else _NO_POINTS
 
 
 def _label(text: bytes) -> str:
