@@ -55,8 +55,7 @@ class InkFeed(Feed):
         for index, character in enumerate(self.characters):
             label = character.label if given_label is None else given_label
             if label is not None and self._request.label != "none":
-                label = self.label_of(label) if isinstance(label, str) else label
-                codes[index] = values.setdefault(label, len(values))
+                codes[index] = values.setdefault(self.label_of(str(label)), len(values))
         usable = np.array([isinstance(entry, Character) for entry in block], np.bool_)
         return Rows(Table(features[:, 0], names), Coded(codes, list(values)), usable)
 
