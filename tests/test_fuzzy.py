@@ -160,3 +160,23 @@ def test_clusters_keep_their_numbers_when_one_is_forgotten():
     assert model.predict([[5], [9]]).tolist() == [1, 2]
     model.learn_one([3])
     assert model.predict([[3], [5], [9]]).tolist() == [0, 1, 2]
+
+
+@settings(max_examples=150)
+@given(
+    values=st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=2, max_size=3),
+    seed=st.integers(0, 999),
+    given_ranges=st.booleans(),
+)
+def test_the_fastest_kernel_encodes_any_double_as_plain_c_does(values, seed, given_ranges):
+    low, high, rng = min(values[:2]), max(values[:2]), np.random.default_rng(seed)
+    shares = rng.random((40, 11)).round(rng.integers(1, 9))
+    X = np.clip(low * (1 - shares) / 2 + high * shares / 2, -8e307, 8e307) * 2
+    X[rng.random(X.shape) < 0.05] = values[-1]
+    saved = set()
+    for kernel in ("", "plain"):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("PYART_KERNEL", kernel)
+            model = ps.FuzzyART(1.0, ranges=(low, high) if given_ranges else None)
+            saved.add(model.fit(X).to_bytes())
+    assert len(saved) == 1

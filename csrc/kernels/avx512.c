@@ -56,10 +56,9 @@ INLINE __m512i field_of(const __m512i *axes, long long first) {
                                          axes[2]);
 }
 
-/* art_units. Scaling by a power of two and dropping the fraction are both exact in doubles. */
-INLINE __m512d units_of(__m512d values, __m512d exponents) {
-    return _mm512_roundscale_pd(_mm512_scalef_pd(values, -exponents),
-                                _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC);
+/* art_units, since scaling by a power of two is exact. NaN, or too large a value, gives -2^63. */
+INLINE __m512i units_of(__m512d values, __m512d exponents) {
+    return _mm512_cvttpd_epi64(_mm512_scalef_pd(values, -exponents));
 }
 
 TARGET size_t art_place_avx512(const art_axis *axes, const void *doubles, size_t n, art_box cells) {
@@ -81,13 +80,13 @@ TARGET size_t art_place_avx512(const art_axis *axes, const void *doubles, size_t
             _mm512_cvtepi64_pd(_mm512_srai_epi64(_mm512_slli_epi64((__m512i)rest, 16), 48));
         const __m512d value = _mm512_maskz_loadu_pd((__mmask8)((1u << count) - 1),
                                                     (const uint8_t *)doubles + 8 * done);
-        const __m512d scaled =
-            (units_of(value, exponent) - units_of(low, exponent)) * scale * 0x1p-32 + 0.5;
-        /* This also turns NaN into a position that is outside. */
-        const __m512d held =
-            _mm512_min_pd(_mm512_max_pd(scaled, _mm512_set1_pd(-1e6)), _mm512_set1_pd(1e6));
-        longs position =
-            (longs)_mm512_cvt_roundpd_epi64(held, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+        const __m512d units = _mm512_cvtepi64_pd(
+            _mm512_sub_epi64(units_of(value, exponent), units_of(low, exponent)));
+        /* Raised for a moment, so that every position in range is positive and rounds down. */
+        const __m512d scaled = units * scale * 0x1p-32 + (0.5 + ART_MARGIN + 1);
+        longs position = (longs)_mm512_cvttpd_epi64(_mm512_min_pd(
+                             _mm512_max_pd(scaled, _mm512_setzero_pd()), _mm512_set1_pd(1e6))) -
+                         (ART_MARGIN + 1);
         position += ((flags & ART_AXIS_GIVEN) == 0) & ART_MARGIN;
         const longs constant = (longs)(scale == 0), sure = (flags & ART_AXIS_SURE) == ART_AXIS_SURE;
         position = (position & ~constant) | (constant & (ART_TOP / 2));

@@ -3,7 +3,7 @@
 
 #if ART_HAS_DSP
 #define INLINE static inline __attribute__((always_inline))
-#define LANES 4 /* categories summed at once, which share the loads of sample and weights */
+#define LANES 4  /* categories summed at once, which share the loads of sample and weights */
 #define BATCH 32 /* distances held on the stack; it divides ART_BLOCK */
 
 /* As assembly, since arm_acle.h has these only from GCC 10 on. */
@@ -18,10 +18,10 @@ INSTRUCTION(uqsub16)
 INSTRUCTION(usad8)
 INSTRUCTION(smuad)
 
-#define ACCUMULATING(name) \
-    INLINE uint32_t name(uint32_t a, uint32_t b, uint32_t sum) { \
-        __asm__(#name " %0, %1, %2, %0" : "+r"(sum) : "r"(a), "r"(b)); \
-        return sum; \
+#define ACCUMULATING(name)                                                                         \
+    INLINE uint32_t name(uint32_t a, uint32_t b, uint32_t sum) {                                   \
+        __asm__(#name " %0, %1, %2, %0" : "+r"(sum) : "r"(a), "r"(b));                             \
+        return sum;                                                                                \
     }
 ACCUMULATING(smlabb)
 ACCUMULATING(smlad)
@@ -91,7 +91,8 @@ void art_nearest_dsp(const art_model *model, art_box sample, art_box weights, ar
         sum_squares(model, first, sample.first, weights.first, distances);
         for (size_t i = 0, n = ART_MIN(model->count - first, BATCH); i < n; i++) {
             if (distances[i] >= bound) continue;
-            if ((filter.count || filter.only) && !art_passes(filter, art_labels(model)[first + i])) continue;
+            if ((filter.count || filter.only) && !art_passes(filter, art_labels(model)[first + i]))
+                continue;
             art_offer(list, distances[i], (uint16_t)(first + i));
             if (list->count == list->wanted) bound = list->distance[list->count - 1];
         }
