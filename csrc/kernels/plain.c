@@ -1,14 +1,24 @@
 #include "kernel.h"
 
+/* Walks by pointers: through art_get, a build for size takes three times the instructions. */
 static ART_INLINE uint32_t squared_distance(const art_model *model, uint16_t category,
                                             const uint8_t *sample, const uint8_t *weights) {
     const art_box box = art_category(model, category);
-    const art_box point = art_packed_box(model, sample), scales = art_packed_box(model, weights);
+    const size_t step = art_is_wide(box) ? 4 : 2;
+    const uint8_t *cells = box.first;
     uint32_t distance = 0;
-    for (size_t feature = model->n_features; feature--;) {
-        uint32_t term = art_gap(art_get(box, feature), art_get(point, feature));
-        term = term * art_get(scales, feature).below >> (art_is_wide(box) ? 15 : 0);
+    for (size_t at = 0, end = step * model->n_features; at < end; at += step) {
+        uint32_t term;
+        if (art_is_wide(box)) {
+            const art_sides *own = (const void *)cells, *point = (const void *)(sample + at);
+            term = art_over(own->below, point->below) | art_over(own->above, point->above);
+            term = term * ((const art_sides *)(const void *)(weights + at))->below >> 15;
+        } else {
+            term = art_over(cells[0], sample[at]) | art_over(cells[1], sample[at + 1]);
+            term *= weights[at];
+        }
         distance += term * term;
+        cells += (at + step) % 4 ? step : box.stride + step - 4;
     }
     return distance;
 }

@@ -16,7 +16,7 @@ from .shrink import shrink
 _ROW_TYPE = WIRE_TYPES["<f4"]
 _DEVICE_BYTES = 96  # an art_device on a 32-bit CPU, rounded up
 _SLOT_HEADER_BYTES = 16  # with the padding of the last write
-# Measured with the largest learner, rounded up, and checked by the tests. Learning includes the bridge.
+# Measured with the largest learner and rounded up; the tests check them. Learning has the bridge.
 STACK_BYTES = 1000
 _CODE_BYTES = {True: 6000, False: 18_500}
 _FRONT_CODE_BYTES = {None: 0, "window": 5000, "gesture": 5000, "ink": 7000}
