@@ -10,8 +10,6 @@ import pytest
 from pyart_stream.streams import InputError
 from pyart_stream.streams.pads import Pen, Quiet, open_pad
 
-pytestmark = pytest.mark.portable
-
 evdev = pytest.importorskip("evdev")
 codes = evdev.ecodes
 X, Y, PRESSURE = ((codes.EV_ABS, axis) for axis in (codes.ABS_X, codes.ABS_Y, codes.ABS_PRESSURE))

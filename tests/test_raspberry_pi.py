@@ -46,7 +46,9 @@ def test_the_wheel_builds_and_passes_the_portable_tests(
     monkeypatch.setenv("PYART_DATA", str(data_dir))
     monkeypatch.setenv("PYART_PENDIGITS_DIGEST", pendigits_digest()[0])
     tests = [f"tests/{name}" for name in PORTABLE]
-    assert " passed" in output_of(python, "-m", "pytest", "-q", "-m", "portable", *tests)
+    assert " passed" in output_of(
+        python, "-m", "pytest", "-q", "-m", "portable", "--basetemp", tmp_path / "arm", *tests
+    )
 
 
 def test_the_units_pass_systemd_analyze(programs, tmp_path):

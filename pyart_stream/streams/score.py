@@ -85,8 +85,8 @@ class Score(Tally):
             self.confusion[truth.values[pair // len(given)], given[pair % len(given)]] += count
 
 
-def _recoded(labels: Coded, values: Sequence[Any]) -> NDArray[np.int64]:
+def _recoded(labels: Coded, values: Sequence[Any]) -> NDArray[np.intp]:
     """The labels as indices into other values."""
     index = {value: code for code, value in enumerate(values)}
     table = [*(index.get(value, _UNKNOWN) for value in labels.values), _UNKNOWN]
-    return np.array(table, np.int64).take(labels.codes)
+    return np.array(table, np.intp).take(labels.codes)
