@@ -268,6 +268,25 @@ def test_push_shrinks_a_model_only_when_asked(plug_in, tmp_path):
     assert "merged" in pushed.stdout and "until the board is reset" in pushed.stdout
 
 
+def test_a_model_shrunk_for_a_board_can_be_saved_there_when_it_is_full(plug_in):
+    with Board(plug_in(memory=1216, slot=512).port) as board:
+        small = board.fit_to_memory(ps.StreamARTMAP().fit(X, NAMES)).model
+        assert board.push(small) and small.capacity_ >= 6
+        board.partial_fit(*blobs(200, spread=2)).save()
+
+
+@pytest.mark.parametrize("front_end", [None, ps.Gesture(3)], ids=repr)
+def test_a_model_that_a_firmware_made_comes_back_with_numbers_for_labels(front_end, plug_in):
+    model, samples = ps.StreamARTMAP(max_categories=9, bits=8), X[:2]
+    if front_end:
+        model, samples = ps.Recognizer(front_end, model), [X[:9], X[9:30]]
+    with Board(plug_in().port) as board:
+        board._link.call(Command.WRITE_MODEL, model.fit(samples, ["a", "b"]).to_bytes())  # no notes
+        assert board.predict(samples).tolist() == [0, 1]
+        board.learn_one(samples[0][::-1], "named")
+        assert board.pull().classes_.tolist() == [0, 1, "named"]
+
+
 @pytest.mark.slow
 def test_power_cuts_and_random_requests_under_sanitizers(programs, tmp_path):
     programs("cc")

@@ -24,6 +24,7 @@ from .link import Link
 from .remote import SAMPLE_HEAD, VOTE, Firmware, Held, RemoteEngine, as_type, ask
 from .shrink import Shrunk, shrink
 
+_SHRINK = "Make it fit with --shrink or Board.fit_to_memory."
 _ANSWERING = ("predict_one", "classify_one", "predict_proba_one", "predict", "predict_proba")
 _LEARNING = ("learn_one", "partial_fit", "test_then_train", "answer", "forget")
 _FACTS = ("score", "classes_", "n_categories_", "n_samples_seen_", "n_features_in_", "capacity_")
@@ -99,8 +100,8 @@ class Board:
     def _model(self) -> Any:
         if self._shadow is None:
             held, notes = self._held(), b""
-            while len(notes) < held.notes_bytes:
-                notes += self._link.call(Command.READ_NOTES, len(notes).to_bytes(4, "little"))
+            for start in range(0, held.notes_bytes, PAYLOAD):
+                notes += self._link.call(Command.READ_NOTES, start.to_bytes(4, "little"))
             notes = notes or self._download()[0]
             engine = RemoteEngine(self._link, held)
             engine.before_learning, engine.on_label = self._send_notes, self._name
@@ -188,9 +189,20 @@ class Board:
         return image.model_from(notes, engine, labels_in_use(engine))
 
     def fit_to_memory(self, model: Any) -> Shrunk:
-        """The model, shrunk as far as this board needs, with what that changed."""
+        """The model, shrunk to this board's memory and, where that can be done, so far that the
+        board can still save it when it is full. It comes with what was changed."""
         firmware = self._firmware
-        return shrink(model, firmware.memory, lambda copy: _needs(copy, firmware), firmware.bits)
+        needs = partial(_needs, firmware=firmware)
+        in_memory = fitted = shrink(model, firmware.memory, needs, firmware.bits)
+        while firmware.storage:
+            copy = image.Image(fitted.model)
+            if (excess := copy.bytes_when_full() - firmware.storage) <= 0:
+                break
+            try:
+                fitted = shrink(model, needs(copy) - excess, needs, firmware.bits)
+            except ValueError:
+                return in_memory
+        return fitted
 
     def check(self, model: Any) -> None:
         """Raise BoardError unless this board can run the model."""
@@ -202,14 +214,15 @@ class Board:
             "categorical columns": shape.n_nominal and Flag.NOMINAL not in firmware.flags,
         }
         for what in filter(lacks.get, lacks):
+            cure = _SHRINK if "bit" in what else "Export it, and build the firmware from that."
             raise BoardError(
-                f"The firmware on {self._link.name} was built without {what}. Export this model, "
-                "and build the firmware from that."
+                f"The firmware on {self._link.name} was built without {what}, which this model "
+                f"needs. {cure}"
             )
         if (needed := _needs(copy, firmware)) > firmware.memory:
             raise BoardFullError(
                 f"The model needs {needed:,} bytes, and the board on {self._link.name} has "
-                f"{firmware.memory:,}. Shrink it to fit, with --shrink or Board.fit_to_memory."
+                f"{firmware.memory:,}. {_SHRINK}"
             )
 
     def push(self, model: Any) -> bool:

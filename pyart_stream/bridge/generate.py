@@ -132,15 +132,12 @@ const pyart_code pyart_model_codes[] = {{
 
 static const art_front_end *const front_ends[] = {{{listed}NULL}};
 
-static union {{
-    uint64_t alignment;
-    uint8_t bytes[{about.memory}];
-}} memory __attribute__((aligned(8)));
+static uint8_t memory[{about.memory}] __attribute__((aligned(8)));
 """
 
 
 _DEVICE = """\
-    .memory = &memory,
+    .memory = memory,
     .memory_bytes = sizeof memory,
     .front_ends = front_ends,
     .row_type = ART_FLOAT32,
@@ -212,7 +209,7 @@ static const uint8_t names[] = {{
 art_device pyart_model = {{
 {_DEVICE}
     .model = (art_model *)&block.model,
-    .scratch = (art_scratch *)&memory,
+    .scratch = (void *)memory,
     .notes = (uint8_t *)names,
     .notes_bytes = sizeof names,
 }};

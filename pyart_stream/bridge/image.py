@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from .._core.container import Section, read_sections, write_sections
-from .._core.device import NOTES, front_of, shape_of
+from .._core.device import NOTES, bytes_if, front_of, shape_of
 from .._core.engine import Engine
 from .._core.front import SECTION as FRONT
 from .._core.link import BoardError
@@ -99,6 +99,13 @@ class Image:
         notes = pack_notes(self.texts) if notes is None else notes
         return write_sections([*self._front, self.engine, (NOTES, notes)])
 
+    def bytes_when_full(self) -> int:
+        """A bound on the file, since a category takes no more there than it does in memory."""
+        shape, engine = shape_of(self.engine), self.engine
+        held = {"max_categories": max(engine.count, 1)} if shape.bits else {}
+        spare = engine.nbytes - bytes_if(engine, **held)
+        return len(self.to_bytes()) + spare + _LABEL_ROOM
+
     def model(self) -> Any:
         return build([*self.texts.items(), self.engine])
 
@@ -140,7 +147,7 @@ def _describe(data: bytes, engine: Engine) -> Texts:
     if shape.learner != "stream" or shape.n_nominal:
         raise BoardError(
             "The board made its own model, and of those only the default learner on amounts can "
-            "be read. Push or export a model instead."
+            "be read. Board.push can replace it."
         )
     model: Any = StreamARTMAP(max_categories=shape.max_categories, bits=shape.bits)
     if front:

@@ -145,7 +145,7 @@ class Model(Estimator):
 
     @property
     def kernel_(self) -> str:
-        """The instruction set in use: plain, neon, avx2 or avx512."""
+        """The instruction set in use: plain, dsp, neon, avx2 or avx512."""
         return self._fitted().engine.kernel
 
     @property
