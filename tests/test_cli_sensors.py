@@ -1,6 +1,7 @@
 """--window, --hop, --gesture and the sample rate on the command line."""
 
 import json
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +11,13 @@ from test_sensors import CIRCLES, drawn, hum, performed
 
 import pyart_stream as ps
 from pyart_stream.streams import Source, sensing
+from pyart_stream.streams.learning import classes_of
 from pyart_stream.streams.rate import RateMeter
 from pyart_stream.streams.record import Recorder
+from pyart_stream.streams.saving import Saver
+from pyart_stream.streams.score import Tally
 from pyart_stream.streams.sensing import SensorFeed
+from pyart_stream.streams.teaching import Teacher
 
 
 def text(rows, *ends):
@@ -117,6 +122,25 @@ def test_a_recording_replays_to_the_same_model(front_end):
     assert cli(f"run r.csv {front_end} --model b.art").stdout == live.stdout
     assert Path("a.art").read_bytes() == Path("b.art").read_bytes()
     assert ps.load("b.art").rate == 50
+
+
+@pytest.mark.parametrize(("undos", "left"), [(1, ["a"]), (2, [])])
+def test_a_gesture_that_ends_after_the_next_label_stays_in_its_own_lesson(undos, left):
+    rows, spans, _ = performed(CIRCLES)
+    typed = {10: ["a"], spans[0][1]: ["b"], len(rows) - 1: ["undo"] * undos}
+    feed = SensorFeed(ps.Recognizer(ps.Gesture()), needs_label=False)
+    source = Source((text(row[None]).encode() for row in rows), baud=9600)
+    with Recorder("r.csv") as recorder:
+        teacher = Teacher(feed, Tally(), Saver(feed.model, None), recorder)
+        lines = (typed.pop(feed.n_raw, []) for _ in count())
+        for block in teacher.teach(feed.raw_rows(source), lines):
+            recorder.write(block, feed.layout)
+            list(feed.answer(feed.examples([block])))
+    assert not typed
+    assert classes_of(feed.model) == left
+    replayed = SensorFeed(ps.Recognizer(ps.Gesture()))
+    list(replayed.answer(replayed.read(Source([Path("r.csv").read_bytes()]))))
+    assert replayed.model.to_bytes() == feed.model.to_bytes()
 
 
 class Sensor:

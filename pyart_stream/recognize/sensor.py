@@ -22,6 +22,10 @@ class Found(NamedTuple):
     end: int
     features: Floats
 
+    @property
+    def middle(self) -> int:
+        return (self.start + self.end) // 2
+
 
 class Cutter:
     """Finds the samples in a stream. How the rows are grouped into calls makes no difference."""

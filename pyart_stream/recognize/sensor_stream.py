@@ -81,7 +81,7 @@ class Sampler:
         whoever labels it cannot know just where it will be found to start and end."""
         samples, strict = [], isinstance(self.front_end, Window)
         for one in found:
-            run = bisect_right(self._changes, (one.start + one.end) // 2) - 1
+            run = bisect_right(self._changes, one.middle) - 1
             begins, *ends = self._changes[run : run + 2]
             mixed = strict and (begins > one.start or (ends and ends[0] < one.end))
             samples.append(Sample(one, None if mixed else self._labels[run]))

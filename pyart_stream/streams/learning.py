@@ -130,6 +130,10 @@ class Feed:
 
         self.model = from_bytes(saved)
 
+    def when_caught_up(self, action: Callable[[], object]) -> None:
+        """Call `action` between the examples of the rows so far and those of the rows to come."""
+        action()
+
     def read(self, *sources: Source) -> Iterator[Rows]:
         """The examples in each source. All must have the features of the first."""
         return self.examples(self.raw_rows(*sources))

@@ -1,6 +1,8 @@
 """Feeds a sensor's rows to a recognizer, a window or a gesture at a time."""
 
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -34,10 +36,19 @@ class SensorFeed(Feed):
         self._seen_before = model.n_samples_seen_
         self._n_samples = 0
         self._kept: dict[int, list[str | None]] = {}
+        self._waiting: deque[tuple[int, Callable[[], object]]] = deque()  # by row
 
     def restore(self, saved: bytes) -> None:
         super().restore(saved)
         self._sampler.unlabel()
+        self._waiting.clear()
+
+    def when_caught_up(self, action: Callable[[], object]) -> None:
+        """A gesture is found only after its end, and belongs to the row in its middle."""
+        if isinstance(self.model.front_end, Window):
+            action()
+        else:
+            self._waiting.append((self._sampler.rows, action))
 
     def raw_rows(self, *sources: Source) -> Iterator[Rows]:
         for source in sources:
@@ -62,6 +73,16 @@ class SensorFeed(Feed):
                 self._remember_kept(rows)
             samples = list(self._samples(rows))
             self._n_samples += len(samples)
+            while self._waiting:
+                row, action = self._waiting[0]
+                earlier = bisect_left(samples, row, key=lambda sample: sample.found.middle)
+                if earlier == len(samples) and row > self._sampler.rows - self._sampler.reach:
+                    break
+                if earlier:
+                    yield self._as_rows(samples[:earlier])
+                    del samples[:earlier]
+                self._waiting.popleft()
+                action()
             yield self._as_rows(samples) if samples else PAUSE
 
     def _samples(self, rows: Rows) -> Iterator[Sample]:

@@ -77,14 +77,18 @@ class Teacher:
             yield labelled(rows, self._feed.label_of(self.label))
 
     def _begin(self, label: str) -> None:
+        place = self._recorder.place() if self._recorder else 0
+        self._feed.when_caught_up(lambda: self._remember(label, place))
+        self._has_begun = self.has_taught = True
+
+    def _remember(self, label: str, place: int) -> None:
         self._drop_empty_lesson()
-        model, place = self._feed.model, self._recorder.place() if self._recorder else 0
+        model = self._feed.model
         self._lessons.append(
             _Lesson(
                 label, model.to_bytes(), model.n_samples_seen_, self._tally.examples.copy(), place
             )
         )
-        self._has_begun = self.has_taught = True
 
     def _drop_empty_lesson(self) -> None:
         if self._lessons and self._lessons[-1].samples_before == self._feed.model.n_samples_seen_:
