@@ -136,6 +136,17 @@ def test_long_work_shows_progress_on_a_terminal(start, model):
     os.close(terminal)
 
 
+def test_rounds_show_progress_on_a_terminal(start, model):
+    screen, terminal = os.openpty()
+    endless = "--algorithm boosted --set e_max=0 --set step=1e-6 --set max_rounds=10000000"
+    process = start("train", "-", "--model", model, *endless.split(), stderr=terminal)
+    process.stdin.write(b"0,a\n9,b\n" + b"4,a\n4,b\n" * 5000)
+    process.stdin.close()
+    assert b"/10000000" in read_until(screen, b"epoch/s")
+    os.close(screen)
+    os.close(terminal)
+
+
 def test_run_imports_only_what_it_needs():
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], "run"]
     done = subprocess.run(command, input="1,2,a\n", cwd=ROOT, text=True, capture_output=True)

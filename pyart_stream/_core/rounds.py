@@ -1,5 +1,6 @@
 """The rounds of microARTMAP and Boosted ARTMAP."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from ._art import ffi, lib
@@ -28,17 +29,20 @@ class Rounds:
             raise MemoryError
         self._rounds = ffi.gc(rounds, lib.art_end_rounds)
 
-    def _repeat(self, one_round: Any, settings: tuple[float, ...], max_rounds: int) -> Outcome:
+    def _repeat(self, one_round: Any, settings: tuple[float, ...], turns: Iterable[int]) -> Outcome:
+        """A round for each turn, until one gives a verdict."""
         level, done, verdict = ffi.new("double *"), 0, lib.ART_GO_ON
-        while verdict == lib.ART_GO_ON and done < max_rounds:
+        for _ in turns:
             verdict = one_round(self._rounds, *settings, level)
             done += 1
+            if verdict != lib.ART_GO_ON:
+                break
         return Outcome(done, level[0], verdict == lib.ART_REACHED)
 
-    def micro(self, h_max: float, H_max: float, max_rounds: int) -> Outcome:
-        outcome = self._repeat(lib.art_micro_round, (h_max, H_max), max_rounds)
+    def micro(self, h_max: float, H_max: float, turns: Iterable[int]) -> Outcome:
+        outcome = self._repeat(lib.art_micro_round, (h_max, H_max), turns)
         lib.art_finish_micro(self._rounds)
         return outcome
 
-    def boosted(self, e_max: float, max_rounds: int) -> Outcome:
-        return self._repeat(lib.art_boosted_round, (e_max,), max_rounds)
+    def boosted(self, e_max: float, turns: Iterable[int]) -> Outcome:
+        return self._repeat(lib.art_boosted_round, (e_max,), turns)

@@ -88,10 +88,17 @@ def _counted(source: Source) -> Iterator[bytes | None]:
             if _bars:
                 _bars[0].update(len(chunk or b""))
             elif time.monotonic() > due:
-                _bars.append(_bar(source, done))
+                look = {"desc": printable(source.name), "unit": "B", "unit_scale": True}
+                _bars.append(_bar(total=source.size, initial=done, **look))
     finally:
         while _bars:
             _bars.pop().close()
+
+
+def steps_with_progress(steps: range, unit: str) -> Iterator[int]:
+    """The steps of a learner's loop, with a progress bar on a terminal after a while."""
+    shown = sys.stderr.isatty()
+    yield from _bar(iterable=steps, unit=unit, delay=_PATIENCE_SECONDS) if shown else steps
 
 
 def _terminal_size() -> tuple[int, int]:
@@ -99,17 +106,8 @@ def _terminal_size() -> tuple[int, int]:
     return columns or 80, lines or 24
 
 
-def _bar(source: Source, done: int) -> Any:
+def _bar(**look: Any) -> Any:
     from tqdm import tqdm
 
     columns, lines = _terminal_size()
-    return tqdm(
-        desc=printable(source.name),
-        total=source.size,
-        initial=done,
-        unit="B",
-        unit_scale=True,
-        ncols=columns - 1,
-        nrows=lines,
-        leave=False,
-    )
+    return tqdm(**look, ncols=columns - 1, nrows=lines, leave=False)

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from ..models import progress
 from ..streams import OptionError
 from . import console
 
@@ -40,6 +41,7 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        watching = progress.watcher.set(console.steps_with_progress)
         try:
             with warnings.catch_warnings():
                 warnings.showwarning = lambda message, *_, **__: console.say(str(message))
@@ -50,6 +52,7 @@ class _Commands(click.Group):
             console.say(f"Error: {console.explain(error)}")
             ctx.exit(2 if isinstance(error, OptionError) else 1)
         finally:
+            progress.watcher.reset(watching)
             console.flush(sys.stdout)
 
 

@@ -11,6 +11,7 @@ from .._core.engine import MAX_CLASSES, Engine, Settings
 from .columns import Columns
 from .contest import ContestLearner, contest_settings, winner_rule
 from .estimator import one_of, whole
+from .progress import watched
 from .state import State
 from .table import Coded, Floats
 from .voting import Committee
@@ -38,7 +39,7 @@ def epoch_limit(epochs: Any) -> int:
 def repeat_until_stable(network: Engine, epoch: Callable[[], object], epochs: Any) -> int:
     """Run up to `epochs` epochs, but none after one that moves no box. Returns how many ran."""
     epoch()
-    for done in range(1, epoch_limit(epochs)):
+    for done in watched(range(1, epoch_limit(epochs)), "epoch"):
         before = offline.get_boxes(network).cells
         offline.clear_records(network)  # or a rule's support would count each row many times
         epoch()

@@ -8,6 +8,7 @@ from .._core.engine import MAX_CLASSES, Engine, Settings
 from .._core.rounds import Outcome, Rounds
 from .estimator import number, whole
 from .frozen import FrozenLearner
+from .progress import watched
 from .state import State
 from .table import Coded, Floats
 
@@ -111,7 +112,7 @@ class MicroARTMAP(RoundsLearner):
         return super()._learner_settings()
 
     def _run(self, rounds: Rounds) -> Outcome:
-        return rounds.micro(self.h_max, self.H_max, self.max_rounds)
+        return rounds.micro(self.h_max, self.H_max, watched(range(self.max_rounds), "round"))
 
     @property
     def entropy_(self) -> float:
@@ -150,7 +151,7 @@ class BoostedARTMAP(RoundsLearner):
         self._keep_params(locals())
 
     def _run(self, rounds: Rounds) -> Outcome:
-        return rounds.boosted(self.e_max, self.max_rounds)
+        return rounds.boosted(self.e_max, watched(range(self.max_rounds), "epoch"))
 
     @property
     def training_error_(self) -> float:

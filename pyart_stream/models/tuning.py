@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from .._core import offline
 from .._core.engine import Engine, Floats, Ids
 from .._core.offline import Boxes
+from .progress import watched
 
 STEPS = 1000
 OPENING_STEPS = (400, 600)  # the steps that follow make up for the sides opened
@@ -102,7 +103,7 @@ def tuned(
     softness = max(SOFTNESS * usual, 0.02 * spread.max(initial=0), 1)
     momentum, power = np.zeros((2, *sides.shape), np.float32)
     free, boxes = np.ones(sides.shape, bool), start._replace(cells=start.cells.copy())
-    for step in range(1, STEPS + 1 if len(moving) else 0):
+    for step in watched(range(1, STEPS + 1 if len(moving) else 0), "step"):
         rows = rng.randint(len(samples), size=BATCH)
         if step in OPENING_STEPS:
             rows = rng.permutation(len(samples))[: np.clip(OPENING_WORK // sides.size, 500, 4000)]
