@@ -151,6 +151,7 @@ def test_any_box_model_compacts_to_a_few_good_rules(model):
     assert max(alone.n_categories_, tuned.n_categories_) <= 10
     assert min(alone.score(*test), tuned.score(*test)) > 0.91
     assert alone.accuracy_given_up_ is None
+    assert sum(rule.support for rule in alone.rules()) <= len(X) + 5  # each is rounded
     assert tuned.accuracy_given_up_ == pytest.approx(model.score(X, y) - tuned.score(X, y))
 
 

@@ -144,7 +144,7 @@ def compact(source: BoxLearner, max_rules: int, X: Any, y: Any) -> RuleSet:
     count = min(max(SYNTHETIC_SAMPLES, 4 * max_rules), room)
     grid = Grid(teacher, state.columns)
     samples = synthetic_samples(teacher, grid, count, rng)
-    truth, seen = answers_to(teacher, samples), int(own.hits.sum())
+    truth, seen = answers_to(teacher, samples), min(int(own.hits.sum()), teacher.samples)
     if X is not None:
         rows, ids = known_rows(source, X, y)
         usable = np.flatnonzero(np.isin(ids, classes) & ~np.isnan(rows).all(axis=1))
