@@ -54,8 +54,8 @@ def _coded(array: NDArray[Any], may_be_absent: bool) -> Coded:
     if array.dtype.kind == "i" and array.size:
         low, high = int(array.min()), int(array.max())
         if high - low < _DENSE_SPAN:
-            codes = (array.astype(np.int64, copy=False) - low).astype(np.intp, copy=False)
-            return Coded(codes, range(low, high + 1))
+            offsets = (array.astype(np.int64, copy=False) - low).astype(np.intp, copy=False)
+            return Coded(offsets, range(low, high + 1))
     items = array.tolist()
     try:
         codes = dict.fromkeys(items, -1)
