@@ -1,4 +1,9 @@
+from pathlib import Path
+
 import numpy as np
+import pytest
+from test_cli_commands import cli, in_a_scratch_folder, labels  # noqa: F401
+from test_cli_sensors import text
 
 from pyart_stream.streams.changes import Changes
 from pyart_stream.streams.rows import PAUSE
@@ -24,3 +29,43 @@ def test_a_fast_sensor_is_silent_after_two_seconds_and_that_is_said_once():
 
 def test_a_slow_sensor_is_silent_only_after_three_of_its_gaps():
     assert silences([0, 10, 20, 30, 40, 50], until=200) == [80.5]
+
+
+def readings(rows, seed):
+    """Synthetic: a noisy channel, a coarse one, and one that never moves."""
+    noise = np.random.default_rng(seed).normal(size=(rows, 2))
+    return np.column_stack([noise[:, 0], noise[:, 1].round(), np.full(rows, 5)])
+
+
+def teach(rows, model="m.art", label="normal"):
+    cli(f"train in.csv --as {label} --model {model}", text(rows))
+
+
+@pytest.mark.parametrize("columns", [[0], [1], [0, 1]])
+def test_a_sensor_that_sticks_at_a_normal_value_is_flagged(columns):
+    teach(readings(2000, 0))
+    rows = readings(3000, 1)
+    rows[2000:2300, columns] = 0
+    assert labels(cli("run in.csv --model m.art --changes", text(rows))) == [
+        "normal",
+        "?",
+        "normal",
+    ]
+
+
+@pytest.mark.parametrize("label", ["normal", "idle"])
+def test_standing_still_is_no_fault_once_it_has_been_taught(label):
+    rows = readings(2000, 0)
+    teach(rows[:1900])
+    rows[1900:] = (9, 9, 5)
+    teach(rows[1900:], label=label)
+    assert "?" not in labels(cli("run in.csv --model m.art --changes", text(rows[1800:])))
+
+
+def test_repeats_are_counted_across_an_interruption():
+    rows = readings(100, 0)
+    rows[45:55], rows[49, 0] = rows[45], np.nan
+    teach(rows, "whole.art")
+    teach(rows[:50])
+    teach(rows[50:])
+    assert Path("m.art").read_bytes() == Path("whole.art").read_bytes()

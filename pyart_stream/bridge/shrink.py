@@ -17,6 +17,7 @@ from ..models.compaction import MAX_CELLS, SYNTHETIC_SAMPLES, answers_to, synthe
 from ..models.grid import Grid
 from ..models.model import as_json
 from ..recognize.recognizer import PICTURES
+from ..streams import repeats
 from .image import Image, labels_of
 
 _SLACK = 16  # bytes by which the notes may grow when the parameters in them change
@@ -42,7 +43,8 @@ def shrink(
     head = json.loads(copy.texts["PARM"])
     if head["notes"].pop(PICTURES, None):
         changes.append("The pictures of examples were left out.")
-        copy.texts["PARM"] = as_json(head).encode()
+    head["notes"].pop(repeats.NOTE, None)  # only a host watches for a stuck sensor
+    copy.texts["PARM"] = as_json(head).encode()
 
     bare = Image(copy.model())
     if old.learner == "cluster":  # their labels are counted with the categories that stay

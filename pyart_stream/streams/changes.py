@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..models import Learner
 from ..models.table import Label
 from .learning import Answered
+from .repeats import Repeats
 from .rows import Rows
 
 FAMILIAR = 0.5  # the confidence below which the input counts as unfamiliar
@@ -18,7 +20,7 @@ _NOT_YET = object()
 
 
 class Change(NamedTuple):
-    """The label is None when the input is unfamiliar, missing or silent."""
+    """The label is None when the input is unfamiliar, missing, stuck or silent."""
 
     label: Label | None
     confidence: float
@@ -36,12 +38,16 @@ class Changes:
         self._current: object = _NOT_YET
         self._heard = clock()
         self._gaps = deque([0.0, 0.0], maxlen=32)
+        self._repeats = Repeats()
 
-    def add(self, block: Answered) -> Iterator[Change]:
+    def add(self, block: Answered, model: Learner) -> Iterator[Change]:
         codes, confidence = block.for_every_row(self._least)
         values = block.rows.features.values
         has_gap = np.isnan(values).any(axis=tuple(range(1, values.ndim)))
-        codes[np.flatnonzero(block.rows.usable)[has_gap]] = -1
+        places = np.flatnonzero(block.rows.usable)
+        codes[places[has_gap]] = -1
+        stuck = places[self._repeats.stuck(block.rows.features, model)]
+        codes[stuck], confidence[stuck] = -1, 0.0
         labels = [*block.answers.labels.values, None]
         for row, code in enumerate(codes.tolist()):
             label = labels[code]

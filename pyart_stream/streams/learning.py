@@ -12,6 +12,7 @@ from ..models.table import Coded, Floats, Label, Table, teachable
 from .layout import Layout
 from .messages import InputError, OptionError, Report, to_stderr
 from .reader import RowReader
+from .repeats import note_repeats
 from .rows import PAUSE, Rows, halves, joined, labelled, selected
 from .schema import Request, Schema
 from .sources import Source
@@ -201,6 +202,8 @@ class Feed:
                 continue
             if lessons:
                 self._remember_columns()
+                if self.unit == Feed.unit:
+                    note_repeats(self.model, rows, lessons)
             yield Answered(rows, answers, lessons)
 
     def fit(self, blocks: Iterable[Rows]) -> tuple[Rows, int]:
