@@ -64,6 +64,17 @@ def test_too_few_rows_or_a_column_of_words_is_named():
     assert "no window in its 400 rows" in cli("evaluate in.csv --window 500", MOTOR, 1).stderr
     result = cli("run in.csv --window 4 --as a", "x,state\n1,on\n2,off\n", 1)
     assert "column 'state' is text" in result.stderr
+    result = cli("run in.csv --window 4 --label first", "a,1,on\na,2,off\na,3,on\n", 1)
+    assert "column 3 is text" in result.stderr
+
+
+def test_a_folder_of_tables_or_an_evemu_recording_is_named_for_what_it_is(data_dir):
+    fruit = data_dir / "sensors" / "arduino_fruit"
+    assert "--label-from" in cli(["evaluate", fruit], status=1).stderr
+    files = list(data_dir.glob("captures/evemu/*.events"))
+    assert len(files) == 4
+    for file in files:
+        assert "is an evemu recording" in cli(["run", file, "--as", "a"], status=1).stderr
 
 
 @pytest.mark.parametrize("algorithm", ["stream", "cbe", "micro"])

@@ -148,9 +148,9 @@ class Feed:
             yield PAUSE._replace(fresh=True)
             for rows in reader:
                 if len(rows.usable) and self.layout is not reader.layout:
+                    self.layout = reader.layout
                     if self.schema is None:
                         self._check_params(rows.features)
-                    self.layout = reader.layout
                     self._request = self._request._replace(
                         schema=reader.request.schema, categorical=()
                     )

@@ -13,7 +13,7 @@ from ..models.table import Coded, Table
 from ..recognize.sensor_stream import Sample, Sampler
 from ..recognize.window import Window
 from .learning import Feed
-from .messages import InputError, counted, printable, quoted
+from .messages import InputError, counted, printable
 from .rate import RateMeter, differ
 from .rows import PAUSE, Rows
 from .sources import Source
@@ -119,11 +119,9 @@ class SensorFeed(Feed):
 
     def _check_params(self, features: Table) -> None:
         columns = Columns.of(features, None)
-        if columns.vocabularies:
-            name = quoted(columns.name(min(columns.vocabularies)))
-            raise InputError(
-                f"A {self.unit} needs numbers, and column {name} is text. Use --ignore."
-            )
+        if columns.vocabularies and self.layout:
+            title = self.layout.title(self.layout.features[min(columns.vocabularies)])
+            raise InputError(f"A {self.unit} needs numbers, and {title} is text. Use --ignore.")
         front_end = self.model.front_end
         width = front_end.readings(features)[1].count * len(front_end.aspects)
         super()._check_params(Table(np.empty((0, width))))

@@ -4,6 +4,7 @@ import codecs
 import re
 from itertools import chain
 
+from .messages import InputError
 from .sources import Source
 
 _LONGEST_START = 1 << 16
@@ -13,6 +14,7 @@ _INK = re.compile(
        | (?P<json> \{[^\n]*"strokes"\s*:\s*\[ )""",
     re.VERBOSE,
 )
+_EVEMU = re.compile(rb"# EVEMU \d|E: \d+\.\d{6} [\da-f]{4} [\da-f]{4} ")
 
 
 def ink_format(source: Source) -> tuple[str | None, Source]:
@@ -29,5 +31,10 @@ def ink_format(source: Source) -> tuple[str | None, Source]:
             start = (start + (chunk or b"")).removeprefix(codecs.BOM_UTF8).lstrip()
         if b"\n" in start or b"\r" in start or sum(len(x or b"") for x in seen) > _LONGEST_START:
             break
+    if _EVEMU.match(start):  # it would pass for a table
+        raise InputError(
+            f"{source.name} is an evemu recording of an input device, not rows or ink. "
+            "Replay it with evemu-play, and read that device with --pad evdev."
+        )
     found = _INK.match(start)
     return found.lastgroup if found else None, source._replace(chunks=chain(seen, chunks))

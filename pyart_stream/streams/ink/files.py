@@ -15,8 +15,11 @@ from .unipen import read_unipen
 
 
 def no_ink(name: str) -> InputError:
-    has = "is a directory with" if Path(name).is_dir() else "holds"
-    return InputError(f"{name} {has} no usable character in UNIPEN, InkML or JSON lines of ink.")
+    nothing = "no usable character in UNIPEN, InkML or JSON lines of ink"
+    if Path(name).is_dir():
+        cure = "For tables, name the files, or pass --label-from to train or evaluate."
+        return InputError(f"{name} is a directory with {nothing}. {cure}")
+    return InputError(f"{name} holds {nothing}.")
 
 
 def entries(source: Source, report: Report) -> Iterator[Entry | None]:
