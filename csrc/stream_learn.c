@@ -13,23 +13,22 @@
 #define CONTEST 600        /* the widest margin that is still a contest */
 #define CONTEST_FALL 240   /* heat falls by this times the squared margin, in 256ths */
 
-#define CRAMPED                                                                                    \
-    8 /* samples for each box, from which a full model would rather move than replace              \
-       */
+/* Samples for each box, from which a full model would rather move boxes than replace them. */
+#define CRAMPED 8
 
-/* Rates, in 1 / ART_UNIT. */
+/* Rates, in 1 / ART_UNIT. Those of a contest are scaled by its heat, which is 1 at a tie. */
 #define PULL 9000
 #define CONTEST_PULL 13500
 #define CRAMPED_PULL 2400
 #define CRAMPED_CONTEST_PULL 27000
-#define INWARD 13000 /* of the pull, for a side that has the sample within it */
-#define SHARED_PULL 20000
+#define INWARD 13000      /* of the pull, for a side that has the sample within it */
+#define SHARED_PULL 20000 /* of the pull, when the sample gets a box of its own too */
 #define PUSH 3500
-#define CALM_URGENCY 13000
-#define ERROR_URGENCY 43000
+#define CALM_URGENCY 13000  /* of learning the relevances */
+#define ERROR_URGENCY 43000 /* more, times the share of wrong votes */
 #define SHARPNESS_RATE 400
 #define WARINESS_RATE 1000
-#define FORGIVENESS 8000
+#define FORGIVENESS 8000 /* of the own box's doubt */
 
 #define MIN_SHARPNESS 2048
 #define MIN_WARINESS 1500
@@ -197,8 +196,8 @@ static void adapt(art_model *model, const art_scratch *scratch, uint16_t label) 
     pull(model, category, sample, adding ? art_step(rate, SHARED_PULL, 0) : rate);
     uint8_t *doubt = &art_doubts(model)[category];
     *doubt = (uint8_t)(*doubt - art_step(*doubt, FORGIVENESS, art_first_dither(model)));
-    if (adding)
-        add_category(model, scratch, label, category, rival == NOBODY ? ART_NONE : voters[rival]);
+    if (!adding) return;
+    add_category(model, scratch, label, category, rival == NOBODY ? ART_NONE : voters[rival]);
 }
 
 /* Scores the answer that the sample got. Returns false if that changed the labels. */

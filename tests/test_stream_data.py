@@ -21,7 +21,7 @@ def draws():
 @pytest.mark.parametrize(
     ("load", "settings", "least"),
     [
-        (data.pendigits, {}, 0.97),
+        (data.pendigits, {}, 0.973),
         (data.letter, {}, 0.96),
         (data.pendigits, {"memory": 5000, "bits": 8}, 0.965),
         (data.letter, {"memory": 40_000, "bits": 8}, 0.935),
