@@ -5,26 +5,43 @@ import pytest
 from test_cli_commands import cli, in_a_scratch_folder, labels  # noqa: F401
 from test_cli_sensors import text
 
+from pyart_stream.models.table import Table
 from pyart_stream.streams.changes import Changes
 from pyart_stream.streams.rows import PAUSE
 
-ROW = PAUSE._replace(usable=np.ones(1, bool))
+BAD_ROW = PAUSE._replace(usable=np.zeros(1, bool))
+ROW, EMPTY_ROW = (
+    PAUSE._replace(features=Table(np.array([[value]])), usable=np.ones(1, bool))
+    for value in (1.0, np.nan)
+)
 
 
-def silences(row_times, until):
+def silences(row_times, until, between=PAUSE):
     """The times at which silence is reported, once the first rows have set the pace."""
     now, found = 0.0, []
     changes = Changes(5, clock=lambda: now)
     for now in np.arange(0, until, 0.5):
         if now in row_times:
             changes.listen(ROW)
-        elif now > 3 * row_times[1] and changes.listen(PAUSE):
+        elif now > 3 * row_times[1] and changes.listen(between):
             found.append(now)
     return found
 
 
 def test_a_fast_sensor_is_silent_after_two_seconds_and_that_is_said_once():
     assert silences([0, 0.5, 1, 1.5], until=60) == [4]
+
+
+@pytest.mark.parametrize("between", [BAD_ROW, EMPTY_ROW])
+def test_a_sensor_that_sends_only_errors_is_as_good_as_silent(between):
+    assert silences([0, 0.5, 1, 1.5], 60, between) == [4]
+
+
+@pytest.mark.parametrize("options", ["", "--strokes"])
+def test_ink_without_writing_lines_is_not_taken_for_missing(options):
+    corner = '{"label": "L", "strokes": [[[0, 0], [0, 9], [6, 9]]]}\n'
+    cli(f"train in.csv {options} --model m.art", corner * 3)
+    assert labels(cli("run in.csv --model m.art --changes")) == ["L"]
 
 
 def test_a_slow_sensor_is_silent_only_after_three_of_its_gaps():

@@ -97,7 +97,7 @@ class Run:
         if self._status:
             self._status.see_answers(block)
         if self._changes:
-            for change in self._changes.add(block, self._feed.model):
+            for change in self._changes.add(block, self._feed):
                 self._show_change(change, block.rows)
         elif not (self._status and self._on_screen):  # lines would scroll the typing away
             lines = json_lines if self._output.as_json else csv_lines

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..models import Learner
 from ..models.table import Label
-from .learning import Answered
+from .learning import Answered, Feed
 from .repeats import Repeats
 from .rows import Rows
 
@@ -40,13 +39,12 @@ class Changes:
         self._gaps = deque([0.0, 0.0], maxlen=32)
         self._repeats = Repeats()
 
-    def add(self, block: Answered, model: Learner) -> Iterator[Change]:
+    def add(self, block: Answered, feed: Feed) -> Iterator[Change]:
         codes, confidence = block.for_every_row(self._least)
-        values = block.rows.features.values
-        has_gap = np.isnan(values).any(axis=tuple(range(1, values.ndim)))
-        places = np.flatnonzero(block.rows.usable)
-        codes[places[has_gap]] = -1
-        stuck = places[self._repeats.stuck(block.rows.features, model)]
+        places, values = np.flatnonzero(block.rows.usable), block.rows.features.values
+        if not feed.has_optional_features:
+            codes[places[np.isnan(values).any(axis=tuple(range(1, values.ndim)))]] = -1
+        stuck = places[self._repeats.stuck(block.rows.features, feed.model)]
         codes[stuck], confidence[stuck] = -1, 0.0
         labels = [*block.answers.labels.values, None]
         for row, code in enumerate(codes.tolist()):
@@ -57,9 +55,12 @@ class Changes:
                 yield Change(label, float(confidence[row]), row)
 
     def listen(self, rows: Rows) -> Change | None:
-        """Takes every block of raw rows, pauses too, to notice when they stop."""
+        """Takes every block of raw rows, pauses too, to notice when readings stop.
+
+        Bad or empty rows are no readings: behind a front end they would get no answer at all.
+        """
         gap = self._clock() - self._heard
-        if len(rows.usable):
+        if not np.isnan(rows.features.values).all():
             self._heard += gap
             self._gaps.append(gap)
         elif self._current is not None and gap > SILENCE_SECONDS:

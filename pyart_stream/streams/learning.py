@@ -96,6 +96,7 @@ class Feed:
 
     settle = 5  # equal answers that make a change of label
     unit = "row"  # what the model answers for
+    has_optional_features = False  # whether a sound sample may lack some
 
     def __init__(
         self,

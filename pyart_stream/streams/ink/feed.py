@@ -23,6 +23,7 @@ class InkFeed(Feed):
 
     settle = 1
     unit = "character"
+    has_optional_features = True
     model: Any
     characters: Sequence[Character] = ()
 
