@@ -76,7 +76,7 @@ static bool has_word(art_file *file, uint32_t word) {
 void art_file_number(art_file *file, art_number *field) {
     uint64_t bits = art_double_bits(*field);
     art_file_u64(file, &bits);
-    art_number value = art_number_of_double(bits);
+    art_number value = (art_number)art_double_bits((art_number)bits);
     if (file->reading && art_file_check(file, art_finite(value))) *field = value;
 }
 

@@ -46,7 +46,10 @@ void art_axis_span(art_axis *axis, art_number low, art_number high);
 static inline int32_t art_scaled(const art_axis *axis, art_number value) {
     const int64_t far = (int64_t)1 << 36; /* some 8,000 ranges */
     int64_t units = art_units(value, axis->exponent) - art_units(axis->low, axis->exponent);
-    if (units < -far || units > far || axis->scale >> 26) {
+    if (!ART_FOR_SPEED) {
+        int64_t limit = axis->scale >> 26 ? far >> 8 : far;
+        if (art_size_bits(units) > (uint64_t)limit) units = units < 0 ? -limit : limit;
+    } else if (units < -far || units > far || axis->scale >> 26) {
         int64_t limit = axis->scale >> 26 ? far >> 8 : far;
         units = ART_MAX(ART_MIN(units, limit), -limit);
     }

@@ -28,8 +28,8 @@ static art_number number_of_word(uint32_t size, int exponent, bool negative) {
 #else
     for (; !(size >> 31); size <<= 1) exponent--;
 #endif
-    uint32_t high = ((uint32_t)(exponent + 1053) << 20) + (size >> 11); /* the top bit adds 1 */
-    art_number number = (art_number)(((uint64_t)high << 32) + (uint32_t)(size << 21));
+    /* The top bit adds 1 to the exponent. */
+    art_number number = (art_number)(((uint64_t)(unsigned)(exponent + 1053) << 52) + ((uint64_t)size << 21));
     return negative ? -number : number;
 }
 

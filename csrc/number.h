@@ -50,19 +50,15 @@ static inline art_number art_input(const void *sample, art_type type, size_t inp
     return art_number_of_float(bits);
 }
 
-static inline bool art_infinite(art_number value) {
-    return value == ART_INFINITY || value == -ART_INFINITY;
-}
-
-static inline bool art_finite(art_number value) {
-    return value > -ART_INFINITY && value < ART_INFINITY;
-}
-
 static ART_HELPER uint64_t art_size_bits(art_number value) {
     return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
 }
 
-static inline uint64_t art_double_bits(art_number value) {
+static inline bool art_infinite(art_number value) { return art_size_bits(value) == ART_INFINITY; }
+static inline bool art_finite(art_number value) { return art_size_bits(value) < ART_INFINITY; }
+
+/* It also turns a finite double's bits back into its number. */
+static ART_HELPER uint64_t art_double_bits(art_number value) {
     return value < 0 ? ((uint64_t)1 << 63) - (uint64_t)value : (uint64_t)value;
 }
 

@@ -50,7 +50,7 @@ typedef struct {
 #define ART_BALLOT_BYTES 112
 ART_FITS(art_ballot, ART_BALLOT_BYTES);
 
-static inline art_stream *art_stream_of(const art_model *model) { return art_state(model); }
+static ART_HELPER art_stream *art_stream_of(const art_model *model) { return art_state(model); }
 
 static ART_HELPER art_feature *art_features(const art_model *model) {
     return art_at(art_state(model), ART_STREAM_BYTES);
@@ -80,7 +80,7 @@ static inline uint16_t art_maturity(const art_model *model, uint16_t category) {
     return ART_MAX(ART_MIN(art_hits(model)[category], ART_MATURE), 1);
 }
 
-static inline void art_nudge(int16_t *value, int32_t step, int32_t low, int32_t high) {
+static ART_HELPER void art_nudge(int16_t *value, int32_t step, int32_t low, int32_t high) {
     *value = (int16_t)art_clamp(*value + step, low, high);
 }
 
