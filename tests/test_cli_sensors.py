@@ -191,6 +191,15 @@ def test_the_measured_rate_is_kept_and_another_is_reported_once(monkeypatch):
     assert model.rate == 100
 
 
+def test_a_rate_that_is_measured_after_the_last_save_is_saved_too():
+    model = ps.Recognizer(ps.Window(32))
+    with Saver(model, "m.art") as saver:
+        model.learn_one(hum(1, 32), "hum")
+        saver.save()
+        model.rate = 100
+    assert ps.load("m.art").rate == 100
+
+
 def test_a_file_sent_through_a_pipe_has_no_rate(monkeypatch):
     sensor, model = Sensor(monkeypatch), ps.Recognizer(ps.Window(32))
     sensor.teach(model, sensor.chunks(hum(1, 9000), 3000, batch=300))

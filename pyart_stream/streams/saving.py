@@ -25,7 +25,7 @@ class Saver:
         self.has_saved = False
         self.path = path
         self._model, self._seconds, self._report = model, seconds, report
-        self._saved_at = self._model.n_samples_seen_
+        self._saved_at: object = self._progress()
         self._due = time.monotonic() + seconds
         self._failing = False
 
@@ -39,7 +39,7 @@ class Saver:
         """Go on with an earlier state of the model, which the file may be ahead of."""
         self._model = model
         if self.has_saved:
-            self._saved_at = -1
+            self._saved_at = None
 
     def save_if_due(self) -> None:
         """A failure is reported and retried later, since what was learned is still in memory."""
@@ -54,9 +54,13 @@ class Saver:
         self._due = time.monotonic() + self._seconds
 
     def save(self) -> None:
-        if self.path is not None and self._model.n_samples_seen_ != self._saved_at:
+        if self.path is not None and self._progress() != self._saved_at:
             try:
                 self._model.save(self.path)
             except OSError as error:
                 raise ModelFileError(f"Cannot save {self.path}: {error.strerror}.") from error
-            self._saved_at, self.has_saved, self._failing = self._model.n_samples_seen_, True, False
+            self._saved_at, self.has_saved, self._failing = self._progress(), True, False
+
+    def _progress(self) -> tuple[int, float | None]:
+        """A sensor's rate may be measured only after its last sample was learned and saved."""
+        return self._model.n_samples_seen_, getattr(self._model, "rate", None)
