@@ -91,3 +91,16 @@ def test_threads_lose_no_sample(new):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(recognizer.learn_one, X * 50, Y * 50))
     assert recognizer.n_samples_seen_ == 400
+
+
+def test_a_clustering_model_needs_no_labels():
+    time = np.arange(32)[:, None]
+    windows = [np.sin(time * pace) for pace in (0.2, 2.5)]
+    whole, single = (ps.Recognizer(ps.Window(32), ps.FuzzyART()) for _ in range(2))
+    whole.fit(windows)
+    for window in windows:
+        single.learn_one(window)
+    assert whole.n_samples_seen_ == 2
+    assert whole.to_bytes() == single.to_bytes()
+    with pytest.raises(ValueError, match="requires y"):
+        ps.Recognizer(ps.Window(32)).fit(windows)

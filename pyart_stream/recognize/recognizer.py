@@ -102,7 +102,7 @@ class Recognizer(Estimator):
         self, X: Iterable[Any], y: Any, *, may_be_absent: bool = False
     ) -> tuple[Table, Coded | None, int]:
         """The rows, their labels, and how many rows each sample became."""
-        if y is None and not may_be_absent:
+        if y is None and self.supervised and not may_be_absent:
             raise ValueError("Recognizer requires y to be passed, but the target y is None.")
         if isinstance(X, Table):  # features that are ready, with or without variants
             X = Features(X.values if X.values.ndim == 3 else X.values[:, None], X.names)
@@ -128,9 +128,10 @@ class Recognizer(Estimator):
 
     # ---- One sample ----
 
-    def learn_one(self, x: Any, y: Any) -> None:
+    def learn_one(self, x: Any, y: Any = None) -> None:
         """Learn that the raw sample `x` has label `y`. If this raises, nothing was learned."""
-        self.partial_fit([x], Coded(np.zeros(1, int), [checked_label(y)]))
+        label = Coded(np.zeros(1, int), [checked_label(y)]) if self.supervised else None
+        self.partial_fit([x], label)
 
     def predict_one(self, x: Any) -> Any:
         """The label of one sample; None while nothing is learned, or if the sample is empty."""
@@ -148,14 +149,14 @@ class Recognizer(Estimator):
 
     # ---- Many samples ----
 
-    def fit(self, X: Iterable[Any], y: Any) -> "Recognizer":
+    def fit(self, X: Iterable[Any], y: Any = None) -> "Recognizer":
         """Start afresh and learn the samples."""
         table, labels, _ = self._lessons(X, y)
         with self._lock:
             self._learner.fit(table, labels)
         return self
 
-    def partial_fit(self, X: Iterable[Any], y: Any, classes: Any = None) -> "Recognizer":
+    def partial_fit(self, X: Iterable[Any], y: Any = None, classes: Any = None) -> "Recognizer":
         """Learn more samples. Bad input is refused as a whole."""
         table, labels, _ = self._lessons(X, y)
         with self._lock:
