@@ -29,7 +29,8 @@ static art_number number_of_word(uint32_t size, int exponent, bool negative) {
     for (; !(size >> 31); size <<= 1) exponent--;
 #endif
     /* The top bit adds 1 to the exponent. */
-    art_number number = (art_number)(((uint64_t)(unsigned)(exponent + 1053) << 52) + ((uint64_t)size << 21));
+    art_number number =
+        (art_number)(((uint64_t)(unsigned)(exponent + 1053) << 52) + ((uint64_t)size << 21));
     return negative ? -number : number;
 }
 

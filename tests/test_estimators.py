@@ -222,3 +222,11 @@ def test_our_not_fitted_error_is_still_caught_once_scikit_learn_is_loaded():
         ps.StreamARTMAP().predict([[1]])
     assert isinstance(caught.value, theirs)
     assert isinstance(pickle.loads(pickle.dumps(caught.value)), theirs)
+
+
+@pytest.mark.parametrize(
+    ("taught", "asked"), [(["TRUE", "false"], [True, False]), ([True, False], ["True", "False"])]
+)
+def test_true_and_false_mean_the_same_as_text_and_as_booleans(taught, asked):
+    model = ps.StreamARTMAP().fit([[value] for value in taught], ["on", "off"])
+    assert model.predict([[value] for value in asked]).tolist() == ["on", "off"]

@@ -62,6 +62,16 @@ def test_other_learners_and_the_papers_method_take_ink(options):
     assert json.loads(cli("info m.art --json").stdout)["classes"] == sorted(SHAPES)
 
 
+def test_the_papers_method_prints_its_rules_and_explains():
+    cli("train in.csv --model m.art --strokes --algorithm fuzzy", LESSONS)
+    assert (
+        cli("rules m.art").stdout.count(" THEN ") == len(cli("rules m.art").stdout.splitlines()) - 1
+    )
+    rules = json.loads(cli("rules m.art --json").stdout)["rules"]
+    assert {rule["label"]: rule["network"] for rule in rules} == {"L": 1, "T": 2, "?": 1}
+    assert "THEN L" in cli("run in.csv --model m.art --frozen --explain", UNIPEN_L).stdout
+
+
 def test_labels_can_be_replaced_or_dropped():
     cli("train in.csv --model m.art --as x", LESSONS)
     cli("run in.csv --model m.art --label none")

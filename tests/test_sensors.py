@@ -29,8 +29,8 @@ def performed(shapes, seed=0):
     return rows, spans, labels
 
 
-def taught(shapes=CIRCLES):
-    return ps.Recognizer(ps.Gesture()).fit(drawn(shapes * 3, seed=9), shapes * 3)
+def taught(shapes=CIRCLES, seed=9):
+    return ps.Recognizer(ps.Gesture()).fit(drawn(shapes * 3, seed), shapes * 3)
 
 
 def hum(pitch, rows=1280, size=1.0, seed=0):
@@ -193,10 +193,14 @@ def test_shape_and_direction_are_told_apart_at_any_speed_and_with_any_rest():
 
 
 def test_an_untaught_motion_gets_a_low_confidence():
-    wand = taught(list(data.SHAPES)[:6])
-    assert np.mean(wand.answer(drawn(CIRCLES * 30)).confidence > 0.5) > 0.8
+    wands = [taught(list(data.SHAPES)[:6], seed) for seed in range(9, 14)]
+
+    def share_trusted(shapes):
+        return np.mean([wand.answer(drawn(shapes)).confidence > 0.5 for wand in wands])
+
+    assert share_trusted(CIRCLES * 15) > 0.9
     for shape in ("shake", "push", "down"):
-        assert np.mean(wand.answer(drawn([shape] * 30)).confidence < 0.5) > 0.8
+        assert share_trusted([shape] * 30) < 0.1
 
 
 def test_gestures_are_found_where_they_were_made():

@@ -112,7 +112,7 @@ static void apply_amounts(const art_model *model, uint16_t cue, uint8_t tier, co
         double low = art_as_double(range.low), high = art_as_double(range.high);
         double bit = (art_set)1 << label;
         for (size_t i = 0; i < count; i++)
-            bins[i] += (values[i] >= low) & (values[i] <= high) ? bit : 0;
+            bins[i] += ((values[i] >= low) & (values[i] <= high)) ? bit : 0;
     }
     size_t left = 0;
     for (size_t i = 0; i < count; i++)

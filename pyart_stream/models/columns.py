@@ -15,6 +15,7 @@ from .table import Floats, Table
 
 # The core's codes are numbers. Text takes the lowest that a board can pass as an int32.
 FIRST_TEXT_CODE = 1 - 2**31
+_TRUTHS = {"false": 0.0, "true": 1.0}
 
 
 def _number(text: str) -> float | None:
@@ -25,6 +26,8 @@ def _number(text: str) -> float | None:
 
 def _code_number(text: str) -> float | None:
     """The number, if the text is just how that number prints: '7' is 7, but '007' is text."""
+    if text.lower() in _TRUTHS:  # a file's True must be the same code as Python's
+        return _TRUTHS[text.lower()]
     value = _number(text)
     if value is None or not math.isfinite(value):
         return math.nan if is_missing(text) else None
@@ -120,7 +123,7 @@ class Columns(NamedTuple):
         self, column: int, text: Sequence[str], vocabulary: list[str] | None
     ) -> list[float]:
         if vocabulary is None:
-            numbers = [_number(value) for value in text]
+            numbers = [_TRUTHS.get(value.lower(), _number(value)) for value in text]
             if None in numbers:
                 raise ValueError(
                     f"Column {self.name(column)!r} holds {text[numbers.index(None)]!r}, which is "

@@ -148,7 +148,7 @@ class FuzzyARTMAPRegressor(BoxModel):
             values = grid.value_at(column, cells[index])
             ends[:, :-1, index] = np.clip(values, column.axis.low, column.axis.high)
         ends = ends[:, np.where(labels == NONE, outputs.count, labels)]
-        return ends[..., 0] if state.facts["flat"] else ends
+        return ends[..., 0] if state.facts.get("flat") else ends
 
     def predict_interval(self, X: Any) -> tuple[Floats, Floats]:
         """The low and high ends of each row's output box: an error bar for the prediction."""

@@ -74,10 +74,9 @@ class Committee(Engine):
         return ballots[0] if ranks is None else self._count(ballots, ranks or 1)
 
     def rank(self, ranks: int) -> list[tuple[int, int, int]]:
-        rankings = [network.rank(MAX_RANKS // 2) for network in self._networks]
-        ballots = [Votes.of(ranking) for ranking in rankings if ranking]
-        if not ballots:
-            return []
+        depth = MAX_RANKS // 2
+        rankings = [network.rank(depth) for network in self._networks]
+        ballots = [Votes.of([*ranking, *[(NONE, NONE, 0)] * depth][:depth]) for ranking in rankings]
         votes = np.stack(self._count(ballots, ranks), axis=-1)[0].tolist()
         return [(label, category, share) for label, category, share in votes if label != NONE]
 

@@ -1,6 +1,6 @@
 """Several learners that act as one, each taking the rows of one width."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core.container import Section
-from ..models import Answers, Decision, Learner
+from ..models import Answers, Decision, Learner, Rule, Rules
 from ..models.labels import Labels, as_array
 from ..models.learner import decoded
 from ..models.table import Coded, Floats, Table
@@ -121,8 +121,30 @@ class Networks:
         for model in knowing or self.models[:1]:
             model.forget(label)
 
-    def rules(self) -> list[Any]:
-        return [rule for model in self._taught() for rule in model.rules()]  # type: ignore[attr-defined,unused-ignore]
+    def _numbered(self, model: Any, rules: Iterable[Any]) -> list[Any]:
+        """One network's rules, marked as its own. CBE's cues stay as they are."""
+        network = self.models.index(model)
+        before = sum(other.n_categories_ for other in self.models[:network])
+        return [
+            replace(x, category=x.category + before, extra={**x.extra, "network": network + 1})
+            if isinstance(x, Rule)
+            else x
+            for x in rules
+        ]
+
+    def rules(self) -> Rules[Any]:
+        taught: list[Any] = self._taught() or self.models[:1]
+        own = [model.rules() for model in taught]
+        rules = [x for pair in zip(taught, own, strict=True) for x in self._numbered(*pair)]
+        how = f"The network for a character's number of pieces answers. In each: {own[0].how}"
+        parts = {self.models.index(m) + 1: r.facts for m, r in zip(taught, own, strict=True)}
+        return Rules(rules, how, algorithm=self.algorithm, decision="networks", networks=parts)
+
+    def explain_one(self, x: Any) -> Any:
+        model: Any
+        model, row = self._for_one(np.asarray(x))
+        reason = model.explain_one(row)
+        return self._numbered(model, reason) if isinstance(reason, list) else reason
 
     def sections(self) -> list[Section]:
         return [section for model in self.models for section in model.sections()]
