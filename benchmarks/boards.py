@@ -4,6 +4,7 @@ import re
 import tempfile
 import warnings
 from pathlib import Path
+from typing import NamedTuple
 
 import emlearn
 import numpy as np
@@ -23,6 +24,13 @@ SLOTS, NEIGHBOURS = 500, 1  # with three neighbours it is less accurate
 EMLEARN_RAM = SLOTS * (16 * 2 + 2 + 8)  # a point, its label and its distance
 TICKS_AN_INSTRUCTION = {"microbit": 1.024, "mps2": 1.6}  # with -icount shift=6
 TRACED, FEW_ROWS = 5, 500
+
+
+class Result(NamedTuple):
+    name: str
+    ram: int
+    instructions: int
+    accuracy: float
 
 
 def _table(name: str, kind: str, X: data.Array, y: data.Array) -> str:
@@ -56,23 +64,33 @@ def _count(board: str, folder: Path, flags: str) -> tuple[int, float]:
     return round(ticks / TICKS_AN_INSTRUCTION[board] / n), right / n
 
 
-def against_emlearn(folder: Path) -> None:
-    split, rows = data.pendigits(), []
-    (theirs := folder / "emlearn").mkdir()
+def emlearn_on_m4(folder: Path) -> Result:
+    split = data.pendigits()
+    (folder := folder / "emlearn").mkdir()
     lessons = _table("lessons", "int16_t", split.X[:SLOTS], split.y[:SLOTS])
-    _write_samples(theirs, "int16_t", split.y_test, lessons)
+    _write_samples(folder, "int16_t", split.y_test, lessons)
     flags = f"-DEMLEARN -DSLOTS={SLOTS} -DNEIGHBOURS={NEIGHBOURS} -w -isystem {emlearn.includedir}"
-    count, accuracy = _count("mps2", theirs, flags)
     name = f"emlearn {emlearn.__version__} kNN, {SLOTS} slots, k={NEIGHBOURS}"
-    rows.append([name, f"{accuracy:.1%}", f"{EMLEARN_RAM:,}", f"{count:,}"])
-    model = ps.StreamARTMAP(memory=EMLEARN_RAM // 4, bits=8).fit(split.X, split.y)
-    ours = _export(model, folder / "small")
-    count, accuracy = _count("mps2", ours, "")
+    return Result(name, EMLEARN_RAM, *_count("mps2", folder, flags))
+
+
+def _small_model() -> ps.StreamARTMAP:
+    split = data.pendigits()
+    return ps.StreamARTMAP(memory=EMLEARN_RAM // 4, bits=8).fit(split.X, split.y)
+
+
+def ours_on_m4(folder: Path) -> Result:
+    model = _small_model()
     name = f"default learner, 8 bits, {model.n_categories_} categories"
-    rows.append([name, f"{accuracy:.1%}", f"{model.nbytes:,}", f"{count:,}"])
+    return Result(name, model.nbytes, *_count("mps2", _export(model, folder / "ours"), ""))
+
+
+def against_emlearn(folder: Path) -> None:
+    results = emlearn_on_m4(folder), ours_on_m4(folder)
+    rows = [[r.name, f"{r.accuracy:.1%}", f"{r.ram:,}", f"{r.instructions:,}"] for r in results]
     write_table(PAGE, "emlearn", ["", "accuracy", "RAM, bytes", "instructions a prediction"], rows)
 
-    _export(model, ours, FEW_ROWS)
+    ours = _export(_small_model(), folder / "few", FEW_ROWS)
     jobs = {"predict": "", "with confidence": "-DCONFIDENCE", "predict and learn": "-DLEARNING"}
     boards = {"Cortex-M4, `-O2`": "mps2", "Cortex-M0, `-Os`": "microbit"}
     rows = [
@@ -117,19 +135,24 @@ def _traced(emulator: tuple[str, ...], program: Path, kernel: int) -> int:
     return (counts[1] - counts[0]) // TRACED
 
 
+def plain_and_neon(folder: Path, architecture: str, bits: int) -> tuple[int, int]:
+    """Instructions a prediction."""
+    split, (triplet, emulator) = data.pendigits(), TARGETS[architecture]
+    export(ps.StreamARTMAP(bits=bits).fit(split.X, split.y), folder := folder / "neon", frozen=True)
+    _write_samples(folder, "int32_t", split.y_test[:TRACED])
+    flags = ["-O3", "-fno-tree-vectorize", "-static", f"-I{folder}", "-o", folder / "program"]
+    output_of(f"{triplet}-gcc", *flags, *folder.glob("*.c"), PROBES / "trace.c")
+    return _traced(emulator, folder / "program", 0), _traced(emulator, folder / "program", 1)
+
+
 def neon(folder: Path) -> None:
-    split, rows = data.pendigits(), []
-    for bits in (16, 8):
-        model = ps.StreamARTMAP(bits=bits).fit(split.X, split.y)
-        export(model, sources := folder / f"neon{bits}", frozen=True)
-        _write_samples(sources, "int32_t", split.y_test)
-        for name, (triplet, emulator) in TARGETS.items():
-            flags = ["-O3", "-fno-tree-vectorize", "-static", f"-I{sources}", "-o", sources / name]
-            output_of(f"{triplet}-gcc", *flags, *sources.glob("*.c"), PROBES / "trace.c")
-            plain, vector = (_traced(emulator, sources / name, kernel) for kernel in (0, 1))
-            counts = f"{plain:,}", f"{vector:,}", f"1/{plain / vector:.1f}"
-            rows.append([name, bits, model.n_categories_, *counts])
-    write_table(PAGE, "neon", ["", "bits", "categories", "plain C", "NEON", "share"], rows)
+    rows = [
+        [name, bits, f"{plain:,}", f"{vector:,}", f"1/{plain / vector:.1f}"]
+        for name in TARGETS
+        for bits in (16, 8)
+        for plain, vector in [plain_and_neon(folder, name, bits)]
+    ]
+    write_table(PAGE, "neon", ["", "bits", "plain C", "NEON", "share"], rows)
 
 
 def main() -> None:
