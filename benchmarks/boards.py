@@ -3,10 +3,10 @@
 import re
 import tempfile
 import warnings
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import NamedTuple
 
-import emlearn
 import numpy as np
 
 import pyart_stream as ps
@@ -69,8 +69,10 @@ def emlearn_on_m4(folder: Path) -> Result:
     (folder := folder / "emlearn").mkdir()
     lessons = _table("lessons", "int16_t", split.X[:SLOTS], split.y[:SLOTS])
     _write_samples(folder, "int16_t", split.y_test, lessons)
-    flags = f"-DEMLEARN -DSLOTS={SLOTS} -DNEIGHBOURS={NEIGHBOURS} -w -isystem {emlearn.includedir}"
-    name = f"emlearn {emlearn.__version__} kNN, {SLOTS} slots, k={NEIGHBOURS}"
+    peer = distribution("emlearn")  # not imported, which would make NumPy raise on underflow
+    headers = peer.locate_file("emlearn")
+    flags = f"-DEMLEARN -DSLOTS={SLOTS} -DNEIGHBOURS={NEIGHBOURS} -w -isystem {headers}"
+    name = f"emlearn {peer.version} kNN, {SLOTS} slots, k={NEIGHBOURS}"
     return Result(name, EMLEARN_RAM, *_count("mps2", folder, flags))
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks import emulators, footprint
+from benchmarks import boards, emulators, footprint
 
 pytestmark = pytest.mark.slow
 
@@ -32,22 +32,18 @@ def test_prediction_alone_fits_2_kb_of_an_m0(bits, programs):
     assert found.code <= footprint.FROZEN_LIMIT, found.functions
 
 
-@pytest.fixture
-def counts(programs, data_dir):
-    """The benchmark, whose counts of instructions are the same on every run."""
-    programs(*emulators.CORTEX_M_TOOLS, "aarch64-linux-gnu-gcc", "qemu-aarch64")
-    pytest.importorskip("emlearn")
-    return pytest.importorskip("benchmarks.boards")
-
-
 @pytest.mark.filterwarnings("ignore::pyart_stream.CapacityWarning")
-def test_an_m4_needs_a_tenth_of_emlearns_instructions_and_a_quarter_of_its_ram(counts, tmp_path):
-    theirs, ours = counts.emlearn_on_m4(tmp_path), counts.ours_on_m4(tmp_path)
+def test_an_m4_needs_a_tenth_of_emlearns_instructions_and_a_quarter_of_its_ram(
+    programs, data_dir, tmp_path
+):
+    programs(*emulators.CORTEX_M_TOOLS)
+    theirs, ours = boards.emlearn_on_m4(tmp_path), boards.ours_on_m4(tmp_path)
     assert ours.instructions <= theirs.instructions / 10
     assert ours.ram <= theirs.ram / 4
     assert ours.accuracy >= 0.96
 
 
-def test_neon_needs_a_fifth_of_plain_cs_instructions(counts, tmp_path):
-    plain, neon = counts.plain_and_neon(tmp_path, "arm64", 16)
+def test_neon_needs_a_fifth_of_plain_cs_instructions(programs, data_dir, tmp_path):
+    programs("aarch64-linux-gnu-gcc", "qemu-aarch64")
+    plain, neon = boards.plain_and_neon(tmp_path, "arm64", 16)
     assert 0 < neon <= plain / 5
