@@ -11,6 +11,7 @@
 #define RUINOUS 128       /* ranges outside from which widening leaves too few cells */
 #define RUINOUS_NARROW 8  /* the same at 8 bits */
 #define WILD_WINDOW 128   /* samples within which a second wild value confirms the first */
+#define RUINOUS_ONE_IN 64 /* rows, at which such a widening is allowed */
 
 void art_axis_span(art_axis *axis, art_number low, art_number high) {
     art_amount span = art_minus(high, low);
@@ -204,17 +205,20 @@ static void note_wild(const art_model *model, art_axis *axis, art_number value) 
  * error code cannot vouch for itself where making room for it would blur all that was learned. */
 static bool is_lone_wild(const art_model *model, art_axis *axis, art_number value,
                          int32_t position) {
-    int32_t outside = position < 0 ? -position : position - ART_TOP;
-    int32_t ranges =
-        model->samples < 32 ? WILD_AT_FIRST >> (uint8_t)model->samples / 4 : WILD_AT_LAST;
+    const int32_t outside = position < 0 ? -position : position - ART_TOP;
+    const uint8_t turn = (uint8_t)model->samples;
+    const bool young = model->samples < 32;
+    const int32_t ranges = young ? WILD_AT_FIRST >> turn / 4 : WILD_AT_LAST;
     if (outside <= ranges * ART_TOP) return false;
     const uint8_t flags = axis->flags;
     const int8_t wild = axis->wild;
     note_wild(model, axis, value);
-    bool repeated = axis->flags == flags && axis->wild == wild;
-    bool ruinous =
-        outside > (art_wide(&model->config) ? RUINOUS : RUINOUS_NARROW) * (int32_t)ART_TOP;
-    return !(flags & ART_AXIS_WILD_RECENT) || axis->wild > wild + 1 || (repeated && ruinous);
+    if (!(flags & ART_AXIS_WILD_RECENT) || axis->wild > wild + 1) return true;
+    if (outside <= (art_wide(&model->config) ? RUINOUS : RUINOUS_NARROW) * (int32_t)ART_TOP)
+        return false;
+    /* Nor can a few garbled rows. The turn shifts, lest classes that alternate always miss it. */
+    if (!young && (uint8_t)(turn + turn / RUINOUS_ONE_IN) % RUINOUS_ONE_IN) return true;
+    return axis->flags == flags && axis->wild == wild;
 }
 
 /* A range that rests on two values may rest on a spike. A third value right beside one end shows

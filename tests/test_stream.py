@@ -139,6 +139,16 @@ def test_a_repeated_error_code_does_not_blur_what_was_learned(bits, rows):
     assert ps.StreamARTMAP(bits=bits).fit(X, y).score(*blobs(500, seed=1)) > 0.96
 
 
+@both_widths
+def test_a_few_garbled_rows_seldom_blur_what_was_learned(bits):
+    scores = []
+    for row in range(900, 990, 3):
+        X, y = blobs(1000)
+        X[row : row + 2] = np.array([[2e9], [1e9]])
+        scores.append(ps.StreamARTMAP(bits=bits).fit(X, y).score(*blobs(200, seed=1)))
+    assert np.mean(np.array(scores) > 0.95) > 0.9
+
+
 @seeds
 def test_two_constant_levels_far_outside_the_range_come_to_be_told_apart(seed):
     X, y = blobs(1000, features=1, classes=2, spread=0.05)
