@@ -16,6 +16,8 @@
 /* Samples for each box, from which a full model would rather move boxes than replace them. */
 #define CRAMPED 8
 
+#define SEASON 16384 /* samples after which NOVEL counts once more */
+
 /* Rates, in 1 / ART_UNIT. Those of a contest are scaled by its heat, which is 1 at a tie. */
 #define PULL 9000
 #define CONTEST_PULL 13500
@@ -160,7 +162,10 @@ static bool needs_category(const art_model *model, const art_ballot *ballot, siz
     if (!ballot->voters.distance[own]) return false;
     int32_t novelty = (int32_t)ballot->remoteness[own] - stream->gain - stream->reach;
     if (art_in_long_run(model) && novelty > -UNTESTED_NOVEL) return true;
-    return is_cramped(model) ? margin < -CRAMPED_MARGIN : margin < SAFE_MARGIN || novelty > NOVEL;
+    /* Each box added lowers the reach, so a steady stream would fill any model unless the bar rose.
+     */
+    int32_t bar = NOVEL * (1 + stream->age / SEASON);
+    return is_cramped(model) ? margin < -CRAMPED_MARGIN : margin < SAFE_MARGIN || novelty > bar;
 }
 
 static void adapt(art_model *model, const art_scratch *scratch, uint16_t label) {

@@ -164,3 +164,10 @@ def test_gaps_in_the_first_rows_do_not_spread(bits):
     X[0, 1:] = np.nan
     model = ps.StreamARTMAP(bits=bits).fit(X[:500], y[:500])
     assert model.score(X[500:], y[500:]) > 0.93
+
+
+def test_a_steady_stream_does_not_fill_the_model():
+    X, y = blobs(5000, features=8, spread=0.02)
+    model = ps.StreamARTMAP().fit(np.tile(X, (10, 1)), np.tile(y, 10))
+    settled = model.n_categories_
+    assert model.partial_fit(np.tile(X, (10, 1)), np.tile(y, 10)).n_categories_ < 1.05 * settled
