@@ -12,6 +12,10 @@ def main() -> None:
     # the imports create. Both must be arranged before NumPy is loaded.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()
+    # From deep within our own imports, NumPy's would have CPython map and unmap its frame stack
+    # thousands of times.
+    import numpy  # noqa: F401
+
     from .group import commands
 
     gc.freeze()

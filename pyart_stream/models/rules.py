@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import chain, count
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 _Item = TypeVar("_Item", bound="Rule | Cue")
 
@@ -20,8 +20,7 @@ def shown(value: Any) -> str:
     return str(value) if plain and "," not in str(value) else repr(value)
 
 
-@dataclass(frozen=True)
-class Condition:
+class Condition(NamedTuple):
     """A feature from `low` to `high`, either of which may be None; or one of `values`."""
 
     feature: str
@@ -43,7 +42,7 @@ class Condition:
         return f"{shown(self.low)} <= {name} <= {shown(self.high)}"
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if value is not None}
+        return {name: value for name, value in self._asdict().items() if value is not None}
 
 
 @dataclass(frozen=True)
@@ -84,8 +83,7 @@ class Rule:
         return {**own, "conditions": [each.to_dict() for each in self.conditions], **self.extra}
 
 
-@dataclass(frozen=True)
-class Bin:
+class Bin(NamedTuple):
     """The classes that stay when the condition holds. `tier` counts the passes over the cues."""
 
     condition: Condition
@@ -97,8 +95,7 @@ class Bin:
         return f"{self.condition} keeps {', '.join(map(shown, self.classes))}{later}"
 
 
-@dataclass(frozen=True)
-class Cue:
+class Cue(NamedTuple):
     """One of CBE's cues. `validity` is how often it would be right alone."""
 
     priority: int
@@ -115,7 +112,7 @@ class Cue:
             {**each.condition.to_dict(), "classes": each.classes, "pass": each.tier}
             for each in self.bins
         ]
-        return {**vars(self), "bins": bins}
+        return {**self._asdict(), "bins": bins}
 
 
 class Rules(list[_Item]):

@@ -42,7 +42,9 @@ def is_word(cell: Cell) -> bool:
 
 def is_stamp(cell: Cell) -> bool:
     """Whether the cell is written as a date or a time of day."""
+    # The pattern takes longer to compile than a row takes to answer, so most cells never meet it.
     likely = cell.kind == Kind.TEXT and cell.text.lstrip("[")[:1].isdigit()
+    likely = likely and (":" in cell.text or sum(map(cell.text.count, "-/.")) > 1)
     return likely and bool(re.fullmatch(_STAMP, cell.text))
 
 

@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Callable
-from statistics import median
+
+import numpy as np
 
 from .rows import Rows
 
@@ -38,7 +39,7 @@ class RateMeter:
         if self._seconds < _SECONDS or len(self._arrivals) < _ARRIVALS:
             return None
         arrivals, self._arrivals, self._seconds = self._arrivals, [], 0.0
-        usual_wait, usual_count = map(median, zip(*arrivals, strict=True))
+        usual_wait, usual_count = np.median(arrivals, axis=0).tolist()
         longest = max(_OUTAGE_SECONDS, _OUTAGE_GAPS * usual_wait)
         waits, counts = zip(*(pair for pair in arrivals if pair[0] <= longest), strict=True)
         if usual_count > _LARGEST_BATCH or sum(counts) > _FASTEST * sum(waits):
