@@ -230,3 +230,9 @@ def test_our_not_fitted_error_is_still_caught_once_scikit_learn_is_loaded():
 def test_true_and_false_mean_the_same_as_text_and_as_booleans(taught, asked):
     model = ps.StreamARTMAP().fit([[value] for value in taught], ["on", "off"])
     assert model.predict([[value] for value in asked]).tolist() == ["on", "off"]
+
+
+def test_scoring_numbers_against_a_model_of_text_labels_is_an_error_and_not_zero():
+    X, y = blobs()
+    with pytest.raises(ValueError, match="text and numbers"):
+        ps.StreamARTMAP().fit(X, y.astype(str)).score(X, y)

@@ -231,7 +231,14 @@ class Learner(Model):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of the rows that are predicted rightly."""
         predicted = self.predict(X)
-        right = predicted.astype(object) == decoded(as_coded(y, len(predicted))).astype(object)
+        truth = decoded(as_coded(y, len(predicted))).astype(object)
+        right = predicted.astype(object) == truth
+        if not right.any() and (predicted.astype(str) == truth.astype(str)).any():
+            raise ValueError(
+                f"y has labels such as {truth[0]!r}, but this model's are such as "
+                f"{self.classes_.item(0)!r}: text and numbers are different labels. Those read "
+                "from a file are text."
+            )
         return float(np.average(right, weights=sample_weight))
 
     @property
