@@ -24,6 +24,7 @@ import pyart_stream as ps
 
 from .data import Array
 from .report import duration, fastest, write_table
+from .speed import complement_coded, stream
 
 PAGE = "scaling.md"
 FEATURES = 2, 16, 128, 784
@@ -52,13 +53,6 @@ def versus(ours: Callable[[], object], peer: Callable[[], object], count: int) -
     return compared(mine / count, theirs / count)
 
 
-def stream(learner: Any, samples: list[Any], labels: list[int]) -> None:
-    model = learner()
-    for x, label in zip(samples, labels, strict=True):
-        model.predict_one(x)
-        model.learn_one(x, label)
-
-
 def one_at_a_time() -> Iterator[tuple[str, ...]]:
     forms: dict[str, Callable[[Array], Any]] = {
         "list": lambda x: x.tolist(),
@@ -84,10 +78,10 @@ class Artlib:
         self.vigilance = vigilance
 
     def fit(self, X: Array, y: Array) -> None:
-        self.model = artlib.FuzzyARTMAP(self.vigilance, 0.001, 1.0).fit(np.c_[X, 1 - X], y)
+        self.model = artlib.FuzzyARTMAP(self.vigilance, 0.001, 1.0).fit(complement_coded(X), y)
 
     def predict(self, X: Array) -> None:
-        self.model.predict(np.c_[X, 1 - X])
+        self.model.predict(complement_coded(X))
 
 
 def in_blocks() -> Iterator[tuple[str, ...]]:

@@ -51,18 +51,22 @@ def fuzzy_artmap(name: str, top: float) -> Iterator[Row]:
             yield row(what, name, seconds / count, "artlib (C++)", theirs / count)
 
 
+def stream(learner: Any, samples: list[Any], labels: list[int]) -> None:
+    model = learner()
+    for x, label in zip(samples, labels, strict=True):
+        model.predict_one(x)
+        model.learn_one(x, label)
+
+
 def one_at_a_time() -> Row:
     X, y, *_ = data.pendigits()
     lists, labels = X.tolist(), y.tolist()
 
-    def stream(learner: Any, samples: list[Any]) -> None:
-        model = learner()
-        for x, label in zip(samples, labels, strict=True):
-            model.predict_one(x)
-            model.learn_one(x, label)
-
     dicts = [dict(enumerate(x)) for x in lists]
-    jobs = partial(stream, ps.StreamARTMAP, lists), partial(stream, HoeffdingTreeClassifier, dicts)
+    jobs = (
+        partial(stream, ps.StreamARTMAP, lists, labels),
+        partial(stream, HoeffdingTreeClassifier, dicts, labels),
+    )
     ours, theirs = (seconds / len(y) for seconds in fastest(*jobs, rounds=25))
     return row(
         "`predict_one`, then `learn_one`", "pendigits", ours, "river's Hoeffding tree", theirs
