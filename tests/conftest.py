@@ -1,7 +1,9 @@
 import os
 import shutil
+from functools import partial
 from pathlib import Path
 
+import fuzzing
 import pytest
 from hypothesis import settings
 
@@ -28,6 +30,18 @@ def programs():
             pytest.skip(f"needs {', '.join(absent)}; .ci/run lists the packages")
 
     return need
+
+
+@pytest.fixture(scope="session")
+def fuzz_library(programs, tmp_path_factory):
+    programs("clang")
+    return fuzzing.build_library(tmp_path_factory.mktemp("fuzz_library"))
+
+
+@pytest.fixture
+def fuzz(fuzz_library, tmp_path):
+    """`fuzzing.run_target`, from its `target` parameter on."""
+    return partial(fuzzing.run_target, fuzz_library, tmp_path)
 
 
 @pytest.hookimpl(hookwrapper=True)  # the style that Debian's pytest, on a Pi, knows too
