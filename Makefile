@@ -7,17 +7,18 @@ BENCHMARKS := accuracy speed scaling papers live handwriting pad boards sensors
 
 .PHONY: demo test test-all lint bench size clean
 
-demo: .venv/.core
+demo: .venv/.pad
 	$(BIN)/pyart-stream demo
+	@echo 'To put pyart-stream on your PATH first:  . $(BIN)/activate'
 
 test: .venv/.test
 	$(BIN)/pytest -q -m 'not slow' $(PYTEST_ARGS)
 
 # Adds emulated boards, a browser and clean installs; .ci/run lists the packages that they need.
-test-all: .venv/.test .venv/.lint
+test-all: .venv/.lint
 	$(BIN)/pytest -q $(PYTEST_ARGS)
 
-lint: .venv/.test .venv/.lint
+lint: .venv/.lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -33,13 +34,10 @@ size:
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/.core: $(CORE) | $(BIN)/python
-	$(BIN)/pip install -q -e .
-	@touch $@
-
+# .venv/.NAME records that the project is built and installed with the extra NAME.
 .venv/.%: $(CORE) | $(BIN)/python
 	$(BIN)/pip install -q -e '.[$*]'
-	@touch $@ .venv/.core
+	@touch $@
 
 clean:
 	rm -rf .venv build dist *.egg-info pyart_stream/_core/*.so
