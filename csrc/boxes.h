@@ -23,7 +23,7 @@ typedef struct {
 /* The cell at the top of a range. */
 static inline uint16_t art_full(const art_config *config) { return art_wide(config) ? 32767 : 255; }
 
-static inline art_box art_category(const art_model *model, uint16_t category) {
+ART_SHARED art_box art_category(const art_model *model, uint16_t category) {
     size_t lane = category % ART_BLOCK, start = category - lane;
     size_t width = ART_MIN(model->config.max_categories - start, ART_BLOCK);
     size_t word = start * art_rows(&model->config, model->n_features) + lane;

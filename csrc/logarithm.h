@@ -2,12 +2,12 @@
 #ifndef ART_LOGARITHM_H
 #define ART_LOGARITHM_H
 
-#include <stdint.h>
+#include "model.h"
 
 #define ART_BIT INT32_C(256) /* the logarithm of 2 */
 
 /* Zero counts as one. */
-static inline int32_t art_log2(uint32_t value) {
+ART_SHARED int32_t art_log2(uint32_t value) {
     int32_t whole = 31;
     value |= !value;
 #if defined(__GNUC__) && (defined(__x86_64__) || defined(__ARM_FEATURE_CLZ))
@@ -22,7 +22,7 @@ static inline int32_t art_log2(uint32_t value) {
 }
 
 /* Rounded down. The logarithm must be below 32 bits. */
-static inline uint32_t art_exp2(int32_t logarithm) {
+ART_SHARED uint32_t art_exp2(int32_t logarithm) {
     if (logarithm < 0) return 0;
     uint32_t part = (uint32_t)logarithm & 255;
     uint32_t mantissa = ((256 + part) << 16) - part * (256 - part) * 88;

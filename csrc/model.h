@@ -23,6 +23,14 @@
 #define ART_HELPER inline
 #endif
 
+/* A header's function that a small build calls from several files. The linker keeps one copy of a
+ * weak function. Arduino's link-time optimiser merges static ones by itself, and does it better. */
+#if defined(__OPTIMIZE_SIZE__) && defined(__ELF__) && !defined(__AVR__)
+#define ART_SHARED __attribute__((weak))
+#else
+#define ART_SHARED static inline
+#endif
+
 #define ART_HEADER_BYTES 64
 #define ART_SCRATCH_HEADER_BYTES 24
 #define ART_OVERREAD 64 /* a vector kernel may read this far past the array that it scans */
