@@ -1,53 +1,46 @@
-"""The README and docs: their examples run, their links lead somewhere, their tables are filled."""
+"""The README and docs: their Python runs, their links lead somewhere, their tables are filled."""
 
 import doctest
+import json
 import re
-import shlex
-from pathlib import Path
 
-import click
 import pytest
+from pages import HELP, PAGES, ROOT, blocks, shell_examples
 
-from pyart_stream.cli.group import COMMANDS, commands
+pages = pytest.mark.parametrize("name", sorted(PAGES))
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-
-
-def command_of(name):
-    return commands.get_command(click.Context(commands), name)
-
-
-def check_usage(text):
-    """Every pyart-stream command line in the text names a command, and options that it has."""
-    lines = re.findall(
-        r"(?:^ +|^\$ |^|\| )pyart-stream ([a-z]+ .*)", text.replace("\\\n", ""), re.M
-    )
-    for line in lines:
-        name, *words = shlex.split(re.split(r" [|<>#&]", line)[0])
-        assert name in COMMANDS, line
-        known = {flag for option in command_of(name).params for flag in option.opts}
-        used = {word.split("=")[0] for word in words if re.match("--?[a-z]", word)}
-        assert used <= known | {"--help"}, line
+RUN_ON_ANY_PAGE = {"pycon", "sh", "console", "json", "text"}
+RUN_BY_A_TEST_OF_THEIR_OWN = {
+    "boards.md": ["c", "cpp"],  # test_examples.py, test_boards_emulated.py
+    "c-api.md": ["c", "cmake"],  # test_c_api.py
+    "front-ends.md": ["c"],  # test_examples.py
+    "raspberry-pi.md": ["ini", "ini"],  # test_raspberry_pi.py
+}
 
 
 @pages
-def test_the_python_examples_give_what_they_show(page, tmp_path, monkeypatch):
-    pytest.importorskip("river")
+def test_the_python_examples_give_what_they_show(name, tmp_path, monkeypatch):
+    if "river" in str(blocks(PAGES[name], "pycon")):
+        pytest.importorskip("river")
     monkeypatch.chdir(tmp_path)
-    text = page.read_text("utf-8")
-    assert "```python" not in text, "write examples as pycon, so that they are run"
-    examples = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
+    examples = doctest.DocTestParser().get_doctest(PAGES[name], {}, name, name, 0)
     assert doctest.DocTestRunner().run(examples).failed == 0
 
 
 @pages
-def test_links_commands_and_tables_are_sound(page):
-    text = page.read_text("utf-8")
-    check_usage("\n".join(re.findall(r"^    .*|(?s:```.*?```)", text, re.M)))
-    assert not re.findall(r"<!-- (\S+) -->\n<!-- /\1 -->", text)
-    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+def test_no_example_is_left_unchecked(name):
+    others = [language for language, _ in blocks(PAGES[name]) if language not in RUN_ON_ANY_PAGE]
+    assert others == RUN_BY_A_TEST_OF_THEIR_OWN.get(name, [])
+    assert not re.findall(r"^    (?:pyart-stream|python|make) .*", PAGES[name], re.M), "fence it"
+    for _, code in blocks(PAGES[name], "json"):
+        assert all(map(json.loads, code.splitlines()))
+
+
+@pages
+def test_links_lead_somewhere_and_tables_are_filled(name):
+    page = ROOT / ("." if name == "README.md" else "docs") / name
+    assert not re.findall(r"<!-- (\S+) -->\n<!-- /\1 -->", PAGES[name])
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[name]):
         linked = page.parent / target if target else page
         assert linked.exists(), target
         if anchor:
@@ -56,10 +49,8 @@ def test_links_commands_and_tables_are_sound(page):
 
 
 def test_the_readme_lists_every_page():
-    readme = PAGES[0].read_text("utf-8")
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+    assert {name for name in PAGES if f"docs/{name}" not in PAGES["README.md"]} == {"README.md"}
 
 
-@pytest.mark.parametrize("name", COMMANDS)
-def test_the_examples_in_a_commands_help_are_sound(name):
-    check_usage(command_of(name).help)
+def test_every_help_has_an_example():
+    assert {f"{name} --help" for name in HELP} <= {source for source, _ in shell_examples()}
