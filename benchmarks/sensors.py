@@ -12,6 +12,7 @@ from subprocess import DEVNULL
 from typing import NamedTuple
 
 import numpy as np
+from scipy.signal import lfilter
 
 import pyart_stream as ps
 
@@ -133,6 +134,7 @@ def rests(rows: int = HOUR) -> Iterator[tuple[str, int]]:
         "noise on a hum ten times its size": noise + 10 * np.sin(time / 2),
         "each reading sent four times": noise[::4].repeat(4, axis=0),
         "a random walk": noise.cumsum(axis=0),
+        "noise through a low-pass filter of about 1 Hz": lfilter([1], [1, -1.8, 0.81], noise, 0),
     }
     for name, values in kinds.items():
         yield name, len(ps.SensorStream(ps.Recognizer(ps.Gesture())).feed(values))

@@ -2,8 +2,8 @@
  * much more than its noise. A gesture runs from one such row until `rest` rows have not moved. */
 #include "gesture_state.h"
 
-#define NOISE_ROWS 16  /* over which the noise is measured */
-#define NOISE_MEMORY 8 /* such measurements */
+#define NOISE_ROWS 16 /* over which the noise is measured */
+#define MOST_TRUST 30 /* about as many such measurements are averaged */
 #define LEVEL_MEMORY 32
 #define TO_START 6 /* times the noise */
 #define TO_GO_ON 4
@@ -12,7 +12,7 @@
 #define FEWEST_MOVES 4 /* a jump makes one */
 #define FEWEST_AWAY 6  /* rows on end, which spikes do not last */
 #define FAR 10         /* times the noise */
-#define FALL 4         /* noise that has fallen to this part was measured during motion */
+#define FALL 4         /* a lull is a measurement below this part of the noise */
 #define FINE_ENOUGH (UINT32_C(1) << 16)
 #define LONG_REST 7 /* times `rest`: more than that around a cut gesture is trimmed off */
 
@@ -144,12 +144,21 @@ static bool has_moved(const art_gesture *gesture) {
     return false;
 }
 
-/* What is left of a gesture raises the noise at once, so that it does not start another. */
-static uint32_t revised_noise(const art_gesture *gesture, uint32_t noise, uint32_t measured) {
-    if (!gesture->listening) return measured;
-    if (gesture->rows && measured > 2 * noise) return measured;
-    if (FALL * measured < noise) return ART_MAX(2 * measured, noise / 4);
-    return noise - noise / NOISE_MEMORY + measured / NOISE_MEMORY;
+/* What is left of a gesture raises the noise at once, so that it does not start another. Such a
+ * guess also falls at once. One that has held does not, since slow noise has lulls. */
+static void revise_noise(const art_gesture *gesture, art_channel *channel, uint32_t measured) {
+    const uint32_t noise = channel->noise;
+    const bool lull = FALL * measured < noise;
+    if (!gesture->listening || (gesture->rows && measured > 2 * noise)) {
+        channel->noise = measured, channel->trust = 0;
+    } else if (lull && !channel->trust) {
+        channel->noise = ART_MAX(2 * measured, noise / 4);
+    } else {
+        const uint32_t memory = channel->trust + 2u;
+        channel->noise = noise - noise / memory + measured / memory;
+        channel->trust =
+            (uint8_t)(lull ? channel->trust / 2 : ART_MIN(channel->trust + 1, MOST_TRUST));
+    }
 }
 
 static void settle(art_gesture *gesture, bool moved, bool ending) {
@@ -160,9 +169,7 @@ static void settle(art_gesture *gesture, bool moved, bool ending) {
         channel->stir = moved ? 0 : channel->stir + art_distance(channel->latest, channel->level);
         int32_t memory = ART_MIN(gesture->still + 1, LEVEL_MEMORY);
         channel->level += (channel->latest - channel->level) / memory;
-        if (measured) {
-            channel->noise = revised_noise(gesture, channel->noise, channel->stir / gesture->quiet);
-        }
+        if (measured) revise_noise(gesture, channel, channel->stir / gesture->quiet);
         if (measured || gesture->quiet == UINT8_MAX) channel->stir = 0;
     }
     if (measured) gesture->listening = true;

@@ -41,6 +41,7 @@ typedef struct {
     uint32_t peak;    /* the greatest distance from home in this gesture */
     uint32_t weight;  /* of its steps in the path of the ended gesture */
     int16_t unit;
+    uint8_t trust; /* in the noise: it grows with each measurement, and halves in a lull */
 } art_channel;
 ART_FITS(art_channel, ART_CHANNEL_BYTES);
 

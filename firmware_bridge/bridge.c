@@ -1,5 +1,5 @@
-#include "bridge.h"
-
+/* What the board does for each command. */
+#include "exchange.h"
 #include "front_end.h"
 #include "number.h"
 
@@ -7,68 +7,8 @@
 #error "The bridge sends numbers as they lie in memory, which must be low byte first."
 #endif
 
-#define REQUEST_HEAD 2 /* sequence, command */
-#define REPLY_HEAD 3   /* sequence, command, status */
-#define SAMPLE_HEAD 8  /* label, ranks, type and padding, so that the values are aligned */
-#define SENT_HEAD 4    /* of that, what is sent */
-
-/* ---- Frames ---- */
-
-static uint8_t command_of(const art_bridge *bridge) { return bridge->request[1] & ART_DO_MASK; }
-static bool has_flag(const art_bridge *bridge, uint8_t flag) { return bridge->request[1] & flag; }
-static uint8_t *reply_payload(art_bridge *bridge) {
-    return bridge->reply + ART_FRAME_BODY + REPLY_HEAD;
-}
-
-static void transmit(art_bridge *bridge, const uint8_t *frame, uint8_t n) {
-    for (uint8_t i = 0; i < n; i++) bridge->write(bridge->context, frame[i]);
-}
-
-static uint8_t seal(uint8_t *frame, uint8_t sequence, uint8_t command, int status, uint8_t n) {
-    frame[ART_FRAME_BODY] = sequence;
-    frame[ART_FRAME_BODY + 1] = command | ART_LINK_REPLY;
-    frame[ART_FRAME_BODY + 2] = (uint8_t)status;
-    return art_frame_seal(frame, (uint8_t)(REPLY_HEAD + n));
-}
-
-/* Answers the request, and keeps the answer in case the request comes again. */
-static void answer(art_bridge *bridge, int status, uint8_t flags) {
-    bridge->sequence = bridge->request[0];
-    bridge->pending = false;
-    bridge->reply_bytes = seal(bridge->reply, bridge->sequence, command_of(bridge) | flags, status,
-                               status ? 0 : bridge->at);
-    bridge->at = 0;
-    transmit(bridge, bridge->reply, bridge->reply_bytes);
-}
-
-/* Reads until a new request is pending. Damaged and repeated ones are dealt with on the way. */
-static bool await_request(art_bridge *bridge, uint16_t milliseconds) {
-    while (!bridge->pending) {
-        int byte = bridge->read(bridge->context, milliseconds);
-        if (byte < 0) return false;
-        if (byte) {
-            if (bridge->received < ART_FRAME_BYTES)
-                bridge->request[bridge->received++] = (uint8_t)byte;
-            continue;
-        }
-        uint8_t received = bridge->received;
-        int length = art_frame_open(bridge->request, received);
-        bridge->received = 0;
-        if (length < REQUEST_HEAD) {
-            if (!received || !bridge->greeted) continue;
-            transmit(bridge, bridge->request, seal(bridge->request, 0, 0, ART_LINK_GARBLED, 0));
-        } else if (has_flag(bridge, ART_LINK_REPLY)) {
-            continue; /* our own echo */
-        } else if (bridge->greeted && bridge->request[0] == bridge->sequence &&
-                   command_of(bridge) != ART_DO_HELLO) {
-            transmit(bridge, bridge->reply, bridge->reply_bytes);
-        } else {
-            bridge->request_bytes = (uint8_t)length;
-            bridge->pending = true;
-        }
-    }
-    return true;
-}
+#define SAMPLE_HEAD 8 /* label, ranks, type and padding, so that the values are aligned */
+#define SENT_HEAD 4   /* of that, what is sent */
 
 /* ---- Commands that fit one frame. Each returns the reply's status. ---- */
 
@@ -253,8 +193,9 @@ static int send_model(void *context, void *bytes, size_t n) {
     art_bridge *bridge = context;
     for (size_t i = 0; i < n; i++) {
         if (bridge->at == ART_LINK_PAYLOAD) {
-            answer(bridge, ART_OK, ART_LINK_MORE);
-            if (!await_request(bridge, ART_BRIDGE_PATIENCE) || !goes_on(bridge, ART_DO_READ_MODEL))
+            art_answer(bridge, ART_OK, ART_LINK_MORE);
+            if (!art_await_request(bridge, ART_BRIDGE_PATIENCE) ||
+                !goes_on(bridge, ART_DO_READ_MODEL))
                 return 1;
         }
         reply_payload(bridge)[bridge->at++] = ((const uint8_t *)bytes)[i];
@@ -263,7 +204,8 @@ static int send_model(void *context, void *bytes, size_t n) {
 }
 
 static void download(art_bridge *bridge) {
-    if (art_device_write(bridge->device, send_model, bridge) == ART_OK) answer(bridge, ART_OK, 0);
+    if (art_device_write(bridge->device, send_model, bridge) == ART_OK)
+        art_answer(bridge, ART_OK, 0);
 }
 
 static bool asks_for_info(const art_bridge *bridge) {
@@ -272,9 +214,10 @@ static bool asks_for_info(const art_bridge *bridge) {
 
 /* Waits for the upload's next frame. If it does not come, `uploading` is cleared. */
 static bool await_upload(art_bridge *bridge) {
-    answer(bridge, ART_OK, 0);
-    while (await_request(bridge, ART_BRIDGE_PATIENCE) && command_of(bridge) != ART_DO_WRITE_MODEL) {
-        answer(bridge, asks_for_info(bridge) ? describe(bridge) : ART_LINK_NO_MODEL, 0);
+    art_answer(bridge, ART_OK, 0);
+    while (art_await_request(bridge, ART_BRIDGE_PATIENCE) &&
+           command_of(bridge) != ART_DO_WRITE_MODEL) {
+        art_answer(bridge, asks_for_info(bridge) ? describe(bridge) : ART_LINK_NO_MODEL, 0);
     }
     bridge->taken = REQUEST_HEAD;
     return bridge->uploading = bridge->pending && goes_on(bridge, ART_DO_WRITE_MODEL);
@@ -298,7 +241,7 @@ static void upload(art_bridge *bridge) {
     bool ended = bridge->taken == bridge->request_bytes && !has_flag(bridge, ART_LINK_MORE);
     if (status == ART_OK && !ended) status = ART_ERR_DAMAGED;
     if (status != ART_OK) art_device_restore(bridge->device);
-    if (bridge->uploading) answer(bridge, status, 0);
+    if (bridge->uploading) art_answer(bridge, status, 0);
     bridge->uploading = false;
 }
 
@@ -331,22 +274,22 @@ static void serve(art_bridge *bridge) {
     bridge->message_command = 0;
     bridge->greeted |= command == ART_DO_HELLO;
     if (!bridge->greeted) {
-        answer(bridge, ART_LINK_UNGREETED, 0);
+        art_answer(bridge, ART_LINK_UNGREETED, 0);
     } else if (asks_for_info(bridge)) {
-        answer(bridge, describe(bridge), 0);
+        art_answer(bridge, describe(bridge), 0);
     } else if (command == ART_DO_WRITE_MODEL && first) {
         upload(bridge);
     } else if (!bridge->device->model) {
-        answer(bridge, ART_LINK_NO_MODEL, 0);
+        art_answer(bridge, ART_LINK_NO_MODEL, 0);
     } else if (command == ART_DO_READ_MODEL && first) {
         download(bridge);
     } else {
-        answer(bridge, carry_out(bridge, under_way), 0);
+        art_answer(bridge, carry_out(bridge, under_way), 0);
     }
 }
 
 void art_bridge_poll(art_bridge *bridge) {
-    if (!await_request(bridge, 0)) return;
+    if (!art_await_request(bridge, 0)) return;
     do {
         serve(bridge);
     } while (bridge->pending); /* the request that broke off a transfer */

@@ -212,8 +212,15 @@ def test_gestures_are_found_where_they_were_made():
 
 def test_rest_gives_no_event():
     events = dict(benchmark.rests(rows=20_000))
-    del events["a random walk"]
+    assert events.pop("noise through a low-pass filter of about 1 Hz") <= 4  # as it starts
     assert set(events.values()) == {0}
+
+
+def test_a_gesture_is_found_soon_after_long_vibration_stops():
+    rng, (gesture,) = np.random.default_rng(0), drawn(CIRCLES[:1])
+    shaking, rest = (gesture[0] + rng.normal(0, *x) for x in ((0.5, (3000, 3)), (0.02, (150, 3))))
+    events = ps.SensorStream(taught()).feed(np.concatenate([shaking, rest, gesture, rest]))
+    assert [event.decision.label for event in events] == CIRCLES[:1]
 
 
 def test_gestures_are_found_again_after_a_wild_spike_or_endless_motion():

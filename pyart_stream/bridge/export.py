@@ -20,7 +20,7 @@ _SLOT_HEADER_BYTES = 16  # with the padding of the last write
 STACK_BYTES = 1000
 _CODE_BYTES = {True: 6000, False: 18_500}
 _FRONT_CODE_BYTES = {None: 0, "window": 5000, "gesture": 5000, "ink": 7000}
-_ONLY_FOR_LEARNING = ("bridge", "link", "store")
+_ONLY_FOR_LEARNING = ("bridge", "exchange", "link", "store")
 _INK_CHANNELS = Columns(3, ("x", "y", "pen"), {})
 _LIBRARY_SHAPE = Shape("stream", 8, 0, 0, 0, 0)  # an AVR's flash has room for one learner
 

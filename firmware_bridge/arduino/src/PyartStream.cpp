@@ -2,8 +2,10 @@
 
 static int read_byte(void *context, uint16_t milliseconds) {
     Stream *port = static_cast<Stream *>(context);
-    for (uint32_t start = millis(); !port->available() && millis() - start < milliseconds;) yield();
-    return port->read();
+    for (uint16_t start = millis();; yield()) {
+        int byte = port->read();
+        if (byte >= 0 || uint16_t(millis() - start) >= milliseconds) return byte;
+    }
 }
 
 static void write_byte(void *context, uint8_t byte) { static_cast<Stream *>(context)->write(byte); }
