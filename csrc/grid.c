@@ -166,8 +166,8 @@ art_status art_encode(const art_model *model, art_scratch *scratch, const void *
 }
 
 /* Gives the axis two new ends and moves the boxes with it. What lay beyond stays beyond. */
-static void remap(art_model *model, art_axis *axis, uint16_t feature, art_number end,
-                  art_number other) {
+static ART_HELPER void remap(art_model *model, art_axis *axis, uint16_t feature, art_number end,
+                             art_number other) {
     const art_number old_low = axis->low, old_high = axis->high;
     art_axis_span(axis, ART_MIN(end, other), ART_MAX(end, other));
     const bool wide = art_wide(&model->config);

@@ -11,7 +11,7 @@ typedef struct {
     uint32_t model_bytes, scratch_bytes;
 } layout;
 
-static bool valid(const art_config *config) {
+static ART_HELPER bool valid(const art_config *config) {
     if (!config || !config->n_inputs || config->n_inputs > ART_MAX_FEATURES) return false;
     if (config->n_nominal && (!ART_WITH_NOMINAL || config->n_nominal > config->n_inputs ||
                               !config->max_values || config->max_values > ART_MAX_VALUES)) {

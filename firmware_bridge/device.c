@@ -47,7 +47,7 @@ static art_status place(art_device *device, const art_config *config) {
     return status;
 }
 
-static art_status settle(art_device *device, art_status status) {
+static ART_HELPER art_status settle(art_device *device, art_status status) {
     device->unsaved = status == ART_OK;
     if (status != ART_OK) {
         device->model = NULL;

@@ -1,12 +1,13 @@
 #include "exchange.h"
 
-#include "options.h"
+#include "model.h"
 
 static void transmit(art_bridge *bridge, const uint8_t *frame, uint8_t n) {
     for (uint8_t i = 0; i < n; i++) bridge->write(bridge->context, frame[i]);
 }
 
-static uint8_t seal(uint8_t *frame, uint8_t sequence, uint8_t command, int status, uint8_t n) {
+static ART_HELPER uint8_t seal(uint8_t *frame, uint8_t sequence, uint8_t command, int status,
+                               uint8_t n) {
     frame[ART_FRAME_BODY] = sequence;
     frame[ART_FRAME_BODY + 1] = command | ART_LINK_REPLY;
     frame[ART_FRAME_BODY + 2] = (uint8_t)status;
