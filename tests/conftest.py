@@ -1,5 +1,7 @@
 import os
+import shlex
 import shutil
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -30,6 +32,16 @@ def programs():
             pytest.skip(f"needs {', '.join(absent)}; .ci/run lists the packages")
 
     return need
+
+
+@pytest.fixture(scope="session")
+def launcher(tmp_path_factory):
+    """This checkout's pyart-stream, whichever may be installed."""
+    path = tmp_path_factory.mktemp("bin") / "pyart-stream"
+    python = shlex.join(["env", f"PYTHONPATH={Path(__file__).parents[1]}", sys.executable])
+    path.write_text(f'#!/bin/sh\nexec {python} -m pyart_stream "$@"\n')
+    path.chmod(0o755)
+    return path
 
 
 @pytest.fixture(scope="session")

@@ -52,7 +52,7 @@ def _table(column, *labels):
     ]
 
 
-def write_files(folder, data_dir, program):
+def write_files(folder, data_dir, launcher):
     activities = _table("activity", "still", "walking", "jogging")
     files = {
         "monday.csv": activities,
@@ -76,7 +76,7 @@ def write_files(folder, data_dir, program):
         (folder / name).symlink_to(target)
     (folder / "switch-the-lamp").chmod(0o755)
     for name, options in MODELS.items():
-        output_of("env", "-C", folder, program, "train", *options.split(), "--model", name)
+        output_of("env", "-C", folder, launcher, "train", *options.split(), "--model", name)
 
 
 @contextmanager

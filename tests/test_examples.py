@@ -7,19 +7,15 @@ must print what it shows, where ... stands for any text. The README gets no file
 import doctest
 import os
 import re
-import shlex
 import shutil
-import signal
-import subprocess
-import sys
-import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
 import stand_ins
 from pages import PAGES, ROOT, blocks, shell_examples
+from terminal import PATIENCE, terminal
 
 from benchmarks import emulators
 from benchmarks.footprint import output_of
@@ -31,8 +27,6 @@ NOT_RUN_HERE = {
     r"pyart-stream pad --pad evdev": "it needs a USB tablet",
 }
 SERIAL_PORT = r"/dev/(tty[A-Z]+|pts/|serial)\d+"
-PATIENCE = 120
-TICK = 0.02
 EXAMPLES = list(shell_examples())
 
 
@@ -53,18 +47,8 @@ def test_each_reason_not_to_run_an_example_is_still_needed():
 
 
 @pytest.fixture(scope="module")
-def program(tmp_path_factory):
-    """This checkout's pyart-stream, whichever may be installed."""
-    path = tmp_path_factory.mktemp("bin") / "pyart-stream"
-    python = shlex.join(["env", f"PYTHONPATH={ROOT}", sys.executable])
-    path.write_text(f'#!/bin/sh\nexec {python} -m pyart_stream "$@"\n')
-    path.chmod(0o755)
-    return path
-
-
-@pytest.fixture(scope="module")
-def files(program, data_dir, tmp_path_factory):
-    stand_ins.write_files(folder := tmp_path_factory.mktemp("files"), data_dir, program)
+def files(launcher, data_dir, tmp_path_factory):
+    stand_ins.write_files(folder := tmp_path_factory.mktemp("files"), data_dir, launcher)
     return folder
 
 
@@ -75,49 +59,6 @@ def board(programs, tmp_path_factory):
     elf = emulators.build_cortex_m("microbit", tmp_path_factory.mktemp("board") / "bridge.elf")
     with emulators.cortex_m("microbit", elf) as microbit:
         yield microbit.port
-
-
-class Terminal:
-    """A command that is running, and what it has printed."""
-
-    def __init__(self, process, log):
-        self.process, self._log = process, log
-
-    @property
-    def text(self):
-        return self._log.read_text("utf-8")
-
-    def wait_for(self, pattern, meanwhile=lambda: None):
-        deadline = time.monotonic() + PATIENCE
-        while not (found := re.search(pattern, self.text, re.M)):
-            assert self.process.poll() is None and time.monotonic() < deadline, self.text
-            meanwhile()
-            time.sleep(TICK)
-        return found[0]
-
-    def press_ctrl_c(self):
-        os.killpg(self.process.pid, signal.SIGINT)
-
-
-@contextmanager
-def terminal(command):
-    log = Path("terminal.log").absolute()
-    with (
-        log.open("w") as output,
-        subprocess.Popen(
-            ["bash", "-o", "pipefail", "-c", command],
-            stdin=subprocess.PIPE,
-            stdout=output,
-            stderr=output,
-            bufsize=0,
-            start_new_session=True,
-        ) as process,
-    ):
-        try:
-            yield Terminal(process, log)
-        finally:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
 
 
 def open_the_page(shell):
@@ -154,20 +95,20 @@ def run(command, board_port):
         shell = stack.enter_context(terminal(re.sub(SERIAL_PORT, port, command)))
         if "pyart-stream pad" in command:
             open_the_page(shell)
-            shell.press_ctrl_c()
+            shell.stop()
         elif send:
             teach_and_watch(shell, command, send)
-            shell.press_ctrl_c()
+            shell.stop()
         shell.process.stdin.close()
         assert shell.process.wait(PATIENCE) == 0, f"{command}\n{shell.text}"
         return shell.text
 
 
 @pytest.fixture
-def home(program, tmp_path, monkeypatch):
+def home(launcher, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.setenv("PATH", str(program.parent), prepend=os.pathsep)
+    monkeypatch.setenv("PATH", str(launcher.parent), prepend=os.pathsep)
     return tmp_path
 
 

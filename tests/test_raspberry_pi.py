@@ -1,20 +1,21 @@
 """Wheels in a Pi's Pythons under emulation, and the service in deploy/."""
 
-import configparser
-import json
 import os
-import runpy
+import re
 import shlex
 import shutil
-import subprocess
+import signal
+import socket
 import sys
-import time
-import tty
 import zipfile
+from contextlib import contextmanager
 from pathlib import Path
 from string import Template
 
 import pytest
+import stand_ins
+from pages import PAGES, blocks
+from terminal import PATIENCE, terminal
 from test_portable import pendigits_digest
 
 import pyart_stream as ps
@@ -27,6 +28,25 @@ DEPLOY = ROOT / "deploy"
 INSTALLED = "/opt/pyart-stream/bin/pyart-stream"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "pyart-stream")
 PORTABLE = ("test_portable.py", "test_pads_tablet.py", "test_recognizer.py")
+PAGE, FIFO = PAGES["raspberry-pi.md"], "/run/pyart-stream.teach"
+LESSONS = [line.replace(FIFO, "teach") for line in re.findall(f"^echo .*{FIFO}", PAGE, re.M)]
+DROP_INS = [code for _, code in blocks(PAGE, "ini")]
+SHOW_THE_PIN = f"""
+import runpy, gpiozero
+from gpiozero.pins.mock import MockFactory, MockPin
+
+class Pin(MockPin):
+    def _set_state(self, value):
+        print(self, bool(value))
+
+gpiozero.Device.pin_factory = MockFactory(pin_class=Pin)
+runpy.run_path({str(DEPLOY / "gpio.py")!r})
+"""
+
+
+@pytest.fixture(autouse=True)
+def in_a_new_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.mark.parametrize("architecture", arm_python.TARGETS)
@@ -58,50 +78,56 @@ def test_the_units_pass_systemd_analyze(programs, tmp_path):
     assert not output_of("systemd-analyze", "verify", "--recursive-errors=no", *tmp_path.iterdir())
 
 
-def service_command(**changes):
-    """ExecStart, with the variables of the environment file put in as systemd does."""
-    unit = configparser.ConfigParser(interpolation=None, strict=False)
-    unit.read_string(
-        (DEPLOY / "pyart-stream.service").read_text() + (DEPLOY / "pyart-stream.env").read_text()
-    )
-    values = {name.upper(): value for name, value in unit["Install"].items()} | changes
-    words = shlex.split(Template(unit["Service"]["ExecStart"]).substitute(values))
-    return [sys.executable, "-m", "pyart_stream", *words[1:]]
+@contextmanager
+def service(launcher, drop_in=""):
+    """The last ExecStart, run as systemd would, on a sensor, after the page's first lesson."""
+    unit = (DEPLOY / "pyart-stream.service").read_text() + drop_in
+    line = re.findall("^ExecStart=(.*)", unit, re.M)[-1].replace(INSTALLED, str(launcher))
+    settings = dict(re.findall(r"^(\w+)=(.*)", (DEPLOY / "pyart-stream.env").read_text(), re.M))
+    os.mkfifo("teach")
+    with stand_ins.sensor(labelled=False) as (port, send):
+        settings |= {"SOURCE": port, "MODEL": "model.art"}
+        environment = shlex.join(map("=".join, settings.items()))
+        command = Template(line).substitute(settings)
+        with terminal(f"exec env {environment} {command} <> teach") as it:
+            it.wait_for("^Reading ")
+            output_of("sh", "-c", LESSONS[0])
+            yield it, send
+            it.stop(signal.SIGTERM)
+            assert it.process.wait(PATIENCE) == 0, it.text
+    assert ps.load("model.art").classes_.tolist() == ["open"]
 
 
-def test_the_service_is_taught_through_a_fifo_and_saves_when_stopped(tmp_path):
-    sensor, port = os.openpty()
-    tty.setraw(port)
-    os.mkfifo(fifo := tmp_path / "teach")
-    command = service_command(SOURCE=os.ttyname(port), MODEL=tmp_path / "model.art")
-    with (
-        fifo.open("r+b", buffering=0) as lessons,  # as systemd opens it, so that it never ends
-        (log := tmp_path / "answers").open("w") as answers,
-        subprocess.Popen(command, stdin=lessons, stdout=answers, cwd=ROOT) as service,
-    ):
-        try:
-            for label, row in (("shut", b"1,900\n"), ("open", b"700,2\n")):
-                fifo.write_text(f"{label}\n")
-                deadline = time.monotonic() + 60
-                while label not in log.read_text() and time.monotonic() < deadline:
-                    os.write(sensor, row)
-                    time.sleep(0.02)
-        finally:
-            service.terminate()
-    os.close(sensor)
-    os.close(port)
-    assert service.returncode == 0
-    assert ps.load(tmp_path / "model.art").predict([[2, 890], [690, 3]]).tolist() == [
-        "shut",
-        "open",
-    ]
+def test_the_service_is_taught_through_a_fifo_and_saves_when_stopped(launcher):
+    with service(launcher) as (journal, send):
+        journal.wait_for("^open,", send)
+        for lesson, note in zip(LESSONS[1:], ("^Predicting", "^Undid"), strict=True):
+            output_of("sh", "-c", lesson)
+            journal.wait_for(note, send)
+        output_of("sh", "-c", LESSONS[0])
+        journal.wait_for("(?s)^Undid.*^open,", send)
 
 
-def test_the_gpio_script_follows_the_answers(monkeypatch):
-    mock = pytest.importorskip("gpiozero.pins.mock")
-    monkeypatch.setattr("gpiozero.Device.pin_factory", factory := mock.MockFactory())
-    monkeypatch.setattr(sys, "argv", ["gpio.py", "17", "open"])
-    answers = [json.dumps({"label": label}) for label in ("open", None, "open", "shut")]
-    monkeypatch.setattr(sys, "stdin", answers)
-    runpy.run_path(str(DEPLOY / "gpio.py"))
-    assert [state for _, state in factory.pin(17).states][:5] == [False, True, False, True, False]
+def test_the_mqtt_pipe_publishes_the_answers(launcher, programs):
+    programs("mosquitto", "mosquitto_pub", "mosquitto_sub")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    Path("broker.conf").write_text(f"listener {port} 127.0.0.1\nallow_anonymous true\n")
+    address = f"-h 127.0.0.1 -p {port}"
+    before, _, after = DROP_INS[1].partition("-h localhost -p 1883")
+    assert after, "the test must not reach another broker"
+    with terminal("mosquitto -v -c broker.conf") as broker:
+        broker.wait_for(" running$")
+        with terminal(f"mosquitto_sub {address} -t pyart/door") as subscriber:
+            broker.wait_for("SUBACK")
+            with service(launcher, before + address + after) as (_, send):
+                subscriber.wait_for('^{"label": "open"', send)
+
+
+def test_the_gpio_pipe_raises_the_pin(launcher):
+    pytest.importorskip("gpiozero")
+    Path("gpio.py").write_text(SHOW_THE_PIN)
+    drop_in = DROP_INS[0].replace("python3 /opt/pyart-stream/", f"{sys.executable} -u ")
+    with service(launcher, drop_in) as (journal, send):
+        journal.wait_for("^GPIO17 True", send)
+        journal.wait_for("(?s)^GPIO17 True.*^GPIO17 False")  # the sensor has fallen silent
