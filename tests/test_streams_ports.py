@@ -3,6 +3,7 @@
 import errno
 import os
 import threading
+from itertools import islice
 
 import pytest
 import serial
@@ -10,7 +11,7 @@ from click.testing import CliRunner
 from serial.tools import list_ports
 
 from pyart_stream.cli.group import commands
-from pyart_stream.streams import InputError, Request, RowReader, open_source, reader
+from pyart_stream.streams import InputError, Request, RowReader, baud, open_source
 from pyart_stream.streams.ports import open_port
 from pyart_stream.streams.simulated import simulated_board
 
@@ -51,10 +52,10 @@ def test_a_burst_gives_all_its_rows_from_far_fewer_reads_than_bytes(terminal):
 
 
 def test_silence_gets_a_hint_at_the_baud_rate(monkeypatch):
-    monkeypatch.setattr(reader, "SILENCE_SECONDS", 0)
+    monkeypatch.setattr(baud, "SILENCE_SECONDS", 0)
     messages = []
-    next(iter(RowReader(open_source("loop://", baud=300), report=messages.append)))
-    assert "no readable rows at 300 baud" in messages[0]
+    list(islice(RowReader(open_source("loop://", baud=300), report=messages.append), 1))
+    assert "no readable rows at 300 baud" in messages[-1]
 
 
 def test_a_port_in_use_says_so(terminal):

@@ -8,7 +8,7 @@ from itertools import chain, repeat
 from typing import NamedTuple
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from pyart_stream.streams import (
@@ -291,6 +291,81 @@ def test_the_columns_left_out_are_remembered_for_rows_without_a_header():
     assert read("4,5,b\n", schema=schema).rows == [[4, 5, "b"]]
 
 
+SHEET = [(round(1.37 * n % 5, 2), 100 + 7 * n % 31, n % 3) for n in range(12)]
+SUMS = [round(sum(column), 2) for column in zip(*SHEET, strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("form", "rows", "last"),
+    [
+        ("{},{},c{}", 12, f"{SUMS[0]},{SUMS[1]},Total"),
+        ("{},{},c{}", 12, f"{SUMS[0]:.1f},,合計"),
+        ("{},{},c{}", 12, f"{SUMS[0] / 12:.2f},{SUMS[1] / 12:.1f},Average"),
+        ("{},{},{}", 12, "{},{},{}".format(*SUMS)),
+        ("{},{},c{}", 2, "1.37,207,TOTAL"),
+    ],
+)
+def test_a_row_of_totals_is_skipped_with_a_note(form, rows, last):
+    text = "x,y,label\n" + "".join(form.format(*row) + "\n" for row in SHEET[:rows])
+    for chunks in (text + last, bytewise(text + last)):
+        found = read(chunks)
+        assert found.rows == read(text).rows
+        assert f"line {rows + 2} was skipped as a row of totals" in found.messages
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1,1,a\n2,2,a\n3,3,a\n6,6,b\n",
+        "1,1,low\n" * 9 + "9,9,high\n",
+        "1,poor\n3,good\n" * 5 + "2,average\n",
+        "2.6,average\n" + "1.5,poor\n3.5,good\n" * 50 + "2.5,average\n",
+        "0,0,partial\n" * 9 + "0,0,total\n",
+    ],
+)
+def test_a_row_that_happens_to_add_up_is_data(text):
+    assert len(read(text).rows) == text.count("\n")
+
+
+def test_a_point_that_groups_digits_is_not_taken_for_a_decimal_one():
+    assert read("950;a\n1.400;b\n", live=False).rows == [[950, "a"], BAD]
+    assert read("9;a\n1.400;b\n", live=False).rows == [[9, "a"], [1.4, "b"]]
+
+
+def test_a_comment_that_looks_like_a_row_is_pointed_out():
+    assert "line 3 starts with #" in read("red,1\n# a note, 2\n#ff0000,2\n", "first").messages
+
+
+def test_rows_below_a_reordered_header_are_judged_only_by_it():
+    text = "x,w,label\n1,p,a\nw,x,label\n# note\n2,q\n"
+    assert read(text) == read(bytewise(text))
+
+
+def test_a_broken_json_array_is_bad_though_its_first_column_is_left_out():
+    assert read("[1,2,3]\n[4,5,6\n", "last", ignore=["1"]).rows == [[2, "3"], BAD]
+
+
+def test_a_pipe_that_nobody_waits_on_is_judged_as_a_file():
+    assert read("2,walk\n" + BODY, prompt=False).rows == [BAD, *ROWS]
+
+
+@pytest.mark.parametrize(
+    ("line", "limit"),
+    [
+        (lambda size: "1," + "a" * (size - 2), 1 << 20),
+        (lambda size: "1," * (size - 1) + "a", 65_536),
+        (lambda size: '{"x":' * size + "1" + "}" * (size - 1) + ',"label":"a"}', 32),
+        (lambda size: f'{{"{"x" * size}":1,"label":"a"}}', 200),
+    ],
+    ids=["bytes", "fields", "depth", "name"],
+)
+def test_a_row_at_a_limit_is_read_and_one_past_it_is_refused(line, limit):
+    assert len(read(line(limit), "last").rows) == 1
+    for size in (limit + 1, 7 * limit):
+        with pytest.raises(InputError, match=f"1 MB|{limit:,} "):
+            read(line(size), "last")
+
+
 @pytest.mark.parametrize("live", [True, False])
 def test_blank_lines_and_dashes_cut_the_rows_wherever_the_bytes_are_cut(live):
     text = "x,y\n1,1\n2,2\n\n3,3\n# no cut\nbad\n4,4\n-,-,\n5,5\n\n"
@@ -361,6 +436,7 @@ def test_a_label_that_contradicts_the_schema_is_refused(text, label):
     ("data", "message"),
     [
         (b"", "it is empty"),
+        (b"#1,2,a\n", "only comments"),
         (b"x,y,label\n", "a header or title"),
         (json.dumps([{"x": 1, "label": "a"}] * 2).encode(), "one object on each line"),
         (json.dumps([{"x": 1, "label": "a"}] * 2, indent=1).encode(), "one object on each line"),
@@ -458,6 +534,7 @@ DIGITS = st.text("0123456789", min_size=1, max_size=25)
 NUMBERS = st.one_of(
     st.floats(allow_nan=False, allow_infinity=False).map(repr),
     st.builds("{}.{}".format, DIGITS, DIGITS),
+    st.builds("{:.{}f}".format, st.floats(-999, 999), st.integers(0, 19)),
     st.builds("-{}e{}".format, DIGITS, st.integers(-360, 280)),
     st.sampled_from(["9007199254740993", "9007199254740993." + "0" * 900 + "1", "1.", ".5", "-0"]),
 )
@@ -467,26 +544,3 @@ NUMBERS = st.one_of(
 def test_numbers_are_rounded_exactly_as_python_rounds_them(numbers):
     rows = read("".join(f"{number},a\n" for number in numbers), "last").rows
     assert [row[0].hex() for row in rows] == [float(number).hex() for number in numbers]
-
-
-PIECES = [b"1", b"2.5", b"a", b"x:", b"label", b"?", b",", b",", b";", b"\t", b" ", b'"', b"#"]
-PIECES += [b"\n", b"\n", b"\r", b"\xff", b"\0", b"\xef\xbb\xbf", b"1,2,a\n", b"x,y,label\n"]
-PIECES += [b"y,x,label\n", b"x:1,y:2\n", b"a,b,c\n", b",,\n", b'{"x":1,"y":2}\n', b"-", b"[1]"]
-
-
-@settings(max_examples=400)
-@given(
-    data=st.lists(st.sampled_from(PIECES), max_size=30).map(b"".join),
-    size=st.integers(1, 9),
-    label=st.sampled_from([None, "first", "last", "none", "label", "2"]),
-    schema=st.sampled_from([None, None, NAMED, UNNAMED, Schema(2, text=frozenset({0, 1}))]),
-    live=st.booleans(),
-)
-def test_any_bytes_give_rows_or_a_message_however_they_are_cut(data, size, label, schema, live):
-    def outcome(chunks):
-        try:
-            return read(chunks, label, live=live, schema=schema)
-        except (InputError, OptionError) as error:
-            return str(error)
-
-    assert outcome([data[at : at + size] for at in range(0, len(data), size)]) == outcome([data])

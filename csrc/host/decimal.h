@@ -14,6 +14,11 @@ enum {
     DECIMAL_DECIDING_DIGITS = 800 /* later digits can only break a tie */
 };
 
+static const double DECIMAL_POWERS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                        1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                        1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+static const double DECIMAL_SIGNS[] = {1, -1}; /* a branch on the sign would be a coin toss */
+
 static inline bool decimal_is_digit(char c) { return (unsigned char)(c - '0') < 10; }
 
 /* The digits in [at, end) times 10^exponent. strtod gets no decimal mark, so no locale matters. */
@@ -34,11 +39,25 @@ static double decimal_round(const char *at, const char *end, long exponent) {
     return strtod(text, NULL);
 }
 
+/* The same for `count` digits whose value, less any overflow, is known. Programs print 17 to 19 of
+ * them, which a wide long double holds. Rounding that again errs only halfway between two doubles.
+ */
+static double decimal_long(const char *at, const char *end, long count, uint64_t digits,
+                           long exponent) {
+    for (const char *zero = at; zero < end && *zero <= '0'; zero++) count -= *zero == '0';
+    if ((LDBL_MANT_DIG == 64 || LDBL_MANT_DIG == 113) && count <= DECIMAL_EXACT_DIGITS &&
+        labs(exponent) <= DECIMAL_EXACT_POWER) {
+        const long double whole = (long double)digits, power = DECIMAL_POWERS[labs(exponent)];
+        const long double wide = exponent < 0 ? whole / power : whole * power;
+        const double nearest = (double)wide;
+        const long double mirrored = wide + (wide - nearest);
+        if (wide == nearest || (double)mirrored != mirrored) return nearest;
+    }
+    return decimal_round(at, end, exponent);
+}
+
 /* Reads a number from text that ends in '\n'. Returns where it ends, or NULL if there is none. */
 static inline const char *decimal_read(const char *at, bool point, bool comma, double *value) {
-    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
     bool negative = *at == '-';
     at += negative || *at == '+';
 
@@ -68,10 +87,10 @@ static inline const char *decimal_read(const char *at, bool point, bool comma, d
     double size = (double)(int64_t)digits;
     if (FLT_EVAL_METHOD == 2 || count > DECIMAL_EXACT_DIGITS || digits >> DBL_MANT_DIG ||
         labs(exponent) > DECIMAL_EXACT_POWER)
-        size = decimal_round(first, last, exponent);
+        size = decimal_long(first, last, count, digits, exponent);
     else if (exponent)
-        size = exponent < 0 ? size / powers[-exponent] : size * powers[exponent];
-    *value = negative ? -size : size;
+        size = exponent < 0 ? size / DECIMAL_POWERS[-exponent] : size * DECIMAL_POWERS[exponent];
+    *value = size * DECIMAL_SIGNS[negative];
     return at;
 }
 

@@ -1,54 +1,22 @@
 #include "rows.h"
 
-#include <math.h>
-#include <string.h>
+#include "cells.h"
+#include "short_decimal.h"
+#include "totals.h"
 
-#include "decimal.h"
+#define NO_CELL UINT32_MAX
+#define GOLDEN UINT64_C(0x9E3779B97F4A7C15) /* 2^64 over the golden ratio, for hashing */
 
-/* Every line ends in '\n', so no loop below needs a length. */
-
-static const char *const NAN_WORDS[] = {"nan", "-nan", "na", "n/a", "#n/a", "null", "none", NULL};
-static const char *const INFINITE_WORDS[] = {"inf",       "-inf", "+inf", "infinity",
-                                             "-infinity", "ovf",  NULL};
 static const char *const SPREADSHEET_ERRORS[] = {"#N/A",   "#DIV/0!", "#VALUE!", "#REF!",
                                                  "#NAME?", "#NUM!",   "#NULL!",  NULL};
-
-static inline bool is_blank(char c) { return c == ' ' || c == '\t'; }
-static inline char lower(char c) { return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c; }
-
-static inline bool ends_cell(char c, char separator) {
-    return c == separator || c == '\n' || (separator == ' ' && c == '\t');
-}
-
-static inline const char *skip_padding(const char *at, char separator) {
-    while (*at == ' ' || (*at == '\t' && separator != '\t')) at++;
-    return at;
-}
-
-static rows_span trimmed(const char *start, const char *end) {
-    while (start < end && is_blank(*start)) start++;
-    while (start < end && is_blank(end[-1])) end--;
-    return (rows_span){start, (uint32_t)(end - start)};
-}
-
-static bool same_but_for_case(rows_span a, rows_span b) {
-    if (a.length != b.length) return false;
-    for (uint32_t i = 0; i < a.length; i++)
-        if (lower(a.start[i]) != lower(b.start[i])) return false;
-    return true;
-}
-
-static bool is_one_of(rows_span text, const char *const *words) {
-    for (; *words; words++)
-        if (lower(*text.start) == **words &&
-            same_but_for_case(text, (rows_span){*words, (uint32_t)strlen(*words)}))
-            return true;
-    return false;
-}
 
 static bool starts_with(const char *line, const char *prefix) {
     while (*prefix && *line == *prefix) line++, prefix++;
     return !*prefix;
+}
+
+static inline bool may_start_comment(char c) {
+    return (c == '#') | (c == '/') | (c == '`') | is_blank(c);
 }
 
 bool rows_is_comment(const char *line) {
@@ -59,132 +27,51 @@ bool rows_is_comment(const char *line) {
     return line[1] != ',' && line[1] != ';';
 }
 
-static rows_kind classify(const rows_dialect *dialect, rows_span text, double *value) {
-    if (text.length == 0 || (text.length == 1 && *text.start == '?')) return ROWS_EMPTY;
-    const char *end = text.start + text.length;
-    bool comma = dialect->decimal_comma && memchr(text.start, ',', text.length);
-    if (decimal_read(text.start, dialect->decimal_point, comma, value) == end)
-        return isinf(*value) ? ROWS_INFINITE : ROWS_NUMBER;
-    if (text.length == 1) return ROWS_TEXT;
-    if (is_one_of(text, NAN_WORDS)) return ROWS_NAN;
-    return is_one_of(text, INFINITE_WORDS) ? ROWS_INFINITE : ROWS_TEXT;
+uint32_t rows_split(const rows_dialect *dialect, const char *line, rows_cell *cells, uint32_t room,
+                    char *spelling) {
+    const split_line found = split(dialect, line, cells, room);
+    if (!found.end || found.cells > room) return 0;
+    char *out = spelling;
+    for (const rows_cell *cell = cells; cell < cells + found.cells; cell++)
+        out = spell(spell(out, cell->key, false), cell->text, cell->quoted);
+    for (uint32_t i = 0; i < found.cells; i++) *out++ = (char)cells[i].kind;
+    return (uint32_t)(out - spelling);
 }
 
-/* Returns where the value starts. A bare name never starts with a digit, so 12:30 is a value. */
-static const char *read_key(const rows_dialect *dialect, const char *at, rows_span *key) {
-    const char separator = dialect->separator;
-    const char *end = at;
-    *key = (rows_span){at, 0};
-    if (*at == '"' && dialect->literal) {
-        for (end++; *end != '"' && *end != '\n';) end++;
-        if (*end != '"' || end[1] != ':') return at;
-        *key = trimmed(at + 1, end);
-        return skip_padding(end + 2, separator);
+/* ---- Which cell each column takes: the match_ functions say so in block->owners ---- */
+
+static int compare_keys(rows_span a, rows_span b) {
+    if (a.length != b.length) return a.length < b.length ? -1 : 1;
+    for (uint32_t i = 0; i < a.length; i++)
+        if (lower(a.start[i]) != lower(b.start[i]))
+            return (unsigned char)lower(a.start[i]) - (unsigned char)lower(b.start[i]);
+    return 0;
+}
+
+/* The first free column with this key. */
+static uint32_t find_key(const rows_format *format, rows_span key, const uint32_t *owners) {
+    uint32_t low = 0;
+    for (uint32_t high = format->width; low < high;) {
+        const uint32_t middle = (low + high) / 2;
+        const uint32_t column = format->by_key[middle];
+        const int order = compare_keys(format->columns[column].key, key);
+        if (order < 0 || (order == 0 && owners[column] != NO_CELL))
+            low = middle + 1;
+        else
+            high = middle;
     }
-    if (decimal_is_digit(*at) || *at == '"') return at;
-    for (; *end != ':' && *end != '='; end++)
-        if (ends_cell(*end, separator)) return at;
-    *key = trimmed(at, end);
-    return skip_padding(end + 1, separator);
+    const uint32_t column = low < format->width ? format->by_key[low] : NO_CELL;
+    return column != NO_CELL && same_but_for_case(format->columns[column].key, key) ? column
+                                                                                    : NO_CELL;
 }
 
-/* Returns the separator or line end that follows the cell, or NULL for a stray quote. */
-static const char *read_any_cell(const rows_dialect *dialect, const char *at, rows_cell *cell) {
-    const char separator = dialect->separator, *start = at;
-    cell->quoted = *at == '"';
-    if (cell->quoted) {
-        for (at++; *at != '"' || at[1] == '"'; at += 1 + (*at == '"'))
-            if (*at == '\n') return NULL;
-        cell->text = trimmed(start + 1, at++);
-        if (separator != ' ') at = skip_padding(at, separator);
-        if (!ends_cell(*at, separator)) return NULL;
-    } else {
-        while (!ends_cell(*at, separator)) at++;
-        cell->text = trimmed(start, at);
-        /* The second half of a quoted cell with a line break in it. */
-        if (at > start && at[-1] == '"' && memchr(start, '"', (size_t)(at - start)) == at - 1)
-            return NULL;
-    }
-    cell->kind = classify(dialect, cell->text, &cell->value);
-    if (dialect->literal && cell->quoted && cell->text.length && cell->kind == ROWS_EMPTY)
-        cell->kind = ROWS_TEXT;
-    return at;
-}
-
-typedef struct {
-    uint32_t cells;  /* all of them */
-    uint32_t filled; /* up to the last that is not empty */
-    const char *end; /* the line's '\n', or NULL for a stray quote */
-} split_line;
-
-static inline split_line split(const rows_dialect *shared, const char *at, rows_cell *cells,
-                               uint32_t room) {
-    const rows_dialect dialect = *shared;
-    const char separator = dialect.separator;
-    const bool comma = dialect.decimal_comma && separator != ',';
-    split_line line = {0, 0, NULL};
-    rows_cell spare;
-    for (;; at++) {
-        at = skip_padding(at, separator);
-        if (separator == ' ' && *at == '\n') break;
-        rows_cell *cell = line.cells < room ? cells + line.cells : &spare;
-        if (dialect.keyed) at = read_key(shared, at, &cell->key);
-        const char *end = decimal_read(at, dialect.decimal_point, comma, &cell->value);
-        if (end && ends_cell(*end, separator) && !isinf(cell->value)) {
-            cell->text = (rows_span){at, (uint32_t)(end - at)};
-            cell->kind = ROWS_NUMBER;
-            cell->quoted = false;
-        } else if (!(end = read_any_cell(shared, at, cell))) {
-            return line;
-        }
-        line.cells++;
-        if (cell->text.length || (dialect.keyed && cell->key.length)) line.filled = line.cells;
-        at = end;
-        if (*at == '\n') break;
-    }
-    line.end = at;
-    return line;
-}
-
-int32_t rows_split(const rows_dialect *dialect, const char *line, rows_cell *cells, uint32_t room) {
-    split_line found = split(dialect, line, cells, room);
-    return found.end ? (int32_t)found.cells : -1;
-}
-
-static uint32_t intern(rows_block *block, uint32_t slot, const rows_cell *cell) {
-    const rows_span text = cell->text;
-    uint32_t hash = 2166136261u + slot * 0x9E3779B9u; /* FNV-1a, seeded by the slot */
-    for (uint32_t i = 0; i < text.length; i++)
-        hash = (hash ^ (unsigned char)text.start[i]) * 16777619u;
-    for (hash ^= hash >> 15;; hash++) {
-        uint32_t *bucket = block->buckets + (hash & (block->n_buckets - 1));
-        if (!*bucket) {
-            block->words[block->n_words] =
-                (rows_word){text, slot, block->slot_words[slot]++, cell->quoted};
-            *bucket = ++block->n_words;
-        }
-        const rows_word *word = block->words + *bucket - 1;
-        if (word->slot == slot && word->quoted == cell->quoted &&
-            word->text.length == text.length && !memcmp(word->text.start, text.start, text.length))
-            return word->code;
-    }
-}
-
-#define NO_CELL UINT32_MAX
-
-/* Each match_ function says in block->owners which cell each column takes. */
 static rows_status match_by_key(const rows_format *format, split_line line, rows_block *block,
                                 uint32_t *fault) {
-    const uint32_t width = format->width;
-    if (line.filled > width) return ROWS_BAD_WIDTH;
-    for (uint32_t column = 0; column < width; column++) block->owners[column] = NO_CELL;
+    if (line.filled > format->width) return ROWS_BAD_WIDTH;
+    for (uint32_t column = 0; column < format->width; column++) block->owners[column] = NO_CELL;
     for (*fault = 0; *fault < line.filled; ++*fault) {
-        uint32_t column = *fault, tries = width;
-        while (block->owners[column] != NO_CELL ||
-               !same_but_for_case(format->columns[column].key, block->cells[*fault].key)) {
-            if (!--tries) return ROWS_BAD_KEY;
-            column = (column + 1) % width;
-        }
+        const uint32_t column = find_key(format, block->cells[*fault].key, block->owners);
+        if (column == NO_CELL) return ROWS_BAD_KEY;
         block->owners[column] = *fault;
     }
     return ROWS_OK;
@@ -203,40 +90,10 @@ static rows_status match_by_place(const rows_format *format, split_line line, ro
     return ROWS_NO_LABEL;
 }
 
-/* Numbers go first, so that a rejected row leaves no word behind. */
-static bool store_row(const rows_format *format, rows_block *block, uint32_t *fault) {
-    double *values = block->values + (size_t)block->n_usable * format->n_features;
-    uint32_t first_text = format->width, end_text = 0;
-    for (uint32_t i = 0; i < format->width; i++) {
-        const rows_column *column = format->columns + i;
-        const uint32_t owner = block->owners[i];
-        if (column->slot < 0) continue;
-        if (column->is_text) {
-            if (!end_text) first_text = i;
-            end_text = i + 1;
-        } else if (owner == NO_CELL || block->cells[owner].kind < ROWS_NUMBER) {
-            values[column->slot] = NAN;
-        } else if (block->cells[owner].kind == ROWS_NUMBER) {
-            values[column->slot] = block->cells[owner].value;
-        } else {
-            *fault = owner;
-            return false;
-        }
-    }
-    int32_t label = -1;
-    for (uint32_t i = first_text; i < end_text; i++) {
-        const int32_t slot = format->columns[i].slot;
-        const uint32_t owner = block->owners[i];
-        if (slot < 0 || !format->columns[i].is_text) continue;
-        bool missing = owner == NO_CELL || block->cells[owner].kind == ROWS_EMPTY;
-        int32_t code = missing ? -1 : (int32_t)intern(block, (uint32_t)slot, block->cells + owner);
-        if ((uint32_t)slot == format->n_features)
-            label = code;
-        else
-            values[slot] = missing ? (double)NAN : code;
-    }
-    block->labels[block->n_usable++] = label;
-    return true;
+/* ---- A row's numbers, with its words left in their cells ---- */
+
+static inline bool takes_number(const rows_column *column) {
+    return !column->is_text && column->slot >= 0;
 }
 
 static bool is_cut(const rows_format *format, split_line line, const rows_cell *cells) {
@@ -246,45 +103,213 @@ static bool is_cut(const rows_format *format, split_line line, const rows_cell *
     return true;
 }
 
-static rows_status read_row(const rows_format *format, split_line line, rows_block *block,
-                            uint32_t *fault) {
+static rows_status read_any_row(const rows_format *format, split_line line, rows_block *block,
+                                double *values, uint32_t *fault) {
     if (!line.end) return ROWS_BAD_QUOTE;
     if (is_cut(format, line, block->cells)) return ROWS_CUT;
     rows_status status = format->dialect.keyed ? match_by_key(format, line, block, fault)
                                                : match_by_place(format, line, block);
-    if (status > ROWS_NO_LABEL) return status;
-    return store_row(format, block, fault) ? status : ROWS_BAD_NUMBER;
+    for (uint32_t i = 0; i < format->width && status <= ROWS_NO_LABEL; i++) {
+        if (!takes_number(format->columns + i)) continue;
+        *fault = block->owners[i];
+        const rows_kind kind = *fault == NO_CELL ? ROWS_EMPTY : block->cells[*fault].kind;
+        if (kind > ROWS_NUMBER) return ROWS_BAD_NUMBER;
+        values[format->columns[i].slot] = kind == ROWS_NUMBER ? block->cells[*fault].value : NAN;
+    }
+    return status;
 }
 
-/* Clears only as much of the word table as this many bytes can fill. */
-static void reset(const rows_format *format, uint32_t length, rows_block *block) {
-    uint32_t words = 0;
+/* Where in a line the next column starts. */
+typedef struct {
+    const char *at;
+    const rows_column *column;
+} cursor;
+
+/* Reads on for as long as the cells are short numbers with a separator after them. */
+static cursor read_short_numbers(const rows_format *format, cursor next, const char *end,
+                                 double *values) {
+    const char separator = format->dialect.separator;
+    const char mark = format->dialect.decimal_point ? '.' : ',';
+    const rows_column *last = format->columns + format->width - 1;
+    for (; next.column < last && takes_number(next.column); next.column++) {
+        while (*next.at == ' ') next.at++;
+        if (end - next.at < SHORT_BYTES) break;
+        const char *stop = short_decimal(next.at, separator, mark, values + next.column->slot);
+        if (!stop || *stop == '\n') break;
+        next.at = stop + 1;
+    }
+    return next;
+}
+
+/* A shortcut to the same result for a row with every cell in its place and no number missing.
+ * Returns the line's '\n', or NULL for any other line. */
+static inline const char *read_usual_row(const rows_format *format, const char *at, const char *end,
+                                         rows_block *block, double *values) {
+    const rows_dialect dialect = format->dialect;
+    const char separator = dialect.separator;
+    const rows_column *column = format->columns, *last = column + format->width - 1;
+    for (;; column++, at++) {
+        if (!dialect.keyed && *at != '"' && takes_number(column)) {
+            const cursor next = read_short_numbers(format, (cursor){at, column}, end, values);
+            at = next.at, column = next.column;
+        }
+        at = skip_padding(at, separator);
+        if (dialect.keyed) {
+            rows_span key;
+            at = read_key(&dialect, at, &key);
+            if (!same_but_for_case(key, column->key)) return NULL;
+        }
+        if (takes_number(column)) {
+            const bool quoted = *at == '"';
+            const bool comma = dialect.decimal_comma && (quoted || separator != ',');
+            if (quoted) at++;
+            at = decimal_read(at, dialect.decimal_point, comma, values + column->slot);
+            if (!at || isinf(values[column->slot]) || (quoted && *at++ != '"')) return NULL;
+        } else {
+            const uint32_t i = (uint32_t)(column - format->columns);
+            rows_cell *cell = block->cells + (block->owners[i] = i);
+            if (!(at = read_text(&dialect, at, cell))) return NULL;
+            /* These may be a cut, or the nothing after a last separator. */
+            if (!i && cell->text.length < 2 && (!cell->text.length || *cell->text.start == '-'))
+                return NULL;
+            if (!cell->text.length && (format->trailing_separator || separator == ' ')) return NULL;
+        }
+        if (column == last) break;
+        if (*at != separator && (separator != ' ' || *at != '\t')) return NULL;
+    }
+    at += *at == separator;
+    return *at == '\n' ? at : NULL;
+}
+
+/* ---- Words ---- */
+
+/* A word's first eight bytes, which for most words is all. The text goes on until `end`. */
+static inline uint64_t head_of(rows_span word, const char *end) {
+    static const unsigned char masks[2 * SHORT_BYTES] = {255, 255, 255, 255, 255, 255, 255, 255};
+    const size_t length = word.length < SHORT_BYTES ? word.length : SHORT_BYTES;
+    uint64_t head = 0, mask;
+    if (end - word.start >= SHORT_BYTES)
+        memcpy(&head, word.start, SHORT_BYTES);
+    else
+        memcpy(&head, word.start, length);
+    memcpy(&mask, masks + SHORT_BYTES - length, SHORT_BYTES);
+    return head & mask;
+}
+
+static void add_word(rows_block *block, rows_word word) {
+    char *end = spell(block->spelling + block->n_spelled, word.text, word.quoted);
+    block->n_spelled = (uint32_t)(end - block->spelling);
+    block->totals.caption_is_data |= is_one_of(word.text, TOTALS_CAPTIONS);
+    block->slots[block->n_words] = word.slot;
+    word.code = block->slot_words[word.slot]++;
+    block->words[block->n_words++] = word;
+}
+
+static inline uint32_t intern(rows_block *block, uint32_t slot, const rows_cell *cell,
+                              const char *end) {
+    const rows_span text = cell->text;
+    const uint64_t head = head_of(text, end);
+    uint64_t hash = (head ^ slot * GOLDEN) * GOLDEN;
+    for (uint32_t i = SHORT_BYTES; i < text.length; i += SHORT_BYTES)
+        hash = (hash ^ hash >> 32 ^ head_of((rows_span){text.start + i, text.length - i}, end)) *
+               GOLDEN;
+    for (uint32_t place = (uint32_t)((hash ^ hash >> 32) * GOLDEN >> 32);; place++) {
+        uint32_t *bucket = block->buckets + (place & (block->n_buckets - 1));
+        if (!*bucket) {
+            add_word(block, (rows_word){head, text, slot, 0, cell->quoted});
+            *bucket = block->n_words;
+        }
+        const rows_word *word = block->words + *bucket - 1;
+        if (word->head == head && word->slot == slot && word->quoted == cell->quoted &&
+            word->text.length == text.length &&
+            (text.length <= SHORT_BYTES || !memcmp(word->text.start, text.start, text.length)))
+            return word->code;
+    }
+}
+
+/* The columns from the first to the last that is stored as words. */
+typedef struct {
+    uint32_t first, end;
+} word_columns;
+
+static inline void store_words(const rows_format *format, word_columns among, const char *end,
+                               rows_block *block, double *values) {
+    int32_t label = -1;
+    for (uint32_t i = among.first; i < among.end; i++) {
+        const int32_t slot = format->columns[i].slot;
+        if (slot < 0 || !format->columns[i].is_text) continue;
+        const uint32_t owner = block->owners[i];
+        bool missing = owner == NO_CELL || block->cells[owner].kind == ROWS_EMPTY;
+        int32_t code =
+            missing ? -1 : (int32_t)intern(block, (uint32_t)slot, block->cells + owner, end);
+        if ((uint32_t)slot == format->n_features)
+            label = code;
+        else
+            values[slot] = missing ? (double)NAN : code;
+    }
+    block->labels[block->n_usable++] = label;
+}
+
+static bool has_caption(const rows_format *format, const rows_block *block) {
     for (uint32_t i = 0; i < format->width; i++)
-        if (format->columns[i].is_text && format->columns[i].slot >= 0) words += block->capacity;
+        if (!takes_number(format->columns + i) && block->owners[i] != NO_CELL &&
+            is_one_of(block->cells[block->owners[i]].text, TOTALS_CAPTIONS))
+            return true;
+    return false;
+}
+
+static inline bool is_totals(const rows_format *format, rows_block *block, const double *values) {
+    const totals_verdict verdict = totals_judge(&block->totals, values);
+    if (verdict == TOTALS_SURELY || (verdict == TOTALS_IF_CAPTIONED && has_caption(format, block)))
+        return true;
+    totals_add(&block->totals, values);
+    return false;
+}
+
+/* ---- Blocks ---- */
+
+/* Clears only as much of the word table as this many bytes can fill. */
+static word_columns reset(const rows_format *format, uint32_t length, rows_block *block) {
+    word_columns among = {0, 0};
+    uint32_t words = 0;
+    for (uint32_t i = 0; i < format->width; i++) {
+        if (!format->columns[i].is_text || format->columns[i].slot < 0) continue;
+        among = (word_columns){words ? among.first : i, i + 1};
+        words += block->capacity;
+    }
     if (words > length) words = length;
     for (block->n_buckets = 1; block->n_buckets <= words + words / 2;) block->n_buckets *= 2;
     memset(block->buckets, 0, block->n_buckets * sizeof *block->buckets);
     memset(block->slot_words, 0, (format->n_features + 1) * sizeof *block->slot_words);
-    block->n_records = block->n_usable = block->n_words = 0;
+    block->n_records = block->n_usable = block->n_words = block->n_spelled = 0;
     block->n_lines = block->n_comments = block->n_unlabelled = 0;
+    return among;
 }
 
 uint32_t rows_scan(const rows_format *format, const char *text, uint32_t start, uint32_t stop,
                    rows_block *block) {
     const char *const first = text + start, *const end = text + stop, *at = first;
-    reset(format, stop - start, block);
+    const word_columns among = reset(format, stop - start, block);
     for (; at < end && block->n_records < block->capacity; block->n_lines++) {
-        split_line line = {0, 0, NULL};
-        if (!decimal_is_digit(*at) && rows_is_comment(at)) {
+        const char *line_end = NULL;
+        if (may_start_comment(*at) && rows_is_comment(at)) {
             block->n_comments++;
         } else {
+            double *values = block->values + (size_t)block->n_usable * format->n_features;
             rows_record *record = block->records + block->n_records++;
             *record = (rows_record){block->n_lines, (uint32_t)(at - first), ROWS_OK, 0};
-            line = split(&format->dialect, at, block->cells, format->width);
-            record->status = read_row(format, line, block, &record->cell);
+            if (!*at) {
+                record->status = ROWS_BAD_WIDTH;
+            } else if (!(line_end = read_usual_row(format, at, end, block, values))) {
+                const split_line line = split(&format->dialect, at, block->cells, format->width);
+                record->status = read_any_row(format, line, block, values, &record->cell);
+            }
+            if (record->status <= ROWS_NO_LABEL && is_totals(format, block, values))
+                record->status = ROWS_TOTALS;
+            if (record->status <= ROWS_NO_LABEL) store_words(format, among, end, block, values);
             block->n_unlabelled += record->status == ROWS_NO_LABEL;
         }
-        at = (line.end ? line.end : (const char *)memchr(at, '\n', (size_t)(end - at))) + 1;
+        at = (line_end ? line_end : (const char *)memchr(at, '\n', (size_t)(end - at))) + 1;
     }
     return (uint32_t)(at - first);
 }

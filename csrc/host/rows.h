@@ -42,6 +42,7 @@ typedef struct {
 typedef struct {
     rows_dialect dialect;
     const rows_column *columns;
+    const uint32_t *by_key; /* the columns, by their keys' length and then by their lower case */
     uint32_t width, n_features;
     int32_t label;           /* the column that a row may lack, or -1 */
     bool trailing_separator; /* rows end in a separator that starts no cell */
@@ -51,8 +52,9 @@ typedef enum {
     ROWS_OK,
     ROWS_NO_LABEL, /* usable, with every column but the label's */
     ROWS_CUT,      /* no row, but an empty line or -,-,- between two samples */
+    ROWS_TOTALS,   /* no row, but the sums or means of those above */
     ROWS_BAD_QUOTE,
-    ROWS_BAD_WIDTH,
+    ROWS_BAD_WIDTH, /* also a line that starts with a zero byte, which marks it as spoiled */
     ROWS_BAD_KEY,
     ROWS_BAD_NUMBER
 } rows_status;
@@ -64,10 +66,26 @@ typedef struct {
 
 /* A distinct text of one slot. Codes count from 0 in each slot, in order of appearance. */
 typedef struct {
+    uint64_t head; /* its first bytes */
     rows_span text;
     uint32_t slot, code;
     bool quoted;
 } rows_word;
+
+#define ROWS_SUMMED 8
+
+typedef struct {
+    uint32_t slot;
+    double low, high; /* start as infinity and minus infinity */
+    double sum, count;
+} rows_sum;
+
+/* The first few columns of numbers, summed over all scans. With none, no row is ROWS_TOTALS. */
+typedef struct {
+    rows_sum columns[ROWS_SUMMED];
+    uint32_t count;
+    bool caption_is_data; /* a word such as "average" has stood in an ordinary row */
+} rows_totals;
 
 /* The caller's memory for one scan of at most `capacity` rows. */
 typedef struct {
@@ -76,20 +94,26 @@ typedef struct {
     double *values;       /* capacity * n_features: usable rows only; NaN is missing */
     int32_t *labels;      /* capacity: usable rows only; -1 is no label */
     rows_word *words;     /* capacity * text columns */
+    uint32_t *slots;      /* of each word */
     uint32_t *buckets;    /* three times the room in words, plus one */
     uint32_t *slot_words; /* n_features + 1 */
     rows_cell *cells;     /* width */
     uint32_t *owners;     /* width */
-    uint32_t n_buckets, n_records, n_usable, n_words, n_lines, n_comments,
-        n_unlabelled; /* set by the scan */
+    char *spelling;       /* as long as the text: each word, and a '\n' */
+    rows_totals totals;
+    /* Set by the scan: */
+    uint32_t n_buckets, n_records, n_usable, n_words, n_spelled, n_lines, n_comments, n_unlabelled;
 } rows_block;
 
 /* Whether the line, which must end in '\n', is a comment. */
 bool rows_is_comment(const char *line);
 
-/* Splits one line, which must end in '\n', and stores its first `room` cells. Returns how many it
- * has, or -1 if its quotes do not pair up. */
-int32_t rows_split(const rows_dialect *dialect, const char *line, rows_cell *cells, uint32_t room);
+/* Splits a line, which must end in '\n', and spells it: each cell's key and text with a '\n' after
+ * either, and then a byte for each cell's kind. That takes at most the line's length and three
+ * bytes a cell. Returns how many it took, or 0 if the quotes do not pair up or the cells have no
+ * room. */
+uint32_t rows_split(const rows_dialect *dialect, const char *line, rows_cell *cells, uint32_t room,
+                    char *spelling);
 
 /* Reads lines from text[start] until the block is full or text[stop - 1], which must be '\n', is
  * read. Returns the bytes used. Offsets count from start, and words point into the text. */

@@ -1,8 +1,9 @@
 """The C tokenizer: lines of text in, cells or arrays out."""
 
+import math
 from collections.abc import Sequence
-from enum import IntEnum
-from typing import Any, NamedTuple
+from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,13 +11,16 @@ from numpy.typing import NDArray
 from ._art import ffi, lib
 
 MAX_CELLS = 1 << 16
+MAX_JSON_DEPTH: int = lib.JSON_MAX_DEPTH
+MAX_JSON_NAME: int = lib.JSON_MAX_NAME
 _BLOCK_VALUES = 1 << 17  # a block's values stay in cache until the learner has read them
 _RECORD = np.dtype([(name, np.uint32) for name in ("line", "offset", "status", "cell")])
 _LINE_FEED = ord("\n")
 _uncleared = ffi.new_allocator(should_clear_after_alloc=False)
 
 
-class Kind(IntEnum):
+# Not enums, whose members take five times as long to look up.
+class Kind:
     EMPTY = lib.ROWS_EMPTY
     NAN = lib.ROWS_NAN
     NUMBER = lib.ROWS_NUMBER
@@ -24,10 +28,11 @@ class Kind(IntEnum):
     TEXT = lib.ROWS_TEXT
 
 
-class Status(IntEnum):
+class Status:
     OK = lib.ROWS_OK
     NO_LABEL = lib.ROWS_NO_LABEL
     CUT = lib.ROWS_CUT
+    TOTALS = lib.ROWS_TOTALS
     BAD_QUOTE = lib.ROWS_BAD_QUOTE
     BAD_WIDTH = lib.ROWS_BAD_WIDTH
     BAD_KEY = lib.ROWS_BAD_KEY
@@ -76,14 +81,29 @@ def is_comment(line: bytes) -> bool:
 
 def split(line: bytes, dialect: Dialect) -> list[Cell]:
     """The cells of a line; none if its quotes do not pair up or it has more than MAX_CELLS."""
-    line += b"\n"
-    native = ffi.new("rows_dialect *", _native(dialect))
-    count = lib.rows_split(native, line, ffi.NULL, 0)
-    if not 0 < count <= MAX_CELLS:
-        return []
-    cells = ffi.new("rows_cell[]", count)
-    lib.rows_split(native, line, cells, count)
-    return [Cell(_text(cell.key), _text(cell.text, cell.quoted), cell.kind) for cell in cells]
+    room = min(len(line) + 1, MAX_CELLS)
+    native, cells = ffi.new("rows_dialect *", _native(dialect)), _uncleared("rows_cell[]", room)
+    spelling = _uncleared("char[]", len(line) + 3 * room)
+    length = lib.rows_split(native, line + b"\n", cells, room, spelling)
+    spelled, _, kinds = ffi.unpack(spelling, length).rpartition(b"\n")
+    parts = spelled.decode(errors="replace").split("\n")
+    fields = zip(parts[::2], parts[1::2], kinds, strict=False)
+    return list(map(tuple.__new__, repeat(Cell), fields))
+
+
+def flatten_json(text: bytes, mark: bytes) -> bytes:
+    r"""Whole lines of JSON as lines of cells. A line that is no row is put behind the mark.
+
+    >>> flatten_json(b'{"a": {"x": 1.50, "y": [null, true]}, "label": "?"}\n{1}\n', b"!")
+    b'"a.x":1.50,"a.y.1":?,"a.y.2":"true","label":"?"\n!{1}\n'
+    """
+    if not text.endswith(b"\n"):
+        raise ValueError("The text to flatten must end in a line feed.")
+    room, length = 0, 2 * len(text)
+    while length > room:
+        room, flat = length, _uncleared("char[]", length)
+        length = lib.json_flatten(text, len(text), mark, len(mark), flat, room)
+    return bytes(ffi.unpack(flat, length))
 
 
 class Scanner:
@@ -97,49 +117,59 @@ class Scanner:
         label: int | None,
         trailing: bool,
     ) -> None:
-        width = len(columns)
+        width, keys = len(columns), [column.key.encode() for column in columns]
         self._text_slots = [slot for slot, is_text, _ in columns if is_text and slot >= 0]
-        self._keys = [ffi.new("char[]", column.key.encode()) for column in columns]
-        self._columns = ffi.new(
-            "rows_column[]",
-            [
-                ((key, len(key) - 1), column.slot, column.is_text)
-                for key, column in zip(self._keys, columns, strict=True)
-            ],
-        )
-        place = -1 if label is None else label
+        self._number_slots = [slot for slot, is_text, _ in columns if not is_text and slot >= 0]
+        self._keys = [ffi.new("char[]", key) for key in keys]
+        plan = zip(self._keys, columns, strict=True)
+        self._columns = ffi.new("rows_column[]", [((k, len(k) - 1), *c[:2]) for k, c in plan])
+        by_key = sorted(range(width), key=lambda index: (len(keys[index]), keys[index].lower()))
+        self._by_key = ffi.new("uint32_t[]", by_key)
+        shape = width, n_features, -1 if label is None else label, trailing
         self._format = ffi.new(
-            "rows_format *",
-            (_native(dialect), self._columns, width, n_features, place, trailing),
+            "rows_format *", (_native(dialect), self._columns, self._by_key, *shape)
         )
         capacity = max(1, _BLOCK_VALUES // max(width, 8))
         n_words = capacity * len(self._text_slots)
         self._records = np.empty(capacity, _RECORD)
         self._values = np.empty((capacity, n_features))
         self._labels = np.empty(capacity, np.int32)
-        self._words = _uncleared("rows_word[]", n_words)
         self._memory = (
             capacity,
             ffi.from_buffer("rows_record[]", self._records),
             ffi.from_buffer("double[]", self._values),
             ffi.from_buffer("int32_t[]", self._labels),
-            self._words,
+            _uncleared("rows_word[]", n_words),
+            _uncleared("uint32_t[]", n_words),
             _uncleared("uint32_t[]", 3 * n_words + 1),
             _uncleared("uint32_t[]", n_features + 1),
             ffi.new("rows_cell[]", width),
             ffi.new("uint32_t[]", width),
         )
         self._block = ffi.new("rows_block *", self._memory)
+        self._spelling_room = 0
+
+    def watch_for_totals(self) -> None:
+        """From now on, give a row that sums up those above it the status TOTALS."""
+        sums = [(slot, math.inf, -math.inf) for slot in self._number_slots[: lib.ROWS_SUMMED]]
+        self._block.totals = sums, len(sums)
 
     def scan(self, text: bytes, start: int, stop: int) -> Scan:
         """Read one block of rows from whole lines. The next scan overwrites the records."""
         if not 0 <= start < stop <= len(text) or text[stop - 1] != _LINE_FEED:
             raise ValueError("The text to scan must end in a line feed.")
         block = self._block
+        if stop - start > self._spelling_room:
+            self._spelling_room = 2 * (stop - start)
+            block.spelling = self._spelling = _uncleared("char[]", self._spelling_room)
         used = lib.rows_scan(self._format, text, start, stop, block)
         words: dict[int, list[str]] = {slot: [] for slot in self._text_slots}
-        for word in self._words[0 : block.n_words] if block.n_words else ():
-            words[word.slot].append(_text(word.text, word.quoted))
+        if n_words := block.n_words:
+            spelled = ffi.unpack(block.spelling, block.n_spelled - 1).decode(errors="replace")
+            for slot, word in zip(
+                ffi.unpack(block.slots, n_words), spelled.split("\n"), strict=True
+            ):
+                words[slot].append(word)
         usable = block.n_usable
         return Scan(
             self._records[: block.n_records],
@@ -156,10 +186,3 @@ class Scanner:
 def _native(dialect: Dialect) -> tuple[bytes, bool, bool, bool, bool]:
     marks = dialect.decimal_marks
     return dialect.separator.encode(), dialect.keyed, "." in marks, "," in marks, dialect.literal
-
-
-def _text(span: Any, quoted: bool = False) -> str:
-    if not span.length:
-        return ""
-    text: str = ffi.unpack(span.start, span.length).decode(errors="replace")
-    return text.replace('""', '"') if quoted else text

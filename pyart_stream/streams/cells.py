@@ -1,7 +1,7 @@
 """What a few lines of text reveal: their separator, their decimal mark, their kinds of column."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from .._core.rows import Cell, Dialect, Kind, split
 
@@ -22,10 +22,11 @@ _STAMP_NAME = (
     r"( (s|ms|us|ns|sec|seconds|millis|utc))?|.* (id|uuid|timestamp)"
     r"|id|uuid|index|idx|ts|epoch|millis|micros|seconds elapsed|unnamed 0|#"
 )
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_THOUSANDS = re.compile(r"(?<!\S)[-+]?[1-9]\d{0,2}[.,]\d{3}(?!\S)")
+_HUNDREDS = re.compile(r"(?<!\S)[-+]?\d{3}(?!\S)")
 
 
-def count(row: Row, kind: Kind) -> int:
+def count(row: Row, kind: int) -> int:
     return [cell.kind for cell in row].count(kind)
 
 
@@ -40,11 +41,20 @@ def is_word(cell: Cell) -> bool:
     return cell.kind == Kind.TEXT and not is_numeric(cell)
 
 
+def census(cells: Row) -> tuple[int, int]:
+    """How many of the cells are numeric, and how many are words."""
+    kinds = [cell.kind for cell in cells]
+    texts = kinds.count(Kind.TEXT)
+    words = texts and sum(map(is_word, cells))
+    return kinds.count(Kind.NUMBER) + kinds.count(Kind.INFINITE) + texts - words, words
+
+
 def is_stamp(cell: Cell) -> bool:
     """Whether the cell is written as a date or a time of day."""
     # The pattern takes longer to compile than a row takes to answer, so most cells never meet it.
-    likely = cell.kind == Kind.TEXT and cell.text.lstrip("[")[:1].isdigit()
-    likely = likely and (":" in cell.text or sum(map(cell.text.count, "-/.")) > 1)
+    if cell.kind != Kind.TEXT or not cell.text.lstrip("[")[:1].isdigit():
+        return False
+    likely = ":" in cell.text or sum(map(cell.text.count, "-/.")) > 1
     return likely and bool(re.fullmatch(_STAMP, cell.text))
 
 
@@ -59,7 +69,8 @@ def names_a_stamp(name: str) -> bool:
 
 
 def holds_text(column: Sequence[Cell]) -> bool:
-    return sum(map(is_word, column)) > sum(map(is_numeric, column))
+    numbers, words = census(column)
+    return words > numbers
 
 
 def best_split(line: bytes) -> tuple[Dialect, list[Cell]]:
@@ -73,11 +84,13 @@ def best_split(line: bytes) -> tuple[Dialect, list[Cell]]:
         if (cells := split(line, dialect))
         and (not dialect.keyed or any(cell.key and cell.kind == Kind.NUMBER for cell in cells))
     ]
+    if len(splits) == 1:
+        return splits[0]
     return max(splits, key=lambda found: _merit(*found), default=(Dialect(","), []))
 
 
 def _merit(dialect: Dialect, row: Row) -> tuple[bool, bool, bool, int]:
-    numbers, words = sum(map(is_numeric, row)), sum(map(is_word, row))
+    numbers, words = census(row)
     words -= sum(map(is_stamp, row))
     # Any sentence splits at spaces, so they come last unless they leave little but numbers.
     likely = dialect.separator != " " or (numbers >= 2 and words <= 1)
@@ -85,12 +98,20 @@ def _merit(dialect: Dialect, row: Row) -> tuple[bool, bool, bool, int]:
     return several and likely, several, numbers > 0, numbers - words if numbers else len(row)
 
 
-def decimal_marks(separator: str, cells: Iterable[Cell]) -> str:
+def decimal_marks(separator: str, columns: Sequence[Row]) -> str:
     """The decimal mark of these numbers; both, where semicolons make either likely."""
-    numbers = [cell.text for cell in cells if cell.kind == Kind.NUMBER]
-    telling = "".join(number for number in numbers if not _THOUSANDS.fullmatch(number))
+    numbers = [[cell.text for cell in cells if cell.kind == Kind.NUMBER] for cells in columns]
+    texts = [" ".join(column) for column in numbers]
+    whole = " ".join(texts)
+    if separator != ";" and "," not in whole:
+        return "."
+    telling = _THOUSANDS.sub("", whole)
     if telling.count(",") != telling.count("."):
         return max(".,", key=telling.count)
     if separator != ";":
         return "."
-    return next((mark for mark in ",." if mark in "".join(numbers)), ".,")
+    mark, other = ",." if "," in whole else ".,"
+    # Beside 950, the mark in 1.400 groups digits, and such a number is to be refused.
+    if any(mark in text and _HUNDREDS.search(text) for text in texts):
+        return other
+    return mark if mark in whole else ".,"

@@ -1,13 +1,15 @@
 """Says why a row was rejected, without flooding the terminal."""
 
 import time
+from collections.abc import Callable
 
-from .._core.rows import Cell, Kind, Status, split
+from .._core.rows import MAX_CELLS, MAX_JSON_DEPTH, MAX_JSON_NAME, Cell, Kind, Status, split
 from .cells import NOISE, is_numeric
+from .heading import Line
 from .json_rows import NOT_JSON
 from .layout import Layout
 from .lines import MAX_LINE_BYTES, OVERLONG
-from .messages import counted, listed, quoted
+from .messages import Report, counted, listed, quoted
 
 
 class RateLimit:
@@ -28,16 +30,48 @@ class RateLimit:
         return True
 
 
+class Notes:
+    """Reports what need be said only once, and a few of the bad rows."""
+
+    def __init__(self, report: Report, told: set[str]) -> None:
+        self.say, self.told = report, told
+        self._limit = RateLimit()
+
+    def once(self, message: str, topic: str = "") -> None:
+        if (topic or message) not in self.told:
+            self.told.add(topic or message)
+            self.say(message)
+
+    def bad_row(self, where: str, reason: Callable[[], str]) -> None:
+        if self._limit.allows():
+            self.say(f"{where}: {reason()}. The row was skipped.")
+            if self._limit.exhausted:
+                self.once("From here on, most bad rows are only counted.")
+
+
 def unreadable(line: bytes) -> str | None:
     """Why a line cannot be a row of any table, if it cannot."""
     if line == OVERLONG:
         return f"it is longer than {MAX_LINE_BYTES >> 20} MB"
     text = line.decode(errors="replace")
     if line.startswith(NOT_JSON):
-        return f"{quoted(text[len(NOT_JSON) :])} is not a JSON row; write one object on each line"
+        return (
+            f"{quoted(text[len(NOT_JSON) :])} is not a JSON row; write one object on each line, "
+            f"up to {MAX_JSON_DEPTH} deep and with names of up to {MAX_JSON_NAME} bytes"
+        )
     if "\ufffd" in text:
         return f"{quoted(text)} is not UTF-8 text"
     return f"{quoted(text)} holds control characters" if NOISE.search(text) else None
+
+
+def why_no_table(first: Line, last: Line) -> str:
+    """Given the first and the last line of a source in which none was found."""
+    for line in (first, last):
+        if reason := unreadable(line.text):
+            return f"in line {line.number}, {reason}"
+        if not line.cells:
+            return f"line {line.number} has a stray quote, or over {MAX_CELLS:,} fields"
+    return f"it ends with {quoted(last.text.decode(errors='replace'))}, a header or title"
 
 
 def explain(line: bytes, status: int, cell: int, layout: Layout) -> str:

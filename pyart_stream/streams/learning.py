@@ -13,7 +13,7 @@ from .layout import Layout
 from .messages import InputError, OptionError, Report, to_stderr
 from .reader import RowReader
 from .repeats import note_repeats
-from .rows import PAUSE, Rows, halves, joined, labelled, selected
+from .rows import FRESH, Rows, halves, joined, labelled, selected
 from .schema import Request, Schema
 from .sources import Source
 
@@ -146,7 +146,7 @@ class Feed:
             if source.label is not None:
                 request = request._replace(needs_label=False, guess_label=False)
             reader = RowReader(source, request, self._report, self._told)
-            yield PAUSE._replace(fresh=True)
+            yield FRESH
             for rows in reader:
                 if len(rows.usable) and self.layout is not reader.layout:
                     self.layout = reader.layout

@@ -15,7 +15,8 @@ from .._core.rows import Dialect
 from ..models.estimator import number
 from ..models.table import Coded
 from ..recognize.recognizer import MAX_RATE
-from .layout import Layout, columns_by_name
+from .layout import Layout
+from .matching import columns_by_name
 from .messages import InputError, is_formula, quoted_cell
 from .rows import Rows
 from .schema import Request, Schema

@@ -25,6 +25,7 @@ class Rows(NamedTuple):
 
 
 PAUSE = Rows(Table(np.empty((0, 0))), Coded(np.empty(0, np.int32), ()), np.empty(0, np.bool_))
+FRESH, CUT = PAUSE._replace(fresh=True), PAUSE._replace(cuts=(0,))
 
 
 def labelled(rows: Rows, label: Label) -> Rows:

@@ -41,6 +41,7 @@ class Request(NamedTuple):
     keep: Sequence[str] = ()
     keep_left_out: bool = False
     guess_label: bool = True  # whether a lone column of words may be the label
+    prompt: bool = True  # whether a pipe's first row is wanted before more rows can confirm it
 
     @property
     def no_label(self) -> bool:
@@ -76,12 +77,18 @@ def folded(name: str) -> str:
     >>> folded("Petal Width") == folded("petal_width")
     True
     """
-    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name).casefold())
+    return "".join(unicodedata.normalize("NFKC", name).casefold().replace("_", "").split())
+
+
+def all_folded(names: Sequence[str]) -> list[str]:
+    """Each name folded, in one pass."""
+    together = folded("\0".join(names)).split("\0")
+    return together if len(together) == len(names) else list(map(folded, names))
 
 
 def find_name(name: str, names: Sequence[str]) -> int | None:
     """Where `name` is, exactly or else as the only one that folds to the same."""
     if name in names:
         return names.index(name)
-    alike = [index for index, other in enumerate(names) if folded(other) == folded(name)]
-    return alike[0] if len(alike) == 1 else None
+    wanted, others = folded(name), all_folded(names)
+    return others.index(wanted) if others.count(wanted) == 1 else None
