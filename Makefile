@@ -36,7 +36,7 @@ $(BIN)/python:
 
 # .venv/.NAME records that the project is built and installed with the extra NAME.
 .venv/.%: $(CORE) | $(BIN)/python
-	$(BIN)/pip install -q -e '.[$*]'
+	$(BIN)/pip install -q --prefer-binary -e '.[$*]'
 	@touch $@
 
 clean:
