@@ -107,7 +107,8 @@ static void square_up(art_path *path) {
 
 int32_t art_trace_path(const art_ink *ink, const art_frame *frame, art_path *path) {
     /* Against writing lines a speck is a dot, whatever the pen did inside it. */
-    bool is_dot = ART_MAX(frame->width, frame->height) < art_line_height(ink) / DOTS_TO_A_LINE;
+    const uint32_t line = art_line_height(ink);
+    bool is_dot = line && ART_MAX(frame->width, frame->height) <= (line - 1) / DOTS_TO_A_LINE;
     for (int32_t step = is_dot ? DOT_STEP : FIRST_STEP; !trace(ink, frame, step, path);) step *= 2;
     for (int stroke = 0; stroke < path->n_strokes; stroke++) {
         smooth(path->x, path->firsts[stroke], path->firsts[stroke + 1] - 1);

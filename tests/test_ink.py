@@ -119,6 +119,14 @@ def test_writing_lines_tell_size_and_place():
     assert taught(written(1, 0)).predict(list(asked.values())).tolist() == list(asked)
 
 
+@pytest.mark.parametrize("scale", [1, 2**-9, 2**20])
+def test_a_dot_is_less_than_a_twelfth_of_the_lines_apart(scale):
+    def aspect(line):
+        return features(ps.Character([[(0, 0), (0, 3 * scale)]], lines=(0, line * scale)))[0]
+
+    assert (aspect(37), aspect(36)) == (127, 0)
+
+
 def test_one_model_takes_ink_with_and_without_lines():
     lined = {label: ps.Character(x, lines=(0, 9)) for label, x in list(SYMBOLS.items())[4:]}
     assert taught(SYMBOLS).predict(list(lined.values())).tolist() == list(lined)

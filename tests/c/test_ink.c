@@ -70,6 +70,9 @@ int main(void) {
         take_in(features, ART_STROKES_FEATURES);
         segment(&ink);
     }
+    art_point speck[] = {{0, 0}, {0, 3}}; /* just under a twelfth of the lines, so a dot */
+    art_ink_features(&(art_ink){speck, (uint16_t[]){2}, 1, 0, 37}, &scratch, features);
+    failures += features[0] != ART_INK_TOP / 2;
     art_ink too_many = {points, lengths, ART_INK_MAX_STROKES + 1, 0, 0};
     failures += art_ink_features(&too_many, &scratch, features) != ART_ERR_ARG;
     failures += art_stroke_features(NULL, features) != ART_ERR_ARG;
