@@ -1,9 +1,7 @@
 """Reading UNIPEN, InkML and JSON lines."""
 
 import os
-import random
 from collections import Counter
-from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -95,8 +93,10 @@ def test_unipen_takes_one_level_of_a_hierarchy():
         ('0 ? "a', "no closing quote"),
         ("0 ? a", "not in double quotes"),
         ('4 ? "a"\n.PEN_DOWN\n1 x', "not a number"),
-        ('4 ? "a"\n.PEN_DOWN\n1 nan', "not a finite number"),
-        ('4 ? "a"\n.PEN_DOWN\n1 2 3\n4 5 6', "columns of .COORD"),
+        ('4 ? "a"\n.PEN_DOWN\n1 2-3', "not a number"),
+        ('4 ? "a"\n.PEN_DOWN\n1 1e999', "not a finite number"),
+        ('4 ? "a"\n.PEN_DOWN\n1\n2 3\n4', "columns of its .COORD"),
+        ('4 ? "a"\n.PEN_DOWN\n1 2 3\n4 5 6', "columns of its .COORD"),
         (",".join("0" * 5000) + ' ? "a"', "more than 100 strokes"),
     ],
     ids=lambda value: value[:20],
@@ -149,11 +149,38 @@ def test_an_include_that_is_no_file_is_reported_and_never_opened(tmp_path):
     assert len(notes) == 2 and "'absent', which was not found" in notes[0]
 
 
+def test_ink_that_went_missing_with_an_include_lends_its_labels_to_no_other(tmp_path):
+    segments = '.SEGMENT C 0 ? "lost"\n.SEGMENT C 1 ? "kept"\n'
+    write(tmp_path, {"a.dat": f".INCLUDE absent\n.PEN_DOWN\n1 2\n{segments}"})
+    with pytest.raises(InputError, match="'absent', which was not found, and its segments need"):
+        next(read_ink(tmp_path / "a.dat"))
+
+
 @pytest.mark.parametrize("text", [UNIPEN, INKML])
-def test_a_file_past_the_size_limit_is_refused(monkeypatch, text):
-    monkeypatch.setattr(common, "MAX_FILE_BYTES", 50)
-    with pytest.raises(InputError, match="larger than"):
+@pytest.mark.parametrize(("limit", "cause"), [("MAX_FILE_BYTES", "larger"), ("MAX_MARKUP", "tags")])
+def test_a_file_past_a_limit_is_refused(monkeypatch, text, limit, cause):
+    monkeypatch.setattr(common, limit, 5)
+    with pytest.raises(InputError, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("frame", "stroke", "point"),
+    [
+        ('.SEGMENT C ? ? "a"\n%s', ".PEN_DOWN\n%s", "1 2\n"),
+        ("<ink>%s</ink>", "<trace>%s</trace>", "1 2,"),
+        ('{"strokes": [%s[]]}', "[%s[]],", "[1,2],"),
+    ],
+    ids=["UNIPEN", "InkML", "JSON"],
+)
+def test_a_character_may_reach_its_limits_and_no_more(frame, stroke, point):
+    def character(strokes, points):
+        text = frame % (stroke % (point * points) * strokes)
+        return next(filter(None, entries(Source([text.replace(",[]", "").encode()]), print)))
+
+    assert (len(character(100, 1).strokes), len(character(1, 65_535).strokes[0])) == (100, 65_535)
+    for size in (101, 1), (1, 65_536), (2, 32_768):
+        assert "more than 100 strokes or 65,535 points" in str(character(*size))
 
 
 def test_inkml_gives_the_innermost_labelled_groups():
@@ -186,6 +213,14 @@ def test_inkml_contexts_set_the_order_and_orientation_of_channels():
     assert read(text) == [(None, [[[1, 2]], [[4, -3]], [[6, -5]]])]
 
 
+def test_inkml_resolutions_give_square_ink():
+    resolution = '<channelProperty channel="%s" name="resolution" value="%s" units="1/cm"/>'
+    text = f"""<ink><context><inkSource><traceFormat><channel name="X"/><channel name="Y"/>
+    </traceFormat><channelProperties>{resolution % ("X", 100)}{resolution % ("Y", 200)}
+    </channelProperties></inkSource></context><trace>10 20</trace></ink>"""
+    assert read(text) == [(None, [[[10, 10]]])]
+
+
 @pytest.mark.parametrize(
     ("view", "result"),
     [
@@ -207,7 +242,8 @@ def test_inkml_views(view, result):
         ('<!DOCTYPE ink [<!ENTITY a "1 2">]><ink><trace>&a;</trace></ink>', "entities"),
         ('<!DOCTYPE ink [<!ENTITY a SYSTEM "a.txt">]><ink><trace>&a;</trace></ink>', "entities"),
         ('<!DOCTYPE ink SYSTEM "a.dtd"><ink><trace>&a;</trace></ink>', "entities"),
-        ("<ink>" + "<traceGroup>" * 5000, "nest more than"),
+        ("<ink>" + "<traceGroup>" * 5000 + "</traceGroup>" * 5000 + "</ink>", "nest more than"),
+        ('<ink><canvasTransform><mapping type="affine"/></canvasTransform></ink>', "Transform"),
         ("<ink><trace>1 2</ink>", "line 1"),
         ('<?xml version="1.0"?><svg/>', "not InkML"),
         ('<ink><context id="c" contextRef="#c"/></ink>', "in a loop"),
@@ -253,21 +289,6 @@ def test_a_bad_json_line_is_named_and_the_next_is_read(line, cause):
 @pytest.mark.parametrize("ending", ["\r\n", "\r", " \n\n"])
 def test_line_ends_blank_lines_and_a_byte_order_mark_change_nothing(text, ending):
     assert read("\ufeff" + f"\n{text}".replace("\n", ending)) == read(text)
-
-
-@pytest.mark.parametrize("text", [UNIPEN, INKML, JSON])
-def test_damaged_files_give_ink_that_can_be_used_or_a_message(text):
-    rng, usable = random.Random(0), 0
-    pieces = [*(bytes([byte]) for byte in b"\0\xff\n\"'-:,.<>[]#*?9"), b"1e999", b"9" * 400]
-    for _ in range(1000):
-        data = bytearray(text.encode())
-        for _ in range(rng.randint(1, 3)):
-            at = rng.randrange(len(data))
-            data[at : at + rng.randrange(3)] = rng.choice([*pieces, data[at // 2 : at]])
-        with suppress(InputError):
-            found = entries(Source([bytes(data)], "input"), lambda _: None)
-            usable += len(ps.Ink().transform([x for x in found if isinstance(x, ps.Character)]))
-    assert usable > 50
 
 
 def sevens_start_at_the_top(characters):

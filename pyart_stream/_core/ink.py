@@ -1,7 +1,9 @@
-"""The core's handwriting features and its segmenter."""
+"""The core's handwriting features, its reader of points, and its segmenter."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+import struct
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,27 +28,60 @@ NO_LINES = (0.0, 0.0)
 _DOUBLES = ffi.typeof("double[]")
 _MILLISECONDS = 1000
 _LONGEST_WAIT = 2**31  # milliseconds; the core takes more for a clock that went back
+_POINT_BYTES = 16
+_FAULTS = {
+    lib.ART_POINTS_NO_NUMBER: "its ink holds something that is not a number",
+    lib.ART_POINTS_BAD_WIDTH: "a point does not have the columns of its .COORD or traceFormat",
+    lib.ART_POINTS_INFINITE: "a coordinate is not a finite number",
+    lib.ART_POINTS_TOO_MANY: f"it {TOO_LARGE}",
+}
+
+
+def packed(stroke: Any) -> bytes:
+    """Points of (x, y) as doubles. From a list, this is quicker than NumPy."""
+    if type(stroke) is list and {*map(len, stroke)} == {2}:
+        return struct.pack(f"{2 * len(stroke)}d", *chain.from_iterable(stroke))
+    points = np.asarray(stroke, np.float64)
+    if points.size and (points.ndim != 2 or points.shape[1] != 2):
+        raise ValueError(f"A stroke has the shape {points.shape}.")
+    return points.tobytes()
 
 
 def write_features(strokes: Sequence[Any], lines: Lines, by_strokes: bool, row: Floats) -> None:
     """Fill a row, which must have room for them, with the ink or the stroke features."""
-    lengths, xy = [], []
     try:
-        for stroke in strokes:
-            points = np.asarray(stroke, np.float64)
-            if points.size and (points.ndim != 2 or points.shape[1] != 2):
-                raise ValueError(f"A stroke has the shape {points.shape}.")
-            lengths.append(points.size // 2)
-            xy.append(points.tobytes())
-    except (TypeError, ValueError, OverflowError) as error:
+        xy = list(map(packed, strokes))
+    except (TypeError, ValueError, OverflowError, struct.error) as error:
         raise ValueError(
             "Ink must be a list of strokes, each an (n, 2) array of x and y."
         ) from error
+    lengths = [len(stroke) // _POINT_BYTES for stroke in xy]
     if len(lengths) > MAX_STROKES or sum(lengths) > MAX_POINTS:
         raise ValueError(f"The ink {TOO_LARGE}, which is too much for one character.")
     data, out = b"".join(xy), ffi.from_buffer(_DOUBLES, row)
     if status := lib.art_ink_row(data, len(data), lengths, len(lengths), *lines, by_strokes, out):
         raise MemoryError if status == lib.ART_ERR_SPACE else ValueError(NOT_FINITE)
+
+
+class Channels(NamedTuple):
+    """Where x and y are among a point's values. Lines of points have a `width`; InkML has none."""
+
+    width: int = 0
+    x: int = 0
+    y: int = 1
+    x_scale: float = 1.0
+    y_scale: float = 1.0
+
+
+class PointReader:
+    def __init__(self) -> None:
+        self._points = np.empty((MAX_POINTS, 2))
+        self._address = ffi.from_buffer(_DOUBLES, self._points)
+
+    def read(self, text: bytes, channels: Channels) -> Floats | str:
+        """The points of a stroke, or what is wrong with them."""
+        count = lib.art_read_points(text, len(text), *channels, self._address)
+        return _FAULTS[count] if count < 0 else self._points[:count].copy()
 
 
 class Grouper:
@@ -58,18 +93,17 @@ class Grouper:
         self._core = ffi.new("art_segmenter *")
         self._core.pause_only = not moving_on
         self._core.pause = round(min(pause * _MILLISECONDS, _LONGEST_WAIT))
+        self.slot = 0
 
-    @property
-    def slot(self) -> int:
-        return int(self._core.slot)
-
-    def feed(self, x: int, y: int, down: bool, seconds: float) -> None:
+    def feed(self, x: int, y: int, down: bool, seconds: float) -> list[int]:
+        """For each character that the report ends, a bit for each of its slots."""
         lib.art_segmenter_feed(self._core, (x, y), down, round(seconds * _MILLISECONDS) % 2**32)
+        return self._finished()
 
-    def flush(self) -> None:
+    def flush(self) -> list[int]:
         lib.art_segmenter_flush(self._core)
+        return self._finished()
 
-    def finished(self) -> Iterator[int]:
-        """For each finished character, a bit for each of its slots."""
-        while slots := lib.art_segmenter_take(self._core):
-            yield slots
+    def _finished(self) -> list[int]:
+        self.slot, count = self._core.slot, self._core.finished
+        return [lib.art_segmenter_take(self._core) for _ in range(count)] if count else []

@@ -1,5 +1,6 @@
 """Several learners that act as one, each taking the rows of one width."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -35,6 +36,9 @@ class Networks:
     def _taught(self) -> list[Learner]:
         return [model for model in self.models if model.__sklearn_is_fitted__()]
 
+    def _first_category(self, model: Learner) -> int:
+        return sum(other.n_categories_ for other in self.models[: self.models.index(model)])
+
     def _shares(self, X: Table) -> Iterator[tuple[int, NDArray[np.intp], Table]]:
         """Each network that has rows, with their indices and values."""
         used = (~np.isnan(X.values) * np.arange(1, X.values.shape[1] + 1)).max(1, initial=0)
@@ -67,7 +71,7 @@ class Networks:
             ids = [-1 if label is None else labels.add(label) for label in part.ranking.values]
             codes[rows] = np.array([*ids, -1])[part.ranking.codes]
             shares[rows] = part.probabilities
-            before = sum(model.n_categories_ for model in self.models[:network])
+            before = self._first_category(self.models[network])
             categories[rows] = np.where(part.categories < 0, -1, part.categories + before)
         best, ranking = Coded(codes[:, 0], labels.values), Coded(codes[:, :ranks], labels.values)
         return Answers(best, shares[:, 0], ranking, shares[:, :ranks], categories)
@@ -87,8 +91,13 @@ class Networks:
         return shares
 
     def _for_one(self, x: Floats) -> tuple[Learner, Floats]:
-        network = next((share[0] for share in self._shares(Table(x[None]))), 0)
+        present = np.flatnonzero(~np.isnan(x))
+        network = bisect_right(self.widths, present[-1]) if len(present) else 0
         return self.models[network], x[: self.widths[network]]
+
+    def learn_one(self, x: Floats, y: Any) -> None:
+        model, row = self._for_one(x)
+        model.learn_one(row, y)
 
     def predict_one(self, x: Floats) -> Any:
         model, row = self._for_one(x)
@@ -99,8 +108,7 @@ class Networks:
         decision = model.classify_one(row)
         if decision.category is None:
             return decision
-        before = sum(other.n_categories_ for other in self.models[: self.models.index(model)])
-        return replace(decision, category=decision.category + before)
+        return replace(decision, category=decision.category + self._first_category(model))
 
     def predict_proba_one(self, x: Floats) -> dict[Any, float]:
         model, row = self._for_one(x)
@@ -123,8 +131,7 @@ class Networks:
 
     def _numbered(self, model: Any, rules: Iterable[Any]) -> list[Any]:
         """One network's rules, marked as its own. CBE's cues stay as they are."""
-        network = self.models.index(model)
-        before = sum(other.n_categories_ for other in self.models[:network])
+        network, before = self.models.index(model), self._first_category(model)
         return [
             replace(x, category=x.category + before, extra={**x.extra, "network": network + 1})
             if isinstance(x, Rule)

@@ -34,6 +34,7 @@ class Segmenter:
         self._grouper = Grouper(pause, moving_on)
         self._strokes: dict[int, list[_Point]] = {}  # by slot, in the order of writing
         self._origin: _Point = (0.0, 0.0)
+        self._points = 0  # in those strokes
 
     @property
     def pending(self) -> list[Floats]:
@@ -43,8 +44,7 @@ class Segmenter:
     def feed(self, x: float, y: float, down: bool, time: float) -> list[Character]:
         """Take one report from the pen, at `time` seconds. Returns the characters that it ends."""
         if not down:
-            self._grouper.feed(0, 0, False, time)
-            return self._finished()
+            return self._characters(self._grouper.feed(0, 0, False, time))
         if not (math.isfinite(x) and math.isfinite(y)):
             raise ValueError(NOT_FINITE)
         finished = self.poll(time)
@@ -52,7 +52,9 @@ class Segmenter:
             self._origin = x, y
         self._grouper.feed(_whole(x - self._origin[0]), _whole(y - self._origin[1]), True, time)
         self._strokes.setdefault(self._grouper.slot, []).append((x, y))
-        self._thin_out()
+        self._points += 1
+        if self._points > MAX_POINTS:
+            self._thin_out()
         return finished
 
     def poll(self, time: float) -> list[Character]:
@@ -61,22 +63,23 @@ class Segmenter:
 
     def flush(self) -> list[Character]:
         """End the open stroke and all characters, as when the input ends."""
-        self._grouper.flush()
-        return self._finished()
+        return self._characters(self._grouper.flush())
 
     def _thin_out(self) -> None:
         """Keeps a pen that never lifts within a character's limit, and memory bounded."""
-        if sum(map(len, self._strokes.values())) > MAX_POINTS:
-            for stroke in self._strokes.values():
-                del stroke[1:-1:2]
+        for stroke in self._strokes.values():
+            del stroke[1:-1:2]
+        self._points = sum(map(len, self._strokes.values()))
 
-    def _finished(self) -> list[Character]:
+    def _characters(self, finished: list[int]) -> list[Character]:
         characters = []
-        for slots in self._grouper.finished():
+        for slots in finished:
             strokes = [self._strokes.pop(slot) for slot in [*self._strokes] if slots >> slot & 1]
+            self._points -= sum(map(len, strokes))
             characters.append(Character([np.array(stroke, np.float64) for stroke in strokes]))
         return characters
 
 
 def _whole(distance: float) -> int:
-    return round(max(-Grouper.REACH, min(float(distance) * _FINENESS, Grouper.REACH)))
+    fine = float(distance) * _FINENESS
+    return round(fine if abs(fine) < Grouper.REACH else math.copysign(Grouper.REACH, fine))

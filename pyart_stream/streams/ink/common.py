@@ -1,9 +1,6 @@
 """What the ink formats share: their limits, and how a bad character is passed on."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, Generic, TypeVar
-
-import numpy as np
+from collections.abc import Iterable
 
 from ..._core.ink import MAX_POINTS, MAX_STROKES, TOO_LARGE
 from ...models.table import Floats
@@ -11,19 +8,11 @@ from ...recognize.character import Character
 from ..messages import InputError
 
 MAX_FILE_BYTES = 256 << 20  # of a file that must be read whole, with all that it includes
+MAX_MARKUP = 5_000_000  # its keywords or tags, each of which takes far more memory than its text
 MAX_DEPTH = 16  # of includes, of elements that hold ink, and of references
 MAX_PARTS = 4 * MAX_STROKES  # of a character, with pen-up ink and groups
 
 Entry = Character | InputError  # a bad character keeps its place, and so its line of output
-_Key = TypeVar("_Key")
-
-
-def entry(place: str, build: Callable[..., Character], *parts: Any) -> Entry:
-    """What `build` makes of the parts, or its complaint."""
-    try:
-        return build(*parts)
-    except ValueError as problem:
-        return InputError(f"{place}: {problem}.")
 
 
 def gathered(strokes: Iterable[Floats]) -> list[Floats]:
@@ -38,28 +27,16 @@ def gathered(strokes: Iterable[Floats]) -> list[Floats]:
     return kept
 
 
-class Parsed(Generic[_Key]):
-    """Parses a stroke when it is first used, and only once, even if it is bad."""
-
-    def __init__(self, parse: Callable[[_Key], Floats]) -> None:
-        self._parse = parse
-        self._known: dict[_Key, Floats | str] = {}
-
-    def __call__(self, key: _Key) -> Floats:
-        if key not in self._known:
-            try:
-                self._known[key] = self._parse(key)
-            except ValueError as problem:
-                self._known[key] = str(problem)
-        if isinstance(known := self._known[key], str):
-            raise ValueError(known)
-        return known
-
-
-def finite(points: Floats) -> Floats:
-    if not np.isfinite(points).all():
-        raise ValueError("a coordinate is not a finite number")
+def sound(points: Floats | str) -> Floats:
+    """Many characters may use one stroke, so its points or its fault are kept, not read again."""
+    if isinstance(points, str):
+        raise ValueError(points)
     return points
+
+
+def stretch(x_resolution: float, y_resolution: float) -> float:
+    """What makes a unit of y as long as one of x. A resolution of 0 is unknown."""
+    return x_resolution / y_resolution if x_resolution > 0 and y_resolution > 0 else 1.0
 
 
 def whole(chunks: Iterable[bytes | None], name: str) -> bytes:
@@ -68,10 +45,12 @@ def whole(chunks: Iterable[bytes | None], name: str) -> bytes:
         if chunk is None:
             raise InputError(f"{name} broke off before its end.")
         content += chunk
-        check_size(len(content), name)
+        check_size(name, len(content))
     return bytes(content)
 
 
-def check_size(size: int, name: str) -> None:
+def check_size(name: str, size: int, markup: int = 0) -> None:
     if size > MAX_FILE_BYTES:
         raise InputError(f"{name} is larger than {MAX_FILE_BYTES >> 20} MB. Split it.")
+    if markup > MAX_MARKUP:
+        raise InputError(f"{name} has more than {MAX_MARKUP:,} keywords or tags. Split it.")

@@ -46,7 +46,7 @@ def _file_entries(source: Source, folder: Path | None, report: Report) -> Iterat
         yield from read_unipen(source, folder, report)
     elif kind == "xml":
         yield from read_inkml(source)
-    elif kind == "json" or (source.live and not folder) or source.name.endswith(".jsonl"):
+    elif kind == "json" or (source.live and not folder) or source.name.lower().endswith(".jsonl"):
         yield from read_json_lines(source)
 
 

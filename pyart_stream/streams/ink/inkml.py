@@ -3,111 +3,97 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-import numpy as np
-
-from ..._core.ink import TOO_LARGE
+from ..._core.ink import TOO_LARGE, Channels, PointReader
 from ...models.table import Floats
 from ...recognize.character import Character
 from ..messages import InputError, quoted
 from ..sources import Source
-from .common import MAX_DEPTH, MAX_PARTS, Entry, Parsed, entry, finite, gathered, whole
-
-MAX_ELEMENT_DEPTH = 256
+from .common import MAX_DEPTH, MAX_PARTS, Entry, check_size, gathered, sound, stretch, whole
 
 _INK = ("trace", "traceGroup", "traceView")
+_FORMATS = ("traceFormat", "context", "inkSource")
 _LABELS = ("truth", "label")
 _REFERENCES = ("traceFormatRef", "inkSourceRef", "contextRef")
-_VALUE = re.compile(
-    r"""(?:([!'"])\s*)?(-?#[0-9A-Fa-f]{1,15}|[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[TF*?])|(\S)"""
-)
-
-
-class _Channel(NamedTuple):
-    column: int
-    sign: int = 1
-
-
-_Format = tuple[_Channel, _Channel]  # of x and y
-_X_THEN_Y = _Channel(0), _Channel(1)
+_X_THEN_Y = Channels()
 
 
 def read_inkml(source: Source) -> Iterator[Entry]:
-    root = _parsed(whole(source.chunks, source.name), source.name)
-    ink = next(root.iter("ink"), None)
+    ink = next(_parsed(whole(source.chunks, source.name), source.name).iter("ink"), None)
     if ink is None:
         raise InputError(f"{source.name} is XML, but not InkML: it has no <ink> element.")
     try:
         document = _Document(ink)
     except ValueError as problem:
         raise InputError(f"{source.name}: {problem}.") from None
-    for number, group in enumerate(_characters(ink), 1):
-        yield entry(f"{source.name}, character {number}", document.character, group)
+    for number, (group, label) in enumerate(_characters(ink), 1):
+        try:
+            yield Character(document.strokes(group), label)
+        except ValueError as problem:
+            yield InputError(f"{source.name}, character {number}: {problem}.")
 
 
 def _parsed(content: bytes, name: str) -> Element:
     """The tree, without namespaces. Expat is driven by hand, so that it stops at an entity."""
-    parser, tree, depth = expat.ParserCreate(), TreeBuilder(), 0
-
-    def start(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal depth
-        if (depth := depth + 1) > MAX_ELEMENT_DEPTH:
-            raise ValueError(f"its elements nest more than {MAX_ELEMENT_DEPTH} deep")
-        tree.start(tag.rpartition(":")[2], attributes)
-
-    def end(tag: str) -> None:
-        nonlocal depth
-        depth -= 1
-        tree.end(tag.rpartition(":")[2])
 
     def refuse(*_: Any) -> NoReturn:
         raise ValueError("XML entities and attribute lists are not allowed")
 
-    parser.StartElementHandler, parser.EndElementHandler = start, end
-    parser.CharacterDataHandler = tree.data
+    check_size(name, len(content), content.count(b"<"))
+    parser, tree = expat.ParserCreate(), TreeBuilder()
+    parser.StartElementHandler, parser.EndElementHandler = tree.start, tree.end
+    parser.CharacterDataHandler, parser.buffer_text = tree.data, True
     parser.EntityDeclHandler = parser.SkippedEntityHandler = parser.AttlistDeclHandler = refuse
     try:
         parser.Parse(content.lstrip(), True)
     except (expat.ExpatError, ValueError, LookupError) as problem:
         raise InputError(f"Cannot read {name} as InkML: {problem}.") from None
-    return tree.close()
+    root = tree.close()
+    for element in root.iter():
+        if ":" in element.tag:
+            element.tag = element.tag.rpartition(":")[2]
+    return root
 
 
-def _label(element: Element) -> str | None:
-    notes = (note for note in element.iterfind("annotation") if note.get("type") in _LABELS)
-    return next(((note.text or "").strip() or None for note in notes), None)
-
-
-def _characters(group: Element) -> list[Element]:
+def _characters(group: Element) -> list[tuple[Element, str | None]]:
     """The innermost labelled groups; where there is no label, the innermost groups."""
-    children = [x for x in group if x.tag == "traceGroup" or (x.tag == "traceView" and len(x))]
-    inner = [found for child in children for found in _characters(child)]
-    return inner if inner and (_label(group) is None or any(map(_label, inner))) else [group]
+    label, inner = None, []
+    for child in group:
+        if child.tag == "traceGroup" or (child.tag == "traceView" and len(child)):
+            inner += _characters(child)
+        elif child.tag == "annotation" and child.get("type") in _LABELS:
+            label = label or (child.text or "").strip() or None
+    return inner if inner and (not label or any(x for _, x in inner)) else [(group, label)]
 
 
 class _Document:
     def __init__(self, ink: Element) -> None:
+        mappings = (x for part in ink.iter("canvasTransform") for x in part if x.tag == "mapping")
+        if any(
+            mapping.get("type", "unknown") not in ("identity", "unknown") for mapping in mappings
+        ):
+            raise ValueError("its ink needs a canvasTransform, which this reader does not follow")
         self._named = {
             name: element
-            for element in ink.iter()
-            if (name := element.get("xml:id", element.get("id"))) is not None
-            and element.tag in (*_INK, "context", "traceFormat", "inkSource")
+            for tag in (*_INK, *_FORMATS)
+            for element in ink.iter(tag)
+            if (name := element.get("xml:id") or element.get("id"))
         }
-        self._declared: dict[Element, _Format | None] = {}
-        self._formats: dict[Element, _Format] = {}
-        self._points = Parsed(self._parse)
+        self._declared: dict[Element, Channels | None] = {}
+        self._formats: dict[Element, Channels] = {}
+        self._reader, self._points = PointReader(), cache(self._parse)
         self._children = cache(_ink_in)
         self._visits = 0
-        self._assign_formats(ink, _X_THEN_Y)
+        self._assign_formats(ink, _X_THEN_Y, 0)
 
-    def character(self, group: Element) -> Character:
+    def strokes(self, group: Element) -> list[Floats]:
         self._visits = 0
         if not (strokes := gathered(self._strokes(group, 0))):
             raise ValueError("it has no ink")
-        return Character(strokes, _label(group))
+        return strokes
 
     def _find(self, reference: str) -> Element:
         found = self._named.get(reference.removeprefix("#"))
@@ -115,16 +101,20 @@ class _Document:
             raise ValueError(f"it refers to {quoted(reference)}, which is not in the file")
         return found
 
-    def _assign_formats(self, parent: Element, current: _Format) -> None:
+    def _assign_formats(self, parent: Element, current: Channels, depth: int) -> None:
         """A format or context holds for the ink after it, unless that names its own."""
+        if depth > MAX_DEPTH:
+            raise ValueError(f"its groups nest more than {MAX_DEPTH} deep")
         for element in parent:
-            if element.tag in ("traceFormat", "context", "inkSource"):
+            if element.tag in _FORMATS:
                 current = self._format(element, 0) or current
-            elif element.tag in (*_INK, "definitions"):
-                self._formats[element] = self._format(element, 0) or current
-                self._assign_formats(element, self._formats[element])
+            elif element.tag in _INK or element.tag == "definitions":
+                named = element.get("contextRef") and self._format(element, 0)
+                self._formats[element] = named or current
+                if len(element):
+                    self._assign_formats(element, named or current, depth + 1)
 
-    def _format(self, element: Element, depth: int) -> _Format | None:
+    def _format(self, element: Element, depth: int) -> Channels | None:
         if depth > MAX_DEPTH:
             raise ValueError("its contexts refer to each other in a loop, or too deeply")
         if element not in self._declared:
@@ -135,7 +125,8 @@ class _Document:
                 names = [element.get(key, "") for key in _REFERENCES]
                 sources += [self._find(x) for x in names if x and not x.startswith("#Default")]
                 formats = (self._format(source, depth + 1) for source in sources)
-                self._declared[element] = next(filter(None, formats), None)
+                found = next(filter(None, formats), None)
+                self._declared[element] = found and _squared(found, element)
         return self._declared[element]
 
     def _strokes(self, element: Element, depth: int) -> Iterator[Floats]:
@@ -146,7 +137,7 @@ class _Document:
             raise ValueError(f"it {TOO_LARGE}")
         if element.tag == "trace":
             if element.get("type") != "penUp":
-                yield self._points(element)
+                yield sound(self._points(element))
         elif reference := element.get("traceDataRef"):
             yield from self._view(self._find(reference), element, depth + 1)
         else:
@@ -166,43 +157,28 @@ class _Document:
             for index in range(len(children))[span]:
                 yield from self._strokes(children[index], depth)
 
-    def _parse(self, trace: Element) -> Floats:
-        rows = [row for point in (trace.text or "").split(",") if (row := _VALUE.findall(point))]
-        if any(stray for row in rows for _, _, stray in row):
-            raise ValueError("a trace holds something that is not a number")
-        channels = self._formats.get(trace, _X_THEN_Y)
-        return finite(np.column_stack([_decoded(rows, channel) for channel in channels]))
+    def _parse(self, trace: Element) -> Floats | str:
+        return self._reader.read((trace.text or "").encode(), self._formats.get(trace, _X_THEN_Y))
 
 
 def _ink_in(element: Element) -> list[Element]:
     return [child for child in element if child.tag in _INK]
 
 
-def _channels(trace_format: Element) -> _Format:
-    channels = {
-        channel.get("name"): _Channel(column, -1 if channel.get("orientation") == "-ve" else 1)
-        for column, channel in enumerate(trace_format.iter("channel"))
-    }
-    if "X" not in channels or "Y" not in channels:
+def _channels(trace_format: Element) -> Channels:
+    regular = {x.get("name"): (n, x) for n, x in enumerate(trace_format.findall("channel"))}
+    if "X" not in regular or "Y" not in regular:
         raise ValueError("a traceFormat has no X or no Y channel")
-    return channels["X"], channels["Y"]
+    signs = (-1 if regular[name][1].get("orientation") == "-ve" else 1 for name in "XY")
+    return Channels(0, regular["X"][0], regular["Y"][0], *signs)
 
 
-def _decoded(rows: list[list[tuple[str, str, str]]], channel: _Channel) -> list[float]:
-    """A prefix holds until the next: ! a value, ' its change, and " the change in that."""
-    values: list[float] = []
-    mode, written, value, change = "!", 0.0, 0.0, 0.0
-    for row in rows:
-        if len(row) <= channel.column or row[channel.column][1] in "TF?":
-            raise ValueError("a point has no x or no y")
-        prefix, text, _ = row[channel.column]
-        mode = prefix or mode
-        if text != "*":
-            written = int(text.replace("#", ""), 16) if "#" in text else float(text)
-        if mode == "!":
-            value, change = written, written - value if values else 0.0
-        else:
-            change = written if mode == "'" else change + written
-            value += change
-        values.append(channel.sign * value)
-    return values
+def _squared(channels: Channels, ink_source: Element) -> Channels:
+    """Many tablets report a square range for an oblong surface."""
+    properties = ink_source.iterfind("channelProperties/channelProperty[@name='resolution']")
+    resolutions = {x.get("channel"): x.get("value", "0") for x in properties}
+    try:
+        factor = stretch(*(float(resolutions.get(name, 0)) for name in "XY"))
+    except ValueError:
+        raise ValueError("a channel's resolution is not a number") from None
+    return channels._replace(y_scale=channels.y_scale * factor)

@@ -1,7 +1,10 @@
 """Ink as JSON lines: one object a character, with `strokes`, and optionally `label` and `lines`."""
 
 import json
+import math
+from array import array
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,8 +15,9 @@ from ...recognize.character import Character
 from ...recognize.ink import checked_lines
 from ..faults import unreadable
 from ..lines import whole_lines
+from ..messages import InputError
 from ..sources import Source
-from .common import Entry, entry, finite, gathered
+from .common import Entry, gathered
 
 _COMMENTS = (b"#", b"//", b"```")
 
@@ -44,7 +48,10 @@ def read_json_lines(source: Source) -> Iterator[Entry | None]:
         for line in lines.text.splitlines():
             number += 1
             if line.strip() and not line.lstrip().startswith(_COMMENTS):
-                yield entry(f"{source.name}, line {number}", _character, line)
+                try:
+                    yield _character(line)
+                except ValueError as problem:
+                    yield InputError(f"{source.name}, line {number}: {problem}.")
         yield None
 
 
@@ -65,9 +72,10 @@ def _character(line: bytes) -> Character:
 def _stroke(points: Any) -> Floats:
     """Values after x and y, such as time or pressure, are dropped."""
     try:
-        values = [value for x, y, *_ in points for value in (x, y)]
-        if isinstance(points, list) and {*map(type, values)} <= {int, float}:
-            return finite(np.array(values, np.float64).reshape(-1, 2))
+        pairs = points if {*map(len, points)} == {2} else [(x, y) for x, y, *_ in points]
+        values = [*chain.from_iterable(pairs)]
+        if type(points) is list and math.isfinite(sum(values)):
+            return np.ndarray((len(pairs), 2), float, array("d", values))
     except (TypeError, ValueError, OverflowError):
         pass
     raise ValueError("a stroke is not a list of finite [x, y] points")

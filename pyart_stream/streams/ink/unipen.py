@@ -2,22 +2,24 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
+from ..._core.ink import Channels, PointReader
 from ...models.table import Floats
 from ...recognize.character import Character
 from ..messages import InputError, Report, quoted
 from ..sources import Source
-from .common import MAX_DEPTH, Entry, Parsed, check_size, entry, finite, gathered, whole
+from .common import MAX_DEPTH, Entry, check_size, gathered, sound, stretch, whole
 
 MAX_INCLUDES = 1000
 
 _KEYWORD = re.compile(rb"\n\.([A-Za-z_]\w*)")
-_SEGMENT = re.compile(rb'\s*([^\s"]+)([^"]*)(?:"((?:[^"\\]|\\.)*)("?))?', re.DOTALL)
+_SEGMENT = re.compile(rb'\s*([^\s"]+)([^"]*)(?:"([^"\\]*(?:\\.[^"\\]*)*)("?))?', re.DOTALL)
 _DELINEATION = re.compile(rb"[\d\s:,-]*")
 _RANGE = re.compile(rb"(\d{1,9})(?::(\d{1,9}))?(?:-(\d{1,9})(?::(\d{1,9}))?)?")
 _ESCAPES = {"t": "\t", "n": "\n", '"': '"', "\\": "\\"}
@@ -31,35 +33,15 @@ _UJI_COMMENT = re.compile(rb"\s*Class (#\d+: )?\[\w\]")
 _NO_POINTS = np.empty((0, 2))
 
 
-class _Layout(NamedTuple):
-    """How to read a component's numbers. `stretch` makes a unit of y as long as one of x."""
-
-    channels: tuple[bytes, ...] = (b"X", b"Y")
-    stretch: float = 1.0
-    y_down: bool = False
-
-    def points(self, text: bytes) -> Floats:
-        words, width = text.split(), len(self.channels)
-        if len(words) % width or (width == 2 and len(text.lstrip().split(b"\n", 1)[0].split()) > 2):
-            names = b" ".join(self.channels).decode(errors="replace")
-            raise ValueError(f"its points do not have the columns of .COORD, {quoted(names)}")
-        points = np.empty((len(words) // width, 2))
-        try:
-            points[:, 0] = words[self.channels.index(b"X") :: width]
-            points[:, 1] = words[self.channels.index(b"Y") :: width]
-        except ValueError:
-            raise ValueError("its ink holds a word that is not a number") from None
-        points[:, 1] *= self.stretch if self.y_down else -self.stretch
-        return finite(points)
-
-
 class _Set:
-    """Components that are numbered together. One with the pen up has no layout."""
+    """Components that are numbered together. One with the pen up has no channels."""
 
-    def __init__(self) -> None:
-        self.components: list[tuple[bytes, _Layout | None]] = []
-        self.segments: list[tuple[bytes, int]] = []  # each with the count of components before it
-        self._points = Parsed(self._parse)  # a file of characters often includes whole pages
+    def __init__(self, reader: PointReader) -> None:
+        self.components: list[tuple[bytes, Channels | None]] = []
+        self.segments: list[tuple[bytes, bytes, int]] = []  # level, text, and components before it
+        self.lacks_components = False
+        self._reader = reader
+        self._parsed: dict[int, Floats | str] = {}
 
     def character(self, arguments: bytes, start: int, end: int) -> Character:
         """A segment with no range takes the components from `start` to `end`, which follow it."""
@@ -81,30 +63,30 @@ class _Set:
 
     def _span(self, text: bytes) -> Iterator[Floats]:
         found = _RANGE.fullmatch(text)
-        if not found or int(found[3] or found[1]) < int(found[1]):
+        if not found or (first := int(found[1])) > (last := int(found[3] or found[1])):
             raise ValueError("its range is not of the form 4-6,9 or 2:10-3:5")
-        first, start, last, end = found.groups() if found[3] else found.groups()[:2] * 2
-        if int(last) >= len(self.components):
-            raise ValueError(f"it names component {int(last)}, of {len(self.components)}")
-        for number in range(int(first), int(last) + 1):
-            low = int(start) if start and number == int(first) else 0
-            high = int(end) + 1 if end and number == int(last) else None
+        if last >= len(self.components):
+            self.lacks_components = True
+            raise ValueError(f"it names component {last}, of {len(self.components)}")
+        start, end = found[2], found[4 if found[3] else 2]
+        for number in range(first, last + 1):
+            low = int(start) if start and number == first else 0
+            high = int(end) + 1 if end and number == last else None
             yield self._points(number)[low:high]
 
-    def _parse(self, number: int) -> Floats:
-        text, layout = self.components[number]
-        return layout.points(text) if layout else _NO_POINTS
+    def _points(self, number: int) -> Floats:
+        if number not in self._parsed:
+            text, channels = self.components[number]
+            self._parsed[number] = self._reader.read(text, channels) if channels else _NO_POINTS
+        return sound(self._parsed[number])
 
 
 def _label(text: bytes) -> str:
     try:
-        return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[0]), text.decode())
+        label = text.decode()
     except UnicodeDecodeError:
         raise ValueError("its label is not UTF-8 text") from None
-
-
-def _level(arguments: bytes) -> bytes:
-    return b"".join(arguments.split(None, 1)[:1]).upper()
+    return re.sub(r"\\(.)", lambda x: _ESCAPES.get(x[1], x[0]), label) if "\\" in label else label
 
 
 class _Includes:
@@ -112,13 +94,17 @@ class _Includes:
 
     def __init__(self, name: str, path: Path | None, folder: Path | None, report: Report) -> None:
         self._name, self._report = name, report
-        self._bytes = self._count = 0
+        self.missing: str | None = None
+        self._bytes = self._markup = self._count = 0
         self._open = [path.resolve()] if path else []
         self._root = _data_set(self._open[0], folder) if path else None
 
     def keywords(self, content: bytes) -> Iterator[tuple[bytes, bytes]]:
-        self._bytes += len(content)
-        parts = _KEYWORD.split(b"\n" + content.removeprefix(codecs.BOM_UTF8).replace(b"\r", b"\n"))
+        content = b"\n" + content.removeprefix(codecs.BOM_UTF8).replace(b"\r", b"\n")
+        self._bytes += len(content) - 1
+        self._markup += content.count(b"\n.")
+        check_size(self._name, self._bytes, self._markup)
+        parts = _KEYWORD.split(content)
         for keyword, arguments in zip(parts[1::2], parts[2::2], strict=True):
             if keyword == b"INCLUDE":
                 yield from self._include(arguments.decode(errors="replace").strip().strip('"'))
@@ -135,9 +121,10 @@ class _Includes:
         try:
             path = self._find(name, says)
             if path is None:
-                self._report(f"{says}, which was not found. Reading on without it.")
+                self.missing = f"{says}, which was not found"
+                self._report(f"{self.missing}. Reading on without it.")
                 return
-            check_size(self._bytes + path.stat().st_size, f"{self._name}, with its includes,")
+            check_size(f"{self._name}, with its includes,", self._bytes + path.stat().st_size)
             content = path.read_bytes()
         except (OSError, RuntimeError) as error:
             raise InputError(f"{says}, which cannot be read.") from error
@@ -154,8 +141,9 @@ class _Includes:
             path = (folder / name).resolve()
             if not path.is_relative_to(self._root):
                 raise InputError(f"{says}, which is outside the data set's folder, {self._root}.")
-            if path.is_file():
-                return path
+            with suppress(FileNotFoundError, NotADirectoryError):
+                if stat.S_ISREG(path.stat().st_mode):
+                    return path
         return None
 
 
@@ -167,41 +155,56 @@ def _data_set(path: Path, folder: Path | None) -> Path:
     return folder.resolve() if folder and path.is_relative_to(folder.resolve()) else path.parent
 
 
-def read_unipen(source: Source, folder: Path | None, report: Report) -> Iterator[Entry]:
-    """The segments of one level: characters if there are any, else the lowest in the hierarchy."""
+def read_unipen(source: Source, folder: Path | None, report: Report) -> Iterable[Entry]:
     path = Path(source.name) if Path(source.name).is_file() else None
     includes = _Includes(source.name, path, folder, report)
     sets, hierarchy = _scan(includes.keywords(whole(source.chunks, source.name)), source.name)
-    levels = dict.fromkeys(_level(text) for one in sets for text, _ in one.segments)
+    entries: Iterable[Entry] = _entries(sets, hierarchy, source.name)
+    if includes.missing:
+        entries = list(entries)
+        if any(one.lacks_components for one in sets):  # the rest would get other segments' labels
+            raise InputError(f"{includes.missing}, and its segments need ink that is absent.")
+    return entries
+
+
+def _entries(sets: list[_Set], hierarchy: list[bytes], name: str) -> Iterator[Entry]:
+    """The segments of one level: characters if there are any, else the lowest in the hierarchy."""
+    levels = dict.fromkeys(level for one in sets for level, _, _ in one.segments)
     level = next((x for x in (b"CHARACTER", *hierarchy[::-1], *levels) if x in levels), None)
     for one in sets:
-        segments = [segment for segment in one.segments if _level(segment[0]) == level]
-        ends = [start for _, start in segments[1:]] + [len(one.components)]
-        for (text, start), end in zip(segments, ends, strict=False):
-            place = f"{source.name}, segment {quoted(text.strip().decode(errors='replace'))}"
-            yield entry(place, one.character, text, start, end)
+        segments = [segment for segment in one.segments if segment[0] == level]
+        ends = [start for _, _, start in segments[1:]] + [len(one.components)]
+        for (_, text, start), end in zip(segments, ends, strict=False):
+            try:
+                yield one.character(text, start, end)
+            except ValueError as problem:
+                segment = quoted(text.strip().decode(errors="replace"))
+                yield InputError(f"{name}, segment {segment}: {problem}.")
 
 
 def _scan(keywords: Iterator[tuple[bytes, bytes]], name: str) -> tuple[list[_Set], list[bytes]]:
-    sets, layout, hierarchy, per_mm = [_Set()], _Layout(), [], [0.0, 0.0]
+    reader, channels, per_mm, y_sign = PointReader(), Channels(2, y_scale=-1), [0.0, 0.0], -1
+    sets, hierarchy = [one := _Set(reader)], []
     for keyword, text in keywords:
         if keyword in (b"PEN_DOWN", b"PEN_UP"):
             if text and not text.isspace():
-                sets[-1].components.append((text, layout if keyword == b"PEN_DOWN" else None))
+                one.components.append((text, channels if keyword == b"PEN_DOWN" else None))
         elif keyword == b"SEGMENT":
-            sets[-1].segments.append((text, len(sets[-1].components)))
-        elif keyword == b"START_SET" and sets[-1].components:  # segments may come before it
-            sets.append(_Set())
+            level = b"".join(text.split(None, 1)[:1]).upper()
+            one.segments.append((level, text, len(one.components)))
+        elif keyword == b"START_SET" and one.components:  # segments may come before it
+            sets.append(one := _Set(reader))
         elif keyword == b"HIERARCHY":
             hierarchy = text.upper().split()
         elif keyword == b"COORD":
-            layout = layout._replace(channels=tuple(text.upper().split()))
-            if not {b"X", b"Y"} <= set(layout.channels):
+            names = text.upper().split()
+            if not {b"X", b"Y"} <= set(names):
                 raise InputError(f"{name}: .COORD must list X and Y.")
+            channels = channels._replace(width=len(names), x=names.index(b"X"), y=names.index(b"Y"))
         elif keyword in _RESOLUTIONS and (number := re.match(rb"\s*(\d{1,9}\.?\d*)", text)):
             axis, millimetres = _RESOLUTIONS[keyword]
             per_mm[axis] = float(number[1]) / millimetres
-            layout = layout._replace(stretch=per_mm[0] / per_mm[1] if all(per_mm) else 1.0)
-        elif keyword == b"COMMENT" and _UJI_COMMENT.match(text):
-            layout = layout._replace(y_down=True)
+            channels = channels._replace(y_scale=y_sign * stretch(*per_mm))
+        elif keyword == b"COMMENT" and y_sign < 0 and _UJI_COMMENT.match(text):
+            channels, y_sign = channels._replace(y_scale=-channels.y_scale), 1
     return sets, hierarchy
