@@ -117,6 +117,9 @@ def test_text_lines_are_read_as_sketches_print_them(captured, line):
     [
         b"1,2",
         b"1,,3",
+        b"1.400;1.300;600",
+        b"1,400\t1,300\t600",
+        b'"1,400",300,600',
         b"1,2,3,4,5",
         b"1,\xa92,3",
         b"x:1,y:2,tilt:3",
@@ -134,6 +137,15 @@ def test_a_header_orders_the_columns_and_a_skipped_line_is_reported(captured):
     events = captured("text", b"note,Pressure,Y,X\na,9,2,1\nb,9,n/a,1\n", report=messages.append)
     assert ink(events) == [(1, 2)]
     assert "Skipped 'b,9,n/a,1'" in messages[0]
+
+
+def test_a_mark_that_may_be_for_thousands_is_refused_until_a_number_shows_what_it_is(captured):
+    messages = []
+    lines = b"1.400;1.300;9\n1,5;1.300;9\n0.250;1.300;9\n1.400;1.300;9\n1,400;2;9\n"
+    events = captured("text", lines, report=messages.append)
+    assert ink(events) == [(0.25, 1.3), (1.4, 1.3), (1.4, 2)]
+    assert len(messages) == 2 and "1.400 may have a mark for thousands" in messages[0]
+    assert ink(captured("text", b"1.400,1.300,9\nx,y,p,t\n1,2,9,\n")) == [(1.4, 1.3), (1, 2)]
 
 
 def test_a_gap_lifts_the_pen_of_a_sketch_that_prints_only_while_pressed(captured):

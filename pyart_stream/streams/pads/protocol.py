@@ -82,7 +82,7 @@ class Protocol:
 
     def __init__(self) -> None:
         self.size: tuple[int, int] | None = None
-        self.skipped: str | None = None  # the latest packet that looked like data, and was not
+        self.notes: list[str] = []  # on packets that looked like data, and were not
         self._unread = b""
 
     def greet(self, line: Line, report: Report) -> bool:

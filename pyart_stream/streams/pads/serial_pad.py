@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 import serial
 
 from ..faults import RateLimit
-from ..messages import InputError, Report, quoted
+from ..messages import InputError, Report
 from ..ports import port_chunks, read_block
 from ..sources import PAUSE_SECONDS, open_source
 from .events import TICK_SECONDS, Clock, PadEvent, Pen, Quiet
@@ -57,9 +57,10 @@ class SerialPad:
                 yield None
             else:
                 yield from self._decode(chunk) if chunk else self._silence()
-                if (skipped := self._protocol.skipped) and self._warnings.allows():
-                    self._report(f"Skipped {quoted(skipped)}, which is not {self._protocol.title}.")
-                self._protocol.skipped = None
+                for note in self._protocol.notes:
+                    if self._warnings.allows():
+                        self._report(note)
+                self._protocol.notes.clear()
                 before, received = received, received + len(chunk)
                 if source.live and before < _GARBAGE_BYTES <= received and not self._has_spoken:
                     self._report(f"{self._no_packets()} Check --pad and --baud.")
@@ -99,32 +100,32 @@ class SerialPad:
             yield Pen(AWAY.x, AWAY.y, False, since)
 
     def _decode(self, chunk: bytes) -> Iterator[Pen]:
-        for sample, length in self._protocol.read(chunk):
-            previous = self._clock.last_report
-            if sample.stamp is None:
-                on_wire = length * _BITS_A_BYTE / self._baud
-                self._clock.after(on_wire if self._protocol.is_paced_by_wire else 0.0)
-            else:
-                self._clock.stamp(sample.stamp)
-            yield from self._lift_after_gap(previous)
+        protocol, clock = self._protocol, self._clock
+        byte_seconds = _BITS_A_BYTE / self._baud if protocol.is_paced_by_wire else 0.0
+        leap = _LEAP * protocol.size[0] if protocol.size else math.inf
+        for sample, length in protocol.read(chunk):
+            previous, stamp = clock.last_report, sample.stamp
+            now = clock.after(length * byte_seconds) if stamp is None else clock.stamp(stamp)
+            if now - previous > _UNREPORTED_LIFT_SECONDS:
+                yield from self._lift_after_gap(previous)
             if self._contact is not None and sample.pressure is not None:
                 sample = sample._replace(down=sample.pressure > self._contact)
             self._has_spoken = True
-            for believed in self._believed(sample):
+            for believed in self._believed(sample, leap):
                 self._last = believed
                 self._has_lifted |= not believed.down
-                yield Pen(*believed[:3], self._clock.now)
+                yield Pen(believed.x, believed.y, believed.down, now)
 
-    def _believed(self, sample: Sample) -> list[Sample]:
+    def _believed(self, sample: Sample, leap: float) -> list[Sample]:
         """Lost bytes can splice two packets into one, and there is no checksum to show it.
 
         So a leap waits for the next packet, and counts only if the pen has stayed there.
         """
         doubted, self._doubted = self._doubted, AWAY
-        step = math.dist(sample[:2], self._last[:2])  # NaN to and from AWAY: both tests fail
-        if math.dist(sample[:2], doubted[:2]) < step:
+        step = math.hypot(sample.x - self._last.x, sample.y - self._last.y)  # NaN with AWAY
+        if doubted is not AWAY and math.dist(sample[:2], doubted[:2]) < step:
             return [doubted, sample]
-        if self._protocol.size and step > _LEAP * self._protocol.size[0]:
+        if step > leap:
             self._doubted = sample
             return []
         return [sample]

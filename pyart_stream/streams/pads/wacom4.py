@@ -34,12 +34,13 @@ class WacomIV(Protocol):
 
     def __init__(self, pressure_bits: int | None = None) -> None:
         super().__init__()
-        self._given_bits, self._model = pressure_bits, ""
+        self._given_bits = pressure_bits
+        self._suit("")
 
-    @property
-    def _pressure_bits(self) -> int:
-        by_model = 9 if _NINE_BITS.match(self._model) else 8 - bool(_SEVEN_BITS.match(self._model))
-        return self._given_bits or by_model
+    def _suit(self, model: str) -> None:
+        by_model = 9 if _NINE_BITS.match(model) else 7 if _SEVEN_BITS.match(model) else 8
+        self._pressure_bits = self._given_bits or by_model
+        self._eraser = 8 if model.startswith(_GRAPHIRE) else 4
 
     def greet(self, line: Line, report: Report) -> bool:
         baud = line.baud
@@ -51,17 +52,16 @@ class WacomIV(Protocol):
         line.settle(b"SP\r", 0.03)
         if not (reply := line.ask(b"~#", _MODEL)):
             return False
-        self._model, family = reply[0][2:].decode(), reply[1].decode()
+        model, family = reply[0][2:].decode(), reply[1].decode()
+        self._suit(model)
         if family not in _STARTS:
-            report(
-                f"The Wacom model {quoted(self._model)} is unknown. Trying it as a Digitizer II."
-            )
+            report(f"The Wacom model {quoted(model)} is unknown. Trying it as a Digitizer II.")
         if family == _GRAPHIRE:
             self.size = _GRAPHIRE_SIZE
         elif size := line.ask(b"~C\r", rb"~C0*([1-9]\d{2,5}),0*([1-9]\d{2,5})"):
             self.size = int(size[1]), int(size[2])
         line.send(_STARTS.get(family, _START))
-        self.announce(report, self._model, f"pressure up to {(1 << self._pressure_bits) - 1}")
+        self.announce(report, model, f"pressure up to {(1 << self._pressure_bits) - 1}")
         return True
 
     def decode(self, packet: re.Match[bytes]) -> Sample:
@@ -73,7 +73,7 @@ class WacomIV(Protocol):
         buttons = b[3] >> 3
         if not b[0] & STYLUS:
             return Sample(x, y, bool(buttons & TIP))
-        if buttons & (8 if self._model.startswith(_GRAPHIRE) else 4):  # the eraser does not write
+        if buttons & self._eraser:  # it does not write
             return Sample(x, y)
         nine_bits = (b[6] ^ 0x40) << 2 | (b[3] & 4) >> 1 | (b[0] & 4) >> 2
         return Sample(x, y, bool(buttons & TIP), nine_bits >> (9 - self._pressure_bits))
