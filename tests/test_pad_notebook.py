@@ -1,5 +1,6 @@
 """Teaching, undoing and forgetting, as the page does them."""
 
+import json
 import socket
 
 import numpy as np
@@ -10,10 +11,11 @@ from hypothesis import strategies as st
 
 import pyart_stream as ps
 from pyart_stream.cli.group import commands
-from pyart_stream.pad import lessons
+from pyart_stream.pad import lessons, text
 from pyart_stream.pad.access import Access
 from pyart_stream.pad.lessons import Lesson, Lessons
 from pyart_stream.pad.notebook import Notebook
+from pyart_stream.pad.session import Hand, Session
 from pyart_stream.streams import InputError
 from pyart_stream.streams.pads.writer import synthetic_digits
 
@@ -91,10 +93,10 @@ def test_a_key_teaches_the_class_that_a_file_gave_as_a_number(tmp_path):
 def test_each_class_has_a_picture_which_goes_when_it_is_forgotten(notebook):
     teach(notebook, ps.Character([[(5, 5)]]), "dot")
     teach(notebook, ps.Character([[(0, 0), (8, 0)], [(0, 4), (8, 4)]]), "equals")
-    assert [entry["pictures"] for entry in notebook.classes] == [
-        [[[[0, 0]]]],
-        [[[[-50, -25], [50, -25]], [[-50, 25], [50, 25]]]],
-    ]
+    assert notebook.pictures == {
+        "dot": ["[[[0,0]]]"],
+        "equals": ["[[[-50,-25],[50,-25]],[[-50,25],[50,25]]]"],
+    }
     notebook.forget("equals")
     assert b"equals" not in notebook.path.read_bytes()
 
@@ -102,7 +104,7 @@ def test_each_class_has_a_picture_which_goes_when_it_is_forgotten(notebook):
 def test_a_class_taught_elsewhere_is_drawn_from_its_categories(tmp_path):
     lines = [[[(0, 0), (0, 9)]], [[(0, 0), (9, 0)]]]
     notebook = Notebook(ps.Recognizer(ps.Ink()).fit(lines, [1, "-"]), tmp_path / "hand.art")
-    sizes = [np.ptp(entry["pictures"][0][0], axis=0) for entry in notebook.classes]
+    sizes = [np.ptp(json.loads(first)[0], axis=0) for first, *_ in notebook.pictures.values()]
     assert (np.array(sizes) > 50).tolist() == [[True, False], [False, True]]
 
 
@@ -118,7 +120,7 @@ def test_a_lesson_that_cannot_be_saved_is_shown_kept_and_saved_later(tmp_path):
     teach(notebook, DIGITS[0], "0")
     assert "hand.art" in notebook.view()["saveError"]
     notebook.path.parent.mkdir()
-    notebook.close()
+    notebook.save()
     assert ps.load(notebook.path).predict_one(DIGITS[0]) == "0"
 
 
@@ -126,6 +128,41 @@ def test_a_model_of_strokes_is_taught_too(tmp_path):
     notebook = Notebook(taught(DIGITS[:10], front_end=ps.Strokes()), tmp_path / "hand.art")
     teach(notebook, DIGITS[11], "l")
     assert notebook.view()["answers"][0][0] == "l"
+    with pytest.raises(InputError, match="too many pieces"):
+        teach(notebook, ps.Character([[(x, 0), (x, 9)] for x in range(7)]), "fence")
+
+
+def test_a_lesson_that_a_model_refuses_changes_nothing(tmp_path):
+    model = ps.Recognizer(ps.Ink(), ps.MicroARTMAP(ranges=(0, 255))).fit(DIGITS[:2], ["0", "1"])
+    notebook = Notebook(model, tmp_path / "hand.art")
+    with pytest.raises(ValueError, match="fit"):
+        teach(notebook, DIGITS[2], "2")
+    assert notebook.recognizer.to_bytes() == model.to_bytes() and not notebook.view()["canUndo"]
+
+
+def test_the_text_is_kept_whole_and_private_however_the_server_ends(notebook, monkeypatch):
+    monkeypatch.setattr(text, "RECENT", 2)
+    for digit, label in zip(DIGITS, "año", strict=False):
+        teach(notebook, digit, label)
+    notebook.space()
+    assert (notebook.view()["earlier"], len(notebook.view()["text"])) == ("añ", 2)
+    file = notebook.path.with_name("hand.art.txt")
+    assert (file.read_text("utf-8"), file.stat().st_mode & 0o077) == ("año ", 0)
+    again = Notebook(ps.load(notebook.path), notebook.path)
+    again.delete()
+    again.add(DIGITS[0])
+    assert file.read_text("utf-8") == "añoa"
+    again.clear()
+    assert file.read_text("utf-8") == ""
+
+
+def test_a_page_is_sent_only_the_pictures_that_changed(notebook):
+    session = Session(notebook, ps.Segmenter(), Hand(notebook, ps.Segmenter(), None))
+    for digit in DIGITS[:3]:
+        teach(notebook, digit, digit.label)
+    assert [*session.news()["pictures"]] == ["0", "1", "2"]
+    teach(notebook, DIGITS[11], "1")
+    assert [*session.news()["pictures"]] == ["1"] and not session.news()
 
 
 def test_the_printed_address_names_the_machine_when_it_listens_everywhere(monkeypatch):

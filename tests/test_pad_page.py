@@ -2,10 +2,8 @@
 
 import asyncio
 import re
-import shutil
 import signal
 import subprocess
-import urllib.parse
 
 import numpy as np
 import pytest
@@ -16,18 +14,11 @@ from pyart_stream.streams.pads.writer import synthetic_digits
 
 aiohttp = pytest.importorskip("aiohttp")
 playwright = pytest.importorskip("playwright.sync_api")
+browsers = pytest.importorskip("benchmarks.browser")
 virtual = pytest.importorskip("pyart_stream.streams.pads.virtual")
 expect = playwright.expect
 expect.set_options(timeout=1000 * PATIENCE)
 
-QUIET_BROWSER = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 DESKTOP = {"viewport": {"width": 1100, "height": 720}}
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 DIGITS = {digit.label: digit.strokes for digit in synthetic_digits(1, seed=99)}
@@ -53,8 +44,8 @@ def serve(model):
     """Starts the command, and gives its process with the printed address as `url`."""
     processes = []
 
-    def serve(*arguments, port=0):
-        command = [*COMMAND, "pad", "--model", model, "--port", port, *arguments]
+    def serve(*arguments):
+        command = [*COMMAND, "pad", "--model", model, "--port", 0, *arguments]
         pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
         processes.append(process := subprocess.Popen([*map(str, command)], cwd=ROOT, **pipes))
         process.url = re.search(r"http\S+", read_until(process.stdout, b"\n").decode())[0]
@@ -70,8 +61,8 @@ def serve(model):
 @pytest.fixture
 def browser(programs):
     programs("chromium")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET_BROWSER)
+    with browsers.chromium() as browser:
+        yield browser
 
 
 class Page:
@@ -82,7 +73,7 @@ class Page:
         self.tab.on("console", lambda message: self.problems.append(message.text))
         self.tab.on("request", lambda request: self.requests.append(request.url))
         self.tab.goto(url)
-        self._input = self.tab.context.new_cdp_session(self.tab)
+        self.pen = browsers.Pen(self.tab)
         self.find, self.press = self.tab.locator, self.tab.keyboard.press
         expect(self.find("#status")).to_contain_text(".art")
 
@@ -91,21 +82,7 @@ class Page:
         box = self.find("#paper").bounding_box()
         scale, baseline = height * box["height"] / 2 / 9, box["y"] + 0.7 * box["height"]
         for stroke in strokes:
-            points = (stroke - (0, 9)) * scale + (box["x"] + left, baseline)
-            self.move(tool, "start", *points[0])
-            for point in points[1:]:
-                self.move(tool, "move", *point)
-            self.move(tool, "end", *points[-1])
-
-    def move(self, tool, phase, x, y):
-        if tool == "touch":
-            points = [] if phase == "end" else [{"x": x, "y": y}]
-            event = {"type": f"touch{phase.title()}", "touchPoints": points}
-            self._input.send("Input.dispatchTouchEvent", event)
-        else:
-            kind = {"start": "mousePressed", "move": "mouseMoved", "end": "mouseReleased"}[phase]
-            event = {"type": kind, "x": x, "y": y, "button": "left", "pointerType": tool}
-            self._input.send("Input.dispatchMouseEvent", event | {"force": 0.6, "clickCount": 1})
+            self.pen.stroke(tool, (stroke - (0, 9)) * scale + (box["x"] + left, baseline))
 
     def shows(self, selector, text):
         expect(self.find(selector)).to_have_text(text)
@@ -179,6 +156,8 @@ def test_moving_on_parts_characters_unless_only_a_pause_may(browser, serve, digi
         page.write(DIGITS["6"], left=400)
         page.press("Space")
         expect(page.find("#text button")).to_have_count(count)
+        page.find("#clear").click()
+        page.shows("#text", "")
         server.terminate()
         server.wait(PATIENCE)
 
@@ -186,9 +165,9 @@ def test_moving_on_parts_characters_unless_only_a_pause_may(browser, serve, digi
 @pytest.mark.slow
 def test_a_resting_hand_does_not_write(browser, serve, digits):
     page = Page(browser, serve().url, DESKTOP | {"has_touch": True})
-    page.move("touch", "start", 600, 400)
+    page.pen.move("touch", "start", 600, 400)
     page.write(DIGITS["3"])
-    page.move("touch", "end", 600, 400)
+    page.pen.move("touch", "end", 600, 400)
     page.write(DIGITS["1"], "touch")
     page.write(DIGITS["6"], left=400)
     page.shows("#text", "36")
@@ -196,7 +175,7 @@ def test_a_resting_hand_does_not_write(browser, serve, digits):
 
 @pytest.mark.slow
 def test_on_a_phone_a_finger_writes_one_tap_corrects_and_labels_stay_text(browser, serve, digits):
-    page = Page(browser, serve("--host", "127.0.0.1").url, PHONE)
+    page = Page(browser, serve().url, PHONE)
     page.write(DIGITS["6"], "touch")
     page.shows("#text", "6")
     page.find(".tile").first.tap()
@@ -213,7 +192,7 @@ def test_on_a_phone_a_finger_writes_one_tap_corrects_and_labels_stay_text(browse
 
 
 @pytest.mark.slow
-def test_ink_from_a_pad_arrives_and_the_page_outlives_a_restart(browser, serve, digits):
+def test_ink_from_a_pad_arrives_and_the_text_and_lessons_outlive_a_kill(browser, serve, digits):
     with virtual.VirtualPad("isdv4") as pad:
         server = serve(pad.port, "--pad", "isdv4")
         page = Page(browser, server.url)
@@ -225,14 +204,14 @@ def test_ink_from_a_pad_arrives_and_the_page_outlives_a_restart(browser, serve, 
         assert page.find("#paper").screenshot() != blank
         page.press("T")
         page.shows("#text", "204T")
-        server.send_signal(signal.SIGINT)
-        assert server.wait(PATIENCE) == 0
+        server.kill()
+        server.wait(PATIENCE)
     expect(page.find("#status")).to_contain_text("Not connected")
-    serve(port=urllib.parse.urlsplit(server.url).port)
-    page.shows("#text", "")
+    page = Page(browser, serve().url)
+    page.shows("#text", "204T")
     expect(page.find(".tile bdi").last).to_have_text("T")
     page.write(DIGITS["5"])
-    page.shows("#text", "5")
+    page.shows("#text", "204T5")
 
 
 def statuses(*requests):
@@ -254,27 +233,15 @@ def statuses(*requests):
     return asyncio.run(ask_all())
 
 
-def test_by_default_it_is_for_this_machine_and_its_own_page(serve):
+def test_it_is_for_its_own_page_and_only_with_the_printed_token(serve):
     url = serve().url
-    assert url.startswith("http://127.0.0.1:")
-    allowed = [{}, {"Origin": url[:-1]}, {"Host": "localhost:9", "Origin": "http://localhost:9"}]
-    refused = [
-        {"Host": "site.example", "Origin": "http://site.example"},
-        {"Host": "localhost.site.example"},
-        {"Origin": "http://site.example"},
-        {"Origin": "http://127.0.0.1:1"},
-        {"Origin": "null"},
-    ]
-    found = statuses(*((url, headers) for headers in allowed + refused))
+    bare = url.partition("/?token=")[0]
+    assert bare.startswith("http://127.0.0.1:")
+    allowed = [{}, {"Origin": bare}, {"Host": "localhost:9", "Origin": "http://localhost:9"}]
+    refused = [(bare, {}), (url[:-1], {}), (f"{bare}?token=é", {})]
+    refused += [(url, {"Origin": x}) for x in ("http://site.example", "http://127.0.0.1:1", "null")]
+    found = statuses(*((url, headers) for headers in allowed), *refused)
     assert found == [(200, 101)] * len(allowed) + [(403, 403)] * len(refused)
-
-
-def test_with_host_it_needs_the_printed_token(serve):
-    url = serve("--host", "127.0.0.1").url
-    bare = url.partition("?token=")[0]
-    refused = [(bare, {}), (url[:-1], {}), (f"{bare}?token=é", {}), (url, {"Origin": "null"})]
-    found = statuses((url, {"Host": "pi.example"}), *refused)
-    assert found == [(200, 101)] + [(403, 403)] * len(refused)
 
 
 def test_bad_requests_get_an_error_and_change_nothing(serve, model):
@@ -285,13 +252,13 @@ def test_bad_requests_get_an_error_and_change_nothing(serve, model):
     ]
 
     async def send_all(url):
-        async with aiohttp.ClientSession() as session, session.ws_connect(f"{url}ink") as socket:
+        async with aiohttp.ClientSession() as session, session.ws_connect(url) as socket:
             await socket.receive_json()
             for text in bad:
                 await socket.send_str(text)
                 assert list(await socket.receive_json(timeout=PATIENCE)) == ["error"]
 
     server = serve()
-    asyncio.run(send_all(server.url))
-    server.terminate()
+    asyncio.run(send_all(server.url.replace("/?", "/ink?")))
+    server.send_signal(signal.SIGINT)
     assert (server.wait(PATIENCE), [*model.parent.iterdir()]) == (0, [])

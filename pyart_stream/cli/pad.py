@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from ..models import ModelLock
-from ..pad.access import Access
+from ..pad.access import LOOPBACK, Access
 from ..pad.notebook import Notebook
 from ..recognize import Ink, Recognizer, Segmenter, load
 from ..recognize.ink import InkFrontEnd
@@ -33,7 +33,11 @@ DEFAULT_PORT = 8765
 @pad_options
 @click.option("--baud", metavar="RATE", type=click.IntRange(min=1), help="The serial pad's rate.")
 @click.option(
-    "--host", metavar="ADDRESS", help="Listen here, such as 0.0.0.0, and require a token."
+    "--host",
+    metavar="ADDRESS",
+    default=LOOPBACK,
+    show_default=True,
+    help="Listen here. Other machines can reach 0.0.0.0.",
 )
 @click.option(
     "--port",
@@ -49,7 +53,7 @@ def command(
     pause: float,
     pause_only: bool,
     baud: int | None,
-    host: str | None,
+    host: str,
     port: int | None,
 ) -> None:
     """Serve a page to write on, which learns from your corrections.
@@ -72,7 +76,7 @@ def command(
             raise OptionError(f"Pass --pad to say what {source} speaks, such as --pad wacom4.")
         protocol = "evdev"
     access = Access(host)
-    with ModelLock(path), _listen(access.host, port) as listener:
+    with ModelLock(path), _listen(host, port) as listener:
         notebook = Notebook(_recognizer(path), path)
         new_segmenter = partial(Segmenter, pause, moving_on=not pause_only)
         server = PadServer(notebook, access, new_segmenter, console.say)
@@ -84,7 +88,7 @@ def command(
             events = itertools.chain([next(events)], events)  # a missing pad is an error now
         url = access.url(listener.getsockname()[1])
         server.run(listener, events, lambda: click.echo(f"Open {url} to write. Ctrl-C stops."))
-        notebook.close()
+        notebook.save()  # raises if it still cannot be done
 
 
 def _recognizer(path: Path) -> Recognizer:

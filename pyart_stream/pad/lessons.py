@@ -18,6 +18,17 @@ class Lesson(NamedTuple):
     label: Label
     character: Character | None = None
 
+    def give_to(self, recognizer: Recognizer) -> None:
+        if self.character is None:
+            if recognizer.n_categories_ and self.label in recognizer.classes_.tolist():
+                recognizer.forget(self.label)
+            return
+        for _ in range(_MOST_REPEATS):  # one correction must outweigh a long habit
+            recognizer.learn_one(self.character, self.label)
+            if recognizer.predict_one(self.character) == self.label:
+                break
+        keep_picture(recognizer, self.character, self.label)
+
 
 class Course(NamedTuple):
     """A model, as its bytes at some time and the lessons since. Learning is deterministic."""
@@ -27,16 +38,8 @@ class Course(NamedTuple):
 
     def replayed(self) -> Recognizer:
         recognizer: Recognizer = from_bytes(self.start)
-        for label, character in self.lessons:
-            if character is None:
-                if recognizer.n_categories_ and label in recognizer.classes_.tolist():
-                    recognizer.forget(label)
-                continue
-            for _ in range(_MOST_REPEATS):  # one correction must outweigh a long habit
-                recognizer.learn_one(character, label)
-                if recognizer.predict_one(character) == label:
-                    break
-            keep_picture(recognizer, character, label)
+        for lesson in self.lessons:
+            lesson.give_to(recognizer)
         return recognizer
 
     def replaced_by(self, lesson: Lesson) -> list[Lesson]:
@@ -55,22 +58,26 @@ class Course(NamedTuple):
 
 
 class Lessons:
-    """`recognizer` is replaced by each lesson and each undo. If one raises, nothing has changed."""
+    """`recognizer` is as taught, and `content` its bytes. If a lesson raises, neither changed."""
 
     def __init__(self, recognizer: Recognizer) -> None:
-        self.recognizer = recognizer
-        self._course = Course(recognizer.to_bytes())
+        self.content = recognizer.to_bytes()
+        self.recognizer: Recognizer = from_bytes(self.content)
+        self._course = Course(self.content)
         self._earlier: deque[Course] = deque(maxlen=UNDO_DEPTH)
 
     def give(self, lesson: Lesson) -> None:
         course = self._course.then(lesson)
-        shortcut = Course(self.recognizer.to_bytes(), (lesson,))
-        self.recognizer = (course if self._course.replaced_by(lesson) else shortcut).replayed()
+        if self._course.replaced_by(lesson):
+            self.recognizer = course.replayed()
+        else:
+            lesson.give_to(self.recognizer)
         self._earlier.append(self._course)
-        self._course = course
+        self._course, self.content = course, self.recognizer.to_bytes()
 
     def undo(self) -> Lesson:
         """Take back the latest lesson, and return it."""
         self.recognizer = self._earlier[-1].replayed()
         undone, self._course = self._course, self._earlier.pop()
+        self.content = self.recognizer.to_bytes()
         return undone.lessons[-1]

@@ -1,5 +1,6 @@
 """Pictures of what a model has learned of each class."""
 
+import json
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ PICTURES_A_CLASS = 3
 _SIZE = 100  # pictures are centred on 0, in whole numbers
 _POINTS = 48
 
+Pictures = dict[str, list[str]]  # by label
+
 
 def thinned(strokes: Any, points: int) -> list[Any]:
     """About that many points in all, as lists. Each stroke keeps its ends."""
@@ -22,14 +25,14 @@ def thinned(strokes: Any, points: int) -> list[Any]:
     ]
 
 
-def _picture(character: Character) -> list[Any]:
-    """What was written small against the lines stays small."""
+def _picture(character: Character) -> str:
+    """Strokes as JSON text, which is quick to save. Ink that was small on its lines stays so."""
     strokes, (top, baseline) = character.strokes, character.lines or (0, 0)
     points = np.concatenate(strokes)
     low, high = points.min(axis=0), points.max(axis=0)
     scale = _SIZE / (max(*(high - low), baseline - top) or 1)
     placed = [np.rint((stroke - (low + high) / 2) * scale).astype(int) for stroke in strokes]
-    return thinned(placed, _POINTS)
+    return json.dumps(thinned(placed, _POINTS), separators=(",", ":"))
 
 
 def keep_picture(recognizer: Recognizer, character: Character, label: object) -> None:
@@ -39,11 +42,11 @@ def keep_picture(recognizer: Recognizer, character: Character, label: object) ->
     pictures[str(label)] = latest[:PICTURES_A_CLASS]
 
 
-def sketches(recognizer: Recognizer) -> dict[str, list[Any]]:
+def sketches(recognizer: Recognizer) -> Pictures:
     """For classes with no thumbnail: the paths at the centres of their main categories."""
     ink, model = recognizer.front_end, recognizer.model_
     lacking = labels_by_text(model).keys() - recognizer.notes.get(PICTURES, {})
-    found: dict[str, list[Any]] = {label: [] for label in lacking}
+    found: Pictures = {label: [] for label in lacking}
     if lacking and isinstance(ink, Ink) and isinstance(model, BoxLearner):
         for label, centre in model.centres():
             drawn = found.get(str(label))
@@ -52,7 +55,6 @@ def sketches(recognizer: Recognizer) -> dict[str, list[Any]]:
     return found
 
 
-def class_pictures(recognizer: Recognizer, otherwise: dict[str, list[Any]]) -> list[dict[str, Any]]:
+def class_pictures(recognizer: Recognizer, otherwise: Pictures) -> Pictures:
     pictures = otherwise | recognizer.notes.get(PICTURES, {})
-    labels = sorted(labels_by_text(recognizer.model_))
-    return [{"label": label, "pictures": pictures.get(label, [])} for label in labels]
+    return {label: pictures.get(label, []) for label in sorted(labels_by_text(recognizer.model_))}

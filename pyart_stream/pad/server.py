@@ -2,31 +2,25 @@
 
 import asyncio
 import base64
-import dataclasses
 import hashlib
-import json
 import socket
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import suppress
 from importlib.resources import files
-from typing import Any
 
 from aiohttp import WSMsgType, web
 from aiohttp.typedefs import Handler
 
-from ..recognize import Character, Segmenter
-from ..streams.messages import InputError, Report
-from ..streams.pads import PadEvent, Pen, Quiet
+from ..recognize import Segmenter
+from ..streams.messages import Report
+from ..streams.pads import PadEvent, Quiet
 from ..streams.pads.events import TICK_SECONDS
-from ..streams.pads.writing import follow
 from .access import Access
-from .notebook import SHOWN_POINTS, Notebook
-from .pictures import thinned
+from .notebook import Notebook
+from .session import Hand, Session
 
-LINES = (200.0, 700.0)  # the page's writing lines, in thousandths of the height of its paper
 _MAX_MESSAGE_BYTES = 1 << 16
-_MAX_COORDINATE = 1e6
 _HEARTBEAT_SECONDS = 20.0
 
 
@@ -43,33 +37,6 @@ def _page() -> tuple[str, str]:
     return html, "; ".join(policy)
 
 
-class Hand:
-    """One source of ink. Each has its own segmenter, so that two never mix their strokes."""
-
-    def __init__(
-        self, notebook: Notebook, segmenter: Segmenter, lines: tuple[float, float] | None
-    ) -> None:
-        self.segmenter = segmenter
-        self._notebook, self._lines = notebook, lines
-        self._lifts, self._is_down = 0, False
-
-    @property
-    def settled(self) -> int:
-        """How many of its strokes have become characters."""
-        return self._lifts + self._is_down - len(self.segmenter.pending)
-
-    def move(self, event: PadEvent) -> None:
-        for character in follow(self.segmenter, event):
-            self._notebook.add(dataclasses.replace(character, lines=self._lines))
-        if not isinstance(event, Pen):
-            return
-        if self._is_down and not event.down:
-            self._lifts += 1
-            if pending := self.segmenter.pending:
-                self._notebook.preview(Character(pending, lines=self._lines))
-        self._is_down = event.down
-
-
 class PadServer:
     def __init__(
         self,
@@ -81,15 +48,19 @@ class PadServer:
         self._notebook, self._access = notebook, access
         self._new_segmenter, self._report = new_segmenter, report
         self._html, self._policy = _page()
-        self._pages: dict[web.WebSocketResponse, Hand] = {}
-        self._pad, self._pad_news = Hand(notebook, new_segmenter(), None), ""
+        self._pages: set[web.WebSocketResponse] = set()
+        self._pad = Hand(notebook, new_segmenter(), None)
 
     def report(self, message: str) -> None:
         """News of the attached pad, for the terminal and the page."""
-        self._pad_news = message
+        self._pad.status = message
         self._report(message)
 
-    def application(self, events: Iterator[PadEvent]) -> web.Application:
+    def run(
+        self, listener: socket.socket, events: Iterator[PadEvent], on_ready: Callable[[], None]
+    ) -> None:
+        """Serve until SIGINT or SIGTERM."""
+
         async def reading(_: web.Application) -> AsyncIterator[None]:
             task = asyncio.create_task(self._read_pad(events))
             yield
@@ -99,18 +70,12 @@ class PadServer:
         application.add_routes([web.get("/", self._index), web.get("/ink", self._socket)])
         application.cleanup_ctx.append(reading)
         application.on_shutdown.append(self._hang_up)
-        return application
-
-    def run(
-        self, listener: socket.socket, events: Iterator[PadEvent], on_ready: Callable[[], None]
-    ) -> None:
-        """Serve until SIGINT or SIGTERM."""
-        application = self.application(events)
         web.run_app(application, sock=listener, print=lambda _: on_ready(), shutdown_timeout=1)
 
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        if refusal := self._access.refusal(request.headers, request.query.get("token", "")):
+        token, origin = request.query.get("token", ""), request.headers.get("Origin")
+        if refusal := self._access.refusal(token, request.host, origin):
             raise web.HTTPForbidden(text=refusal)
         return await handler(request)
 
@@ -138,62 +103,27 @@ class PadServer:
             timeout=1, heartbeat=_HEARTBEAT_SECONDS, max_msg_size=_MAX_MESSAGE_BYTES
         )
         await page.prepare(request)
-        hand = self._pages[page] = Hand(self._notebook, self._new_segmenter(), LINES)
-        sent: dict[str, Any] = {}
-        due = 0.0
+        self._pages.add(page)
+        session, due = Session(self._notebook, self._new_segmenter(), self._pad), 0.0
         try:
             with suppress(ConnectionError):
                 while not page.closed:
-                    if sent.get("revision") != self._notebook.revision or time.monotonic() > due:
+                    if session.is_behind or time.monotonic() > due:
                         due = time.monotonic() + TICK_SECONDS
-                        if news := self._news(hand, sent):
+                        if news := session.news():
                             await page.send_json(news)
-                    await self._listen(page, hand)
+                    await _listen(page, session)
         finally:
-            self._pages.pop(page).move(None)
+            self._pages.remove(page)
+            session.hand.move(None)
         return page
 
-    def _news(self, hand: Hand, sent: dict[str, Any]) -> dict[str, Any]:
-        """The parts of the state that differ from what this page was sent."""
-        state = {
-            "lines": LINES,
-            "revision": self._notebook.revision,
-            "classes": self._notebook.classes,
-            "settledStrokes": hand.settled,
-            "padInk": thinned(self._pad.segmenter.pending, SHOWN_POINTS),
-            "padNews": self._pad_news,
-        }
-        if state["revision"] != sent.get("revision"):
-            state |= self._notebook.view()
-        news = {
-            name: part for name, part in state.items() if name not in sent or sent[name] != part
-        }
-        sent |= news
-        return news
 
-    async def _listen(self, page: web.WebSocketResponse, hand: Hand) -> None:
-        try:
-            message = await page.receive(TICK_SECONDS)
-        except asyncio.TimeoutError:
-            hand.move(Quiet(time.monotonic()))
-            return
-        if message.type is WSMsgType.TEXT:
-            try:
-                self._obey(json.loads(message.data), hand)
-            except (ValueError, RecursionError) as error:
-                await page.send_json({"error": str(error)})
-
-    def _obey(self, request: Any, hand: Hand) -> None:
-        match request:
-            case ["pen", int(x), int(y), bool(down)] if max(abs(x), abs(y)) < _MAX_COORDINATE:
-                hand.move(Pen(x, y, down, time.monotonic()))
-            case (
-                ["space" | "delete" | "clear" | "undo"]
-                | ["teach" | "forget", str()]
-                | ["select", int()]
-            ):
-                for writing in (self._pad, hand):  # a key need not wait for the pause
-                    writing.move(None)
-                getattr(self._notebook, request[0])(*request[1:])
-            case _:
-                raise InputError("The page sent a request that this server does not know.")
+async def _listen(page: web.WebSocketResponse, session: Session) -> None:
+    try:
+        message = await page.receive(TICK_SECONDS)
+    except asyncio.TimeoutError:
+        session.hand.move(Quiet(time.monotonic()))
+        return
+    if message.type is WSMsgType.TEXT and (error := session.obey(message.data)):
+        await page.send_json({"error": error})

@@ -11,7 +11,8 @@ const element = (id) => document.getElementById(id);
 const copyOf = (id) => element(id).content.firstElementChild.cloneNode(true);
 const paper = element("paper");
 
-const state = { text: [], answers: [], classes: [], padInk: [], settledStrokes: 0 };
+const state = { text: [], answers: [], padInk: [], settledStrokes: 0 };
+const classItems = new Map(); // by label
 let socket;
 let strokes = []; // those written here that are not yet part of a character
 let droppedStrokes = 0;
@@ -46,8 +47,8 @@ function receive(news) {
   const finished = strokes.length - (pointer ? 1 : 0);
   const settled = Math.min(state.settledStrokes - droppedStrokes, finished);
   droppedStrokes += strokes.splice(0, settled).length;
-  if ("classes" in news) showClasses();
-  if ("text" in news || "selected" in news) showText();
+  if ("pictures" in news) showClasses(news);
+  if ("text" in news || "earlier" in news || "selected" in news) showText();
   if ("revision" in news) showAnswers();
   showStatus();
   drawPaper();
@@ -128,7 +129,7 @@ function drawPaper() {
     const place = state.ink.lines ? inSight : fitted;
     draw(pathOf(place(state.ink.strokes, width)), "--accent", 16);
   }
-  element("invitation").hidden = Boolean(live.length || state.ink || state.text.length);
+  element("invitation").hidden = Boolean(live.length || state.ink || element("text").firstChild);
 }
 
 function addPoint(event) {
@@ -198,7 +199,7 @@ function showHint(error) {
 function showText() {
   const buttons = state.text.map(({ id, label, confidence, taught }) => {
     const button = document.createElement("button");
-    button.textContent = label ?? "?";
+    button.textContent = label;
     button.classList.toggle("taught", taught);
     button.classList.toggle("doubtful", !taught && confidence < DOUBTFUL_BELOW);
     button.classList.toggle("selected", id === state.selected);
@@ -206,7 +207,7 @@ function showText() {
     return button;
   });
   const text = element("text");
-  text.replaceChildren(...buttons);
+  text.replaceChildren(...(state.earlier ? [state.earlier] : []), ...buttons);
   const selected = text.querySelector(".selected")?.getBoundingClientRect();
   const frame = text.getBoundingClientRect();
   if (selected) {
@@ -214,6 +215,8 @@ function showText() {
       selected.right - frame.right,
       Math.min(selected.left - frame.left, 0),
     );
+  } else {
+    text.scrollLeft = text.scrollWidth;
   }
 }
 
@@ -234,20 +237,18 @@ function answerButton([label, share] = []) {
 function showAnswers() {
   const buttons = Array.from({ length: ANSWERS }, (_, rank) => answerButton(state.answers[rank]));
   element("answers").replaceChildren(...buttons);
-  for (const button of document.querySelectorAll("#submit, .tile")) {
-    button.disabled = !state.canTeach;
-  }
+  element("submit").disabled = !state.canTeach;
   element("undo").disabled = !state.canUndo;
   showHint();
 }
 
-function classItem({ label, pictures }) {
+function classItem(label, pictures) {
   const item = copyOf("class");
   const [tile, forget] = item.querySelectorAll("button");
   const svg = item.querySelector("svg");
   for (const picture of pictures) {
     const path = document.createElementNS(svg.namespaceURI, "path");
-    path.setAttribute("d", pathOf(picture));
+    path.setAttribute("d", pathOf(JSON.parse(picture)));
     svg.append(path);
   }
   item.querySelector("bdi").textContent = label;
@@ -258,9 +259,15 @@ function classItem({ label, pictures }) {
   return item;
 }
 
-function showClasses() {
+// Only the pictures that have changed are sent.
+function showClasses({ classes, pictures }) {
+  for (const [label, drawn] of Object.entries(pictures)) {
+    const item = classItem(label, drawn);
+    classItems.get(label)?.replaceWith(item);
+    classItems.set(label, item);
+  }
+  if (classes) element("classes").replaceChildren(...classes.map((label) => classItems.get(label)));
   const { length } = state.classes;
-  element("classes").replaceChildren(...state.classes.map(classItem));
   element("count").textContent = length ? `${length} ${length === 1 ? "class" : "classes"}` : "";
   element("nothing").hidden = length > 0;
 }
@@ -274,7 +281,7 @@ for (const action of ["space", "delete", "clear", "undo"]) {
 // navigator.clipboard is absent over plain HTTP from another machine.
 element("copy").onclick = () => {
   const copy = (event) => {
-    event.clipboardData.setData("text/plain", state.text.map(({ label }) => label ?? "?").join(""));
+    event.clipboardData.setData("text/plain", element("text").textContent);
     event.preventDefault();
     element("hint").textContent = "Copied.";
   };
