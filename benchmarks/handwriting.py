@@ -1,19 +1,17 @@
-"""Accuracy and speed on handwriting, for docs/handwriting.md."""
+"""Accuracy on handwriting, for docs/handwriting.md."""
 
-import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-import dollarpy
 import numpy as np
 
 import pyart_stream as ps
 from pyart_stream.streams.ink import read_ink
 
 from . import ink_data
-from .ink_data import one_of_each
-from .report import fastest, write_table
+from .ink_data import Characters, labels, one_of_each, taught
+from .report import write_table
 
 PAGE = "handwriting.md"
 PAPER_TRAIN, PAPER_TEST, PAPER_RULES = 2106, 2092, 104
@@ -21,16 +19,7 @@ SPLITS = 10
 DRAWS = 30  # of one example a class, for each person
 TUNING_PEOPLE = 5  # the first people of the $1 set
 
-Characters = Sequence[ps.Character]
-Row = tuple[str, str, str]
-
-
-def labels(characters: Characters) -> list[str]:
-    return [character.label for character in characters]
-
-
-def taught(characters: Characters) -> ps.Recognizer:
-    return ps.Recognizer(ps.Ink()).fit(characters, labels(characters))
+Row = tuple[str, str]
 
 
 def accuracy(pen: ps.Recognizer, characters: Characters, top: int = 1) -> float:
@@ -53,18 +42,18 @@ def scrambled(character: ps.Character, rng: np.random.Generator) -> ps.Character
     return replace(character, strokes=strokes)
 
 
-def whole_set(name: str, train: Characters, test: Characters, target: str) -> Iterator[Row]:
+def whole_set(name: str, train: Characters, test: Characters) -> Iterator[Row]:
     pen, rng = taught(train), np.random.default_rng(0)
-    yield name, f"{accuracy(pen, test):.2%} ({pen.n_categories_:,} rules)", target
+    yield name, f"{accuracy(pen, test):.2%} ({pen.n_categories_:,} rules)"
     mixed = accuracy(pen, [scrambled(character, rng) for character in test])
-    yield "the same, with test strokes in random order and direction", f"{mixed:.2%}", ""
+    yield "the same, with test strokes in random order and direction", f"{mixed:.2%}"
 
 
 def other_splits(capitals: Characters) -> Row:
     splits = [thirds(capitals, seed) for seed in range(1, 6)]
     scores = [accuracy(taught(train), test) for train, test in splits]
     spread = f"{np.mean(scores):.2%} ({min(scores):.2%} to {max(scores):.2%})"
-    return "UNIPEN capitals, mean of five other splits", spread, "97.3%"
+    return "UNIPEN capitals, mean of five other splits", spread
 
 
 def paper_size(capitals: Characters) -> Iterator[Row]:
@@ -76,16 +65,16 @@ def paper_size(capitals: Characters) -> Iterator[Row]:
         return ps.Recognizer(ps.Strokes(), model).fit(train, labels(train))
 
     splits = [shuffled(capitals, np.random.default_rng(seed)) for seed in range(SPLITS)]
-    for name, teach, target in (
-        (f"{PAPER_TRAIN:,} capitals, top two, compacted to {PAPER_RULES} rules", compacted, "95%"),
-        ("the same with `Strokes()` and `MicroARTMAP`", as_published, ""),
+    for name, teach in (
+        (f"{PAPER_TRAIN:,} capitals, top two, compacted to {PAPER_RULES} rules", compacted),
+        ("the same with `Strokes()` and `MicroARTMAP`", as_published),
     ):
         results = []
         for split in splits:
             pen, test = teach(split[:PAPER_TRAIN]), split[PAPER_TRAIN:][:PAPER_TEST]
             results.append((accuracy(pen, test, 2), accuracy(pen, test), pen.n_categories_))
         two, one, rules = np.mean(results, axis=0)
-        yield name, f"{two:.2%} (top one {one:.2%}, {rules:.0f} rules)", target
+        yield name, f"{two:.2%} (top one {one:.2%}, {rules:.0f} rules)"
 
 
 def gestures() -> Iterator[Row]:
@@ -93,9 +82,9 @@ def gestures() -> Iterator[Row]:
     for person in ink_data.gesture_people():
         draws = [one_of_each(shuffled(person, rng)) for _ in range(DRAWS)]
         scores.append(np.mean([accuracy(taught(train), test) for train, test in draws]))
-    yield "$1 gestures, one example a class, same person", f"{np.mean(scores):.2%}", "99%"
+    yield "$1 gestures, one example a class, same person", f"{np.mean(scores):.2%}"
     untuned = np.mean(scores[TUNING_PEOPLE:])
-    yield "the same, for the six people left out of tuning", f"{untuned:.2%}", ""
+    yield "the same, for the six people left out of tuning", f"{untuned:.2%}"
 
 
 def merged(writer: Characters) -> Characters:
@@ -140,46 +129,21 @@ def segmented(gap: float) -> str:
     return f"{whole / sum(map(len, ink_data.uji_writers())):.1%}"
 
 
-def speed(name: str, train: Characters, test: Characters) -> tuple[str, ...]:
-    """Whatever we were taught, dollarpy has one template a class."""
-
-    def cloud(character: ps.Character) -> list[dollarpy.Point]:
-        strokes = enumerate(character.strokes)
-        return [dollarpy.Point(x, y, n) for n, stroke in strokes for x, y in stroke.tolist()]
-
-    pen, test, repeats = taught(train), shuffled(test, np.random.default_rng(0))[:10], 100
-    peer = dollarpy.Recognizer(
-        [dollarpy.Template(x.label, cloud(x)) for x in one_of_each(train)[0]]
-    )
-    clouds, inks = list(map(cloud, test)), [x.strokes for x in test] * repeats
-    ours, theirs = fastest(
-        lambda: list(map(pen.predict_one, inks)),
-        lambda: [peer.recognize(list(points)) for points in clouds],
-        rounds=5,
-    )
-    ours, theirs = ours / len(inks), theirs / len(clouds)
-    times = f"{ours * 1e6:.1f} µs", f"{theirs * 1e3:.1f} ms", f"{theirs / ours:,.0f}"
-    return name, f"{pen.n_categories_:,}", *times
-
-
 def main() -> None:
     warnings.simplefilter("ignore", ps.CapacityWarning)
     with ink_data.unipen_release() as release:
-        started = time.perf_counter()
         capitals = list(read_ink(release / "data" / "1b"))
-        reading = time.perf_counter() - started
     train, test = thirds(capitals, 0)
     digits = ink_data.pendigits("tra"), ink_data.pendigits("tes")
 
     rows = [
-        *whole_set("raw pendigits, unseen writers", *digits, "99.2%"),
-        *whole_set("UNIPEN capitals, two thirds to train", train, test, "97.3%"),
+        *whole_set("raw pendigits, unseen writers", *digits),
+        *whole_set("UNIPEN capitals, two thirds to train", train, test),
         other_splits(capitals),
         *paper_size(test),
         *gestures(),
-        (f"reading the {len(capitals):,} capitals", f"{reading:.1f} s", "under 5 s"),
     ]
-    write_table(PAGE, "accuracy", ["task", "measured", "target"], rows)
+    write_table(PAGE, "accuracy", ["task", "measured"], rows)
 
     kinds = {"35, merged": merged, "62": list, "62, with writing lines": lined}
     header = ["classes", "unseen writer", "second samples, before", "after one example a character"]
@@ -187,15 +151,6 @@ def main() -> None:
 
     gaps = {f"{gap:g}": segmented(gap) for gap in (0.25, 0.5, 1.0)}
     write_table(PAGE, "segmenter", ["gap", *gaps], [["characters kept whole", *gaps.values()]])
-
-    header = ["our model", "rules", "`predict_one`", "dollarpy", "times faster"]
-    timings = [
-        speed("one example of each $1 gesture", *one_of_each(ink_data.gesture_people()[1])),
-        speed("one example of each digit", one_of_each(digits[0])[0], digits[1]),
-        speed("all 7,494 pendigits", *digits),
-        speed("all 18,712 training capitals", train, test),
-    ]
-    write_table(PAGE, "speed", header, timings)
 
 
 if __name__ == "__main__":

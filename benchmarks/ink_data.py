@@ -1,9 +1,9 @@
-"""The public sets of handwriting."""
+"""The public sets of handwriting, and ways to draw lessons from them."""
 
 import re
 import tarfile
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -11,12 +11,16 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from pyart_stream import Character
+from pyart_stream import Character, Ink, Recognizer
+from pyart_stream.recognize.ink import InkFrontEnd
 from pyart_stream.streams.ink import read_ink
 
 from .data import FOLDER
 
 INK = FOLDER / "ink"
+DIGIT_WIDTH = 400  # of a box in pendigits
+
+Characters = Sequence[Character]
 
 
 @cache
@@ -60,3 +64,22 @@ def one_of_each(characters: Iterable[Character]) -> tuple[list[Character], list[
     firsts: dict[str, Character] = {}
     rest = [x for x in characters if firsts.setdefault(x.label, x) is not x]
     return list(firsts.values()), rest
+
+
+def many_classes(digits: Characters, classes: int, examples: int) -> list[Character]:
+    """The numbers from 000 on, each put together from three real digits as one symbol."""
+    rng, found = np.random.default_rng(0), []
+    by_label = {str(n): [x for x in digits if x.label == str(n)] for n in range(10)}
+    for label in [f"{number:03}" for number in range(classes)] * examples:
+        parts = enumerate(by_label[x][rng.integers(len(by_label[x]))] for x in label)
+        strokes = [x + np.array([DIGIT_WIDTH * n, 0]) for n, part in parts for x in part.strokes]
+        found.append(Character(strokes, label))
+    return found
+
+
+def labels(characters: Characters) -> list[str]:
+    return [character.label for character in characters]
+
+
+def taught(characters: Characters, front_end: InkFrontEnd | None = None) -> Recognizer:
+    return Recognizer(front_end or Ink()).fit(characters, labels(characters))

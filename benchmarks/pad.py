@@ -1,27 +1,52 @@
-"""How the demo's model reads real people, and how quickly the page's server answers."""
+"""How the demo's model reads real people, and how quickly the page answers in a browser."""
 
-import asyncio
 import contextlib
 import io
+import re
 import statistics
+import subprocess
+import sys
 import tempfile
-import time
+import warnings
+from collections.abc import Iterator
 from pathlib import Path
 
-from aiohttp.test_utils import TestClient, TestServer
+import numpy as np
+from playwright.sync_api import Browser
 
 import pyart_stream as ps
 from pyart_stream.cli.demo_digits import show_digits
-from pyart_stream.pad.access import Access
 from pyart_stream.pad.lessons import Lesson, Lessons
-from pyart_stream.pad.notebook import Notebook
-from pyart_stream.pad.server import PadServer
+from pyart_stream.pad.pictures import keep_picture
 from pyart_stream.streams.ink import read_ink
 
 from . import ink_data
-from .report import write_table
+from .browser import Pen, chromium
+from .report import duration, write_table
 
-LESSONS = 200
+LESSONS, LOADS = 15, 3
+SIZES = (10, 30), (100, 30), (1000, 5)  # classes, and examples of each
+
+# `shown` gives the milliseconds from the latest input, or from navigation, until the page has
+# handled the next message that renews the answers, and is laid out.
+_STOPWATCH = """
+let start = 0, stop;
+const arm = () => (window.shown = new Promise((resolve) => (stop = resolve)));
+const answer = () => document.getElementById("answers").firstChild;
+arm();
+for (const kind of ["pointerup", "keydown"])
+  addEventListener(kind, () => (arm(), (start = performance.now())), true);
+window.WebSocket = class extends WebSocket {
+  set onmessage(handle) {
+    super.onmessage = (event) => {
+      const before = answer();
+      handle(event);
+      document.body.offsetHeight;
+      if (answer() !== before) stop(performance.now() - start);
+    };
+  }
+};
+"""
 
 
 def accuracy(model: ps.Recognizer, digits: list[ps.Character], only: str = "") -> str:
@@ -39,31 +64,50 @@ def corrected(model: ps.Recognizer, digits: list[ps.Character]) -> str:
     return f"{1 - mistakes / len(digits):.1%}"
 
 
-async def delays(path: Path, digits: list[ps.Character]) -> dict[str, list[float]]:
-    server = PadServer(Notebook(ps.load(path), path), Access(), lambda: ps.Segmenter(600), print)
-    seconds: dict[str, list[float]] = {}
-    async with TestClient(TestServer(server.application(iter(())))) as client:
-        socket = await client.ws_connect("/ink")
-        await socket.receive_json()
+@contextlib.contextmanager
+def served(*arguments: object) -> Iterator[str]:
+    command = [sys.executable, "-m", *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.search(r"http\S+", server.stdout.readline())[0]
+        finally:
+            server.kill()
 
-        async def timed(name: str, *request: object) -> None:
-            start = time.perf_counter()
-            await socket.send_json(request)
-            while "revision" not in await socket.receive_json():
-                pass
-            seconds.setdefault(name, []).append(time.perf_counter() - start)
 
-        for digit in digits:
-            for stroke in digit.strokes:
-                for x, y in stroke.astype(int).tolist():
-                    await socket.send_json(["pen", x, y, True])
-                await asyncio.sleep(0.01)  # a hand is slower than this loop
-                await timed("the pen lifts, until the answers", "pen", 0, 0, False)
-            await timed("a lesson, until it is saved and shown", "teach", str(digit.label))
-    return seconds
+def delays(browser: Browser, *arguments: object) -> list[str]:
+    """The medians of loading, of a stroke until its answers, and of a key until its lesson."""
+    loads, strokes, keys = times = [], [], []
+    with served(*arguments) as url, browser.new_page() as tab:
+        tab.add_init_script(_STOPWATCH)
+        for _ in range(LOADS):
+            tab.goto(url)
+            loads.append(tab.evaluate("shown"))
+        pen, box = Pen(tab), tab.locator("#paper").bounding_box()
+        for digit in ink_data.pendigits("tes")[:LESSONS]:
+            path = digit.strokes[0] - digit.strokes[0].min(axis=0)
+            pen.stroke("pen", path[::3] / 3 + np.array([box["x"], box["y"]]) + 50)
+            strokes.append(tab.evaluate("shown"))
+            tab.keyboard.press(digit.label)
+            keys.append(tab.evaluate("shown"))
+    return [duration(statistics.median(milliseconds) / 1000) for milliseconds in times]
+
+
+def page_rows(folder: Path) -> Iterator[tuple[str, ...]]:
+    with chromium() as browser:
+        yield "a bare aiohttp echo", "", *delays(browser, "benchmarks.echo_server")
+        for classes, examples in SIZES:
+            lessons = ink_data.many_classes(ink_data.pendigits("tra"), classes, examples)
+            model, path = ink_data.taught(lessons), folder / f"{classes}.art"
+            for lesson in lessons:
+                keep_picture(model, lesson, lesson.label)
+            model.save(path)
+            command = "pyart_stream", "pad", "--port", 0, "--pause", 600, "--model", path
+            name = f"{classes:,} classes, {len(lessons):,} examples"
+            yield name, f"{model.n_categories_:,}", *delays(browser, *command)
 
 
 def main() -> None:
+    warnings.simplefilter("ignore", ps.CapacityWarning)
     with ink_data.unipen_release() as release:
         unipen = list(read_ink(release / "data" / "1a", report=lambda _: None))
     uji = [x for writer in ink_data.uji_writers() for x in writer if str(x.label).isdigit()]
@@ -79,12 +123,8 @@ def main() -> None:
         ]
         header = ("Digits", "Count", "Right", "Of the 3s", "Right when each mistake is corrected")
         write_table("pad.md", "demo", header, rows)
-        seconds = asyncio.run(delays(path, ink_data.pendigits("tes")[:LESSONS]))
-    rows = [
-        (name, f"{statistics.median(x) * 1000:.1f} ms", f"{max(x) * 1000:.1f} ms")
-        for name, x in seconds.items()
-    ]
-    write_table("pad.md", "delays", ("From", "Median", "Longest"), rows)
+        header = ("Server", "Rules", "Loading", "Stroke to answers", "A correction")
+        write_table("pad.md", "delays", header, page_rows(Path(folder)))
 
 
 if __name__ == "__main__":
