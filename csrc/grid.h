@@ -67,6 +67,10 @@ uint32_t art_excess(const art_axis *axis, art_number value, int32_t position);
  * many that was. */
 size_t art_place_avx512(const art_axis *axes, const void *doubles, size_t n, art_box cells);
 
+/* The same for up to 32 rows with no nominal input, into packed boxes. Returns a bit for each row
+ * that it finished. */
+uint32_t art_place_rows_avx512(const art_model *model, const double *rows, size_t n, void *boxes);
+
 /* Writes the sample's cells, `present`, `excess` and `unsettled` into the scratch. */
 art_status art_encode(const art_model *model, art_scratch *scratch, const void *sample,
                       art_type type);

@@ -4,6 +4,7 @@
 
 #include "../kernels/kernel.h"
 #include "cue_blocks.h"
+#include "index_rows.h"
 
 static ART_INLINE size_t first_infinite(const double *values, size_t n) {
     const size_t stretch = 1024;
@@ -41,13 +42,12 @@ art_status art_run_rows(art_model *model, art_scratch *scratch, const double *ro
     const size_t length = model->config.n_inputs;
     art_status status = ART_OK;
     if (votes && !ranks && !labels && art_eliminate_rows(model, rows, n, votes)) return ART_OK;
-    for (size_t i = 0; i < n && status == ART_OK; i++, rows += length) {
+    size_t i = votes && !labels ? art_sweep_rows(model, scratch, rows, n, votes, ranks) : 0;
+    if (i) votes += i * ART_MAX(ranks, 1u), rows += i * length;
+    for (; i < n && status == ART_OK; i++, rows += length) {
         if (votes) {
             status = art_predict(model, scratch, rows, ART_FLOAT64, length, votes);
-            for (uint8_t k = ranks ? art_rank(model, scratch, votes, ranks) : 0; k < ranks; k++) {
-                votes[k] = (art_vote){ART_NONE, ART_NONE, 0};
-            }
-            votes += ranks ? ranks : 1;
+            votes = art_finish_votes(model, scratch, votes, ranks);
         }
         if (labels && labels[i] != ART_NONE && status == ART_OK) {
             status = votes ? art_learn_predicted(model, scratch, rows, ART_FLOAT64, labels[i])

@@ -11,24 +11,23 @@
 typedef uint32_t words __attribute__((vector_size(32)));
 typedef __m256 reals;
 
-/* Each feature's gap times its weight, or at 16 bits just its gap, in 16-bit lanes. */
-INLINE __m256i gaps(words box, words sample, __m256i weights, bool wide) {
-    if (wide) return _mm256_subs_epu16((__m256i)box, (__m256i)sample);
-    return _mm256_maddubs_epi16(_mm256_subs_epu8((__m256i)box, (__m256i)sample), weights);
-}
-
-INLINE words add_gaps(words sum, words box, words sample, bool wide) {
-    __m256i gap = gaps(box, sample, _mm256_set1_epi8(1), wide);
-    return sum + (words)_mm256_madd_epi16(gap, _mm256_set1_epi16(1));
+INLINE words add_overlaps(words sum, words box, words sample, bool wide) {
+    const __m256i a = (__m256i)box, b = (__m256i)sample;
+    __m256i halves = wide ? _mm256_min_epu16(a, b)
+                          : _mm256_maddubs_epi16(_mm256_min_epu8(a, b), _mm256_set1_epi8(1));
+    return sum + (words)_mm256_madd_epi16(halves, _mm256_set1_epi16(1));
 }
 
 INLINE words add_squares(words sum, words box, words sample, words weights, bool wide) {
-    __m256i terms = gaps(box, sample, (__m256i)weights, wide);
-    if (wide) terms = _mm256_mulhi_epu16(terms, (__m256i)(weights + weights));
+    const __m256i a = (__m256i)box, b = (__m256i)sample;
+    __m256i terms = wide ? _mm256_mulhi_epu16(_mm256_subs_epu16(a, b), (__m256i)(weights + weights))
+                         : _mm256_maddubs_epi16(_mm256_subs_epu8(a, b), (__m256i)weights);
     return sum + (words)_mm256_madd_epi16(terms, terms);
 }
 
 INLINE words lesser(words a, words b) { return (words)_mm256_min_epu32((__m256i)a, (__m256i)b); }
+
+INLINE words greater(words a, words b) { return (words)_mm256_max_epu32((__m256i)a, (__m256i)b); }
 
 INLINE uint32_t least(words a) {
     a = lesser(a, (words)_mm256_permute2x128_si256((__m256i)a, (__m256i)a, 1));
@@ -47,4 +46,6 @@ INLINE words widen(const uint16_t *labels) {
 INLINE reals reciprocal(reals a) { return _mm256_rcp_ps(a); }
 
 #include "vector.h"
+
+#include "sweep.h"
 #endif

@@ -77,6 +77,21 @@ static inline void art_offer(art_shortlist *list, uint32_t distance, uint16_t ca
     list->category[at] = category;
 }
 
+/* Distance * 2^16 + category: entries order as a shortlist does, however they come. */
+typedef uint64_t art_entry;
+#define ART_NO_ENTRY UINT64_MAX
+
+static inline void art_list_entries(art_shortlist *list, const art_entry *sorted, uint16_t wanted) {
+    uint16_t count = 0;
+    for (size_t i = 0; i < ART_MAX_NEAREST; i++) {
+        list->distance[i] = (uint32_t)(sorted[i] >> 16);
+        list->category[i] = (uint16_t)sorted[i];
+        count = (uint16_t)(count + (sorted[i] != ART_NO_ENTRY));
+    }
+    list->wanted = wanted;
+    list->count = ART_MIN(count, wanted);
+}
+
 /* ---- Summed distances, for the fuzzy ART family ---- */
 
 /* What art_choose ranks: each category's distance from the sample, and its size. */
@@ -108,6 +123,15 @@ static inline bool art_outranks_or_ties(const art_contest *contest, uint32_t dis
                                         uint32_t size, uint32_t rival_distance,
                                         uint32_t rival_size) {
     return !art_outranks(contest, rival_distance, rival_size, distance, size);
+}
+
+/* The same, where the lower category takes a tie. */
+static inline bool art_wins(const art_contest *contest, uint16_t category, uint32_t distance,
+                            uint32_t size, uint16_t rival, uint32_t rival_distance,
+                            uint32_t rival_size) {
+    return category < rival
+               ? art_outranks_or_ties(contest, distance, size, rival_distance, rival_size)
+               : art_outranks(contest, distance, size, rival_distance, rival_size);
 }
 
 /* The better of two categories; `best` may be ART_NONE, and keeps its place in a tie. */

@@ -21,8 +21,10 @@ INLINE uint16x8_t gaps(words box, words sample, bool wide) {
     return vpaddlq_u8(vqsubq_u8((uint8x16_t)box, (uint8x16_t)sample));
 }
 
-INLINE words add_gaps(words sum, words box, words sample, bool wide) {
-    return (words)vpadalq_u16((uint32x4_t)sum, gaps(box, sample, wide));
+INLINE words add_overlaps(words sum, words box, words sample, bool wide) {
+    const uint16x8_t halves = wide ? vminq_u16((uint16x8_t)box, (uint16x8_t)sample)
+                                   : vpaddlq_u8(vminq_u8((uint8x16_t)box, (uint8x16_t)sample));
+    return (words)vpadalq_u16((uint32x4_t)sum, halves);
 }
 
 INLINE words add_squares(words sum, words box, words sample, words weights, bool wide) {
@@ -38,6 +40,8 @@ INLINE words add_squares(words sum, words box, words sample, words weights, bool
 }
 
 INLINE words lesser(words a, words b) { return (words)vminq_u32((uint32x4_t)a, (uint32x4_t)b); }
+
+INLINE words greater(words a, words b) { return (words)vmaxq_u32((uint32x4_t)a, (uint32x4_t)b); }
 
 INLINE uint32_t least(words a) {
     uint32x2_t two = vmin_u32(vget_low_u32((uint32x4_t)a), vget_high_u32((uint32x4_t)a));
@@ -58,4 +62,6 @@ INLINE reals reciprocal(reals a) {
 }
 
 #include "vector.h"
+
+#include "sweep.h"
 #endif

@@ -1,17 +1,25 @@
 /* The vector kernels, written once. An instruction set's file defines NAME(operation), LANES,
  * INLINE and TARGET, the types `words` and `reals` of LANES 32-bit lanes, and then:
  *
- *   add_gaps(sum, box, sample, wide)             sum plus each lane's gaps
+ *   add_overlaps(sum, box, sample, wide)         sum plus the lesser of each lane's cells
  *   add_squares(sum, box, sample, weights, wide) sum plus each lane's squared weighted gaps
- *   lesser(a, b), least(a)                       the minimum by lane, and of all lanes
+ *   lesser(a, b), greater(a, b), least(a)        by lane, and of all lanes
  *   at_most(a, b)                                a bit for each lane where a <= b
  *   widen(labels)                                LANES 16-bit values as words
- *   reciprocal(a)                                1 / a, within 1 part in 2,000 */
+ *   reciprocal(a)                                1 / a, within 1 part in 2,500
+ *
+ * It may define HAS_INSERT, and its own `insert`. */
+
+#include "../fuzzy.h"
+#include "index.h"
 
 #define UNROLL 4   /* vectors summed at once, to hide the latency of the multiply-add */
 #define CHUNK 4096 /* categories whose keys are held on the stack at a time */
 #define MINIMA (ART_MAX_LANES / LANES)
 #define SLACK (1u << 15) /* between the bits of two floats: a ratio of at least 1 + 1/512 */
+#define ANY_KEY (UINT32_MAX - 1)
+#define UNROLLED _Pragma("GCC unroll 16")
+#define ALIGNED __attribute__((aligned(64)))
 
 typedef int32_t signed_words __attribute__((vector_size(4 * LANES)));
 
@@ -40,16 +48,22 @@ INLINE words filtered_out(const uint16_t *labels, art_filter filter) {
     return filter.only ? ~listed : listed;
 }
 
-/* All ones in the lanes from `used` on. */
-INLINE words unused_lanes(size_t used) {
+INLINE words lane_numbers(void) {
     static const uint32_t lane[ART_MAX_LANES] = {0, 1, 2,  3,  4,  5,  6,  7,
                                                  8, 9, 10, 11, 12, 13, 14, 15};
-    return (words)(load(lane) >= (uint32_t)used);
+    return load(lane);
 }
 
-/* The distances of `vectors` vectors of categories that lie side by side in one block. */
-INLINE void sum_rows(art_box boxes, size_t rows, const uint8_t *sample, const uint8_t *weights,
-                     bool wide, size_t vectors, uint32_t *distances) {
+/* All ones in the lanes from `used` on. */
+INLINE words unused_lanes(size_t used) { return (words)(lane_numbers() >= (uint32_t)used); }
+
+/* The distances of `vectors` vectors of categories that lie side by side in one block. A summed
+ * distance is the room around a box less its overlap with the sample's, which is quicker to get. */
+INLINE void sum_rows(const art_model *model, size_t first, const uint8_t *sample,
+                     const uint8_t *weights, bool wide, size_t vectors, uint32_t *distances) {
+    const art_box boxes = art_category(model, (uint16_t)first);
+    const size_t rows = art_rows(&model->config, model->n_features);
+    const uint32_t total = (uint32_t)model->n_features * art_full(&model->config);
     words sums[UNROLL] = {{0}};
     const uint8_t *row = boxes.first;
     for (size_t i = 0; i < rows; i++, row += boxes.stride) {
@@ -58,7 +72,7 @@ INLINE void sum_rows(art_box boxes, size_t rows, const uint8_t *sample, const ui
         for (size_t v = 0; v < vectors; v++) {
             words box = load(row + v * sizeof box);
             sums[v] = weights ? add_squares(sums[v], box, cells, scale, wide)
-                              : add_gaps(sums[v], box, cells, wide);
+                              : add_overlaps(sums[v], box, cells, wide);
         }
         if (vectors == 1) { /* the sums take turns instead */
             words latest = sums[0];
@@ -67,19 +81,23 @@ INLINE void sum_rows(art_box boxes, size_t rows, const uint8_t *sample, const ui
     }
     if (vectors == 1) sums[0] += sums[1] + sums[2] + sums[3];
 #pragma GCC unroll 4
-    for (size_t v = 0; v < vectors; v++) store(distances + v * LANES, sums[v]);
+    for (size_t v = 0; v < vectors; v++) {
+        if (!weights) sums[v] = total - load(art_sizes(model) + first + v * LANES) - sums[v];
+        store(distances + v * LANES, sums[v]);
+    }
 }
 
+/* Every other sample goes backward, and so meets the boxes that are still in the cache first. */
 INLINE void scan(const art_model *model, size_t first, size_t n, const uint8_t *sample,
                  const uint8_t *weights, bool wide, uint32_t *distances) {
-    size_t rows = art_rows(&model->config, model->n_features), done = 0;
-    for (; done + (UNROLL - 1) * LANES < n; done += UNROLL * LANES) {
-        art_box boxes = art_category(model, (uint16_t)(first + done));
-        sum_rows(boxes, rows, sample, weights, wide, UNROLL, distances + done);
+    const size_t step = UNROLL * LANES, whole = (n + LANES - 1) / step * step;
+    const bool backward = model->samples & 1;
+    for (size_t done = 0; done < whole; done += step) {
+        const size_t at = backward ? whole - step - done : done;
+        sum_rows(model, first + at, sample, weights, wide, UNROLL, distances + at);
     }
-    for (; done < n; done += LANES) {
-        art_box boxes = art_category(model, (uint16_t)(first + done));
-        sum_rows(boxes, rows, sample, weights, wide, 1, distances + done);
+    for (size_t at = whole; at < n; at += LANES) {
+        sum_rows(model, first + at, sample, weights, wide, 1, distances + at);
     }
 }
 
@@ -107,8 +125,7 @@ INLINE size_t places_within(const uint32_t *keys, size_t n, uint32_t bound, uint
     size_t blocks = 0, count = 0;
     for (size_t start = 0; start < n; start += ART_BLOCK) {
         uint64_t bits = 0;
-#pragma GCC unroll 16
-        for (size_t at = 0; at < ART_BLOCK; at += LANES) {
+        UNROLLED for (size_t at = 0; at < ART_BLOCK; at += LANES) {
             bits |= (uint64_t)at_most(load(keys + start + at), every(bound)) << at;
         }
         found[blocks] = bits;
@@ -122,9 +139,20 @@ INLINE size_t places_within(const uint32_t *keys, size_t n, uint32_t bound, uint
     return count;
 }
 
+#ifndef HAS_INSERT
+/* Sorts an entry into a shortlist without a branch. */
+INLINE void insert(art_entry *sorted, art_entry entry) {
+    UNROLLED for (size_t i = 0; i < ART_MAX_NEAREST; i++) {
+        const art_entry held = sorted[i];
+        sorted[i] = ART_MIN(held, entry);
+        entry = ART_MAX(held, entry);
+    }
+}
+#endif
+
 /* A key that at least `wanted` keys do not exceed: the wanted-th of 16 interleaved minima. */
 INLINE uint32_t bound_for(const uint32_t *keys, size_t n, uint32_t wanted) {
-    words minima[MINIMA], bound = every(UINT32_MAX - 1);
+    words minima[MINIMA], bound = every(ANY_KEY);
     uint32_t each[ART_MAX_LANES];
     for (size_t v = 0; v < MINIMA; v++) minima[v] = every(UINT32_MAX);
     for (size_t start = 0; start < n; start += ART_BLOCK) {
@@ -146,9 +174,10 @@ INLINE uint32_t bound_for(const uint32_t *keys, size_t n, uint32_t wanted) {
 
 TARGET void NAME(nearest)(const art_model *model, art_box sample, art_box weights,
                           art_filter filter, art_shortlist *list) {
-    uint32_t keys[CHUNK] __attribute__((aligned(64)));
+    uint32_t keys[CHUNK] ALIGNED;
     uint16_t places[CHUNK];
-    list->count = 0;
+    art_entry sorted[ART_MAX_NEAREST];
+    for (size_t i = 0; i < ART_MAX_NEAREST; i++) sorted[i] = ART_NO_ENTRY;
     if (!weights.first) __builtin_unreachable();
     for (size_t first = 0; first < model->count; first += CHUNK) {
         size_t n = ART_MIN(model->count - first, CHUNK);
@@ -164,56 +193,86 @@ TARGET void NAME(nearest)(const art_model *model, art_box sample, art_box weight
         pad(keys, n);
         size_t count = places_within(keys, n, bound_for(keys, n, list->wanted), places);
         for (size_t i = 0; i < count; i++) {
-            art_offer(list, keys[places[i]], (uint16_t)(first + places[i]));
+            insert(sorted, (art_entry)keys[places[i]] << 16 | (first + places[i]));
         }
     }
+    art_list_entries(list, sorted, list->wanted);
 }
 
 /* Floats estimate each category's cost, which falls as its rank rises. Their bits order as they
  * do, and integers then decide among the few that come within SLACK of the lowest. */
-INLINE words estimate_costs(const art_model *model, const art_contest *contest, size_t first,
-                            size_t n, uint32_t limit, art_filter filter, bool ratio, bool filtered,
-                            uint32_t *keys) {
+typedef struct {
+    bool ratio;
+    float above, below;
+    uint32_t total;
+} pricing;
+
+INLINE pricing pricing_of(const art_contest *contest, bool ratio) {
+    const float alpha = (float)contest->alpha / (ratio ? (float)contest->unit : (float)ART_ONE);
+    /* In the limit, these put every box that holds the sample first, and the smallest on top. */
+    if (contest->choice == ART_LIMIT) return (pricing){ratio, 0x1p-60f, 0x1p-14f, contest->total};
+    /* With no alpha, size only breaks ties. */
+    return (pricing){ratio, contest->alpha ? alpha : 0x1p-42f, alpha, contest->total};
+}
+
+INLINE words cost(pricing prices, words distance, words size) {
+    if (!prices.ratio) return (words)(as_reals(distance) + as_reals(size) * prices.above);
+    const reals room = as_reals(prices.total - size) + prices.below;
+    return (words)((as_reals(distance) + prices.above) * reciprocal(room));
+}
+
+/* The two lowest keys in each lane. A key has its place in the bits that rounding has spoiled. */
+typedef struct {
+    words first, second;
+} leaders;
+
+INLINE leaders admit(leaders lowest, words key) {
+    return (leaders){lesser(lowest.first, key), lesser(lowest.second, greater(lowest.first, key))};
+}
+
+INLINE leaders estimate_costs(const art_model *model, const art_contest *contest, size_t first,
+                              size_t n, uint32_t limit, art_filter filter, bool ratio,
+                              bool filtered, uint32_t *keys) {
     const uint32_t *distances = contest->distances + first, *sizes = contest->sizes + first;
     const uint16_t *labels = art_labels(model) + first;
-    const float exact = (float)contest->alpha / (ratio ? (float)contest->unit : (float)ART_ONE);
-    const float alpha = ratio || contest->alpha ? exact : 0x1p-42f; /* size then only breaks ties */
-    /* In the limit, these put every box that holds the sample first, and the smallest on top. */
-    const float above = contest->choice == ART_LIMIT ? 0x1p-60f : alpha;
-    const float below = contest->choice == ART_LIMIT ? 0x1p-14f : alpha;
-    const words total = every(contest->total);
+    const pricing prices = pricing_of(contest, ratio);
     const size_t last = (n - 1) / LANES * LANES;
-    words lowest = every(UINT32_MAX), key = lowest;
+    words key = every(UINT32_MAX), place = lane_numbers();
+    leaders lowest = {key, key};
 #pragma GCC unroll 2
-    for (size_t at = 0; at <= last; at += LANES) {
-        words distance = load(distances + at), size = load(sizes + at);
-        reals cost = ratio
-                         ? (as_reals(distance) + above) * reciprocal(as_reals(total - size) + below)
-                         : as_reals(distance) + as_reals(size) * alpha;
-        lowest = lesser(lowest, key); /* a step behind: the last vector has unused lanes */
-        key = (words)cost | (words)(distance + size > limit);
+    for (size_t at = 0; at <= last; at += LANES, place += LANES) {
+        const words distance = load(distances + at), size = load(sizes + at);
+        lowest = admit(lowest, key); /* a step behind: the last vector has unused lanes */
+        key = (cost(prices, distance, size) & ~(CHUNK - 1u)) | place;
+        key |= (words)(distance + size > limit);
         if (filtered) key |= filtered_out(labels + at, filter);
         store(keys + at, key);
     }
-    return lesser(lowest, key | unused_lanes(n - last));
+    return admit(lowest, key | unused_lanes(n - last));
 }
 
 TARGET uint16_t NAME(choose)(const art_model *model, const art_contest *contest, uint32_t limit,
                              art_filter filter) {
-    uint32_t keys[CHUNK] __attribute__((aligned(64)));
+    uint32_t keys[CHUNK] ALIGNED;
     uint16_t places[CHUNK], best = ART_NONE;
     for (size_t first = 0; first < model->count; first += CHUNK) {
-        size_t n = ART_MIN(model->count - first, CHUNK);
-        bool ratio = contest->choice != ART_DIFFERENCE;
-        uint32_t lowest = least(
+        const size_t n = ART_MIN(model->count - first, CHUNK);
+        const bool ratio = contest->choice != ART_DIFFERENCE;
+        const leaders lowest =
             filter.count || filter.only
                 ? estimate_costs(model, contest, first, n, limit, filter, ratio, true, keys)
             : ratio ? estimate_costs(model, contest, first, n, limit, filter, true, false, keys)
-                    : estimate_costs(model, contest, first, n, limit, filter, false, false, keys));
-        if (lowest == UINT32_MAX) continue;
+                    : estimate_costs(model, contest, first, n, limit, filter, false, false, keys);
+        const uint32_t top = least(lowest.first);
+        if (top == UINT32_MAX) continue;
+        const words bound = every(top + SLACK);
+        const uint32_t close = at_most(lowest.first, bound);
+        if (!((close & (close - 1)) | at_most(lowest.second, bound))) {
+            best = art_better(contest, best, (uint16_t)(first + top % CHUNK));
+            continue;
+        }
         pad(keys, n);
-        size_t count = places_within(keys, n, lowest + SLACK, places);
-        for (size_t i = 0; i < count; i++) {
+        for (size_t i = 0, count = places_within(keys, n, top + SLACK, places); i < count; i++) {
             best = art_better(contest, best, (uint16_t)(first + places[i]));
         }
     }

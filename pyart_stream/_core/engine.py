@@ -25,6 +25,8 @@ INFINITE = "x holds an infinite value. Nothing was learned."
 _FRACTIONS = ("vigilance", "alpha", "beta")
 _PREFIXES = {"learner": "ART_", "choice": "ART_", "match_tracking": "ART_", "bins": "ART_BINS_"}
 _ALIGNMENT = 64
+_BYTES_PER_CALL = 2**33  # of boxes scanned
+_MAX_ROWS_PER_CALL = 16384
 
 Floats = NDArray[np.float64]
 Ids = NDArray[np.uint16]
@@ -148,9 +150,10 @@ class Engine:
         engine = cls(_config(settings))
         for column in nominal:
             lib.art_set_nominal(engine.model, column)
-        for column, ends in enumerate(() if ranges is None else np.ascontiguousarray(ranges)):
-            if not np.isnan(ends).any():
-                lib.art_set_range(engine.model, column, doubles(ends), lib.ART_FLOAT64)
+        if ranges is not None:
+            ends = doubles(np.ascontiguousarray(ranges))
+            for column in np.flatnonzero(~np.isnan(ranges).any(axis=1)).tolist():
+                lib.art_set_range(engine.model, column, ends + 2 * column, lib.ART_FLOAT64)
         return engine
 
     @property
@@ -191,10 +194,10 @@ class Engine:
     def label_limit(self) -> int:
         return int(lib.art_label_limit(self.model))
 
-    @property
-    def rows_per_call(self) -> int:
+    def rows_per_call(self, learning: bool = True) -> int:
         """Few enough rows that a call returns, and Ctrl-C is seen, within a moment."""
-        return max(1, min(2**30 // self.nbytes, 16384))
+        in_use = 1 if learning else max(self.count, 1) / self.capacity
+        return max(1, min(int(_BYTES_PER_CALL / (self.nbytes * in_use)), _MAX_ROWS_PER_CALL))
 
     def is_built_from(self, settings: Settings) -> bool:
         own = lib.art_get_config(self.model)

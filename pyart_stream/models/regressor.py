@@ -197,6 +197,6 @@ class FuzzyARTMAPRegressor(BoxModel):
 
 
 def _epoch(inputs: Engine, outputs: Engine, rows: Floats, targets: Floats) -> None:
-    for start in range(0, len(rows), inputs.rows_per_call):
-        span = slice(start, start + inputs.rows_per_call)
+    for start in range(0, len(rows), inputs.rows_per_call()):
+        span = slice(start, start + inputs.rows_per_call())
         offline.learn_targets(inputs, outputs, rows[span], targets[span])

@@ -96,7 +96,7 @@ class State:
     ) -> Votes:
         """`Engine.run`, in calls short enough for Ctrl-C."""
         engine = engine or self.engine
-        step, parts = engine.rows_per_call, []
+        step, parts = engine.rows_per_call(y is not None), []
         for start in range(0, max(len(rows), 1), step):
             span = slice(start, start + step)
             ids = None if y is None else self.labels.admit(Coded(y.codes[span], y.values))

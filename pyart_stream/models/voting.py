@@ -43,9 +43,8 @@ class Committee(Engine):
     def label_limit(self) -> int:
         return max(network.label_limit for network in self._networks)
 
-    @property
-    def rows_per_call(self) -> int:
-        return max(1, min(super().rows_per_call, _MAX_SCORES // max(self.label_limit, 1)))
+    def rows_per_call(self, learning: bool = True) -> int:
+        return max(1, min(super().rows_per_call(learning), _MAX_SCORES // max(self.label_limit, 1)))
 
     def _count(self, ballots: Sequence[Votes], ranks: int) -> Votes:
         n = len(ballots[0].labels)

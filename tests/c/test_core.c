@@ -102,10 +102,30 @@ static uint32_t teach(learner pupil, uint32_t seed, int rounds, art_type type) {
 
 static uint8_t saved[FILE_ROOM], again[FILE_ROOM];
 
+#define BLOCK_ROWS 300
+
+/* A block is long enough to go through an index, and one row alone is not. */
+static void check_a_block_against_its_rows(learner pupil, uint8_t ranks) {
+    static double rows[BLOCK_ROWS * MAX_INPUTS];
+    static art_vote together[BLOCK_ROWS * 3], alone[BLOCK_ROWS * 3];
+    const size_t width = art_get_config(pupil.model)->n_inputs, depth = ranks ? ranks : 1;
+    uint32_t seed = 2;
+    for (size_t i = 0; i < BLOCK_ROWS; i++) {
+        draw(&seed, (uint16_t)width, rows + i * width);
+        art_run_rows(pupil.model, pupil.scratch, rows + i * width, 1, NULL, alone + i * depth,
+                     ranks);
+    }
+    CHECK(art_run_rows(pupil.model, pupil.scratch, rows, BLOCK_ROWS, NULL, together, ranks) ==
+          ART_OK);
+    CHECK(!memcmp(together, alone, sizeof alone[0] * BLOCK_ROWS * depth));
+}
+
 static uint32_t outcome(const art_config *config, art_kernel kernel, art_type type) {
     learner pupil = build_with_codes(config);
     art_set_kernel(pupil.scratch, kernel);
     uint32_t sum = teach(pupil, 1, 600, type);
+    check_a_block_against_its_rows(pupil, 0);
+    check_a_block_against_its_rows(pupil, 3);
     sum = digest(sum, saved, save(pupil.model, saved));
     discard(pupil);
     return sum;
