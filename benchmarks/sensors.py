@@ -1,14 +1,10 @@
-"""Window on MotionSense, Gesture on real and synthetic gestures, and the speed of `run --window`.
+"""Window on MotionSense, and Gesture on real and synthetic gestures and at rest.
 
 python -m benchmarks.sensors
 """
 
-import subprocess
-import tempfile
 from collections.abc import Iterator, Sequence
 from functools import partial
-from pathlib import Path
-from subprocess import DEVNULL
 from typing import NamedTuple
 
 import numpy as np
@@ -17,9 +13,8 @@ from scipy.signal import lfilter
 import pyart_stream as ps
 
 from . import sensor_data as data
-from .command_line import RUN
 from .data import Array
-from .report import fastest, write_table
+from .report import write_table
 
 PAGE = "front-ends.md"
 EXAMPLES = 3  # taught of each gesture
@@ -140,41 +135,12 @@ def rests(rows: int = HOUR) -> Iterator[tuple[str, int]]:
         yield name, len(ps.SensorStream(ps.Recognizer(ps.Gesture())).feed(values))
 
 
-def speeds(copies: int = 3) -> Iterator[tuple[str, float, float]]:
-    """Rows a second of whole processes, without and with the front end."""
-    lines = [
-        f"{','.join(f'{value:.6f}' for value in row)},{recording.activity}\n"
-        for recording in data.motionsense()
-        for row in recording.rows.tolist()
-    ]
-    with tempfile.TemporaryDirectory() as name:
-        table, answers, plain, window = (Path(name, x) for x in ("in", "out", "plain", "window"))
-        table.write_text("".join(lines) * copies)
-
-        def run(*options: str | Path) -> None:
-            with answers.open("wb") as out:
-                subprocess.run([*RUN, table, *options], check=True, stdout=out, stderr=DEVNULL)
-
-        front_end = "--window", "128", "--hop", "64"
-        run("--model", plain)
-        run("--model", window, *front_end)
-        races = {
-            "learning": [partial(run), partial(run, *front_end)],
-            "frozen": [partial(run, "--frozen", "--model", model) for model in (plain, window)],
-        }
-        for what, jobs in races.items():
-            seconds = fastest(*jobs, rounds=3)
-            yield what, copies * len(lines) / seconds[0], copies * len(lines) / seconds[1]
-
-
 def main() -> None:
     table = partial(write_table, PAGE)
     table("activities", ["taught", "accuracy"], [(x, f"{y:.1%}") for x, y in activities()])
     header = ["gestures", "right", "found once", "right in a stream", "sure", "untaught, yet sure"]
     table("gestures", header, [(x, *(f"{y:.1%}" for y in ys)) for x, ys in gestures().items()])
     table("rest", ["synthetic rest", "events in an hour"], rests())
-    rates = [(x, f"{a:,.0f}", f"{b:,.0f}", f"{b / a:.1f}") for x, a, b in speeds()]
-    table("speed", ["rows a second", "`run`", "`run --window 128 --hop 64`", "ratio"], rates)
 
 
 if __name__ == "__main__":

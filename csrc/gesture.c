@@ -202,7 +202,7 @@ int art_gesture_push(art_gesture *gesture, const void *row, art_type type) {
 
 static art_status take_rows(art_gesture *gesture, const uint8_t *rows, art_type type,
                             uint16_t first, uint16_t end) {
-    const size_t row_bytes = gesture->channels * (size_t)(type == ART_FLOAT64 ? 8 : 4);
+    const size_t row_bytes = gesture->channels * art_type_bytes(type);
     art_gesture_reset(gesture);
     for (uint16_t row = first; row < end; row++) {
         if (!take_row(gesture, rows + row * row_bytes, type)) return ART_ERR_VALUE;

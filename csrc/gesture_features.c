@@ -11,6 +11,7 @@
 #define WHOLE 4         /* or is larger or smaller by one such part */
 #define HEIGHT_SHIFT 12 /* these keep a quotient precise and within 31 bits */
 #define ROOT_SHIFT 4
+#define SHARE_BITS 15
 #define MISSING_BITS UINT32_C(0x7FC00000)
 
 typedef struct {
@@ -71,24 +72,30 @@ void art_brisk_rows(const art_gesture *gesture, uint16_t *first, uint16_t *end) 
     if (from < to && to + 1 < used) *end = (uint16_t)((to + 1u) * gesture->stride);
 }
 
-/* A walk along the path: it has passed `slot`, which lies `passed` from the start. */
-typedef struct {
-    uint32_t passed, step;
-    uint16_t slot;
-} walk;
+static unsigned features_a_channel(const art_gesture *gesture) {
+    return gesture->points + ART_GESTURE_SIZES;
+}
 
-/* Walks on to this distance from the start, and gives one channel's value there. */
-static int32_t value_at(const art_gesture *gesture, const int16_t *slots, walk *at,
-                        uint32_t distance) {
-    while (at->passed + at->step < distance) {
-        at->passed += at->step;
-        at->step = step_at(gesture, ++at->slot);
+/* Walks along the path, and adds each channel's values at a point's probes to its place in `sums`.
+ */
+static void probe_path(const art_gesture *gesture, int32_t *sums) {
+    uint32_t path = 0;
+    for (uint16_t i = 0; i + 1 < art_slots_used(gesture); i++) path += step_at(gesture, i);
+    const uint32_t pace = (path - path / TRIM * 2) / gesture->points / PROBES;
+    uint32_t distance = path / TRIM + pace / 2, passed = 0, step = path ? step_at(gesture, 0) : 0;
+    for (uint16_t probe = 0, slot = 0; probe < gesture->points * PROBES;
+         probe++, distance += pace) {
+        while (passed + step < distance) passed += step, step = step_at(gesture, ++slot);
+        uint32_t part = distance - passed, whole = step;
+        while (whole >> SHARE_BITS) part >>= 1, whole >>= 1;
+        const int32_t share = whole ? (int32_t)((part << SHARE_BITS) / whole) : 0;
+        for (uint16_t c = 0; c < gesture->channels; c++) {
+            const int16_t *at = art_slots(gesture, c) + slot;
+            const int32_t rise =
+                share ? ((int32_t)at[1] - at[0]) * share / ((int32_t)1 << SHARE_BITS) : 0;
+            sums[c * features_a_channel(gesture) + probe / PROBES] += at[0] + rise;
+        }
     }
-    const int32_t value = slots[at->slot];
-    if (!at->step) return value;
-    uint32_t part = distance - at->passed, whole = at->step;
-    while (whole >> 15) part >>= 1, whole >>= 1;
-    return value + (slots[at->slot + 1] - value) * (int32_t)part / (int32_t)whole;
 }
 
 static uint32_t float_bits(art_number value) {
@@ -100,7 +107,8 @@ static uint32_t float_bits(art_number value) {
 /* A gesture is also learned a little higher, lower, larger and smaller than it was made. */
 enum { AS_MADE, HIGHER, LOWER, LARGER, SMALLER };
 
-static void describe_channel(const art_gesture *gesture, uint16_t c, uint32_t path, uint8_t variant,
+/* Turns the channel's sums of probes into its features. */
+static void describe_channel(const art_gesture *gesture, uint16_t c, uint8_t variant,
                              uint32_t *features) {
     const art_channel *channel = art_channel_of(gesture, c);
     const int16_t *slots = art_slots(gesture, c);
@@ -111,16 +119,9 @@ static void describe_channel(const art_gesture *gesture, uint16_t c, uint32_t pa
     const int32_t rest = ((int32_t)slots[0] + slots[art_slots_used(gesture) - 1]) / 2;
     const int unit = channel->unit + ART_SLOT_SHIFT;
 
-    const uint32_t pace = (path - path / TRIM * 2) / gesture->points / PROBES;
-    uint32_t distance = path / TRIM + pace / 2;
-    walk at = {0, path ? step_at(gesture, 0) : 0, 0};
     int32_t *points = (int32_t *)features, last = 0;
     for (uint16_t point = 0; point < gesture->points; point++) {
-        int32_t sum = 0;
-        for (uint8_t probe = 0; probe < PROBES; probe++, distance += pace) {
-            sum += value_at(gesture, slots, &at, distance) - rest;
-        }
-        points[point] = last = sum * gain / (PROBES * WHOLE);
+        points[point] = last = (points[point] - PROBES * rest) * gain / (PROBES * WHOLE);
     }
     /* Over the root of the swing, shape counts for more than size, yet a channel that barely
      * moves stays small. */
@@ -145,12 +146,14 @@ uint16_t art_gesture_feature_count(const art_front *front) {
 }
 
 void art_gesture_features(const art_gesture *gesture, uint8_t variant, uint32_t *features) {
-    const unsigned each = gesture->points + ART_GESTURE_SIZES;
-    uint32_t path = 0;
-    for (uint16_t i = 0; i + 1 < art_slots_used(gesture); i++) path += step_at(gesture, i);
+    const unsigned each = features_a_channel(gesture);
+    for (unsigned i = 0; i < each * gesture->channels; i++) features[i] = 0;
+    probe_path(gesture, (int32_t *)features);
     for (uint16_t c = 0; c < gesture->channels; c++, features += each) {
-        for (unsigned i = 0; i < each; i++) features[i] = MISSING_BITS;
-        if (art_channel_of(gesture, c)->origin == ART_MISSING) continue;
-        describe_channel(gesture, c, path, variant, features);
+        if (art_channel_of(gesture, c)->origin != ART_MISSING) {
+            describe_channel(gesture, c, variant, features);
+        } else {
+            for (unsigned i = 0; i < each; i++) features[i] = MISSING_BITS;
+        }
     }
 }

@@ -6,7 +6,11 @@ static uint64_t size_of(art_amount amount) {
 
 int art_magnitude(art_amount amount) {
     int exponent = amount.exponent;
+#if ART_FOR_SPEED
+    exponent += 63 - __builtin_clzll(size_of(amount) | 1);
+#else
     for (uint64_t size = size_of(amount); size > 1; size >>= 1) exponent++;
+#endif
     return exponent;
 }
 

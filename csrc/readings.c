@@ -1,5 +1,7 @@
 #include "readings.h"
 
+#define NEWTON_STEPS 3
+
 bool art_any_infinite(const void *row, art_type type, uint16_t channels) {
     bool found = false;
     for (uint16_t c = 0; c < channels; c++) found |= art_infinite(art_input(row, type, c));
@@ -15,11 +17,7 @@ art_amount art_root(art_amount amount) {
     int shift = art_magnitude(amount) - amount.exponent - 31;
     shift += (amount.exponent + shift) & 1;
     uint32_t rest = (uint32_t)(shift < 0 ? amount.mantissa << -shift : amount.mantissa >> shift);
-    uint32_t root = 0;
-    for (uint32_t bit = UINT32_C(1) << 30; bit; bit >>= 2) {
-        uint32_t trial = root + bit, fits = 0 - (uint32_t)(rest >= trial);
-        rest -= trial & fits;
-        root = (root >> 1) + (bit & fits);
-    }
+    uint32_t root = (rest >> 17) + (UINT32_C(1) << 15); /* at most a quarter too large */
+    for (int step = 0; step < NEWTON_STEPS; step++) root = (root + rest / root) / 2;
     return (art_amount){root, (amount.exponent + shift) / 2};
 }

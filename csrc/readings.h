@@ -6,6 +6,8 @@
 
 #define ART_MAX_READING ((art_number)(1023 + 120) << 52) /* 2^120, so that sums fit a float */
 
+static inline size_t art_type_bytes(art_type type) { return type == ART_FLOAT64 ? 8 : 4; }
+
 /* Whether the row holds an infinite value. */
 bool art_any_infinite(const void *row, art_type type, uint16_t channels);
 

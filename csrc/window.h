@@ -34,6 +34,10 @@ uint16_t art_window_feature_count(const art_front *front);
 /* After a push that returned 1: the features, as a sample of ART_FLOAT64. A missing value repeats
  * the one before it, and a channel that lacks over half of its values has missing features. */
 void art_window_features(art_window *window, uint64_t *features);
+
+/* The same for `size` rows of your own, with no infinity. Rows that were pushed stay as they are.
+ */
+void art_window_describe(art_window *window, const void *rows, uint64_t *features);
 /* cdef-end */
 
 #ifdef __cplusplus

@@ -3,6 +3,7 @@
 #define ART_FRONT_END_H
 
 #include "device.h"
+#include "readings.h"
 
 #define ART_INK_CHANNELS 3
 
@@ -15,8 +16,6 @@ struct art_front_end {
     art_type feature_type;
     uint8_t kind, variants;
 };
-
-static inline size_t art_type_bytes(art_type type) { return type == ART_FLOAT64 ? 8 : 4; }
 
 static inline size_t art_row_bytes(const art_device *device) {
     size_t channels =

@@ -6,11 +6,9 @@ import tty
 from contextlib import contextmanager
 
 import numpy as np
+from fuzzing import BRIDGE
 
 from benchmarks.footprint import CORE, ROOT, core_sources, output_of
-
-BRIDGE = ROOT / "firmware_bridge"
-SANITIZED = ["-O0", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
 
 def build(program, *sources_and_flags):

@@ -10,6 +10,7 @@ import boards
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from fuzzing import SANITIZED
 from hypothesis import given
 from hypothesis import strategies as st
 from samples import CLASSIFIERS, STREAMING, blobs
@@ -291,7 +292,7 @@ def test_a_model_that_a_firmware_made_comes_back_with_numbers_for_labels(front_e
 def test_power_cuts_and_random_requests_under_sanitizers(programs, tmp_path):
     programs("cc")
     source = ROOT / "tests/c/test_bridge.c"
-    printed = output_of(boards.build(tmp_path / "test", source, *boards.SANITIZED))
+    printed = output_of(boards.build(tmp_path / "test", source, *SANITIZED))
     counts = {name: int(count) for name, count in map(str.split, printed.splitlines())}
     assert min(counts["flash_cuts"], counts["eeprom_cuts"]) > 1000
     assert counts["replies"] > 80_000

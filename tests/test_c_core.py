@@ -1,49 +1,45 @@
 """Builds and runs tests/c: under sanitizers on the host, and for ARM under emulation."""
 
-import shutil
-import subprocess
-from pathlib import Path
-
 import pytest
+from fuzzing import SANITIZED
 
-ROOT = Path(__file__).parents[1]
-SOURCES = [ROOT / "tests/c/test_core.c", *sorted((ROOT / "csrc").rglob("*.c"))]
-STRICT = ["-std=c99", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Wpedantic", "-Werror"]
-SANITIZED = ["-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+from benchmarks.footprint import CORE, ROOT, STRICT, output_of
+
+SOURCES = [ROOT / "tests/c/test_core.c", *sorted(CORE.rglob("*.c"))]
 NEON, DSP = "1", "4"
 
 pytestmark = pytest.mark.slow
 
 
-def run_c_tests(folder, compiler, flags, emulator=(), sources=SOURCES):
-    """What the test program printed, as {first word of a line: the rest}."""
-    for tool in (compiler, *emulator[:1]):
-        if not shutil.which(tool):
-            pytest.skip(f"{tool} is not installed")
-    program = folder / "test_core"
-    command = [compiler, *STRICT, *flags, f"-I{ROOT / 'csrc'}", *sources, "-lm", "-o", program]
-    subprocess.run(command, check=True)
-    done = subprocess.run([*emulator, program], capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return dict(line.split(" ", 1) for line in done.stdout.splitlines())
+@pytest.fixture(scope="module")
+def run_c_tests(programs, tmp_path_factory):
+    """Gives what the test program printed, as {first word of a line: the rest}."""
+
+    def run(compiler, flags, emulator=(), sources=SOURCES):
+        programs(compiler, *emulator[:1])
+        program = tmp_path_factory.mktemp("c") / "test"
+        output_of(compiler, *STRICT, *flags, f"-I{CORE}", *sources, "-lm", "-o", program)
+        return dict(line.split(" ", 1) for line in output_of(*emulator, program).splitlines())
+
+    return run
 
 
 @pytest.fixture(scope="module")
-def host(tmp_path_factory):
-    return run_c_tests(tmp_path_factory.mktemp("host"), "gcc", SANITIZED)
+def host(run_c_tests):
+    return run_c_tests("gcc", ["-O1", *SANITIZED])
 
 
 def test_c_tests_pass_under_address_and_undefined_behaviour_sanitizers(host):
     assert host["checks"].endswith("failures 0")
 
 
-def test_clang_builds_the_same_answers(host, tmp_path):
-    assert run_c_tests(tmp_path, "clang", ["-O2"])["digest"] == host["digest"]
+def test_clang_builds_the_same_answers(host, run_c_tests):
+    assert run_c_tests("clang", ["-O2"])["digest"] == host["digest"]
 
 
-def test_neon_under_emulation_gives_the_hosts_bytes(host, tmp_path):
+def test_neon_under_emulation_gives_the_hosts_bytes(host, run_c_tests):
     emulator = ("qemu-aarch64", "-cpu", "cortex-a53")
-    arm = run_c_tests(tmp_path, "aarch64-linux-gnu-gcc", ["-O2", "-static"], emulator)
+    arm = run_c_tests("aarch64-linux-gnu-gcc", ["-O2", "-static"], emulator)
     assert arm["kernel"] == NEON
     assert arm["digest"] == host["digest"]
 
@@ -62,10 +58,10 @@ def test_neon_under_emulation_gives_the_hosts_bytes(host, tmp_path):
     ids=["armhf", "armv6"],
 )
 def test_one_32_bit_build_uses_neon_only_where_the_cpu_has_it(
-    host, tmp_path, compiler, flags, kernels
+    host, run_c_tests, compiler, flags, kernels
 ):
     for cpu, kernel in kernels.items():
-        arm = run_c_tests(tmp_path, compiler, ["-O2", "-static", *flags], ("qemu-arm", "-cpu", cpu))
+        arm = run_c_tests(compiler, ["-O2", "-static", *flags], ("qemu-arm", "-cpu", cpu))
         assert (arm["kernel"], arm["digest"]) == (kernel, host["digest"])
 
 
@@ -77,14 +73,15 @@ def test_one_32_bit_build_uses_neon_only_where_the_cpu_has_it(
             "tests/c/test_sensors.c",
             "csrc/gesture*.c",
             "csrc/window.c",
+            "csrc/spectrum.c",
             "csrc/readings.c",
             "csrc/number.c",
         ),
     ],
     ids=["ink", "sensors"],
 )
-def test_random_input_is_safe_and_gives_the_same_features_on_32_bit_arm(tmp_path, names):
+def test_random_input_is_safe_and_gives_the_same_features_on_32_bit_arm(run_c_tests, names):
     sources = [path for name in names for path in ROOT.glob(name)]
-    on_host = run_c_tests(tmp_path, "gcc", SANITIZED, sources=sources)
+    on_host = run_c_tests("gcc", ["-O1", *SANITIZED], sources=sources)
     flags = ["-Os", "-static"]
-    assert on_host == run_c_tests(tmp_path, "arm-linux-gnueabi-gcc", flags, ["qemu-arm"], sources)
+    assert on_host == run_c_tests("arm-linux-gnueabi-gcc", flags, ["qemu-arm"], sources)

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.portable
 class Padded(ps.FrontEnd):
     """A list of up to three numbers. It is also learned a little larger."""
 
-    kind = "none"
+    kind, variants = "none", 2
 
     def __init__(self, networks=False):
         self.networks = networks
@@ -45,7 +45,7 @@ def test_it_answers_as_a_model_does(new):
         recognizer.predict(X)
     assert recognizer.fit(X, Y).score(X, Y) == 1
     assert recognizer.classes_.tolist() == sorted(Y)
-    assert recognizer.n_samples_seen_ == 2 * len(X)
+    assert recognizer.n_samples_seen_ == len(X) == recognizer.model_.n_samples_seen_ / 2
     assert [recognizer.classify_one(x).label for x in X] == Y
     for x, shares in zip(X, recognizer.predict_proba(X), strict=True):
         assert list(recognizer.predict_proba_one(x).values()) == pytest.approx(shares)
@@ -90,7 +90,7 @@ def test_threads_lose_no_sample(new):
     recognizer = new()
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(recognizer.learn_one, X * 50, Y * 50))
-    assert recognizer.n_samples_seen_ == 400
+    assert recognizer.n_samples_seen_ == 200
 
 
 def test_a_clustering_model_needs_no_labels():

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import signal
 
 import pyart_stream as ps
 from benchmarks import sensor_data as data
 from benchmarks import sensors as benchmark
+from benchmarks import window_peer
 
 CIRCLES = ["clockwise", "anticlockwise"]
 FRONT_ENDS = pytest.mark.parametrize("front_end", [ps.Window(32, 12), ps.Gesture()], ids=repr)
@@ -117,26 +117,11 @@ def test_a_compacted_recognizer_still_takes_raw_samples(front_end):
 # ---- Window ----
 
 
-@pytest.mark.parametrize("size", [64, 100, 1024])
-def test_window_features_agree_with_numpy_and_scipy(size):
-    values = 1e6 + hum(0.4, size)[:, 0] + hum(2.0, size, 0.5, seed=1)[:, 0]
-    window = ps.Window(size)
-    got = dict(zip(window.aspects, window.transform([values])[0], strict=True))
-    swing, padded = values - values.mean(), 1 << (size - 1).bit_length()
-    spectrum = np.fft.rfft(swing * signal.get_window("hann", size), padded) / padded
-    power = np.abs(spectrum[1:]) ** 2
-    bands = np.array([x.sum() for x in np.split(power, [padded >> k for k in range(6, 1, -1)])])
-    assert got["mean"] == got["level"] == pytest.approx(values.mean(), abs=1e-3)
-    expected = {
-        "spread": swing.std() ** 0.5,
-        "rise": swing.max() ** 0.5,
-        "fall": (-swing.min()) ** 0.5,
-        "above": np.mean(swing > 0),
-        "pitch": np.average(np.arange(1, len(spectrum)), weights=power) / padded,
-        **{f"band {k}": band**0.25 for k, band in enumerate(bands, 1)},
-        **{f"share {k}": (band / bands.sum()) ** 0.5 for k, band in enumerate(bands, 1)},
-    }
-    assert {name: got[name] for name in expected} == pytest.approx(expected, abs=0.02)
+@pytest.mark.parametrize("size", [4, 7, 16, 33, 64, 100, 129, 1024, 16384])
+def test_window_features_agree_with_numpy(size):
+    values = [1e6 + hum(0.4, size) + hum(2.0, size, 0.5, seed=1), hum(np.pi, size), hum(0, size)]
+    ours, theirs = ps.Window(size).transform(values), window_peer.features(values)
+    assert ours == pytest.approx(theirs, abs=0.025)
 
 
 def test_a_stream_gives_the_windows_that_split_does():

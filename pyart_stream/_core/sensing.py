@@ -33,20 +33,28 @@ class WindowCore:
         window = ffi.new("art_window **")
         lib.art_window_init(window, block, ffi.sizeof(block), front, lib.ART_FLOAT64)
         self._window, self._width = window[0], lib.art_window_feature_count(front)
-        self._due = size
+        self._size, self._hop, self._due = size, hop, size
+        self._none = np.empty((0, 1, self._width))
 
     def reset(self) -> None:
-        lib.art_window_reset(self._window)
-        self._due = self._front.size
+        self._due = self._size
 
     def run(self, rows: Floats) -> tuple[Floats, range]:
         """The features of each window that the rows complete, and how many rows precede its end."""
-        ends = range(self._due, len(rows) + 1, self._front.hop)
-        self._due += len(ends) * ends.step - len(rows)
-        features = np.empty((len(ends), self._width))
-        room = ffi.from_buffer("uint64_t[]", features)
-        lib.art_window_run(self._window, self._front, doubles(rows), len(rows), room)
+        due, count = self._due, len(rows)
+        ends = range(due, count + 1, self._hop)
+        features = np.empty((len(ends), 1, self._width)) if ends else self._none
+        room = ffi.from_buffer("uint64_t[]", features) if ends else ffi.NULL
+        lib.art_window_run(self._window, self._front, doubles(rows), count, due, room)
+        self._due += len(ends) * self._hop - count
         return features, ends
+
+    def describe(self, windows: Floats, features: Floats) -> None:
+        """Fill in a row of `features` for one whole window, or for each of several."""
+        room = ffi.from_buffer("uint64_t[]", features)
+        lib.art_window_describe_each(
+            self._window, self._front, doubles(windows), len(features), room
+        )
 
 
 class GestureCore:
@@ -80,6 +88,7 @@ class GestureCore:
 
     def features(self, variants: int = VARIANTS) -> Floats:
         features = np.empty((variants, self._width), np.float32)
-        for variant, row in enumerate(features):
-            lib.art_gesture_features(self._gesture, variant, ffi.from_buffer("uint32_t[]", row))
+        room = ffi.from_buffer("uint32_t[]", features)
+        for variant in range(variants):
+            lib.art_gesture_features(self._gesture, variant, room + variant * self._width)
         return features.astype(np.float64)

@@ -167,7 +167,7 @@ class Board:
                     "front_end": model.front_end.kind if hasattr(model, "front_end") else None,
                     "features": model.n_features_in_,
                     "classes": self._state().labels.sorted(),
-                    "rows": held.samples,
+                    "rows": model.n_samples_seen_,
                     "categories": held.categories,
                     "capacity": model.capacity_,
                     "bytes": held.bytes,

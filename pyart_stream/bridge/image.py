@@ -19,7 +19,7 @@ from ..models.columns import Columns
 from ..models.inputs import printed
 from ..models.model import as_json
 from ..recognize import Gesture, Ink, Recognizer, Window
-from ..recognize.recognizer import build
+from ..recognize.loading import build
 
 Texts = dict[str, bytes]
 

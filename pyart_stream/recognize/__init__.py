@@ -4,7 +4,8 @@ from .character import Character
 from .front_end import FrontEnd
 from .gesture import Gesture
 from .ink import Ink, Strokes
-from .recognizer import Recognizer, from_bytes, load
+from .loading import from_bytes, load
+from .recognizer import Recognizer
 from .segmenter import Segmenter
 from .sensor_stream import Event, SensorStream
 from .window import Window

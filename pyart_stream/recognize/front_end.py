@@ -21,6 +21,7 @@ class FrontEnd(Estimator):
 
     kind: ClassVar[str]
     by_kind: ClassVar[dict[str, type["FrontEnd"]]] = {}
+    variants: ClassVar[int] = 1  # rows that the model learns for one sample
     # For a front end with several networks, how many features each takes. A row goes to the
     # first that is wide enough for the values before its trailing NaNs.
     network_widths: ClassVar[tuple[int, ...]] = ()

@@ -1,5 +1,8 @@
 """Gestures: motion between two rests, described whatever its duration."""
 
+from functools import cache
+from typing import Any
+
 import numpy as np
 
 from .._core.sensing import (
@@ -13,12 +16,21 @@ from .._core.sensing import (
 )
 from ..models.estimator import whole
 from ..models.table import Floats
-from .sensor import Cutter, Found, SensorFrontEnd
+from .sensor import Cutter, Found, Samples, SensorFrontEnd
 
 _FEWEST_ROWS = 4  # in a block that is a gesture
 _OPENING_ROWS = 24  # in which a stream shows whether it starts at rest
 _SMOOTH = 8  # times its mean step, which the swing of noise does not reach
 _QUANTA = 3  # smallest steps, by which a coarse sensor flickers
+
+
+def _checked(points: Any, rest: Any) -> tuple[int, int]:
+    return whole("points", points, MIN_POINTS, MAX_POINTS), whole("rest", rest, 1, MAX_REST)
+
+
+@cache
+def _aspects(points: int) -> tuple[str, ...]:
+    return (*(f"point {point}" for point in range(1, points)), "end", "swing", "wiggle")
 
 
 class Gesture(SensorFrontEnd):
@@ -36,25 +48,23 @@ class Gesture(SensorFrontEnd):
     'back'
     """
 
-    kind = "gesture"
+    kind, variants, _core = "gesture", VARIANTS, GestureCore
 
     def __init__(self, points: int = 8, rest: int = 24) -> None:
-        self.points = whole("points", points, MIN_POINTS, MAX_POINTS)
-        self.rest = whole("rest", rest, 1, MAX_REST)
+        self.points, self.rest = _checked(points, rest)
 
     @property
     def aspects(self) -> tuple[str, ...]:
-        return (*(f"point {point}" for point in range(1, self.points)), "end", "swing", "wiggle")
+        return _aspects(self.points)
 
     def cutter(self, channels: int) -> Cutter:
-        return _GestureCutter(GestureCore(channels, **self._shape()), LONGEST * (self.rest + 1))
+        return _GestureCutter(GestureCore(channels, *self._shape()), LONGEST * (self.rest + 1))
 
-    def _shape(self) -> dict[str, int]:
-        checked = Gesture(self.points, self.rest)
-        return {"size": checked.points, "hop": checked.rest}
+    def _shape(self) -> tuple[int, int]:
+        return _checked(self.points, self.rest)
 
-    def _describe(self, samples: list[Floats], learning: bool) -> Floats:
-        core, described = GestureCore(samples[0].shape[1], **self._shape()), []
+    def _describe(self, core: GestureCore, samples: Samples, learning: bool) -> Floats:
+        described = []
         for rows in samples:
             if len(rows) > MAX_ROWS:
                 raise ValueError(f"A gesture has at most {MAX_ROWS:,} rows, not {len(rows):,}.")
@@ -94,6 +104,7 @@ class _GestureCutter(Cutter):
         self._start = self.rows
         self._block: list[Floats] | None = []  # None once it cannot be one sample
         self._held: list[Found] = []
+        self._opens_moving = False
         self._motionless: list[Found] = []  # a first block: a sample only if another follows
 
     def feed(self, rows: Floats) -> list[Found]:
@@ -103,18 +114,19 @@ class _GestureCutter(Cutter):
             self.rows, rows = self.rows + taken, rows[taken:]
             self._hold_gesture()
         self.rows += len(rows)
-        if self._may_be_one_sample():
+        if self._block is not None and self._may_be_one_sample(self._block):
             return []
         found, self._held = self._held, []
         self._block, self._is_cut, self._motionless = None, False, []
         return found
 
-    def _may_be_one_sample(self) -> bool:
-        if self._block is None or self.rows - self._start > self._longest:
+    def _may_be_one_sample(self, block: list[Floats]) -> bool:
+        if self.rows - self._start > self._longest:
             return False
-        if self._is_cut or not self._held:
+        if self._is_cut or not self._held or self._opens_moving:
             return True
-        return _holds_motion(np.concatenate(self._block)[:_OPENING_ROWS])
+        self._opens_moving = _holds_motion(np.concatenate(block)[:_OPENING_ROWS])
+        return self._opens_moving
 
     def _hold_gesture(self) -> None:
         self._held.append(Found(*self._core.span(self.rows), self._core.features()))

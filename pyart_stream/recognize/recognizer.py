@@ -1,6 +1,6 @@
-"""A front end joined to a model, and loading either from a model file."""
+"""A front end joined to a model."""
 
-import json
+import math
 import threading
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._core.container import Section, write_sections
+from .._core.container import write_sections
 from .._core.front import front_section
 from ..models import Answers, Decision, Learner
-from ..models import model as saved
 from ..models.columns import Columns
 from ..models.estimator import Estimator, number
 from ..models.labels import as_coded, checked_label
 from ..models.learner import decoded
-from ..models.storage import FilePath, read_file, write_file
+from ..models.model import as_json
+from ..models.storage import FilePath, write_file
 from ..models.table import Coded, Floats, Table
 from .front_end import Features, FrontEnd
 from .networks import Networks
 
-_HEAD = "RECO"  # the first section of a recognizer's file
+HEAD = "RECO"  # the first section of a recognizer's file
 PICTURES = "pictures"  # the note in which the handwriting page keeps thumbnails, by label
 MAX_RATE = 4e6  # rows a second, so that the file's 32 bits hold thousandths
 _OF_THE_MODEL = frozenset(
@@ -85,6 +85,10 @@ class Recognizer(Estimator):
         columns = self._learner.columns_
         return None if columns is None else self.front_end.channels(columns)
 
+    @property
+    def n_samples_seen_(self) -> int:
+        return int(self._learner.n_samples_seen_) // self.front_end.variants
+
     def _check_width(self, width: int) -> None:
         columns = self._columns()
         if columns and columns.count != width:
@@ -130,8 +134,16 @@ class Recognizer(Estimator):
 
     def learn_one(self, x: Any, y: Any = None) -> None:
         """Learn that the raw sample `x` has label `y`. If this raises, nothing was learned."""
-        label = Coded(np.zeros(1, int), [checked_label(y)]) if self.supervised else None
-        self.partial_fit([x], label)
+        label = checked_label(y) if self._learner.supervised else None
+        rows, names = self.front_end.encode([x], label is not None)
+        with self._lock:
+            columns = self._columns()
+            in_order = columns and columns.count == rows.shape[2] and names in (None, columns.names)
+            if label is not None and in_order and not math.isnan(rows[0, 0, 0]):
+                for variant in range(rows.shape[1]):
+                    self._learner.learn_one(rows[0, variant], label)
+            else:
+                self.partial_fit(Table(rows, names), None if label is None else [label])
 
     def predict_one(self, x: Any) -> Any:
         """The label of one sample; None while nothing is learned, or if the sample is empty."""
@@ -227,7 +239,7 @@ class Recognizer(Estimator):
             rate = round(1000 * number("rate", self.rate or 0, 0, MAX_RATE))
             head = {"front_end": front.kind, "params": front.get_params(), "rate": rate}
             settings = front.board_settings(columns.count if columns else 0)
-            own = (_HEAD, saved.as_json(head).encode()), front_section(front.kind, rate, settings)
+            own = (HEAD, as_json(head).encode()), front_section(front.kind, rate, settings)
             return write_sections([*own, *self._learner.sections()])
 
     def save(self, path: FilePath) -> None:
@@ -239,29 +251,3 @@ class Recognizer(Estimator):
 
     def __setstate__(self, pickled: dict[str, Any]) -> None:
         vars(self).update(pickled, _lock=threading.RLock())
-
-
-def build(sections: list[Section]) -> Any:
-    named = {section[0]: section[1] for section in sections if isinstance(section, tuple)}
-    if _HEAD not in named:
-        return saved.model_of(sections)
-    starts = [i for i, s in enumerate(sections) if isinstance(s, tuple) and s[0] == "PARM"]
-    ends = [*starts[1:], len(sections)]
-    models = [saved.model_of(sections[a:b]) for a, b in zip(starts, ends, strict=True)]
-    head = json.loads(named[_HEAD])
-    front_end = FrontEnd.by_kind[head["front_end"]](**head["params"])
-    recognizer = Recognizer(front_end, models[0])
-    recognizer.rate = number("rate", head["rate"] / 1000, 0, MAX_RATE) or None
-    if front_end.network_widths:
-        recognizer._learner = Networks(models, front_end.network_widths)
-    return recognizer
-
-
-def from_bytes(data: bytes, name: str = "The data") -> Any:
-    """The model or Recognizer that `to_bytes` described."""
-    return saved.from_bytes(data, name, build)
-
-
-def load(path: FilePath) -> Any:
-    """Open a model file. Raises ModelFileError if it is damaged or is not a model."""
-    return from_bytes(read_file(path), str(path))

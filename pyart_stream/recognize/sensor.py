@@ -1,18 +1,22 @@
 """What Window and Gesture share: samples of (time, channels), and cutting a stream into them."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.engine import MAX_FEATURES
+from .._core.engine import MAX_FEATURES, first_infinite
 from ..models.columns import Columns
 from ..models.inputs import as_table
 from ..models.table import Floats, Table
 from .front_end import Features, FrontEnd
 
 Names = tuple[str, ...] | None
+Samples = list[Floats] | Floats
+
+_DOUBLE = np.dtype(np.float64)
 
 
 class Found(NamedTuple):
@@ -52,8 +56,16 @@ def _feature_names(channels: Names, aspects: tuple[str, ...]) -> Names:
     return channels and tuple(f"{name} {aspect}" for name in channels for aspect in aspects)
 
 
+@lru_cache(maxsize=16)
+def _spare_core(core: Callable[..., Any], channels: int, size: int, hop: int, _thread: int) -> Any:
+    """Setting one up takes longer than describing a sample."""
+    return core(channels, size, hop)
+
+
 class SensorFrontEnd(FrontEnd):
     """Gives the same features, named by `aspects`, for each channel."""
+
+    _core: Callable[[int, int, int], Any]
 
     @property
     def aspects(self) -> tuple[str, ...]:
@@ -62,11 +74,11 @@ class SensorFrontEnd(FrontEnd):
     def cutter(self, channels: int) -> Cutter:
         raise NotImplementedError
 
-    def _shape(self) -> dict[str, int]:
+    def _shape(self) -> tuple[int, int]:
         """The core's `size` and `hop`. Raises ValueError for a bad parameter."""
         raise NotImplementedError
 
-    def _describe(self, samples: list[Floats], learning: bool) -> Floats:
+    def _describe(self, core: Any, samples: Samples, learning: bool) -> Floats:
         raise NotImplementedError
 
     def feature_names(self, channels: Names) -> Names:
@@ -79,29 +91,49 @@ class SensorFrontEnd(FrontEnd):
 
     def readings(self, sample: Any, like: Columns | None = None) -> tuple[Floats, Columns]:
         """A sample as the core takes it, with its channels in the order of `like`."""
+        if _is_ready(sample, 2) and (like is None or sample.shape[1] == like.count):
+            return sample, like or self._checked(Columns(sample.shape[1], None, {}))
         if not hasattr(sample, "iloc") and not isinstance(sample, Table):
             sample = np.reshape(sample, (-1, 1)) if _is_flat(sample) else sample
         table = as_table(sample)
-        channels = like or Columns.of(table, None)._replace(vocabularies={})
+        channels = like or self._checked(Columns.of(table, None)._replace(vocabularies={}))
         if table.values.shape[1] != channels.count and not (table.names and channels.names):
             raise ValueError(_differ(table.values.shape[1], channels.count))
+        return channels.encode(table, type(self).__name__)[0], channels
+
+    def _checked(self, channels: Columns) -> Columns:
         if channels.count > (most := MAX_FEATURES // len(self.aspects)):
             raise ValueError(f"There are {channels.count:,} channels, and the limit is {most:,}.")
-        return channels.encode(table, type(self).__name__)[0], channels
+        return channels
 
     def encode(self, samples: Sequence[Any], learning: bool) -> Features:
         if not len(samples):
             return Features(np.empty((0, 1, 0)))
         first, channels = self.readings(samples[0])
-        rest = [self.readings(sample, channels)[0] for sample in samples[1:]]
-        rows = self._describe([first, *rest], learning)
-        return Features(rows, self.feature_names(channels.names))
+        ready: Any = samples
+        if not _is_ready(samples, 3):
+            ready = [first, *(self.readings(sample, channels)[0] for sample in samples[1:])]
+        core = _spare_core(self._core, channels.count, *self._shape(), threading.get_ident())
+        return Features(self._describe(core, ready, learning), self.feature_names(channels.names))
 
     def board_settings(self, n_features: int) -> dict[str, int]:
-        return {"channels": n_features // len(self.aspects), **self._shape()}
+        size, hop = self._shape()
+        return {"channels": n_features // len(self.aspects), "size": size, "hop": hop}
 
     def mismatch(self, given: int, learned: int) -> str:
         return _differ(given // len(self.aspects), learned // len(self.aspects))
+
+
+def _is_ready(array: Any, ndim: int) -> bool:
+    """Whether the core can take it as it is."""
+    if type(array) is not np.ndarray or array.dtype is not _DOUBLE or array.ndim != ndim:
+        return False
+    return (
+        bool(array.size)
+        and array.flags.c_contiguous
+        and array.flags.aligned
+        and not first_infinite(array)
+    )
 
 
 def _is_flat(sample: Any) -> bool:

@@ -1,6 +1,7 @@
 """A sensor's rows in, windows or gestures out."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,14 @@ from ..models.table import Coded, Table
 from .recognizer import Recognizer
 from .sensor import Cutter, Found, SensorFrontEnd
 from .window import Window
+
+Runs = Sequence[tuple[int, Any]]  # the rows at which a label starts, each with that label
+
+
+def runs_of(labels: Coded) -> Runs:
+    codes = labels.codes
+    starts = [0, *((codes[1:] != codes[:-1]).nonzero()[0] + 1).tolist()] if len(codes) else []
+    return [(row, None if codes[row] < 0 else labels.values[codes[row]]) for row in starts]
 
 
 class Sample(NamedTuple):
@@ -43,21 +52,20 @@ class Sampler:
         """Take the labels off the rows so far."""
         self._changes, self._labels = [0], [None]
 
-    def feed(self, rows: Any, labels: Coded) -> list[Sample]:
-        """`labels` has one for each row, or one for all."""
+    def feed(self, rows: Any, runs: Runs) -> list[Sample]:
         values, self.channels = self.front_end.readings(rows, self.channels)
         cutter = self._cutter = self._cutter or self.front_end.cutter(self.channels.count)
         if not len(values):
             return []
-        stale = max(bisect_right(self._changes, cutter.rows - cutter.reach) - 1, 0)
-        del self._changes[:stale], self._labels[:stale]
-        codes = labels.codes
-        for row in [0, *((codes[1:] != codes[:-1]).nonzero()[0] + 1).tolist()]:
-            label = None if codes[row] < 0 else labels.values[codes[row]]
+        for row, label in runs:
             if label != self._labels[-1]:
                 self._changes.append(cutter.rows + row)
                 self._labels.append(label)
-        return self._labelled(cutter.feed(values))
+        if len(self._changes) > 1:
+            stale = max(bisect_right(self._changes, cutter.rows - cutter.reach) - 1, 0)
+            del self._changes[:stale], self._labels[:stale]
+        found = cutter.feed(values)
+        return self._labelled(found) if found else []
 
     def close(self, marked: bool) -> list[Sample]:
         if self._cutter is None:
@@ -120,9 +128,12 @@ class SensorStream:
 
     def feed(self, rows: Any, label: Any = None) -> list[Event]:
         """Take (time, channels) rows, with no label, one for all, or one for each."""
-        each = [label] if label is None or np.isscalar(label) else label
-        labels = as_coded(each, len(rows) if each is label else 1, may_be_absent=True)
-        return self._answer(self._sampler.feed(rows, labels))
+        if label is None or type(label) in (str, int):
+            runs: Runs = [(0, label)]
+        else:
+            each = [label] if np.isscalar(label) else label
+            runs = runs_of(as_coded(each, len(rows) if each is label else 1, may_be_absent=True))
+        return self._answer(self._sampler.feed(rows, runs))
 
     def cut(self) -> list[Event]:
         """The rows since the last cut are one block, as before a blank line in a file."""

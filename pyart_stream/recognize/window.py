@@ -7,10 +7,15 @@ import numpy as np
 from .._core.sensing import MAX_ROWS, MAX_WINDOW, MIN_WINDOW, WindowCore
 from ..models.estimator import whole
 from ..models.table import Floats
-from .sensor import Cutter, Found, SensorFrontEnd
+from .sensor import Cutter, Found, Samples, SensorFrontEnd
 
 _SHAPE = ("mean", "level", "spread", "rise", "fall", "above", "rhythm", "pitch")
 _ASPECTS = (*_SHAPE, *(f"{kind} {band}" for kind in ("band", "share") for band in range(1, 7)))
+
+
+def _checked(size: Any, hop: Any) -> tuple[int, int]:
+    rows = whole("size", size, MIN_WINDOW, MAX_WINDOW)
+    return rows, rows // 2 if hop is None else whole("hop", hop, 1, MAX_ROWS)
 
 
 class Window(SensorFrontEnd):
@@ -23,12 +28,11 @@ class Window(SensorFrontEnd):
     'slow'
     """
 
-    kind = "window"
+    kind, _core = "window", WindowCore
 
     def __init__(self, size: int = 128, hop: int | None = None) -> None:
         """`hop` is half of `size` unless given."""
-        self.size = whole("size", size, MIN_WINDOW, MAX_WINDOW)
-        self.hop = self.size // 2 if hop is None else whole("hop", hop, 1, MAX_ROWS)
+        self.size, self.hop = _checked(size, hop)
 
     @property
     def aspects(self) -> tuple[str, ...]:
@@ -36,24 +40,31 @@ class Window(SensorFrontEnd):
 
     def split(self, recording: Any) -> list[Any]:
         """The windows of a longer recording."""
-        starts = range(0, len(recording) - self.size + 1, self.hop)
-        return [recording[start : start + self.size] for start in starts]
+        size, hop = self._shape()
+        return [
+            recording[start : start + size] for start in range(0, len(recording) - size + 1, hop)
+        ]
 
     def cutter(self, channels: int) -> Cutter:
-        return _WindowCutter(WindowCore(channels, **self._shape()), self.size)
+        return _WindowCutter(WindowCore(channels, *self._shape()), self.size)
 
-    def _shape(self) -> dict[str, int]:
-        return Window(self.size, self.hop).get_params()
+    def _shape(self) -> tuple[int, int]:
+        return _checked(self.size, self.hop)
 
-    def _describe(self, samples: list[Floats], learning: bool) -> Floats:
-        for rows in samples:
+    def _describe(self, core: WindowCore, samples: Samples, learning: bool) -> Floats:
+        for rows in samples if isinstance(samples, list) else samples[:1]:
             if len(rows) != self.size:
                 raise ValueError(
                     f"A sample for {self!r} is an array of (time, channels) with {self.size} rows, "
                     f"not {len(rows)}. Its split method cuts up a recording. Nothing was learned."
                 )
-        core = WindowCore(samples[0].shape[1], self.size, self.size)
-        return np.array([core.run(rows)[0] for rows in samples])
+        features = np.empty((len(samples), 1, samples[0].shape[1] * len(_ASPECTS)))
+        if isinstance(samples, list):
+            for index, rows in enumerate(samples):
+                core.describe(rows, features[index])
+        else:
+            core.describe(samples, features)
+        return features
 
 
 class _WindowCutter(Cutter):
@@ -64,10 +75,10 @@ class _WindowCutter(Cutter):
     def feed(self, rows: Floats) -> list[Found]:
         features, ends = self._core.run(rows)
         before, self.rows = self.rows, self.rows + len(rows)
-        return [
-            Found(before + end - self.reach, before + end, row)
-            for end, row in zip(ends, features[:, None], strict=True)
-        ]
+        if not ends:
+            return []
+        pairs = zip(ends, features, strict=True)
+        return [Found(before + end - self.reach, before + end, row) for end, row in pairs]
 
     def reset(self) -> None:
         self._core.reset()

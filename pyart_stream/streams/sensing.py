@@ -10,7 +10,7 @@ import numpy as np
 from ..models.columns import Columns
 from ..models.labels import as_coded
 from ..models.table import Coded, Table
-from ..recognize.sensor_stream import Sample, Sampler
+from ..recognize.sensor_stream import Sample, Sampler, runs_of
 from ..recognize.window import Window
 from .learning import Feed
 from .messages import InputError, counted, printable
@@ -94,7 +94,7 @@ class SensorFeed(Feed):
         for start, end in zip([0, *rows.cuts], [*rows.cuts, None], strict=True):
             if len(part := codes[start:end]):
                 values = table._replace(values=table.values[start:end])
-                yield from self._sampler.feed(values, Coded(part, labels))
+                yield from self._sampler.feed(values, runs_of(Coded(part, labels)))
             if end is not None:
                 yield from self._sampler.close(marked=rows is not _END)
 

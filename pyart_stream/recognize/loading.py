@@ -1,0 +1,38 @@
+"""Opening a model file, which may hold a model or a Recognizer."""
+
+import json
+from typing import Any
+
+from .._core.container import Section
+from ..models import model as saved
+from ..models.estimator import number
+from ..models.storage import FilePath, read_file
+from .front_end import FrontEnd
+from .networks import Networks
+from .recognizer import HEAD, MAX_RATE, Recognizer
+
+
+def build(sections: list[Section]) -> Any:
+    named = {section[0]: section[1] for section in sections if isinstance(section, tuple)}
+    if HEAD not in named:
+        return saved.model_of(sections)
+    starts = [i for i, s in enumerate(sections) if isinstance(s, tuple) and s[0] == "PARM"]
+    ends = [*starts[1:], len(sections)]
+    models = [saved.model_of(sections[a:b]) for a, b in zip(starts, ends, strict=True)]
+    head = json.loads(named[HEAD])
+    front_end = FrontEnd.by_kind[head["front_end"]](**head["params"])
+    recognizer = Recognizer(front_end, models[0])
+    recognizer.rate = number("rate", head["rate"] / 1000, 0, MAX_RATE) or None
+    if front_end.network_widths:
+        recognizer._learner = Networks(models, front_end.network_widths)
+    return recognizer
+
+
+def from_bytes(data: bytes, name: str = "The data") -> Any:
+    """The model or Recognizer that `to_bytes` described."""
+    return saved.from_bytes(data, name, build)
+
+
+def load(path: FilePath) -> Any:
+    """Open a model file. Raises ModelFileError if it is damaged or is not a model."""
+    return from_bytes(read_file(path), str(path))
