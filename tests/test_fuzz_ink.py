@@ -4,6 +4,8 @@ With atheris installed, `python tests/test_fuzz_ink.py TARGET [libFuzzer's optio
 guide the same Python targets.
 """
 
+import gc
+import inspect
 import itertools
 import json
 import math
@@ -142,7 +144,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as corpus, tempfile.TemporaryDirectory() as scratch:
         for number, seed in enumerate(seeds):
             Path(corpus, str(number)).write_bytes(seed)
-            target(seed, Path(scratch))
-        atheris.instrument_all()
+        for function in filter(inspect.isfunction, gc.get_objects()):
+            if str(function.__module__).startswith(("pyart_stream.streams", "pyart_stream.pad")):
+                atheris.instrument_func(function)
         atheris.Setup([*sys.argv, corpus], lambda data: target(data, Path(scratch)))
         atheris.Fuzz()
