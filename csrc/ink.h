@@ -42,8 +42,7 @@ typedef struct {
 typedef struct {
     int16_t x[ART_INK_PATH], y[ART_INK_PATH];
     int16_t places[ART_INK_MAX_STROKES];
-    uint8_t firsts[ART_INK_MAX_STROKES +
-                   1]; /* each stroke's first point, and then the count of points */
+    uint8_t firsts[ART_INK_MAX_STROKES + 1]; /* each stroke's first point, and then the count */
     uint8_t order[ART_INK_PATH];
     uint8_t n_strokes;
 } art_ink_scratch;

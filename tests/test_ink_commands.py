@@ -37,6 +37,22 @@ def test_train_gives_the_model_that_python_does():
     assert Path("m.art").read_bytes() == pen.to_bytes()
 
 
+@pytest.mark.parametrize(
+    "text",
+    [f"# mine\n\n// two\n{LESSONS}", "[\n" + LESSONS.strip().replace("\n", ",\n") + "\n]"],
+    ids=["comments", "array"],
+)
+def test_ink_is_not_taken_for_a_table_of_coordinates(text):
+    cli("train in.csv --model m.art", text)
+    assert ps.load("m.art").predict(list(SHAPES.values())).tolist() == list(SHAPES)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_other_json_of_ink_is_told_how_to_be_written(indent):
+    text = json.dumps(list(map(json.loads, LESSONS.splitlines())), indent=indent)
+    assert "write one on each line" in cli("train in.csv --model m.art", text, 1).stderr
+
+
 def test_a_model_taught_from_one_format_reads_another():
     cli("train in.csv --model m.art", LESSONS.replace('"L"', '"ell"'))
     assert labels(cli("run in.csv --model m.art --frozen", UNIPEN_L)) == ["ell"]

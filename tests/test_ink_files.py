@@ -107,6 +107,11 @@ def test_a_bad_unipen_segment_is_named_and_the_next_is_read(segment, cause):
     assert good[0] == "b"
 
 
+def test_an_endless_unipen_segment_is_refused_before_it_is_taken_apart():
+    with pytest.raises(InputError, match="SEGMENT is longer than 64 KB"):
+        read(f'{PENS}.SEGMENT C {"0, " * 30_000}0 ? "a"')
+
+
 def test_includes_nest_and_are_found_in_a_release(tmp_path):
     files = {
         "data/1b/w/a.dat": '.INCLUDE w/data/a.dat\n.SEGMENT CHARACTER 0 ? "A"\n',

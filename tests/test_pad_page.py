@@ -206,12 +206,15 @@ def test_ink_from_a_pad_arrives_and_the_text_and_lessons_outlive_a_kill(browser,
         page.shows("#text", "204T")
         server.kill()
         server.wait(PATIENCE)
-    expect(page.find("#status")).to_contain_text("Not connected")
-    page = Page(browser, serve().url)
-    page.shows("#text", "204T")
-    expect(page.find(".tile bdi").last).to_have_text("T")
-    page.write(DIGITS["5"])
-    page.shows("#text", "204T5")
+        expect(page.find("#status")).to_contain_text("Not connected")
+        server = serve(pad.port, "--pad", "isdv4")
+        page = Page(browser, server.url)
+        page.shows("#text", "204T")
+        expect(page.find(".tile bdi").last).to_have_text("T")
+        page.write(DIGITS["5"])
+        page.shows("#text", "204T5")
+        server.send_signal(signal.SIGINT)
+        assert server.wait(PATIENCE) == 0
 
 
 def statuses(*requests):

@@ -95,10 +95,6 @@ class Networks:
         network = bisect_right(self.widths, present[-1]) if len(present) else 0
         return self.models[network], x[: self.widths[network]]
 
-    def learn_one(self, x: Floats, y: Any) -> None:
-        model, row = self._for_one(x)
-        model.learn_one(row, y)
-
     def predict_one(self, x: Floats) -> Any:
         model, row = self._for_one(x)
         return model.predict_one(row)

@@ -1,4 +1,4 @@
-"""Tells ink from a table by its first line."""
+"""Tells ink from a table by how it starts."""
 
 import codecs
 import re
@@ -11,7 +11,8 @@ _LONGEST_START = 1 << 16
 _INK = re.compile(
     rb"""(?P<unipen> \.[A-Z][A-Z_]+\s )
        | (?P<xml> <(?:\?xml|!DOCTYPE|!--|(?:\w+:)?ink[\s>/]) )
-       | (?P<json> \{[^\n]*"strokes"\s*:\s*\[ )""",
+       | (?P<json> (?:(?:\#|//|```)[^\r\n]*[\r\n]\s*)*  # comments, then perhaps an array
+                   (?:\[\s*)? \{(?:[^\n]*|[^}]*)"strokes"\s*:\s*\[ )""",
     re.VERBOSE,
 )
 _EVEMU = re.compile(rb"# EVEMU \d|E: \d+\.\d{6} [\da-f]{4} [\da-f]{4} ")

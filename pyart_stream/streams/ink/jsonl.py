@@ -20,6 +20,7 @@ from ..sources import Source
 from .common import Entry, gathered
 
 _COMMENTS = (b"#", b"//", b"```")
+_NOT_AN_OBJECT = "it is not one whole JSON object; write one on each line"
 
 
 def json_line(character: Character) -> str:
@@ -47,7 +48,8 @@ def read_json_lines(source: Source) -> Iterator[Entry | None]:
     for lines in whole_lines(source.chunks):
         for line in lines.text.splitlines():
             number += 1
-            if line.strip() and not line.lstrip().startswith(_COMMENTS):
+            line = line.strip().removesuffix(b",")  # as in an array with an object on each line
+            if line not in (b"", b"[", b"]") and not line.startswith(_COMMENTS):
                 try:
                     yield _character(line)
                 except ValueError as problem:
@@ -59,8 +61,10 @@ def _character(line: bytes) -> Character:
     try:
         fields = json.loads(line.decode())
     except (ValueError, RecursionError) as error:
-        raise ValueError(unreadable(line) or "it is not one whole JSON object") from error
-    if not isinstance(fields, dict) or not isinstance(fields.get("strokes"), list):
+        raise ValueError(unreadable(line) or _NOT_AN_OBJECT) from error
+    if not isinstance(fields, dict):
+        raise ValueError(_NOT_AN_OBJECT)
+    if not isinstance(fields.get("strokes"), list):
         raise ValueError('it has no list of "strokes"')
     label, lines = fields.get("label"), fields.get("lines")
     if label is not None and type(label) not in (str, int):

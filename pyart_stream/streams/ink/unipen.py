@@ -17,6 +17,7 @@ from ..sources import Source
 from .common import MAX_DEPTH, Entry, check_size, gathered, sound, stretch, whole
 
 MAX_INCLUDES = 1000
+_LONGEST_ARGUMENTS = 1 << 16  # of a keyword that is taken apart
 
 _KEYWORD = re.compile(rb"\n\.([A-Za-z_]\w*)")
 _SEGMENT = re.compile(rb'\s*([^\s"]+)([^"]*)(?:"([^"\\]*(?:\\.[^"\\]*)*)("?))?', re.DOTALL)
@@ -189,6 +190,9 @@ def _scan(keywords: Iterator[tuple[bytes, bytes]], name: str) -> tuple[list[_Set
         if keyword in (b"PEN_DOWN", b"PEN_UP"):
             if text and not text.isspace():
                 one.components.append((text, channels if keyword == b"PEN_DOWN" else None))
+        elif keyword in (b"SEGMENT", b"HIERARCHY", b"COORD") and len(text) > _LONGEST_ARGUMENTS:
+            limit = f"{_LONGEST_ARGUMENTS >> 10} KB"
+            raise InputError(f"{name}: a .{keyword.decode()} is longer than {limit}.")
         elif keyword == b"SEGMENT":
             level = b"".join(text.split(None, 1)[:1]).upper()
             one.segments.append((level, text, len(one.components)))
