@@ -9,7 +9,7 @@ BENCHMARKS := accuracy speed scaling papers live handwriting ink_speed pad board
 
 demo: .venv/.pad
 	$(BIN)/pyart-stream demo
-	@echo 'To put pyart-stream on your PATH first:  . $(BIN)/activate'
+	@echo 'First put pyart-stream on your PATH:  . $(BIN)/activate'
 
 test: .venv/.test
 	$(BIN)/pytest -q -m 'not slow' $(PYTEST_ARGS)
@@ -31,13 +31,13 @@ bench: .venv/.bench
 size:
 	$(PYTHON) -m benchmarks.footprint
 
-$(BIN)/python:
+$(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
-# .venv/.NAME records that the project is built and installed with the extra NAME.
-.venv/.%: $(CORE) | $(BIN)/python
+# .venv/.NAME records that the project is built and installed with the extra NAME. Each includes pad.
+.venv/.%: $(CORE) | $(BIN)/pip
 	$(BIN)/pip install -q --prefer-binary -e '.[$*]'
-	@touch $@
+	@touch $@ .venv/.pad
 
 clean:
 	rm -rf .venv build dist *.egg-info pyart_stream/_core/*.so

@@ -1,13 +1,19 @@
 """Reads `pyart-stream run --json` and holds a pin high while the answer is one label.
 
-pyart-stream run ... --json | python3 gpio.py 17 open
+Its arguments are the GPIO's number and the label. The pin goes low when the answers end.
 """
 
 import json
+import signal
 import sys
 
 from gpiozero import DigitalOutputDevice
 
+# systemd signals both ends of the pipe, and dying at once would leave the pin as it was.
+signal.signal(signal.SIGTERM, signal.SIG_IGN)
 pin, wanted = DigitalOutputDevice(int(sys.argv[1])), sys.argv[2]
-for line in sys.stdin:
-    pin.value = str(json.loads(line)["label"]) == wanted
+try:
+    for line in sys.stdin:
+        pin.value = str(json.loads(line)["label"]) == wanted
+finally:
+    pin.off()

@@ -1,41 +1,45 @@
-"""Installs the package outside the checkout, in each of the ways that users do."""
+"""Installs the package in new environments: as the README says, and from a wheel."""
 
-import subprocess
 import sys
 import venv
 import zipfile
 from pathlib import Path
 
 import pytest
+from pages import ROOT
+from terminal import terminal
 
-ROOT = Path(__file__).parents[1]
+from benchmarks.footprint import output_of
 
 pytestmark = pytest.mark.slow
 
 
-@pytest.fixture(scope="module")
-def dist(tmp_path_factory):
-    pytest.importorskip("build")
-    folder = tmp_path_factory.mktemp("dist")
-    subprocess.run([sys.executable, "-m", "build", "-o", folder, ROOT], check=True, cwd=folder)
-    return folder
-
-
-def test_the_wheel_is_abi3_and_typed_and_holds_the_page(dist):
-    (wheel,) = dist.glob("*-cp310-abi3-*.whl")
-    page = {f"pyart_stream/pad/static/{name}" for name in ("index.html", "pad.css", "pad.js")}
-    assert {"pyart_stream/py.typed", *page} <= {*zipfile.ZipFile(wheel).namelist()}
-
-
-@pytest.mark.parametrize("form", ["*.whl", "*.tar.gz", "git"])
-def test_the_demo_runs_from_a_clean_install(form, dist, tmp_path, monkeypatch):
+@pytest.fixture(autouse=True)
+def away_from_the_checkout(tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
     monkeypatch.chdir(tmp_path)
+
+
+def test_a_fresh_clone_runs_the_demo_and_then_the_page_and_stays_clean():
+    output_of("git", "clone", ROOT, ".")
+    assert "pyart-stream pad" in output_of("make", "demo", f"PYTHON={sys.executable}")
+    with terminal(". .venv/bin/activate && pyart-stream pad --port 0") as shell:
+        shell.wait_for("^Open http")
+        shell.stop()
+    output_of(".venv/bin/pyart-stream", "export", "handwriting.art", "-o", "firmware")
+    assert output_of("git", "status", "--short") == ""
+
+
+def test_a_wheel_built_from_the_sdist_is_complete():
+    pytest.importorskip("build")
+    output_of(sys.executable, "-m", "build", "-o", ".", ROOT)
+    (wheel,) = Path().glob("*-cp310-abi3-*.whl")
+    page = {f"pad/static/{path.name}" for path in ROOT.glob("pyart_stream/pad/static/*")}
+    held = {name.removeprefix("pyart_stream/") for name in zipfile.ZipFile(wheel).namelist()}
+    assert {"py.typed", *page} <= held
+
     venv.create("env", with_pip=True)
-    package = f"git+{ROOT.as_uri()}" if form == "git" else next(dist.glob(form))
-    subprocess.run(["env/bin/pip", "install", "-q", package], check=True)
-    shown = subprocess.run(
-        ["env/bin/pyart-stream", "demo"], capture_output=True, text=True, timeout=120
-    )
-    assert shown.returncode == 0, shown.stderr
-    assert "%" in shown.stdout
+    output_of("env/bin/pip", "install", wheel)
+    assert "%" in output_of("env/bin/pyart-stream", "demo")
+    output_of("env/bin/pyart-stream", "export", "handwriting.art", "-o", "firmware")
+    output_of("cc", "-fsyntax-only", *Path("firmware").glob("*.c"))

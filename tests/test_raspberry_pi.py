@@ -131,3 +131,15 @@ def test_the_gpio_pipe_raises_the_pin(launcher):
     with service(launcher, drop_in) as (journal, send):
         journal.wait_for("^GPIO17 True", send)
         journal.wait_for("(?s)^GPIO17 True.*^GPIO17 False")  # the sensor has fallen silent
+
+
+def test_the_pin_goes_low_when_the_service_stops():
+    pytest.importorskip("gpiozero")
+    Path("gpio.py").write_text(SHOW_THE_PIN)
+    with terminal(f"exec {sys.executable} -u gpio.py 17 open") as script:
+        script.process.stdin.write(b'{"label": "open"}\n')
+        script.wait_for("^GPIO17 True")
+        script.stop(signal.SIGTERM)
+        script.process.stdin.close()
+        script.process.wait(PATIENCE)
+        assert script.text.endswith("GPIO17 False\n")

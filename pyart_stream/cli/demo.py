@@ -43,7 +43,7 @@ SHOWN_ROWS = 5
     help="Where to leave the model of digits, unless the file exists.",
 )
 def command(path: Path) -> None:
-    """Watch models learn from a simulated sensor and a virtual pad, on serial ports.
+    """Watch models learn from a simulated sensor and pad.
 
     \b
     Example:
