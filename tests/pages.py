@@ -34,6 +34,5 @@ def shell_examples():
                 yield name, [(line, None) for line in code.splitlines() if line]
     for name, text in HELP.items():
         _, _, examples = text.partition("Example")
-        for line in examples.splitlines()[1:]:
-            if "pyart-stream" in line:
-                yield f"{name} --help", [(line.strip(), None)]
+        if lines := [line.strip() for line in examples.splitlines() if "pyart-stream" in line]:
+            yield f"{name} --help", [(line, None) for line in lines]
