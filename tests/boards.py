@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import numpy as np
 from fuzzing import BRIDGE
 
-from benchmarks.footprint import CORE, ROOT, core_sources, output_of
+from benchmarks.footprint import CORE, core_sources, output_of
 
 
 def build(program, *sources_and_flags):
@@ -58,9 +58,3 @@ def waves(rows):
     time = np.arange(rows)[:, None]
     noise = np.random.default_rng(0).normal(0, 0.01, (rows, 2))
     return np.sin(time / [3, 7] * (1 + time // 120 % 2)) * (time % 120 > 70) + noise
-
-
-def code_block(page, language):
-    """The first example in this language on a docs page."""
-    text = (ROOT / "docs" / page).read_text("utf-8")
-    return text.split(f"```{language}\n")[1].split("```")[0]

@@ -23,6 +23,12 @@ def blocks(text, language=r"\w*"):
     return [(name, code) for name, code in found if re.fullmatch(language, name)]
 
 
+def code_block(page, language):
+    """The only example in this language on a page."""
+    ((_, code),) = blocks(PAGES[page], language)
+    return code
+
+
 def shell_examples():
     """Each block's source and steps. A step is a command, and its output if that is shown."""
     for name, text in sorted(PAGES.items()):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import serial
 from click.testing import CliRunner
+from pages import code_block
 from samples import blobs
 
 import pyart_stream as ps
@@ -130,7 +131,7 @@ def test_an_exported_library_runs_on_an_uno(programs, tmp_path):
     model = ps.StreamARTMAP().fit([[0.2], [0.8]], ["a", "b"])
     export(model, library := tmp_path / "libraries/PyartStream", memory=800, arduino=True)
     (sketch := tmp_path / "Use/Use.ino").parent.mkdir()
-    sketch.write_text(boards.code_block("boards.md", "cpp"))
+    sketch.write_text(code_block("boards.md", "cpp"))
     elf = emulators.build_sketch(library, sketch, tmp_path / "out")
     with emulators.uno(elf) as uno, serial.Serial(uno.port, timeout=PATIENCE) as port:
         for millivolts, label in ((1000, b"a"), (4000, b"b")):

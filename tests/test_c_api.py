@@ -1,7 +1,7 @@
 """The example on the C API's page, built as that page says."""
 
-import boards
 import pytest
+from pages import code_block
 
 from benchmarks.footprint import ROOT, STRICT, output_of
 
@@ -10,8 +10,8 @@ from benchmarks.footprint import ROOT, STRICT, output_of
 def test_the_documented_example_builds_with_cmake_and_runs(programs, tmp_path):
     programs("cmake", "make", "cc")
     (tmp_path / "pyart-stream").symlink_to(ROOT)
-    (tmp_path / "example.c").write_text(boards.code_block("c-api.md", "c"))
-    (tmp_path / "CMakeLists.txt").write_text(boards.code_block("c-api.md", "cmake"))
+    (tmp_path / "example.c").write_text(code_block("c-api.md", "c"))
+    (tmp_path / "CMakeLists.txt").write_text(code_block("c-api.md", "cmake"))
     output_of(
         "cmake", "-S", tmp_path, "-B", tmp_path / "build", f"-DCMAKE_C_FLAGS={' '.join(STRICT)}"
     )

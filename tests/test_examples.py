@@ -14,7 +14,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 import stand_ins
-from pages import PAGES, ROOT, blocks, shell_examples
+from pages import PAGES, ROOT, code_block, shell_examples
 from terminal import PATIENCE, terminal
 
 from benchmarks import emulators
@@ -157,8 +157,7 @@ def test_the_python_examples_that_need_a_board_run_on_one(name, board, home):
     [("boards.md", "walk.art", "jogging"), ("front-ends.md", "wand.art", "a gesture")],
 )
 def test_a_c_fragment_runs_in_its_surroundings(name, model, answer, files, home):
-    ((_, code),) = blocks(PAGES[name], "c")
-    Path("fragment.inc").write_text(code)
+    Path("fragment.inc").write_text(code_block(name, "c"))
     output_of("pyart-stream", "export", files / model, "-o", "model", "--memory", "12k")
     main = ROOT / "tests/c" / f"example_{Path(name).stem.replace('-', '_')}.c"
     output_of("cc", "-Werror", "-I.", "-Imodel", main, *Path("model").glob("*.c"), "-o", "example")
