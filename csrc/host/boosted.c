@@ -11,14 +11,31 @@ static uint32_t mistakes_of(const art_model *model, uint16_t category) {
     return total - counts[art_labels(model)[category]];
 }
 
-/* Raises the vigilance of the boxes with the most mistakes. False if none can rise. */
-static bool tighten(const art_rounds *rounds, uint32_t most) {
+static uint32_t widest(const art_model *model) {
+    return (uint32_t)model->config.n_inputs * art_full(&model->config);
+}
+
+/* The mistakes of the boxes that make at least `each`. */
+static double mistakes_from(const art_rounds *rounds, uint32_t each) {
+    uint32_t total = 0;
+    for (size_t j = 0; j < rounds->model->count; j++) {
+        total += rounds->mistakes[j] >= each ? rounds->mistakes[j] : 0;
+    }
+    return total;
+}
+
+/* Raises the vigilance of the worst boxes, as many as account for the `excess` of mistakes. Near
+ * the target that is the worst alone, as in the paper. False if none can rise. */
+static bool tighten(const art_rounds *rounds, double excess) {
     const art_model *model = rounds->model;
-    const uint32_t widest = (uint32_t)model->config.n_inputs * art_full(&model->config);
+    uint32_t each = 0;
+    for (uint32_t bit = UINT32_C(1) << 31; bit; bit >>= 1) {
+        if (mistakes_from(rounds, each | bit) >= excess) each |= bit;
+    }
     bool tightened = false;
     for (uint16_t j = 0; j < model->count; j++) {
-        uint32_t limit = ART_MIN(art_limits(model)[j], widest);
-        if (mistakes_of(model, j) != most || !limit) continue;
+        uint32_t limit = ART_MIN(art_limits(model)[j], widest(model));
+        if (rounds->mistakes[j] < ART_MAX(each, 1) || !limit) continue;
         art_limits(model)[j] = limit > rounds->step ? limit - rounds->step : 0;
         tightened = true;
     }
@@ -36,13 +53,10 @@ art_verdict art_boosted_round(art_rounds *rounds, double target, double *level) 
             1;
     }
     art_keep_categories(model, rounds->flags);
-    uint32_t total = 0, most = 0;
-    for (uint16_t j = 0; j < model->count; j++) {
-        total += mistakes_of(model, j);
-        most = ART_MAX(most, mistakes_of(model, j));
-    }
-    *level = rounds->n ? total / (double)rounds->n : 0;
+    for (uint16_t j = 0; j < model->count; j++) rounds->mistakes[j] = mistakes_of(model, j);
+    const double examples = (double)ART_MAX(rounds->n, 1);
+    *level = mistakes_from(rounds, 0) / examples;
     if (*level <= target) return ART_REACHED;
     bool full = model->count == model->config.max_categories;
-    return !full && tighten(rounds, most) ? ART_GO_ON : ART_STUCK;
+    return !full && tighten(rounds, (*level - target) * examples) ? ART_GO_ON : ART_STUCK;
 }

@@ -57,12 +57,13 @@ art_rounds *art_start_rounds(art_model *model, art_scratch *scratch, const doubl
                            .step = (uint32_t)ART_MAX(widest * step / ART_ONE, 1),
                            .base = art_size_limit(model, model->config.vigilance),
                            .flags = calloc(capacity, 1),
+.mistakes = calloc(capacity, sizeof(uint32_t)),
                            .n_log_n = calloc(n + 2, sizeof(uint64_t)),
                            .won = calloc(capacity, sizeof(uint32_t) * model->config.max_classes),
                            .changed = calloc(capacity, sizeof(uint16_t)),
                            .changes = calloc(art_model_bytes(&copy), 1),
                            .worst = ART_NONE};
-    if (!rounds->cells || !rounds->examples || !rounds->flags || !rounds->n_log_n || !rounds->won ||
+    if (!rounds->cells || !rounds->examples || !rounds->flags || !rounds->mistakes || !rounds->n_log_n || !rounds->won ||
         !rounds->changed ||
         art_init(&rounds->changes, rounds->changes, SIZE_MAX, &copy) != ART_OK) {
         art_end_rounds(rounds);
@@ -78,6 +79,7 @@ void art_end_rounds(art_rounds *rounds) {
     free(rounds->cells);
     free(rounds->examples);
     free(rounds->flags);
+    free(rounds->mistakes);
     free(rounds->n_log_n);
     free(rounds->won);
     free(rounds->changed);

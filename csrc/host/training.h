@@ -21,6 +21,7 @@ struct art_rounds {
     art_example *examples;
     uint32_t step, base; /* as box sizes */
     uint8_t *flags;      /* one for each category */
+    uint32_t *mistakes;  /* likewise, in Boosted ARTMAP */
 
     /* microARTMAP alone */
     uint64_t *n_log_n;  /* for every count that can occur */
