@@ -205,9 +205,7 @@ void art_fuzzy_learn(art_model *model, art_scratch *scratch, uint16_t label) {
         uint32_t distance = distances[j], size = contest.sizes[j];
         /* When MT- eases the limit, it must not bring back a box that the walk has passed. */
         if (refused == ART_NONE ||
-            (j < refused
-                 ? art_outranks(&contest, refused_distance, refused_size, distance, size)
-                 : !art_outranks(&contest, distance, size, refused_distance, refused_size))) {
+            art_wins(&contest, refused, refused_distance, refused_size, j, distance, size)) {
             bool right = art_is(&model->config, ART_CLUSTER) || art_labels(model)[j] == label;
             if (right || refused == ART_NONE) {
                 art_tally(&art_hits(model)[j], &art_tries(model)[j], right);

@@ -72,54 +72,50 @@ static void learn(art_rounds *rounds) {
     }
 }
 
-static void copy_changes(art_rounds *rounds) {
+/* Makes `hull` the least box that holds every flagged one. Returns the size of the smallest. */
+static uint32_t enclose_changes(const art_rounds *rounds, art_box hull) {
     const art_model *model = rounds->model;
-    art_model *changes = rounds->changes;
-    changes->count = 0;
+    uint32_t smallest = ART_EXCLUDED;
+    memset(hull.first, 0xFF, rounds->bytes);
     for (uint16_t j = 0; j < model->count; j++) {
         if (!rounds->flags[j]) continue;
-        rounds->changed[changes->count] = j;
-        art_sizes(changes)[changes->count] = art_sizes(model)[j];
-        art_commit(changes, changes->count, art_category(model, j), 0, ART_NONE);
+        art_enclose(model, hull, art_category(model, j));
+        smallest = ART_MIN(smallest, art_sizes(model)[j]);
     }
+    return smallest;
 }
 
-/* An example whose winner still stands unchanged can lose it only to one of the changed boxes, so
- * only the others are matched against the whole model. */
+static inline uint32_t packed_distance(art_box box, art_box sample, size_t bytes) {
+    const uint16_t *own = (const void *)box.first, *point = (const void *)sample.first;
+    uint32_t distance = 0;
+    for (size_t i = 0; box.wide && i < bytes / 2; i++) distance += art_over(own[i], point[i]);
+    for (size_t i = 0; !box.wide && i < bytes; i++)
+        distance += art_over(box.first[i], sample.first[i]);
+    return distance;
+}
+
+/* An example whose winner still stands unchanged can lose it only to one of the changed boxes, and
+ * to none of them if their hull is too far. */
 static void evaluate(art_rounds *rounds) {
     const art_model *model = rounds->model;
-    art_scratch *scratch = rounds->scratch;
-    const art_contest contest = art_contest_of(model, scratch);
-    uint32_t *distances = art_distances(model, scratch);
-    copy_changes(rounds);
+    const art_contest contest = art_contest_of(model, rounds->scratch);
+    const art_box hull = art_example_box(rounds, rounds->n);
+    const uint32_t smallest = enclose_changes(rounds, hull);
     for (size_t i = 0; i < rounds->n; i++) {
         art_example *example = &rounds->examples[i];
-        uint16_t old = example->winner, winner;
-        bool stands = old != ART_NONE && !rounds->flags[old];
-        if (stands && !rounds->changes->count) continue;
-        const art_model *rivals = stands ? rounds->changes : model;
-        ART_KERNEL(scratch, measure)(rivals, art_example_box(rounds, i), distances);
-        if (stands) {
-            uint32_t nearest = UINT32_MAX;
-            for (size_t j = 0; j < rivals->count; j++) nearest = ART_MIN(nearest, distances[j]);
-            if (!art_outranks_or_ties(&contest, nearest, 0, example->distance, contest.sizes[old]))
+        const uint16_t old = example->winner;
+        if (old != ART_NONE && !rounds->flags[old]) {
+            if (smallest == ART_EXCLUDED) continue;
+            const uint32_t nearest =
+                packed_distance(hull, art_example_box(rounds, i), rounds->bytes);
+            if (art_outranks(&contest, example->distance, contest.sizes[old], nearest, smallest))
                 continue;
         }
-        winner = art_best_of(rivals, scratch, ART_ANY_CLASS).category;
-        uint32_t distance = distances[winner];
-        if (stands) {
-            winner = rounds->changed[winner];
-            bool wins = winner < old
-                            ? art_outranks_or_ties(&contest, distance, contest.sizes[winner],
-                                                   example->distance, contest.sizes[old])
-                            : art_outranks(&contest, distance, contest.sizes[winner],
-                                           example->distance, contest.sizes[old]);
-            if (!wins) continue;
-        }
+        art_search_example(rounds, i);
+        example->winner = art_best_of(model, rounds->scratch, ART_ANY_CLASS).category;
+        example->distance = contest.distances[example->winner];
         if (old != ART_NONE) won_by(rounds, old)[example->label]--;
-        won_by(rounds, winner)[example->label]++;
-        example->winner = winner;
-        example->distance = distance;
+        won_by(rounds, example->winner)[example->label]++;
     }
 }
 

@@ -43,9 +43,6 @@ art_rounds *art_start_rounds(art_model *model, art_scratch *scratch, const doubl
                              const uint16_t *labels, uint32_t step) {
     const size_t capacity = model->config.max_categories;
     const size_t bytes = 4u * art_rows(&model->config, model->n_features);
-    art_config copy = model->config;
-    copy.learner = ART_FROZEN;
-    copy.max_classes = 0;
     art_rounds *rounds = malloc(sizeof *rounds);
     if (!rounds) return NULL;
     uint64_t widest = (uint32_t)model->config.n_inputs * art_full(&model->config);
@@ -57,15 +54,12 @@ art_rounds *art_start_rounds(art_model *model, art_scratch *scratch, const doubl
                            .step = (uint32_t)ART_MAX(widest * step / ART_ONE, 1),
                            .base = art_size_limit(model, model->config.vigilance),
                            .flags = calloc(capacity, 1),
-.mistakes = calloc(capacity, sizeof(uint32_t)),
+                           .mistakes = calloc(capacity, sizeof(uint32_t)),
                            .n_log_n = calloc(n + 2, sizeof(uint64_t)),
                            .won = calloc(capacity, sizeof(uint32_t) * model->config.max_classes),
-                           .changed = calloc(capacity, sizeof(uint16_t)),
-                           .changes = calloc(art_model_bytes(&copy), 1),
                            .worst = ART_NONE};
-    if (!rounds->cells || !rounds->examples || !rounds->flags || !rounds->mistakes || !rounds->n_log_n || !rounds->won ||
-        !rounds->changed ||
-        art_init(&rounds->changes, rounds->changes, SIZE_MAX, &copy) != ART_OK) {
+    if (!rounds->cells || !rounds->examples || !rounds->flags || !rounds->mistakes ||
+        !rounds->n_log_n || !rounds->won) {
         art_end_rounds(rounds);
         return NULL;
     }
@@ -82,8 +76,6 @@ void art_end_rounds(art_rounds *rounds) {
     free(rounds->mistakes);
     free(rounds->n_log_n);
     free(rounds->won);
-    free(rounds->changed);
-    free(rounds->changes);
     free(rounds);
 }
 

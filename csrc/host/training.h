@@ -17,18 +17,16 @@ struct art_rounds {
     art_model *model;
     art_scratch *scratch;
     size_t n, bytes; /* examples, and the size of each one's cells */
-    uint8_t *cells;
+    uint8_t *cells;  /* with room for one box more */
     art_example *examples;
     uint32_t step, base; /* as box sizes */
     uint8_t *flags;      /* one for each category */
     uint32_t *mistakes;  /* likewise, in Boosted ARTMAP */
 
     /* microARTMAP alone */
-    uint64_t *n_log_n;  /* for every count that can occur */
-    uint32_t *won;      /* for each category, the examples of each class that it wins */
-    uint16_t *changed;  /* the categories that this round made or stretched */
-    art_model *changes; /* a copy of just those, for the kernels to scan */
-    uint32_t learned;   /* the sum of all learning counts */
+    uint64_t *n_log_n; /* for every count that can occur */
+    uint32_t *won;     /* for each category, the examples of each class that it wins */
+    uint32_t learned;  /* the sum of all learning counts */
     double h_max;
     uint16_t worst;
 };

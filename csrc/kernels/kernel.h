@@ -112,26 +112,18 @@ static inline bool art_outranks(const art_contest *contest, uint32_t distance, u
     if (difference || (contest->choice == ART_LIMIT && !(distance && rival_distance))) {
         return nearer ? nearer > 0 : smaller > 0;
     }
-    /* (alpha + distance) / (alpha + total - size), cross-multiplied; Weber's choice is 1 less it.
-     */
+    /* (alpha + distance) / (alpha + total - size), cross-multiplied. Weber's is 1 less it. */
     int64_t cross = (int64_t)rival_distance * (contest->total - size) -
                     (int64_t)distance * (contest->total - rival_size);
     return cross * contest->unit + (nearer + smaller) * contest->alpha > 0;
-}
-
-static inline bool art_outranks_or_ties(const art_contest *contest, uint32_t distance,
-                                        uint32_t size, uint32_t rival_distance,
-                                        uint32_t rival_size) {
-    return !art_outranks(contest, rival_distance, rival_size, distance, size);
 }
 
 /* The same, where the lower category takes a tie. */
 static inline bool art_wins(const art_contest *contest, uint16_t category, uint32_t distance,
                             uint32_t size, uint16_t rival, uint32_t rival_distance,
                             uint32_t rival_size) {
-    return category < rival
-               ? art_outranks_or_ties(contest, distance, size, rival_distance, rival_size)
-               : art_outranks(contest, distance, size, rival_distance, rival_size);
+    return category < rival ? !art_outranks(contest, rival_distance, rival_size, distance, size)
+                            : art_outranks(contest, distance, size, rival_distance, rival_size);
 }
 
 /* The better of two categories; `best` may be ART_NONE, and keeps its place in a tie. */
