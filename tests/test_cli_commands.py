@@ -363,6 +363,29 @@ def test_a_recording_keeps_the_columns_left_out_and_never_touches_another_file()
     assert Path("in.csv").read_text() == "time,x,label\n12:00,1,a\n"
 
 
+def test_a_recording_is_replayed_with_other_columns_on_request():
+    for _ in range(2):
+        cli("run in.csv --record rec.csv --ignore 4", "label,x,y,z\na,1,2,3\n")
+    for flags, names in {"--ignore 4": "xy", "--ignore x": "y", "--columns 3-4": "yz"}.items():
+        result = cli(f"run rec.csv --model {names}.art --keep z {flags}")
+        assert ps.load(f"{names}.art").columns_.names == tuple(names)
+        assert result.stdout.count(",3\n") == 2
+
+
+def test_training_afresh_keeps_the_old_model():
+    cli("train in.csv --model m.art --algorithm micro", TABLE)
+    old = Path("m.art").read_bytes()
+    assert "m.backup-1.art" in cli("train in.csv --model m.art", "3,3,middle\n").stderr
+    assert Path("m.backup-1.art").read_bytes() == old
+
+
+def test_held_out_windows_do_not_overlap_those_that_were_learned():
+    noise = np.random.default_rng(0).normal(size=4000)
+    text = "".join(f"{value:.3f},{'ab'[row // 2000]}\n" for row, value in enumerate(noise))
+    result = cli("evaluate in.csv --window 32 --hop 1 --holdout 0.3 --json", text)
+    assert json.loads(result.stdout)["test_accuracy"] < 0.65  # nothing tells a from b
+
+
 def test_changes_prints_a_label_once_it_has_settled(trained):
     rows = ["1,1"] * 9 + ["9,9"] + ["1,1"] * 9 + ["9,9"] * 9 + ["nan,9"] * 9 + ["1,1"] * 9
     text = "".join(f"{row}\n" for row in [*rows, *["900,-900"] * 9])

@@ -8,7 +8,8 @@ from ..recognize import load
 from ..streams import OptionError
 from ..streams.learning import learner_of
 from ..streams.messages import counted, printable
-from .options import MODEL_FILE, is_unused, label_options, load_taught, read_whole
+from .opening import is_unused, load_taught, read_whole
+from .options import MODEL_FILE, label_options
 
 
 @click.command("compact")

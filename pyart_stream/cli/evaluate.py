@@ -13,7 +13,8 @@ from ..streams.messages import listed
 from ..streams.output import NO_ANSWER
 from . import console
 from .ink_input import for_input
-from .options import label_from_option, learning_options, open_feed, open_files, open_model
+from .opening import open_feed, open_files, open_model
+from .options import label_from_option, learning_options
 from .summary import class_warnings, examples_summary, no_labels
 from .tables import print_facts, print_table
 
@@ -27,7 +28,7 @@ WIDEST_TABLE = 30  # classes; with more, the commonest confusions say more than 
     "--holdout",
     metavar="SHARE",
     type=click.FloatRange(0, 1, min_open=True, max_open=True),
-    help="Test on this share of TRAIN, taken evenly from all of it.",
+    help="Test on this share of TRAIN, taken from every class.",
 )
 @learning_options
 @label_from_option
@@ -52,7 +53,7 @@ def command(
     lessons, tests = open_files(train, options), open_files(test, options)
     with open_model(None, False, options) as model:
         model, lessons[0] = for_input(model, lessons[0], options)
-        feed = open_feed(model, options)
+        feed = open_feed(model, options, prompt=False)
         result = evaluate(feed, lessons, tests, holdout or 0.0)
     if not result.train.learned:
         raise InputError(no_labels(feed))

@@ -42,7 +42,7 @@ def command(path: Path, as_json: bool) -> None:
             "Categorical": listed(facts["categorical"], SHOWN) or "none",
             "Label column": facts["label_column"] or "not recorded",
             "Classes": f"{len(classes):,}{': ' if classes else ''}{listed(classes, SHOWN)}",
-            "Rows learned": f"{facts['rows']:,}",
+            "Samples learned": f"{facts['rows']:,}",
             "Categories": f"{facts['categories']:,} of {facts['capacity']:,}"
             + " (full)" * facts["full"],
             "Memory": f"{facts['bytes']:,} bytes",

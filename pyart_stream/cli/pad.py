@@ -14,7 +14,8 @@ from ..recognize.ink import InkFrontEnd
 from ..streams import InputError, OptionError
 from ..streams.pads import PadEvent, open_pad
 from . import console
-from .options import MODEL_FILE, is_unused
+from .opening import is_unused
+from .options import MODEL_FILE
 from .pad_options import DEFAULT_MODEL, pad_options
 
 DEFAULT_PORT = 8765

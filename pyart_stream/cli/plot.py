@@ -5,8 +5,10 @@ import click
 
 from ..recognize import load
 from ..streams import InputError, OptionError
+from ..streams.learning import learner_of
 from ..streams.messages import printable
-from .options import MODEL_FILE, column_list, label_options, read_whole
+from .opening import read_whole
+from .options import MODEL_FILE, column_list, label_options
 
 KINDS = ("boxes", "curve", "confusion")
 
@@ -38,7 +40,9 @@ def command(
     features: list[str],
     **options: Any,
 ) -> None:
-    """Draw a model's boxes and, with labelled files, its learning curve and confusion matrix.
+    """Draw a model's boxes, learning curve and confusions.
+
+    The last two need labelled files.
 
     \b
     Example:
@@ -54,7 +58,7 @@ def command(
     chosen = [int(name) - 1 if name.isdecimal() else name for name in features] or None
     X, y = read_whole(model, files, options) if files else (None, None)
     try:
-        figure = plots.overview(getattr(model, "model_", model), X, y, kinds or None, chosen)
+        figure = plots.overview(learner_of(model), X, y, kinds or None, chosen)
     except plots.PlotError as error:
         raise OptionError(str(error)) from error
     figure.savefig(output, dpi=120, format=output.suffix[1:] or "png")

@@ -3,7 +3,8 @@ from pathlib import Path
 import click
 
 from ..streams.messages import printable
-from .options import MODEL_FILE, load_taught
+from .opening import load_taught
+from .options import MODEL_FILE
 
 
 @click.command("rules")
@@ -19,5 +20,5 @@ def command(path: Path, as_json: bool) -> None:
       pyart-stream rules walk.art
     """
     rules = load_taught(path).rules()
-    for line in [rules.to_json()] if as_json else str(rules).split("\n"):
-        click.echo(printable(line))
+    lines = [rules.to_json()] if as_json else str(rules).split("\n")
+    click.echo("\n".join(map(printable, lines)))

@@ -15,7 +15,8 @@ from ..streams.sources import DEFAULT_BAUD
 from . import console
 from .ink_input import for_input
 from .live import Output, Run
-from .options import MODEL_FILE, Options, column_list, learning_options, open_feed, open_model
+from .opening import open_feed, open_model
+from .options import MODEL_FILE, Options, column_list, learning_options
 from .pad_options import pad_options
 from .summary import pass_summary
 

@@ -8,11 +8,13 @@ from ..streams.score import Tally
 
 
 def pass_summary(tally: Tally, feed: Feed, saved: object = None) -> list[str]:
-    lines = [_rows_summary(tally, feed), *examples_summary(tally), *_model_summary(feed.model)]
-    if not tally.learned and not tally.labelled and not classes_of(feed.model):
+    lines = [_rows_summary(tally, feed)]
+    if tally.learned:
+        lines += [*examples_summary(tally), *_model_summary(feed.model)]
+    elif tally.labelled or feed.model.n_categories_:
+        lines[0] += " Nothing was learned, so the model is unchanged."
+    else:
         lines.append(no_labels(feed))
-    elif not tally.learned:
-        lines.append("Nothing was learned, so the model is unchanged.")
     return [*lines, f"Saved {saved}."] if saved else lines
 
 
@@ -29,12 +31,10 @@ def no_labels(feed: Feed) -> str:
 
 
 def _rows_summary(tally: Tally, feed: Feed) -> str:
-    parts = [f"{tally.learned:,} learned"]
-    if rest := tally.rows - tally.learned - tally.bad:
-        parts.append(f"{rest:,} not learned")
-    if tally.bad:
-        parts.append(f"{tally.bad:,} bad")
-    sentences = [f"{counted(tally.rows, feed.unit)}: {', '.join(parts)}."]
+    rest = tally.learned and tally.rows - tally.learned - tally.bad
+    counts = {"learned": tally.learned, "not learned": rest, "bad": tally.bad}
+    parts = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+    sentences = [f"{counted(tally.rows, feed.unit)}{parts and ': '}{parts}."]
     if feed.n_raw:
         bad = f", {feed.n_raw_bad:,} of them bad" if feed.n_raw_bad else ""
         rate = f", at {feed.rate:g} a second" if feed.rate else ""
@@ -50,8 +50,6 @@ def _rows_summary(tally: Tally, feed: Feed) -> str:
 
 
 def _model_summary(model: Learner) -> list[str]:
-    if model.columns_ is None:
-        return []
     size = counted(model.n_categories_, "category", "categories")
     size += f"{' (full)' if model.is_full_ else ''} in {model.nbytes:,} bytes"
     if not model.supervised:

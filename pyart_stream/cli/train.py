@@ -11,14 +11,8 @@ from ..streams.saving import Saver
 from ..streams.score import Tally
 from . import console
 from .ink_input import for_input
-from .options import (
-    MODEL_FILE,
-    label_from_option,
-    learning_options,
-    open_feed,
-    open_files,
-    open_model,
-)
+from .opening import open_feed, open_files, open_model
+from .options import MODEL_FILE, label_from_option, learning_options
 from .summary import pass_summary
 
 
@@ -40,14 +34,11 @@ def command(files: tuple[str, ...], path: Path, **options: Any) -> None:
     sources = open_files(files, options)
     with open_model(path, True, options) as model:
         model, sources[0] = for_input(model, sources[0], options)
-        feed, tally = open_feed(model, options), Tally()
+        feed, tally = open_feed(model, options, prompt=False), Tally()
         if model.one_pass:
             _learn_in_one_pass(feed, sources, tally, path)
         else:
-            if model.columns_ is not None:
-                console.say(f"The {model.algorithm} learner starts afresh, from these files alone.")
-            tally.count(*feed.fit(feed.read(*sources)))
-            model.save(path)
+            _learn_afresh(feed, sources, tally, path)
     for line in pass_summary(tally, feed, path if tally.learned else None):
         click.echo(printable(line), err=not tally.learned)
     if not tally.learned:
@@ -68,3 +59,17 @@ def _learn_in_one_pass(feed: Feed, sources: list[Source], tally: Tally, path: Pa
         if saver.has_saved:
             console.say(f"Saved {path}, with the {tally.learned:,} rows learned before the error.")
         raise
+
+
+def _learn_afresh(feed: Feed, sources: list[Source], tally: Tally, path: Path) -> None:
+    from ..bridge.transfer import back_up  # pyserial is slow to import
+
+    model = feed.model
+    old = model.to_bytes() if model.columns_ is not None else None
+    tally.count(*feed.fit(feed.read(*sources)))
+    if old and old != model.to_bytes():
+        console.say(
+            f"The {model.algorithm} learner starts afresh, from these files alone. "
+            f"The old model is kept as {back_up(old, path, 'backup')}."
+        )
+    model.save(path)

@@ -8,6 +8,8 @@ from .heading import Start
 from .messages import InputError, OptionError, counted, listed, quoted
 from .schema import LABEL_WORDS, Request, Schema, all_folded, find_name, normalized, position
 
+NO_FEATURES = "no column is left for the features. Choose some with --columns."
+
 Choice = tuple[list[int], int | None]  # the features' columns, and the label's
 
 
@@ -104,7 +106,7 @@ class TableColumns:
             label = self.chosen_label([i for i in self.useful if i not in self.chosen])
         if features := [index for index in self.wanted if index != label]:
             return features, label
-        raise InputError("no column is left for the features. Choose some with --columns.")
+        raise InputError(NO_FEATURES)
 
     def chosen_label(self, among: Sequence[int], required: bool = True) -> int | None:
         request = self.request

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..recognize.window import Window
 from .learning import Feed
-from .rows import Rows, selected
+from .rows import Rows, joined, mapped, selected
 from .score import Score
 from .sources import Source
 
@@ -34,7 +35,10 @@ def evaluate(
 ) -> Evaluation:
     """Teach the feed's model from `train`, less a `holdout` share, and test it on the rest."""
     held: list[Rows] = []
-    lessons = _holding_out(feed.read(*train), holdout, held) if holdout else feed.read(*train)
+    lessons = feed.read(*train)
+    if holdout:
+        hold = _holding_out_the_latest if feed.unit == Window.kind else _holding_out
+        lessons = hold(lessons, holdout, held)
     trained, tested = Score(), Score()
 
     started = time.perf_counter()
@@ -58,3 +62,21 @@ def _holding_out(blocks: Iterable[Rows], share: float, held: list[Rows]) -> Iter
         if chosen.any():
             held.append(selected(rows, chosen))
         yield selected(rows, ~chosen)
+
+
+def _holding_out_the_latest(
+    blocks: Iterable[Rows], share: float, held: list[Rows]
+) -> Iterator[Rows]:
+    """The end of each class. Neighbouring windows overlap, so a spread share would be known."""
+    found = [rows for rows in blocks if len(rows.usable)]
+    if not found:
+        return
+    rows = joined(found)
+    places: dict[object, list[int]] = {}
+    for place, label in enumerate(mapped(rows.labels, str, None, object).tolist()):
+        places.setdefault(label, []).append(place)
+    chosen = np.zeros(len(rows.usable), np.bool_)
+    for own in places.values():
+        chosen[own[math.ceil(len(own) * (1 - share)) :]] = True
+    held.append(selected(rows, chosen))
+    yield selected(rows, ~chosen)

@@ -13,7 +13,7 @@ from .layout import Layout
 from .messages import InputError, OptionError, Report, to_stderr
 from .reader import RowReader
 from .repeats import note_repeats
-from .rows import FRESH, Rows, halves, joined, labelled, selected
+from .rows import FRESH, Rows, for_all, halves, joined, labelled, selected
 from .schema import Request, Schema
 from .sources import Source
 
@@ -35,11 +35,7 @@ class Answered(NamedTuple):
         confidence = np.rint(self.answers.confidence * CONFIDENCE_STEPS) / CONFIDENCE_STEPS
         if min_confidence:
             codes[confidence < min_confidence] = -1
-        usable = self.rows.usable
-        if len(codes) == len(usable):
-            return codes, confidence
-        places = np.where(usable, np.cumsum(usable) - 1, -1)
-        return np.append(codes, -1)[places], np.append(confidence, 0.0)[places]
+        return for_all(codes, self.rows.usable, -1), for_all(confidence, self.rows.usable, 0)
 
 
 def learner_of(model: Any) -> Learner:

@@ -1,19 +1,22 @@
 """Answers as lines of CSV or JSON."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..models.table import Coded, Label
+from ..models.table import Coded, Floats, Label
 from .learning import CONFIDENCE_STEPS, Answered
 from .messages import is_formula, printable, quoted_cell
+from .rows import for_all, mapped
 
 NO_ANSWER = "?"
 
 Kept = Mapping[str, Coded]  # columns to copy to the output, by name
+Texts = NDArray[np.object_]
 
 
 @lru_cache(maxsize=1 << 13, typed=True)
@@ -29,45 +32,59 @@ def csv_cell(label: object) -> str:
     return f'"{text}"' if text == NO_ANSWER else quoted_cell("'" * is_formula(text) + text)
 
 
+@lru_cache(maxsize=1 << 13, typed=True)
+def _json(value: object) -> str:
+    return json.dumps(value)
+
+
 def csv_lines(block: Answered, min_confidence: float = 0.0, kept: Kept | None = None) -> str:
     """A `label,confidence` line for each data row."""
-    labels = block.answers.labels.values
-    if len(block.rows.usable) == len(block.answers.confidence) == 1 and not (
-        min_confidence or kept
-    ):
+    codes, labels = block.answers.labels
+    if len(block.rows.usable) == len(codes) == 1 and not (min_confidence or kept):
         # A sensor's rows come one at a time, and for one row NumPy costs more than it saves.
-        code, chance = block.answers.labels.codes.item(), block.answers.confidence.item()
-        ending: str = _confidences("\n")[round(chance * CONFIDENCE_STEPS)]
+        code, chance = codes.item(), block.answers.confidence.item()
+        ending: str = _shares(",", "\n")[round(chance * CONFIDENCE_STEPS)]
         return csv_cell(labels[code] if code >= 0 else None) + ending
     codes, confidence = block.for_every_row(min_confidence)
-    cells = np.empty(len(labels) + 1, object)
-    for code in set(codes.tolist()) if len(codes) < len(labels) else range(-1, len(labels)):
-        cells[code] = csv_cell(labels[code] if code >= 0 else None)
-    steps = np.rint(confidence * CONFIDENCE_STEPS).astype(np.intp)
-    columns = [cells[codes], _confidences("" if kept else "\n")[steps]]
-    if kept:
-        for copied, texts in kept.values():
-            columns.append(np.array([*(f",{csv_cell(x)}" for x in texts), ","], object)[copied])
-        columns.append(np.full(len(codes), "\n", object))
-    return "".join(np.array(columns).T.ravel().tolist())
+    columns: list[Any] = [mapped(Coded(codes, labels), csv_cell, NO_ANSWER, object)]
+    columns.append(_shares(",", "" if kept else "\n").take(_steps(confidence)))
+    for copied in (kept or {}).values():
+        columns.append(mapped(copied, lambda text: f",{csv_cell(text)}", ",", object))
+    return _side_by_side([*columns, "\n"] if kept else columns)
 
 
 def json_lines(block: Answered, min_confidence: float = 0.0, kept: Kept | None = None) -> str:
     """An object with the label, confidence and ranking for each data row."""
-    answers = block.answers
-    labels = [*map(json.dumps, answers.labels.values), "null"]
-    rankings = zip(answers.ranking.codes.tolist(), answers.probabilities.tolist(), strict=True)
     codes, confidence = block.for_every_row(min_confidence)
-    lines = []
-    for row, usable in enumerate(block.rows.usable.tolist()):
-        pairs = zip(*next(rankings), strict=True) if usable else ()
-        ranking = ", ".join(f"[{labels[rank]}, {share:.3f}]" for rank, share in pairs if rank >= 0)
-        copied = f', "kept": {json.dumps(_texts(kept, row))}' if kept else ""
-        lines.append(
-            f'{{"label": {labels[codes[row]]}, "confidence": {confidence[row]:.3f}, '
-            f'"ranking": [{ranking}], "bad_row": {"false" if usable else "true"}{copied}}}\n'
-        )
-    return "".join(lines)
+    labels, usable = block.answers.labels.values, block.rows.usable
+    columns = [
+        _json_texts(Coded(codes, labels), '{"label": ', '{"label": null'),
+        _shares(', "confidence": ', ', "ranking": [').take(_steps(confidence)),
+    ]
+    ranking = for_all(block.answers.ranking.codes, usable, -1)
+    steps = np.where(ranking < 0, -1, _steps(for_all(block.answers.probabilities, usable, 0)))
+    for rank in range(np.count_nonzero((ranking >= 0).any(axis=0))):
+        columns.append(_json_texts(Coded(ranking[:, rank], labels), ", [" if rank else "[", ""))
+        columns.append(_shares(", ", "]").take(steps[:, rank]))
+    end = ', "kept": {' if kept else "}\n"
+    columns.append(
+        np.array([f'], "bad_row": {x}{end}' for x in ("true", "false")], object)[1 * usable]
+    )
+    for number, (name, copied) in enumerate((kept or {}).items()):
+        key = f"{', ' if number else ''}{_json(name)}: "
+        columns.append(_json_texts(copied, key, f"{key}null"))
+    return _side_by_side([*columns, "}}\n"] if kept else columns)
+
+
+def _json_texts(coded: Coded, before: str, absent: str) -> Texts:
+    return mapped(coded, lambda value: before + _json(value), absent, object)
+
+
+def _side_by_side(columns: Sequence[Texts | str]) -> str:
+    table = np.empty((len(columns[0]), len(columns)), object)
+    for place, column in enumerate(columns):
+        table[:, place] = column
+    return "".join(table.ravel().tolist())
 
 
 def change_line(
@@ -89,7 +106,12 @@ def _texts(kept: Kept, row: int | None) -> dict[str, str | None]:
     }
 
 
+def _steps(shares: Floats) -> NDArray[np.intp]:
+    return np.asarray(np.rint(shares * CONFIDENCE_STEPS), np.intp)
+
+
 @cache
-def _confidences(end: str) -> NDArray[np.object_]:
+def _shares(before: str, after: str) -> Texts:
+    """The text of each step from 0 to 1, and last an empty one."""
     steps = range(CONFIDENCE_STEPS + 1)
-    return np.array([f",{step / CONFIDENCE_STEPS:.3f}{end}" for step in steps], object)
+    return np.array([*(f"{before}{x / CONFIDENCE_STEPS:.3f}{after}" for x in steps), ""], object)

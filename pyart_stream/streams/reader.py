@@ -18,7 +18,8 @@ from .layout import Layout
 from .lines import Lines, whole_lines
 from .matching import lay_out
 from .messages import InputError, OptionError, Report, counted, printable, to_stderr
-from .rows import CUT, FRESH, PAUSE, Mask, Rows
+from .replay import recorded_layout
+from .rows import CUT, FRESH, PAUSE, Mask, Rows, for_all
 from .schema import Request, all_folded, folded, normalized
 from .sources import Source
 
@@ -96,7 +97,7 @@ class RowReader:
             self._lines_read += 1
             if is_mark:
                 self._mark_line = self._lines_read
-                self._adopt(partial(record.recorded_layout, line))
+                self._adopt(partial(recorded_layout, line))
                 yield FRESH
             elif finder and not is_skipped:
                 start = finder.add(self._lines_read, line, lines.suspect, self._json)
@@ -187,8 +188,8 @@ class RowReader:
         """A second scan, of the same lines, that takes the kept columns as words."""
         assert self._keeper
         scan = self._keeper.scan(text, at, stop)
-        codes = np.full((len(scan.records), len(self._kept)), -1, np.intp)
-        codes[scan.records["status"] <= Status.NO_LABEL] = np.nan_to_num(scan.values, nan=-1)
+        stored = scan.records["status"] <= Status.NO_LABEL
+        codes = for_all(np.nan_to_num(scan.values, nan=-1).astype(np.intp), stored, -1)
         codes = codes if is_row is None else codes[is_row]
         return {
             column: Coded(codes[:, slot], self._words(scan.words[slot]))

@@ -11,15 +11,10 @@ from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 
-from .._core.rows import Dialect
-from ..models.estimator import number
 from ..models.table import Coded
-from ..recognize.recognizer import MAX_RATE
 from .layout import Layout
-from .matching import columns_by_name
 from .messages import InputError, is_formula, quoted_cell
 from .rows import Rows
-from .schema import Request, Schema
 
 MARK = b"# pyart-stream record "
 _RATE, _RATE_WIDTH = '{"rate": ', 11
@@ -134,32 +129,3 @@ def _cell(value: object) -> str:
 
 def unescaped(word: str) -> str:
     return word.removeprefix("'")
-
-
-def recorded_layout(line: bytes, request: Request) -> Layout:
-    """The layout of the rows below a recording's comment line and header."""
-    try:
-        facts = json.loads(line[len(MARK) :])
-        names, features = list(map(str, facts["columns"])), list(map(int, facts["features"]))
-        count, feature_names, text, label_name, slot, skipped = facts["schema"]
-        recorded = Schema(
-            len(features),
-            feature_names and tuple(names[index] for index in features),
-            frozenset(range(count)[index] for index in text),
-            label_name and str(label_name),
-            slot and range(len(names) + 1)[slot],
-            tuple(map(int, skipped)),
-        )
-        rate = facts["rate"] and number("rate", facts["rate"], 0, MAX_RATE)
-        if count != len({*features} & {*range(len(names))}) or count != len(features):
-            raise ValueError("the features are not among the columns")
-    except (ValueError, TypeError, LookupError, RecursionError) as error:
-        raise InputError("the recording's comment line is damaged.") from error
-    schema = request.schema or recorded
-    if schema.names and recorded.names:
-        features = columns_by_name(schema.names, names)
-    elif schema.n_features != count:
-        raise InputError(f"the recording has {count} features, and the model {schema.n_features}.")
-    names.append(recorded.label_name or "label")
-    dialect, label = Dialect(",", decimal_marks="."), len(names) - 1
-    return Layout(dialect, names, names, features, label, schema, recorded=True, rate=rate)

@@ -1,8 +1,8 @@
 """Blocks of rows as they leave the reader, and ways to cut and join them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,24 @@ class Rows(NamedTuple):
 
 PAUSE = Rows(Table(np.empty((0, 0))), Coded(np.empty(0, np.int32), ()), np.empty(0, np.bool_))
 FRESH, CUT = PAUSE._replace(fresh=True), PAUSE._replace(cuts=(0,))
+
+
+def mapped(coded: Coded, convert: Callable[[Any], Any], absent: Any, kind: type) -> NDArray[Any]:
+    """Each code's value, converted. The work grows with the fewer of the codes and the values."""
+    codes, values = coded
+    if codes.size >= len(values):
+        return np.array([*map(convert, values), absent], kind).take(codes)
+    items = [convert(values[code]) if code >= 0 else absent for code in codes.ravel().tolist()]
+    return np.array(items, kind).reshape(codes.shape)
+
+
+def for_all(values: NDArray[Any], usable: Mask, absent: float) -> NDArray[Any]:
+    """The values of the usable rows, spread over all the data rows."""
+    if len(values) == len(usable):
+        return values
+    spread = np.full((len(usable), *values.shape[1:]), absent, values.dtype)
+    spread[usable] = values
+    return spread
 
 
 def labelled(rows: Rows, label: Label) -> Rows:

@@ -1,17 +1,15 @@
 """Counts rows and right answers as blocks go by."""
 
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..models.table import Coded, Label, teachable
 from .learning import Answered
-from .rows import Rows
+from .rows import Rows, mapped
 
-_UNKNOWN = -2  # unlike -1, never equal to an answer's code
+_UNKNOWN = -2  # unlike -1, never equal to a label's code
 
 
 class Tally:
@@ -31,16 +29,16 @@ class Tally:
         self.learned += learned
         if learned:
             codes, labels = teachable(rows.features, rows.labels)
-            for code, count in enumerate(np.bincount(codes + 1)[1:].tolist()):
+            for label, count in zip(labels, np.bincount(codes + 1)[1:].tolist(), strict=False):
                 if count:
-                    self.examples[labels[code]] += count
+                    self.examples[label] += count
 
     def add(self, block: Answered) -> None:
         self.count(block.rows, block.learned)
-        truth, answers = block.rows.labels, block.answers.labels
+        truth = block.rows.labels
         if truth.values:
             self.labelled += int(np.count_nonzero(truth.codes >= 0))
-            self.right += int(np.count_nonzero(_recoded(truth, answers.values) == answers.codes))
+            self.right += _hits(truth, block.answers.labels)
 
     def _share(self, count: int) -> float | None:
         return count / self.labelled if self.labelled else None
@@ -67,11 +65,10 @@ class Score(Tally):
     def add(self, block: Answered) -> None:
         super().add(block)
         truth, answers, ranking = block.rows.labels, block.answers.labels, block.answers.ranking
-        hits = ranking.codes[:, :2] == _recoded(truth, ranking.values)[:, None]
-        self._in_top_two += int(np.count_nonzero(hits))
+        self._in_top_two += _hits(truth, Coded(ranking.codes[:, :2].T, ranking.values))
 
         labelled = truth.codes >= 0
-        codes = _recoded(truth, truth.values)[labelled]
+        codes = _as_codes_of(truth, truth, -1)[labelled]
         if not len(codes):
             return
         self._repeats += int(np.count_nonzero(codes[1:] == codes[:-1]))
@@ -85,8 +82,12 @@ class Score(Tally):
             self.confusion[truth.values[pair // len(given)], given[pair % len(given)]] += count
 
 
-def _recoded(labels: Coded, values: Sequence[Any]) -> NDArray[np.intp]:
-    """The labels as indices into other values."""
-    index = {value: code for code, value in enumerate(values)}
-    table = [*(index.get(value, _UNKNOWN) for value in labels.values), _UNKNOWN]
-    return np.array(table, np.intp).take(labels.codes)
+def _hits(truth: Coded, answers: Coded) -> int:
+    same = _as_codes_of(truth, answers, _UNKNOWN) == _as_codes_of(truth, truth, -1)
+    return int(np.count_nonzero(same))
+
+
+def _as_codes_of(truth: Coded, labels: Coded, absent: int) -> NDArray[np.intp]:
+    """One code for each label, though the truth may have several: "a" and a, say."""
+    codes = {value: code for code, value in enumerate(truth.values)}
+    return mapped(labels, lambda value: codes.get(value, absent), absent, np.intp)

@@ -1,0 +1,127 @@
+"""Opens the model, the files and the feed that the options describe."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from ..models import FuzzyARTMAPRegressor, Learner, ModelLock, learner_class
+from ..models.table import Coded, Table
+from ..recognize import load
+from ..recognize.ink import InkFrontEnd
+from ..recognize.sensor import SensorFrontEnd
+from ..streams import InputError, OptionError, Source, open_source
+from ..streams.file_labels import files_in, label_from
+from ..streams.learning import Feed, learner_of
+from ..streams.messages import listed, quoted
+from ..streams.rows import joined
+from ..streams.sensing import SensorFeed
+from . import console, front_ends
+from .options import Options
+
+
+@contextmanager
+def open_model(path: Path | None, writing: bool, options: Options) -> Iterator[Learner]:
+    """The model in the file, which the options must agree with, or else a new one."""
+    algorithm, settings = options["algorithm"], options["settings"]
+    sizes = {name: options[name] for name in ("memory", "bits")}
+    parameters = settings | {name: int(size) for name, size in sizes.items() if size is not None}
+    with ModelLock(path) if path and writing else nullcontext():
+        saved = path if path and not (writing and is_unused(path)) else None
+        model = load(saved) if saved else None
+        for name in front_ends.gesture_settings(model, options):
+            parameters.pop(name, None)
+        if saved:
+            _check_agreement(learner_of(model), algorithm, parameters, saved)
+        else:
+            model = _new_model(algorithm or "stream", parameters)
+        yield front_ends.with_front_end(model, options, saved)
+
+
+def load_taught(path: Path) -> Any:
+    model = load(path)
+    if not model.n_categories_:
+        raise InputError(f"{path} has learned nothing, so it has no rules.")
+    return model
+
+
+def open_feed(model: Learner, options: Options, **request: Any) -> Feed:
+    if isinstance(model, FuzzyARTMAPRegressor):
+        raise OptionError("The model is a regressor, which takes rows only from Python.")
+    if options["given_label"]:
+        request["guess_label"] = False
+    chosen = {name: options[name] for name in ("columns", "ignore")}
+    kind = Feed
+    if isinstance(getattr(model, "front_end", None), SensorFrontEnd):
+        kind, request["rate"] = SensorFeed, options["rate"]
+    elif isinstance(getattr(model, "front_end", None), InkFrontEnd):
+        from ..streams.ink.feed import InkFeed  # its XML parser is slow to import
+
+        kind = InkFeed
+    return kind(model, options["label"], options["categorical"], console.say, **chosen, **request)
+
+
+def read_whole(model: Learner, names: Sequence[str], options: Options) -> tuple[Table, Coded]:
+    """All the examples in the files, as a trained model takes them."""
+    feed = open_feed(
+        model, dict(options, columns=[], ignore=[], categorical=[], rate=None), prompt=False
+    )
+    rows = joined(feed.read(*open_files(names, options)))
+    values = rows.features.values
+    plain = values[:, 0] if values.ndim == 3 else values  # of a front end's variants, the first
+    return rows.features._replace(values=plain), rows.labels
+
+
+def open_files(names: Sequence[str], options: Options) -> list[Source]:
+    """The sources for train and evaluate, with the labels that the options give them."""
+    part = options["label_from"]
+    if part and (options["given_label"] or "-" in names):
+        raise OptionError("--label-from needs files, and cannot go with --as.")
+    sources = [
+        console.with_progress(open_source(name, report=console.say))._replace(
+            label=label_from(name, part) if part else options["given_label"]
+        )
+        for name in (files_in(names) if part else names)
+    ]
+    for label in dict.fromkeys(source.label for source in sources if part):
+        files = [source.name for source in sources if source.label == label]
+        console.say(f"{quoted(label)} is the label of {listed(files, 3)}.")
+    return sources
+
+
+def is_unused(path: Path) -> bool:
+    """Whether there is no file, or an empty one such as mktemp makes."""
+    return not path.exists() or (path.is_file() and not path.stat().st_size)
+
+
+def _new_model(algorithm: str, parameters: dict[str, Any]) -> Learner:
+    model = learner_class(algorithm)()
+    _check_names(model, parameters)
+    return model.set_params(**parameters)
+
+
+def _check_names(model: Learner, parameters: dict[str, Any]) -> None:
+    known = model.get_params()
+    for name in parameters.keys() - known:
+        raise OptionError(
+            f"The {model.algorithm} learner has no parameter {quoted(name)}. "
+            f"It has {listed(list(known), 20)}."
+        )
+
+
+def _check_agreement(
+    model: Learner, algorithm: str | None, parameters: dict[str, Any], path: Path
+) -> None:
+    if algorithm in (None, model.algorithm):
+        _check_names(model, parameters)
+    has = {"algorithm": model.algorithm, **model.get_params()}
+    for name, wanted in {"algorithm": algorithm or model.algorithm, **parameters}.items():
+        if _plain(has[name]) != _plain(wanted):
+            raise OptionError(
+                f"{path} was made with {name}={has[name]}, not {wanted}. "
+                "Leave the option out, or start a new model."
+            )
+
+
+def _plain(value: Any) -> Any:
+    return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
