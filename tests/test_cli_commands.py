@@ -107,6 +107,11 @@ def test_a_label_is_written_as_text_and_exactly_in_json(label, cell):
     assert "\x1b" not in cli("info m.art").stdout
 
 
+def test_a_long_label_that_is_nearly_a_number_is_written_promptly():
+    label = f"-{'1' * 500_000}x"  # this took hours
+    assert cli("run in.csv", f"1,{label}\n1,\n").stdout.splitlines()[1].startswith(f"'{label},")
+
+
 def test_text_that_spells_an_integer_label_means_that_label():
     ps.StreamARTMAP().fit([[1.0], [9.0]], [-1, 10]).save("m.art")
     cli("run in.csv --model m.art --label last", "1,-1\n9,10\n")

@@ -33,7 +33,15 @@ def test_the_scanner_stays_in_its_memory_and_its_shortcuts_change_nothing(fuzz):
 PIECES = [b"1", b"2.5", b"a", b"x:", b"label", b"?", b",", b",", b";", b"\t", b" ", b'"', b"#"]
 PIECES += [b"\n", b"\n", b"\r", b"\xff", b"\0", b"\xef\xbb\xbf", b"1,2,a\n", b"x,y,label\n"]
 PIECES += [b"y,x,label\n", b"x:1,y:2\n", b"a,b,c\n", b",,\n", b'{"x":1,"y":2}\n', b"-", b"[1]"]
-PIECES += [b"1,2,a\n2,3,b\n3,5,Total\n", b"#1,2\n", b"1,,a\n" * 8, b"1;1.400;a\n", b"12:30", None]
+PIECES += [
+    b"1,2,a\n2,3,b\n3,5,Total\n",
+    b"#1,2\n",
+    b"1,,a\n" * 8,
+    b"1,b,a\n",
+    b"1;1.400;a\n",
+    b"12:30",
+    None,
+]
 SCHEMAS = [None, None, NAMED, UNNAMED, Schema(2, text=frozenset({0, 1})), Schema(1, skipped=(0,))]
 OPTIONS = [{}, {}, {"keep": ["1"]}, {"ignore": ["1"]}, {"columns": ["1-2"]}, {"categorical": ["2"]}]
 

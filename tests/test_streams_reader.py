@@ -327,6 +327,10 @@ def test_a_row_that_happens_to_add_up_is_data(text):
     assert len(read(text).rows) == text.count("\n")
 
 
+def test_a_table_has_one_row_of_sums_at_most():
+    assert len(read("1,a\n2,a\n" * 4 + "12,b\n" * 9).rows) == 8 + 8
+
+
 def test_a_point_that_groups_digits_is_not_taken_for_a_decimal_one():
     assert read("950;a\n1.400;b\n", live=False).rows == [[950, "a"], BAD]
     assert read("9;a\n1.400;b\n", live=False).rows == [[9, "a"], [1.4, "b"]]
@@ -339,6 +343,29 @@ def test_a_comment_that_looks_like_a_row_is_pointed_out():
 def test_rows_below_a_reordered_header_are_judged_only_by_it():
     text = "x,w,label\n1,p,a\nw,x,label\n# note\n2,q\n"
     assert read(text) == read(bytewise(text))
+
+
+@pytest.mark.parametrize("form", ["{},{},{}", '{{"x": {}, "w": "{}", "label": "{}"}}'])
+@pytest.mark.parametrize("live", [True, False])
+def test_the_first_value_of_an_empty_column_says_what_it_holds(form, live):
+    def last_rows(*values):
+        text = "".join(form.format(1, value, "a") + "\n" for value in [""] * 70 + [*values])
+        assert read(text, live=live).rows == read(bytewise(text), live=live).rows
+        return [row if row is BAD else row[1] for row in read(text, live=live).rows[70:]]
+
+    assert last_rows("12 cm", "red", "", 5) == [BAD, "red", None, "5"]
+    assert last_rows(5, "red") == [5, BAD]
+
+
+def test_json_rows_of_many_widths_are_all_read():
+    rows = [{"label": "a"} | dict.fromkeys("stuvwxyz"[: 1 + n % 8], n) for n in range(600)]
+    found = read("".join(json.dumps(row) + "\n" for row in rows), live=False)
+    assert [row[0] for row in found.rows] == list(range(600))
+
+
+def test_a_json_line_that_swells_with_its_names_does_not_stop_the_reading():
+    swelling = json.dumps({"k" * 190: [1] * 230_000})
+    assert read(f'{swelling}\n{{"x": 1, "label": "a"}}\n').rows[-1] == [1, "a"]
 
 
 def test_a_broken_json_array_is_bad_though_its_first_column_is_left_out():

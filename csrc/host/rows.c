@@ -259,10 +259,13 @@ static bool has_caption(const rows_format *format, const rows_block *block) {
 }
 
 static inline bool is_totals(const rows_format *format, rows_block *block, const double *values) {
-    const totals_verdict verdict = totals_judge(&block->totals, values);
-    if (verdict == TOTALS_SURELY || (verdict == TOTALS_IF_CAPTIONED && has_caption(format, block)))
+    rows_totals *totals = &block->totals;
+    const unsigned signs = totals_judge(totals, values);
+    if (signs & TOTALS_SURE || (signs && !totals->caption_is_data && has_caption(format, block))) {
+        totals->found |= signs;
         return true;
-    totals_add(&block->totals, values);
+    }
+    totals_add(totals, values);
     return false;
 }
 

@@ -84,6 +84,7 @@ typedef struct {
 typedef struct {
     rows_sum columns[ROWS_SUMMED];
     uint32_t count;
+    unsigned found;       /* which kinds of row have been */
     bool caption_is_data; /* a word such as "average" has stood in an ordinary row */
 } rows_totals;
 

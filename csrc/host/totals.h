@@ -13,27 +13,27 @@ static const char *const TOTALS_CAPTIONS[] = {
     "total",  "totals", "total:",  "grand total", "sum", "sum:", "summe", "gesamt",
     "totale", "totaal", "average", "average:",    "avg", "mean", NULL};
 
-typedef enum { TOTALS_NO, TOTALS_IF_CAPTIONED, TOTALS_SURELY } totals_verdict;
+/* A table has one row of either at most. Without TOTALS_SURE, it takes a caption to be one. */
+enum { TOTALS_SUMS = 1, TOTALS_MEANS = 2, TOTALS_SURE = 4 };
 
-static inline totals_verdict totals_judge(const rows_totals *totals, const double *row) {
-    totals_verdict verdict = TOTALS_NO;
-    for (uint32_t i = 0; i < totals->count; i++) {
-        const rows_sum *above = totals->columns + i;
+/* What the row's numbers may be, if each is its column's sum or mean. */
+static inline unsigned totals_judge(const rows_totals *totals, const double *row) {
+    unsigned signs = 0;
+    for (const rows_sum *above = totals->columns; above < totals->columns + totals->count;
+         above++) {
         const double value = row[above->slot];
         if (isnan(value)) continue;
         const double largest = above->high > -above->low ? above->high : -above->low;
         const double slack = TOTALS_ROUNDING * (fabs(value) + largest);
         const bool is_sum = fabs(value - above->sum) <= slack;
         const bool is_mean = fabs(value * above->count - above->sum) <= slack * above->count;
-        if (!(is_sum | is_mean) || above->count < 2) return TOTALS_NO;
+        if (!(is_sum | is_mean) || above->count < 2) return 0;
         const bool telling = above->count >= TOTALS_TELLING_ROWS && above->low < above->high;
-        if (is_sum && telling && fabs(value) > 2 * largest)
-            verdict = TOTALS_SURELY;
-        else if (!verdict && !totals->caption_is_data &&
-                 (is_sum ? value != 0 : telling && value != floor(value)))
-            verdict = TOTALS_IF_CAPTIONED;
+        if (is_sum && value != 0) signs |= TOTALS_SUMS;
+        if (is_sum && telling && fabs(value) > 2 * largest) signs |= TOTALS_SURE;
+        if (!is_sum && telling && value != floor(value)) signs |= TOTALS_MEANS;
     }
-    return verdict;
+    return signs & totals->found ? 0 : signs;
 }
 
 static inline void totals_add(rows_totals *totals, const double *row) {

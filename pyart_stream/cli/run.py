@@ -86,7 +86,10 @@ def command(
         learn = not frozen and _can_stream(model)
         interrupts = stack.enter_context(Interrupts())
         opened = _open(source, options)
-        model, opened = for_input(model, interrupts.ending(opened), options)
+        # Anything but a device is waited for here, to see whether it holds ink.
+        model, opened = for_input(
+            model, opened if opened.baud else interrupts.ending(opened), options
+        )
         by_hand = {"needs_label": False} if opened.baud else {}
         feed = open_feed(
             model, options, keep=options["keep"], keep_left_out=bool(record), **by_hand

@@ -22,6 +22,7 @@ _STAMP_NAME = (
     r"( (s|ms|us|ns|sec|seconds|millis|utc))?|.* (id|uuid|timestamp)"
     r"|id|uuid|index|idx|ts|epoch|millis|micros|seconds elapsed|unnamed 0|#"
 )
+_LOOSE_DIGIT = re.compile(r"(?<!\w)\d|^#")
 _THOUSANDS = re.compile(r"(?<!\S)[-+]?[1-9]\d{0,2}[.,]\d{3}(?!\S)")
 _HUNDREDS = re.compile(r"(?<!\S)[-+]?\d{3}(?!\S)")
 
@@ -56,6 +57,12 @@ def is_stamp(cell: Cell) -> bool:
         return False
     likely = ":" in cell.text or sum(map(cell.text.count, "-/.")) > 1
     return likely and bool(re.fullmatch(_STAMP, cell.text))
+
+
+def is_doubtful(cell: Cell) -> bool:
+    """Whether one cell fails to tell if its column holds numbers or words."""
+    spoiled = is_word(cell) and _LOOSE_DIGIT.search(cell.text) and not is_stamp(cell)
+    return cell.kind == Kind.EMPTY or bool(spoiled)
 
 
 def names_a_stamp(name: str) -> bool:

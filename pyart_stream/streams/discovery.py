@@ -8,8 +8,8 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable
 
-from .._core.rows import MAX_CELLS, Cell, Dialect, Kind, split
-from .cells import NOISE, Row, best_split, count, is_numeric, is_stamp, is_word
+from .._core.rows import MAX_CELLS, Dialect, Kind, split
+from .cells import NOISE, Row, best_split, count, is_doubtful, is_numeric, is_stamp, is_word
 from .heading import (
     TELLING_ROWS,
     Line,
@@ -28,7 +28,6 @@ _KEPT_LINES = 256
 _CELL_BYTES = 128  # about what one takes in memory
 _KEPT_BYTES = 5 * MAX_CELLS * _CELL_BYTES
 _COMMAS = Dialect(",")
-_LOOSE_DIGIT = re.compile(r"(?<!\w)\d|^#")
 
 
 class TableFinder:
@@ -54,7 +53,8 @@ class TableFinder:
         if cells and not any(cell.text or cell.key for cell in cells):
             return None
         line = self._cut(Line(number, text, suspect, noisy or not cells, after_cut), dialect, cells)
-        self._hold(line)
+        if start := self._hold(line):
+            return start
         if line.noisy:
             return None
         if self._live and self._is_plain(line):
@@ -92,12 +92,18 @@ class TableFinder:
             label_place=label_place,
         )
 
-    def _hold(self, line: Line) -> None:
+    def _hold(self, line: Line) -> Start | None:
+        """When there is no more room, old lines are dropped; but to save rows, doubt is ended."""
         self.first, self.after_cut = self.first or line, False
         self.lines.append(line)
         self._bytes += _size(line)
-        while len(self.lines) > _KEPT_LINES or self._bytes > _KEPT_BYTES:
+        while len(self.lines) > _KEPT_LINES or (self._bytes > _KEPT_BYTES and len(self.lines) > 1):
+            oldest = self.lines[0]
+            is_row = oldest.dialect.literal or (oldest.has_numbers and not self._live)
+            if is_row and not oldest.noisy and (start := self.finish()) and start.columns:
+                return start
             self._bytes -= _size(self.lines.popleft())
+        return None
 
     def _start(self, shape: Shape) -> Start:
         dialect = shape[0]
@@ -135,7 +141,7 @@ class TableFinder:
             return not schema and line.has_numbers and (request.no_label or not request.needs_label)
 
         label = self._likely_label(line)
-        if any(_is_doubtful(cell) for index, cell in enumerate(row) if index != label):
+        if any(is_doubtful(cell) for index, cell in enumerate(row) if index != label):
             return False
         if line.dialect.literal:
             return True
@@ -184,9 +190,3 @@ def _voters(lines: Iterable[Line]) -> list[Line]:
 
 def _size(line: Line) -> int:
     return len(line.text) + _CELL_BYTES * len(line.cells)
-
-
-def _is_doubtful(cell: Cell) -> bool:
-    """Whether one cell fails to tell if its column holds numbers or words."""
-    spoiled = is_word(cell) and _LOOSE_DIGIT.search(cell.text) and not is_stamp(cell)
-    return cell.kind == Kind.EMPTY or bool(spoiled)

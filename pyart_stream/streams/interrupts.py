@@ -59,7 +59,7 @@ class Interrupts:
         """The items, ending with a break at the first signal."""
         rest = iter(items)
         with suppress(Interrupted, StopIteration):
-            while not self.received:
+            while not self._signals:
                 yield self.wait(next, rest)
         if self.received:
             yield None  # half a line is no row

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from .._core.rows import Column, Dialect, Scanner
+from .._core.rows import Column, Dialect, Kind, Scanner, split
+from .cells import is_doubtful, is_word
 from .messages import counted, listed, quoted
 from .schema import Schema
 
@@ -17,6 +18,7 @@ class Layout(NamedTuple):
     schema: Schema
     kept: Sequence[int] = ()
     trailing_separator: bool = False
+    filled: frozenset[int] = frozenset()  # the features that had numbers in the first rows
     recorded: bool = False
     rate: float | None = None  # rows a second, if a recording says
 
@@ -35,6 +37,26 @@ class Layout(NamedTuple):
         if self.label is not None and self.label not in slots:
             plan[self.label] = Column(len(columns), True, self.keys[self.label])
         return Scanner(self.dialect, plan, len(columns), self.label, self.trailing_separator)
+
+    def first_words(self, line: bytes, blank: frozenset[int]) -> frozenset[int]:
+        """The features of numbers that have words in a line, if they have all been blank so far."""
+        cells = split(line, self.dialect)
+        if self.dialect.keyed:
+            by_key = {cell.key.lower(): cell for cell in cells}
+            found = [by_key.get(key.lower()) for key in self.keys]
+        elif len(cells) < self.width:  # the word may be the label
+            return frozenset()
+        else:
+            found = [*cells]
+        faults = {
+            slot: cell
+            for slot, column in enumerate(self.features)
+            if slot not in self.schema.text and (cell := found[column]) and cell.kind > Kind.NUMBER
+        }
+        are_words = blank.issuperset(faults) and all(
+            is_word(x) and not is_doubtful(x) for x in faults.values()
+        )
+        return frozenset(faults if are_words else ())
 
     def name(self, column: int) -> str:
         return self.names[column] if self.names else str(column + 1)

@@ -110,7 +110,9 @@ class Feed:
         self.rate: float | None = None  # and how many of them came in a second
         self._report = report
         request.setdefault("needs_label", model.supervised)
-        self._request = Request(label, categorical, schema_of(model), **request)
+        schema = schema_of(model)
+        request["blank"] = frozenset()
+        self._request = Request(label, categorical, schema, **request)
         self._numbers = {text: x for text, x in labels_by_text(model).items() if text != x}
         self._told: set[str] = set()
 
@@ -158,6 +160,7 @@ class Feed:
                     rows = rows._replace(labels=Coded(rows.labels.codes, labels))
                 yield rows
             self.n_comments += reader.n_comments
+            self._request = self._request._replace(blank=reader.blank)
 
     def examples(self, blocks: Iterable[Rows]) -> Iterator[Rows]:
         """What the model sees of raw rows: without a front end, the rows themselves."""

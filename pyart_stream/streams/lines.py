@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 MAX_LINE_BYTES = 1 << 20
 OVERLONG = b"\0overlong\0"  # stands in for a dropped line, which so keeps its number and its answer
+_CR, _LF = b"\r\n"
 _MONITOR_CLOCK = re.compile(rb"^\d\d:\d\d:\d\d\.\d{3} -> ", re.MULTILINE)  # the Arduino IDE's
 
 
@@ -18,6 +19,9 @@ class Lines(NamedTuple):
 
     text: bytes
     suspect: bool = False
+
+
+_NO_LINES = Lines(b"")
 
 
 def whole_lines(chunks: Iterable[bytes | None]) -> Iterator[Lines]:
@@ -33,9 +37,10 @@ def whole_lines(chunks: Iterable[bytes | None]) -> Iterator[Lines]:
         if chunk is None:
             length, suspect = 0, True
             continue
-        if chunk:
-            skip, after_return = after_return and chunk[0] == ord("\n"), chunk[-1] == ord("\r")
-            chunk = chunk[skip:]
+        if not chunk:
+            yield _NO_LINES
+            continue
+        chunk, after_return = chunk[after_return and chunk[0] == _LF :], chunk[-1] == _CR
         if b"\r" in chunk:
             chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
@@ -45,7 +50,7 @@ def whole_lines(chunks: Iterable[bytes | None]) -> Iterator[Lines]:
         if length <= MAX_LINE_BYTES:
             pending[length - len(piece) : length] = piece
         if first < 0:
-            yield Lines(b"")
+            yield _NO_LINES
             continue
         head = pending[:length] if length <= MAX_LINE_BYTES else OVERLONG
         text = b"".join((head, memoryview(chunk)[first : last + 1]))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from .cells import holds_text
+from .cells import holds_text, is_numeric
 from .choice import Choice, TableColumns
 from .heading import Start
 from .layout import Layout
@@ -38,7 +38,13 @@ def lay_out(start: Start, request: Request) -> Layout:
         )
     keys = table.keys or [""] * table.width
     kept = table.find_all(request.keep, "--keep")
-    return Layout(start.dialect, table.names, keys, features, label, schema, kept, table.trailing)
+    samples = dict(enumerate(table.cells))
+    filled = frozenset(
+        n for n, i in enumerate(features) if any(map(is_numeric, samples.get(i, ())))
+    )
+    return Layout(
+        start.dialect, table.names, keys, features, label, schema, kept, table.trailing, filled
+    )
 
 
 def columns_by_name(wanted: Sequence[str], names: Sequence[str]) -> list[int]:

@@ -8,7 +8,7 @@ Report = Callable[[str], None]
 
 # Control characters, line separators, lone surrogates, and marks that reorder a terminal's text.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_FORMULA = re.compile(r"\s*([=@].|[-+](?!(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$).)")
+_FORMULA = re.compile(r"\s*([=@].|[-+](?!(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?$).)")
 
 
 class InputError(ValueError):

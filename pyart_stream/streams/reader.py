@@ -2,16 +2,11 @@
 
 import re
 from collections.abc import Callable, Generator, Iterator
-from functools import lru_cache, partial
-from itertools import chain
+from functools import partial
 
-import numpy as np
-
-from .._core.rows import Dialect, Scan, Status, is_comment, split
-from ..models.table import Coded, Table
+from .._core.rows import Dialect, is_comment
 from . import faults, json_rows, record
 from .baud import with_baud_hint
-from .cells import NOISE
 from .discovery import TableFinder
 from .heading import Start
 from .layout import Layout
@@ -19,8 +14,9 @@ from .lines import Lines, whole_lines
 from .matching import lay_out
 from .messages import InputError, OptionError, Report, counted, printable, to_stderr
 from .replay import recorded_layout
-from .rows import CUT, FRESH, PAUSE, Mask, Rows, for_all
-from .schema import Request, all_folded, folded, normalized
+from .rows import CUT, FRESH, PAUSE, Rows
+from .scanning import TableScanner
+from .schema import Request
 from .sources import Source
 
 _ROW_AS_COMMENT = re.compile(rb"^#\w[\w -]*[,;\t|][^\n\d]*\d", re.MULTILINE)
@@ -55,10 +51,15 @@ class RowReader:
         self._name = printable(source.name)
         is_awaited = self.request.prompt or source.baud is not None
         self._finder: TableFinder | None = TableFinder(self.request, source.live and is_awaited)
-        self._header: list[str] = []
+        self._table: TableScanner | None = None
         self._json: Dialect | None = None
         self._mark_line = -1  # the last comment line of a recording; its header follows
         self._lines_read = 0
+
+    @property
+    def blank(self) -> frozenset[int] | None:
+        """As in a Request, after the rows so far."""
+        return self._table.blank if self._table else self.request.blank
 
     @property
     def _is_record(self) -> bool:
@@ -82,9 +83,9 @@ class RowReader:
         while at < len(text):
             finder, is_record = self._finder, self._is_record
             is_mark = (is_record or not self._lines_read) and text.startswith(record.MARK, at)
-            if finder is None and not is_mark and self._lines_read != self._mark_line:
+            if self._table and not (finder or is_mark) and self._lines_read != self._mark_line:
                 stop = text.find(b"\n" + record.MARK, at) + 1 if is_record else 0
-                at = yield from self._scan(text, at, stop or len(text), lines.suspect)
+                at = yield from self._scan(self._table, lines, at, stop or len(text))
                 continue
             end = text.index(b"\n", at)
             line, at = text[at:end], end + 1
@@ -126,114 +127,31 @@ class RowReader:
         except (InputError, OptionError) as error:
             raise type(error)(f"{self._name}: {error}") from None
         self._notes.once(layout.describe())
-        self._finder, schema = None, layout.schema
-        self._scanner = layout.scanner(layout.features, schema.text)
-        may_be_sheet = not (layout.dialect.keyed or self._is_record)
-        if may_be_sheet and self.source.baud is None:
-            self._scanner.watch_for_totals()
-        self._kept = [*{*layout.kept, *(layout.left_out if self.request.keep_left_out else ())}]
-        self._keeper = self._kept and layout.scanner(self._kept, range(len(self._kept)))
-        self._header = [folded(name) for name in layout.keys if name and may_be_sheet]
-        # Where all the columns hold words, the header would pass for a row if it came again.
-        self._header_words = set(self._header if len(schema.text) == schema.n_features else ())
-        self.request = self.request._replace(schema=schema, categorical=())
+        request, is_device = self.request, self.source.baud is not None
+        blank = self.blank
+        if blank is None:
+            blank = frozenset(() if request.schema else range(layout.schema.n_features))
+        self._table = TableScanner(layout, self._notes, blank, request.keep_left_out, is_device)
+        self._finder = None
+        self.request = request._replace(schema=layout.schema, categorical=())
 
-    def _scan(self, text: bytes, at: int, stop: int, suspect: bool) -> Generator[Rows, None, int]:
-        """Yield one block of rows from `text[at:stop]`, and return where it ends."""
-        assert self.layout
-        schema, scan = self.layout.schema, self._scanner.scan(text, at, stop)
-        values, labels, usable = scan.values, scan.labels, _all_true(len(scan.records))
-        is_row = None
-        cuts: tuple[int, ...] = ()
-        if suspect or not self._is_clean(scan):
-            status = scan.records["status"]
-            stored = status <= Status.NO_LABEL
-            usable = _without_rows(stored, scan, NOISE.search)
-            if suspect:
-                is_row = usable & (status != Status.NO_LABEL)
-            else:
-                is_row, scan = self._sift(scan, usable, text, at)
-            usable = usable & is_row
-            values, labels = values[usable[stored]], labels[usable[stored]]
-            is_cut = (status == Status.CUT) & (scan.records["line"] < scan.lines) & (not suspect)
-            cuts, usable = tuple(np.cumsum(usable)[is_cut].tolist()), usable[is_row]
-
+    def _scan(
+        self, table: TableScanner, lines: Lines, at: int, stop: int
+    ) -> Generator[Rows, None, int]:
+        """Yield one block of rows from the text between two places, and return where it ends."""
+        rows, scan = table.scan(lines.text, at, stop, lines.suspect, self._where)
         if scan.comments:
-            self._skip_comments(scan.comments, text, at, at + scan.bytes_used)
+            self._skip_comments(scan.comments, lines.text, at, at + scan.bytes_used)
         self._lines_read += scan.lines
-        self.n_usable += len(values)
-        words = {slot: found and self._words(found) for slot, found in scan.words.items()}
-        classes = Coded(labels, words.pop(schema.n_features, []))
-        features = Table(values, schema.names, words, schema.text)
-        rows = Rows(features, classes, usable, suspect, False, cuts)
-        yield rows._replace(kept=self._kept_text(text, at, stop, is_row)) if self._kept else rows
+        self.n_usable += len(rows.labels.codes)
+        self.n_bad += len(rows.usable) - len(rows.labels.codes)
+        yield rows
+        if table.reordered:
+            self._finder = TableFinder(self.request, live=True)
+        elif table.new_words:
+            schema = table.layout.schema._replace(text=table.layout.schema.text | table.new_words)
+            self._adopt(lambda _: table.layout._replace(schema=schema))
         return at + scan.bytes_used
-
-    def _is_clean(self, scan: Scan) -> bool:
-        """Whether every line is a usable row, and there is nothing to say of any."""
-        if len(scan.values) < len(scan.records):
-            return False
-        if scan.unlabelled and "unlabelled" not in self._notes.told:
-            return False
-        words = [*chain(*scan.words.values())]
-        if self._header_words and not self._header_words.isdisjoint(all_folded(words)):
-            return False
-        return not (words and NOISE.search("".join(words)))
-
-    def _words(self, found: list[str]) -> list[str]:
-        words = normalized("\n".join(found)).split("\n")
-        return list(map(record.unescaped, words)) if self._is_record else words
-
-    def _kept_text(self, text: bytes, at: int, stop: int, is_row: Mask | None) -> dict[int, Coded]:
-        """A second scan, of the same lines, that takes the kept columns as words."""
-        assert self._keeper
-        scan = self._keeper.scan(text, at, stop)
-        stored = scan.records["status"] <= Status.NO_LABEL
-        codes = for_all(np.nan_to_num(scan.values, nan=-1).astype(np.intp), stored, -1)
-        codes = codes if is_row is None else codes[is_row]
-        return {
-            column: Coded(codes[:, slot], self._words(scan.words[slot]))
-            for slot, column in enumerate(self._kept)
-        }
-
-    def _sift(self, scan: Scan, usable: Mask, text: bytes, at: int) -> tuple[Mask, Scan]:
-        """Report the bad rows. Returns which records are data rows, and the scan, cut short if a
-        header puts the columns in another order."""
-        assert self.layout
-        statuses = scan.records["status"]
-        clear, is_row = usable, statuses != Status.CUT
-        if names := self._header_words:
-            stored = statuses <= Status.NO_LABEL
-            clear = usable & _without_rows(stored, scan, lambda word: folded(word) in names)
-        if "unlabelled" not in self._notes.told:
-            clear = clear & (statuses != Status.NO_LABEL)
-        for index in np.flatnonzero(is_row & ~clear).tolist():
-            line, offset, status, cell = scan.records[index].item()
-            row, where = text[at + offset : text.index(b"\n", at + offset)], self._where(line)
-            header = self._as_header(row, self.layout.dialect)
-            if header == self._header != []:
-                is_row[index] = False
-            elif header:
-                is_row[index:] = False
-                self._finder = TableFinder(self.request, live=True)
-                return is_row, scan._replace(bytes_used=offset, lines=line, comments=line - index)
-            elif status == Status.TOTALS:
-                is_row[index] = False
-                self._notes.say(f"{where} was skipped as a row of totals.")
-            elif not usable[index]:
-                self.n_bad += 1
-                self._notes.bad_row(where, partial(faults.explain, row, status, cell, self.layout))
-            elif status == Status.NO_LABEL:
-                message = f"{where}: rows without the label column are only predicted."
-                self._notes.once(message, "unlabelled")
-        return is_row, scan
-
-    def _as_header(self, row: bytes, dialect: Dialect) -> list[str]:
-        """The names in a line, if they are the header's."""
-        if not self._header or self._header[0] not in folded(row.decode(errors="replace")):
-            return []
-        names = [folded(cell.text) for cell in split(row, dialect) if cell.text]
-        return names if sorted(names) == sorted(self._header) else []
 
     def _skip_comments(self, count: int, text: bytes, at: int, stop: int) -> None:
         self.n_comments += count
@@ -251,21 +169,3 @@ class RowReader:
 
     def _where(self, line_in_block: int) -> str:
         return f"{self._name}, line {self._lines_read + line_in_block + 1}"
-
-
-@lru_cache(maxsize=1)
-def _all_true(count: int) -> Mask:
-    mask = np.ones(count, np.bool_)
-    mask.flags.writeable = False
-    return mask
-
-
-def _without_rows(stored: Mask, scan: Scan, unwanted: Callable[[str], object]) -> Mask:
-    """`stored`, less the rows that hold an unwanted word."""
-    kept = stored
-    for slot, words in scan.words.items():
-        if codes := [code for code, word in enumerate(words) if unwanted(word)]:
-            column = scan.values[:, slot] if slot < scan.values.shape[1] else scan.labels
-            kept = kept.copy()
-            kept[stored] &= ~np.isin(column, codes)
-    return kept

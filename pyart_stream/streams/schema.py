@@ -42,6 +42,7 @@ class Request(NamedTuple):
     keep_left_out: bool = False
     guess_label: bool = True  # whether a lone column of words may be the label
     prompt: bool = True  # whether a pipe's first row is wanted before more rows can confirm it
+    blank: frozenset[int] | None = None  # features that may yet turn out to be words; all, if new
 
     @property
     def no_label(self) -> bool:

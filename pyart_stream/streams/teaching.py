@@ -112,8 +112,7 @@ class Teacher:
 def typed_lines(descriptor: int = 0) -> Iterator[list[str]]:
     """Each time it is asked, the lines that are waiting. It never blocks, and ends with them."""
     for lines in whole_lines(_waiting(descriptor)):
-        texts = lines.text.split(b"\n")[:-1]
-        yield [text.decode(errors="replace") for text in texts]
+        yield lines.text.decode(errors="replace").split("\n")[:-1] if lines.text else []
 
 
 def _waiting(descriptor: int) -> Iterator[bytes]:
