@@ -28,6 +28,20 @@ print("Reading", file=sys.stderr, flush=True)
 while True:
     values = [float(cell) for cell in port.readline().split(b",")]
 """
+RIVER_LOOP = """
+import serial, sys
+from river.tree import HoeffdingTreeClassifier
+from benchmarks.live import synthetic_rows
+tree = HoeffdingTreeClassifier()
+for *values, label in (line.split(b",") for line in synthetic_rows(2000, labelled=True)):
+    tree.learn_one(dict(enumerate(map(float, values))), label.strip().decode())
+port = serial.Serial(sys.argv[1], 115200)
+print("Reading", file=sys.stderr, flush=True)
+while True:
+    shares = tree.predict_proba_one(dict(enumerate(map(float, port.readline().split(b",")))))
+    label = max(shares, key=shares.get)
+    print(f"{label},{shares[label]:.3f}", flush=True)
+"""
 
 
 def synthetic_rows(count: int, labelled: bool = False) -> list[bytes]:
@@ -116,6 +130,17 @@ def cpu_shares(folder: Path, commands: Sequence[Sequence[str]], seconds: int = 1
         return ((np.array([used(process) for _, process in runs]) - before) / seconds).tolist()
 
 
+def burst_rate(folder: Path, command: Sequence[str], rows: int) -> float:
+    """The rows a second that are answered when they come as fast as the port takes them."""
+    burst = b"".join(islice(cycle(synthetic_rows(2000)), rows))
+    with listening(folder, command, subprocess.PIPE) as (cable, process):
+        started, answers = time.perf_counter(), 0
+        threading.Thread(target=cable.send, args=[burst], daemon=True).start()
+        while answers < rows:
+            answers += process.stdout.read(1 << 16).count(b"\n")
+        return rows / (time.perf_counter() - started)
+
+
 def soak(folder: Path, rows: int, unplugs: int = 25) -> tuple[float, float]:
     """Resident megabytes after the first stretch of rows and after the last."""
     rng, burst, sizes = random.Random(0), b"".join(synthetic_rows(10_000, labelled=True)), []
@@ -167,14 +192,21 @@ def main(soak_rows: int = 50_000_000) -> None:
         subprocess.run(run, input=lessons, capture_output=True, check=True)
 
         median, slow = np.percentile(latencies(folder, run), [50, 99]) * 1000
-        ours, peer = cpu_shares(folder, [run, [sys.executable, "-c", READLINE_LOOP]])
+        river, parser = ([sys.executable, "-c", loop] for loop in (RIVER_LOOP, READLINE_LOOP))
+        shares = [f"{share:.2%}" for share in cpu_shares(folder, [run, river, parser])]
+        rates = burst_rate(folder, run, 500_000), burst_rate(folder, river, 10_000)
+        loops = [
+            (f"Share of a core at {HERTZ} Hz", *shares),
+            ("Rows a second in a burst", *(f"{rate:,.0f}" for rate in rates), ""),
+        ]
+        write_table(
+            "teaching.md", "loops", ["", "`run`", "`readline` and river", "`readline` alone"], loops
+        )
         rows = [
             (
                 f"From a line's writing to its answer, at {HERTZ} Hz",
                 f"{median:.2f} ms; 99% under {slow:.2f} ms",
             ),
-            (f"CPU at {HERTZ} Hz, answering every row", f"{ours:.2%} of a core"),
-            ("The same for a pyserial `readline` loop that only parses", f"{peer:.2%} of a core"),
             (
                 "Time for a file with 1% bad rows",
                 f"{cost_of_bad_rows(folder):.2f} times a clean one's",

@@ -18,7 +18,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import pyart_stream as ps
 
-from . import command_line, data
+from . import data
 from .papers import sphere
 from .report import duration, fastest, write_table, write_text
 
@@ -124,14 +124,3 @@ if __name__ == "__main__":
     header = "what", "data", "ours", "peer", "peer's time", "times faster"
     rows = [*fuzzy_artmap("pendigits", 100), *fuzzy_artmap("letter", 15), one_at_a_time()]
     write_table(PAGE, "python", header, [*rows, micro_artmap(), *cbe()])
-    processes = [
-        (
-            *row(
-                f"`{c.what}`".replace(",", "`,", 1)[:-1], c.data, c.seconds, c.peer, c.peer_seconds
-            )[:-1],
-            f"{c.peer_seconds / c.seconds:.2f}",
-            f"{c.megabytes:.0f} MB",
-        )
-        for c in command_line.measure()
-    ]
-    write_table(PAGE, "processes", (*header, "our peak memory"), processes)
