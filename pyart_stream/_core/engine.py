@@ -1,6 +1,7 @@
 """One model of the C core, with the memory that it lives in."""
 
 import os
+import struct
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -8,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._art import ffi, lib
-from ._samples import UNREAD as _UNREAD
 from ._samples import bind
 
 NONE: int = lib.ART_NONE
@@ -18,12 +18,12 @@ MAX_FEATURES: int = lib.ART_MAX_FEATURES
 MAX_CATEGORIES: int = lib.ART_MAX_CATEGORIES
 MAX_CLASSES: int = lib.ART_MAX_CLASSES
 MAX_VALUES: int = lib.ART_MAX_VALUES
-UNREAD: int = _UNREAD
 KERNELS = ("plain", "neon", "avx2", "avx512", "dsp")
 INFINITE = "x holds an infinite value. Nothing was learned."
 
 _FRACTIONS = ("vigilance", "alpha", "beta")
 _PREFIXES = {"learner": "ART_", "choice": "ART_", "match_tracking": "ART_", "bins": "ART_BINS_"}
+_VOTE = struct.Struct("3H")
 _ALIGNMENT = 64
 _BYTES_PER_CALL = 2**33  # of boxes scanned
 _MAX_ROWS_PER_CALL = 16384
@@ -44,6 +44,17 @@ class Votes(NamedTuple):
     def of(cls, ranking: Sequence[tuple[int, int, int]]) -> "Votes":
         """One row, from what `Engine.rank` gave."""
         return cls(*np.array([ranking], np.uint16).transpose(2, 0, 1))
+
+
+class Shortcut(NamedTuple):
+    """Calls on a list, tuple, dict or array of numbers, which take the lock that they are given.
+
+    `predict(lock, x)` gives the label, and `learn(lock, x, y)` what `learn_row` does. For anything
+    else, a new label too, they do nothing and give NotImplemented.
+    """
+
+    predict: Callable[[Any, Any], Any]
+    learn: Callable[[Any, Any, Any], Any]
 
 
 def doubles(array: Floats) -> Any:
@@ -74,6 +85,13 @@ def spread_probabilities(votes: Votes, columns: Ids, n_classes: int) -> Floats:
     packed = ffi.from_buffer("art_vote[]", np.stack(votes, axis=-1))
     lib.art_spread_probabilities(packed, n, ranks, ids(columns), n_classes, doubles(probabilities))
     return probabilities
+
+
+def spread_ranking(ranking: Sequence[tuple[int, int, int]], columns: Ids, n: int) -> list[float]:
+    """The same for one row, from what `Engine.rank` gave."""
+    probabilities, votes = ffi.new("double[]", n), ffi.new("art_vote[]", ranking)
+    lib.art_spread_probabilities(votes, 1, len(ranking), ids(columns), n, probabilities)
+    return list(ffi.unpack(probabilities, n))
 
 
 def _config(settings: Settings) -> Any:
@@ -108,12 +126,9 @@ def bytes_needed(settings: Settings) -> int:
 
 
 class Engine:
-    """Not safe for threads: its owner holds a lock.
+    """Not safe for threads: its owner holds a lock."""
 
-    `predict_row(row)` gives a label or NONE. `learn_row(row, label)` gives 0, or 1 when the model
-    filled up or a code found no room. Both give UNREAD unless the row is a list or tuple of
-    `n_inputs` numbers, or as many doubles as bytes; and another negative number for an infinity.
-    """
+    _session: Any = None
 
     def __init__(self, config: Any) -> None:
         """Use `build`. A config is private to this package."""
@@ -135,10 +150,8 @@ class Engine:
         self.max_classes: int = config.max_classes or MAX_CLASSES
         self._predicted = ffi.new("char[]", 8 * self.n_inputs)
         self._session = ffi.new("art_session *", [self.model, self.scratch, self._predicted])
-        functions = (ffi.addressof(lib, name) for name in ("art_predict_row", "art_learn_row"))
-        calls = bind(*map(_address, (self._session, *functions)), self.n_inputs)
-        self.predict_row: Callable[[Any], int] = calls[0]
-        self.learn_row: Callable[[Any, int], int] = calls[1]
+        self._vote_bytes = bytearray(_VOTE.size * MAX_RANKS)
+        self._votes = ffi.from_buffer("art_vote[]", self._vote_bytes)
         if forced := os.environ.get("PYART_KERNEL"):
             self.kernel = forced
 
@@ -226,11 +239,28 @@ class Engine:
             raise ValueError(INFINITE if status == lib.ART_ERR_VALUE else f"core status {status}")
         return Votes(votes[..., 0], votes[..., 1], votes[..., 2])
 
+    def predict_row(self, row: bytes) -> int:
+        """The label of `n_inputs` doubles, or NONE; negative if one is infinite."""
+        return int(lib.art_predict_row(self._session, row))
+
+    def learn_row(self, row: bytes, label: int) -> int:
+        """1 if the model filled up or a code found no room; negative if it refused; or else 0."""
+        return int(lib.art_learn_row(self._session, row, label))
+
+    def shortcut(self, names: tuple[str, ...], ids: dict[Any, int], labels: list[Any]) -> Shortcut:
+        """It goes on reading `ids` and `labels`, and must not outlive the engine."""
+        if self._session is None:
+            return Shortcut(*[lambda *_: NotImplemented] * 2)
+        places: dict[str | int, int] = {name: place for place, name in enumerate(names)}
+        places |= {place: place for place, name in enumerate(names) if name == str(place)}
+        functions = (ffi.addressof(lib, name) for name in ("art_predict_row", "art_learn_row"))
+        addresses = map(_address, (self._session, *functions))
+        return Shortcut(*bind(*addresses, self.n_inputs, names, places, ids, labels))
+
     def rank(self, ranks: int) -> list[tuple[int, int, int]]:
         """After one prediction: (label, category, probability) for up to this many classes."""
-        votes = ffi.new("art_vote[]", ranks)
-        count = lib.art_rank(self.model, self.scratch, votes, ranks)
-        return [(vote.label, vote.category, vote.probability) for vote in votes[0:count]]
+        count = lib.art_rank(self.model, self.scratch, self._votes, ranks)
+        return list(_VOTE.iter_unpack(self._vote_bytes[: count * _VOTE.size]))
 
     def forget(self, label: int) -> None:
         lib.art_forget(self.model, label)

@@ -1,9 +1,9 @@
-/* The call for one sample. Through cffi, converting a list of numbers costs as much as learning
- * them, so this reads the list itself and calls the functions whose addresses cffi gives it. */
+/* The shortcut for one sample of numbers. In Python, the lock, the labels and the conversion cost
+ * as much as learning. This does all three, and calls the functions whose addresses cffi gives it.
+ * Whatever is unusual, an error too, it leaves undone, and returns NotImplemented. */
 #define Py_LIMITED_API 0x030A0000
 #include <Python.h>
-
-#define UNREAD (-100) /* the sample is not a list or tuple of n numbers, nor n doubles as bytes */
+#include <stdbool.h>
 
 typedef struct {
     void *session;
@@ -13,74 +13,156 @@ typedef struct {
     double row[];
 } binding;
 
-static const char *row_of(binding *bound, PyObject *sample) {
-    const int is_list = PyList_CheckExact(sample);
-    if (!is_list && !PyTuple_CheckExact(sample)) {
-        int fits = PyBytes_CheckExact(sample) && PyBytes_Size(sample) == 8 * bound->n;
-        return fits ? PyBytes_AsString(sample) : NULL;
-    }
+/* A shortcut's `self` is a tuple of these. The binding lies in a bytearray. */
+enum { BINDING, NAMES, PLACES, IDS, LABELS };
+#define PART(self, part) PyTuple_GetItem(self, part)
+
+static PyObject *ndarray, *float64;
+static PyObject *acquire, *release, *dtype, *ndim, *tobytes, *tolist;
+
+static bool read_number(PyObject *item, double *value) {
+    Py_INCREF(item); /* its __float__ may take it out of the sample */
+    *value = item == Py_None           ? Py_NAN
+             : PyLong_CheckExact(item) ? PyLong_AsDouble(item)
+                                       : PyFloat_AsDouble(item);
+    Py_DECREF(item);
+    return *value != -1.0 || !PyErr_Occurred();
+}
+
+static bool read_sequence(binding *bound, PyObject *sample) {
+    const bool is_list = PyList_CheckExact(sample);
+    if (!is_list && !PyTuple_CheckExact(sample)) return false;
     for (Py_ssize_t i = 0; i < bound->n; i++) {
-        /* Checked each time, since an item's __float__ may change the list. */
-        if (Py_SIZE(sample) != bound->n) return NULL;
+        if (Py_SIZE(sample) != bound->n) return false;
         PyObject *item = is_list ? PyList_GetItem(sample, i) : PyTuple_GetItem(sample, i);
-        Py_INCREF(item);
-        bound->row[i] = item == Py_None           ? Py_NAN
-                        : PyLong_CheckExact(item) ? PyLong_AsDouble(item)
-                                                  : PyFloat_AsDouble(item);
-        Py_DECREF(item);
-        if (bound->row[i] == -1.0 && PyErr_Occurred()) {
-            PyErr_Clear();
-            return NULL;
-        }
+        if (!read_number(item, &bound->row[i])) return false;
     }
-    return (const char *)bound->row;
+    return true;
 }
 
-static PyObject *predict(PyObject *self, PyObject *sample) {
-    binding *bound = (binding *)PyByteArray_AsString(self);
-    const char *row = row_of(bound, sample);
-    return PyLong_FromLong(row ? bound->predict(bound->session, row) : UNREAD);
+static bool read_dict(binding *bound, PyObject *sample, PyObject *names, PyObject *places) {
+    if (Py_SIZE(names) != bound->n) return false;
+    for (Py_ssize_t i = 0; i < bound->n; i++) bound->row[i] = Py_NAN;
+    PyObject *key, *item;
+    for (Py_ssize_t cursor = 0, at = 0; PyDict_Next(sample, &cursor, &key, &item); at++) {
+        if (at == bound->n || key != PyTuple_GetItem(names, at)) {
+            if (!PyUnicode_CheckExact(key) && !PyLong_CheckExact(key)) return false;
+            PyObject *place = PyDict_GetItem(places, key);
+            if (!place) return false;
+            at = PyLong_AsSsize_t(place);
+        }
+        if (!read_number(item, &bound->row[at])) return false;
+    }
+    return true;
 }
 
-static PyObject *learn(PyObject *self, PyObject *const *arguments, Py_ssize_t count) {
-    binding *bound = (binding *)PyByteArray_AsString(self);
-    if (count != 2) return PyErr_Format(PyExc_TypeError, "expected a sample and a label");
-    long label = PyLong_AsLong(arguments[1]);
-    if (label == -1 && PyErr_Occurred()) return NULL;
-    const char *row = row_of(bound, arguments[0]);
-    return PyLong_FromLong(row ? bound->learn(bound->session, row, (uint16_t)label) : UNREAD);
+static bool read_array(binding *bound, PyObject *sample) {
+    PyObject *kind = PyObject_GetAttr(sample, dtype), *depth = PyObject_GetAttr(sample, ndim);
+    const bool flat = depth && PyLong_AsLong(depth) == 1, doubles = kind == float64;
+    PyObject *copy =
+        flat ? PyObject_CallMethodObjArgs(sample, doubles ? tobytes : tolist, NULL) : NULL;
+    const bool read =
+        copy && (doubles ? Py_SIZE(copy) == 8 * bound->n : read_sequence(bound, copy));
+    if (read && doubles) memcpy(bound->row, PyBytes_AsString(copy), 8 * (size_t)bound->n);
+    Py_XDECREF(kind);
+    Py_XDECREF(depth);
+    Py_XDECREF(copy);
+    return read;
 }
 
-static PyMethodDef bound_methods[] = {
-    {"predict_row", predict, METH_O, NULL},
-    {"learn_row", (PyCFunction)(void (*)(void))learn, METH_FASTCALL, NULL},
+static binding *read_sample(PyObject *self, PyObject *sample) {
+    binding *bound = (binding *)PyByteArray_AsString(PART(self, BINDING));
+    const bool read = PyDict_CheckExact(sample)
+                          ? read_dict(bound, sample, PART(self, NAMES), PART(self, PLACES))
+                      : (PyObject *)Py_TYPE(sample) == ndarray ? read_array(bound, sample)
+                                                               : read_sequence(bound, sample);
+    return read ? bound : NULL;
+}
+
+/* These two return a borrowed reference, or null. */
+static PyObject *predict(PyObject *self, PyObject *const *arguments) {
+    binding *bound = read_sample(self, arguments[0]);
+    const int id = bound ? bound->predict(bound->session, (const char *)bound->row) : -1;
+    return id < 0 ? NULL : id == UINT16_MAX ? Py_None : PyList_GetItem(PART(self, LABELS), id);
+}
+
+static PyObject *learn(PyObject *self, PyObject *const *arguments) {
+    binding *bound = read_sample(self, arguments[0]);
+    PyObject *id = bound ? PyDict_GetItem(PART(self, IDS), arguments[1]) : NULL;
+    if (!id) return NULL;
+    const int news =
+        bound->learn(bound->session, (const char *)bound->row, (uint16_t)PyLong_AsLong(id));
+    return news < 0 ? NULL : news ? Py_True : Py_False;
+}
+
+static bool call_method(PyObject *object, PyObject *name) {
+    PyObject *result = PyObject_CallMethodObjArgs(object, name, NULL);
+    Py_XDECREF(result);
+    return result != NULL;
+}
+
+static PyObject *under_lock(PyObject *(*job)(PyObject *, PyObject *const *), PyObject *self,
+                            PyObject *const *arguments) {
+    if (!call_method(arguments[0], acquire)) return NULL;
+    PyObject *result = job(self, arguments + 1), *kind, *error, *trace;
+    if (!result && PyErr_Occurred() && PyErr_ExceptionMatches(PyExc_Exception)) PyErr_Clear();
+    result = Py_NewRef(result ? result : Py_NotImplemented);
+    PyErr_Fetch(&kind, &error, &trace); /* Ctrl-C, in a value's own __float__ */
+    const bool released = call_method(arguments[0], release);
+    if (kind) PyErr_Restore(kind, error, trace);
+    if (kind || !released) Py_CLEAR(result);
+    return result;
+}
+
+static PyObject *predict_one(PyObject *self, PyObject *const *arguments, Py_ssize_t count) {
+    if (count != 2) return PyErr_Format(PyExc_TypeError, "expected a lock and a sample");
+    return under_lock(predict, self, arguments);
+}
+
+static PyObject *learn_one(PyObject *self, PyObject *const *arguments, Py_ssize_t count) {
+    if (count != 3) return PyErr_Format(PyExc_TypeError, "expected a lock, a sample and a label");
+    return under_lock(learn, self, arguments);
+}
+
+static PyMethodDef shortcuts[] = {
+    {"predict_one", (PyCFunction)(void (*)(void))predict_one, METH_FASTCALL, NULL},
+    {"learn_one", (PyCFunction)(void (*)(void))learn_one, METH_FASTCALL, NULL},
 };
 
 static PyObject *bind(PyObject *module, PyObject *arguments) {
     (void)module;
     unsigned long long session, predicting, learning;
     int n;
-    if (!PyArg_ParseTuple(arguments, "KKKi", &session, &predicting, &learning, &n)) return NULL;
-    PyObject *self = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)sizeof(binding) + 8 * n);
+    PyObject *names, *places, *ids, *labels;
+    if (!PyArg_ParseTuple(arguments, "KKKiO!O!O!O!", &session, &predicting, &learning, &n,
+                          &PyTuple_Type, &names, &PyDict_Type, &places, &PyDict_Type, &ids,
+                          &PyList_Type, &labels)) {
+        return NULL;
+    }
+    PyObject *room = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)sizeof(binding) + 8 * n);
+    PyObject *self = Py_BuildValue("NOOOO", room, names, places, ids, labels);
     if (!self) return NULL;
-    *(binding *)PyByteArray_AsString(self) =
+    *(binding *)PyByteArray_AsString(room) =
         (binding){(void *)(uintptr_t)session, (int (*)(void *, const char *))(uintptr_t)predicting,
                   (int (*)(void *, const char *, uint16_t))(uintptr_t)learning, n};
-    PyObject *pair = Py_BuildValue("NN", PyCFunction_NewEx(&bound_methods[0], self, NULL),
-                                   PyCFunction_NewEx(&bound_methods[1], self, NULL));
+    PyObject *pair = Py_BuildValue("NN", PyCFunction_NewEx(&shortcuts[0], self, NULL),
+                                   PyCFunction_NewEx(&shortcuts[1], self, NULL));
     Py_DECREF(self);
     return pair;
 }
 
-static PyMethodDef methods[] = {
-    {"bind", bind, METH_VARARGS, "bind(session, predict, learn, n) -> (predict_row, learn_row)"},
-    {NULL, NULL, 0, NULL},
-};
+static PyMethodDef methods[] = {{"bind", bind, METH_VARARGS, NULL}, {NULL, NULL, 0, NULL}};
 
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_samples", .m_methods = methods};
 
+#define INTERN(name) (name = PyUnicode_InternFromString(#name))
+
 PyMODINIT_FUNC PyInit__samples(void) {
-    PyObject *module = PyModule_Create(&definition);
-    if (module && PyModule_AddIntConstant(module, "UNREAD", UNREAD) < 0) Py_CLEAR(module);
-    return module;
+    PyObject *numpy = PyImport_ImportModule("numpy");
+    const bool ready = numpy && INTERN(acquire) && INTERN(release) && INTERN(dtype) &&
+                       INTERN(ndim) && INTERN(tobytes) && INTERN(tolist) &&
+                       (ndarray = PyObject_GetAttrString(numpy, "ndarray")) &&
+                       (float64 = PyObject_CallMethod(numpy, "dtype", "s", "float64"));
+    Py_XDECREF(numpy);
+    return ready ? PyModule_Create(&definition) : NULL;
 }

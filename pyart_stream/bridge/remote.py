@@ -2,11 +2,11 @@
 
 import struct
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from .._core.engine import MAX_CLASSES, NONE, UNREAD, Engine, Floats, Ids, Settings, Votes
+from .._core.engine import MAX_CLASSES, NONE, Engine, Floats, Ids, Settings, Votes
 from .._core.link import VERSION, WIRE_TYPES, BoardError, Command, Flag, names_in
 from .link import Link
 
@@ -96,7 +96,6 @@ class RemoteEngine(Engine):
         self.nbytes, self.max_values = held.bytes, held.max_values
         self.capacity = held.max_categories or held.max_classes
         self.max_classes = held.max_classes or MAX_CLASSES
-        self.predict_row, self.learn_row = self._predict_row, self._learn_row
 
     def _predict(self, row: Floats, ranks: int) -> list[tuple[int, int, int]]:
         votes = list(VOTE.iter_unpack(self._link.call(Command.PREDICT, _message(row, 0, ranks))))
@@ -111,18 +110,12 @@ class RemoteEngine(Engine):
         self._held = self._held._replace(categories=count)
         self._overflow = self._overflow if overflow == NONE else overflow
 
-    def _predict_row(self, row: Any) -> int:
-        if not isinstance(row, bytes):
-            return UNREAD
+    def predict_row(self, row: bytes) -> int:
         self._predicted = np.frombuffer(row)
-        return -1 if np.isinf(self._predicted).any() else self._predict(self._predicted, 0)[0][0]
+        return self._predict(self._predicted, 0)[0][0]
 
-    def _learn_row(self, row: Any, label: int) -> int:
-        if not isinstance(row, bytes):
-            return UNREAD
-        if np.isinf(values := np.frombuffer(row)).any():
-            return -1
-        self._learn(values, label)
+    def learn_row(self, row: bytes, label: int) -> int:
+        self._learn(np.frombuffer(row), label)
         return 1
 
     def rank(self, ranks: int) -> list[tuple[int, int, int]]:

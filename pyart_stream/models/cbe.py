@@ -16,7 +16,7 @@ from .state import State
 _LARGEST = sys.float_info.max
 
 
-@dataclass(frozen=True)
+@dataclass
 class Elimination(Decision):
     """`cues` maps each cue read, in order, to the classes it eliminated. `left` are the others."""
 

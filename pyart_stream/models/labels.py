@@ -84,10 +84,19 @@ class Labels:
     def __init__(self, values: Iterable[Any] = ()) -> None:
         self.values: list[Any] = list(values)
         self.ids = {label: id_ for id_, label in enumerate(self.values) if label is not None}
+        self._order: tuple[list[Any], list[Any], Ids] = [], [], np.zeros(0, np.uint16)
 
     def sorted(self) -> list[Any]:
         """Numbers first, then text."""
         return sorted(self.ids, key=lambda label: (isinstance(label, str), label))
+
+    def order(self) -> tuple[list[Any], Ids]:
+        """The sorted labels, and each id's place among them."""
+        if self._order[0] != self.values:
+            classes, places = self.sorted(), np.zeros(len(self.values), np.uint16)
+            places[[self.ids[label] for label in classes]] = range(len(classes))
+            self._order = list(self.values), classes, places
+        return self._order[1:]
 
     def _unknown(self, y: Coded) -> list[Any]:
         used = np.flatnonzero(np.bincount(y.codes + 1, minlength=1)[1:]).tolist()

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from .._core.engine import CERTAIN, INFINITE, MAX_RANKS, NONE, UNREAD, Votes, spread_probabilities
+from .._core.engine import CERTAIN, MAX_RANKS, NONE, Votes, spread_probabilities, spread_ranking
 from .estimator import whole
 from .inputs import as_table, sample_as_table
 from .labels import as_array, as_coded, checked_label
@@ -19,7 +19,7 @@ _Self = TypeVar("_Self", bound="Learner")
 RANKED = 5  # classes in a Decision, and with a probability of their own in predict_proba
 
 
-@dataclass(frozen=True)
+@dataclass
 class Decision:
     """`ranking` has (label, probability) pairs, best first. `category` is the winning rule."""
 
@@ -78,34 +78,30 @@ class Learner(Model):
         >>> model.predict_one([0.1, 0.3])
         'walk'
         """
+        state = self._state
+        news = state.quick_learn(self._lock, x, y) if state else NotImplemented
+        if news is False:
+            return
         with self._lock:
-            state = self._state
-            try:
-                id_ = state.labels.ids[y]  # type: ignore[union-attr]
-            except (AttributeError, KeyError, TypeError):
-                self._learn(sample_as_table(x), Coded(np.zeros(1, int), [checked_label(y)]), None)
-                return
-            assert state is not None
-            news = state.engine.learn_row(x if type(x) is list else state.plain(x), id_)
-            if news == UNREAD:
-                news = state.engine.learn_row(state.packed(x, True), id_)
-            if news < 0:
+            if news is NotImplemented:
+                state, label = self._state, checked_label(y)
+                if state is None or label not in state.labels.ids:
+                    self._learn(sample_as_table(x), Coded(np.zeros(1, int), [label]), None)
+                    return
                 self._check_can_stream()
-                raise ValueError(INFINITE)
-            if news:
+                news = state.engine.learn_row(state.packed(x, True), state.labels.ids[label])
+            if state and news:
                 state.warn_if_out_of_room(state.engine)
 
     def predict_one(self, x: Any) -> Any:
         """The label of one sample; None while nothing is learned, or if the sample is empty."""
+        state = self._state
+        label = state and state.quick_predict(self._lock, x)
+        if label is not NotImplemented:
+            return label
         with self._lock:
-            state = self._state
-            if state is None:
-                return None
-            id_ = state.engine.predict_row(x if type(x) is list else state.plain(x))
-            if id_ == UNREAD:
-                id_ = state.engine.predict_row(state.packed(x))
-            if id_ < 0:
-                raise ValueError(INFINITE)
+            state = self._fitted()
+            id_ = state.engine.predict_row(state.packed(x))
             return None if id_ == NONE else state.labels.values[id_]
 
     def _decision(self) -> Decision:
@@ -129,8 +125,9 @@ class Learner(Model):
             if self.predict_one(x) is None:
                 return {}
             state = self._fitted()
-            shares = self._probabilities(state, Votes.of(state.engine.rank(RANKED)))
-            return dict(zip(state.labels.sorted(), shares[0].tolist(), strict=True))
+            classes, columns = state.labels.order()
+            shares = spread_ranking(state.engine.rank(RANKED), columns, len(classes))
+            return dict(zip(classes, shares, strict=True))
 
     # ---- Blocks ----
 
@@ -216,17 +213,13 @@ class Learner(Model):
             self._fitted()
             return self._predicted(as_table(X), None)
 
-    @staticmethod
-    def _probabilities(state: State, votes: Votes) -> Floats:
-        classes = state.labels.sorted()
-        columns = np.zeros(len(state.labels.values), np.uint16)
-        columns[[state.labels.ids[label] for label in classes]] = range(len(classes))
-        return spread_probabilities(votes, columns, len(classes))
-
     def predict_proba(self, X: Any) -> Floats:
         """A row of probabilities for each sample, in the order of `classes_`."""
         with self._lock:
-            return self._probabilities(self._fitted(), self._learn(as_table(X), None, RANKED))
+            classes, columns = self._fitted().labels.order()
+            return spread_probabilities(
+                self._learn(as_table(X), None, RANKED), columns, len(classes)
+            )
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of the rows that are predicted rightly."""

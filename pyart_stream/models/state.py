@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Mapping
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -12,8 +11,6 @@ from .columns import Columns
 from .inputs import sample_as_table
 from .labels import Labels
 from .table import Coded, Floats, Table
-
-_DOUBLE = np.dtype(np.float64)
 
 
 class CapacityWarning(UserWarning):
@@ -32,8 +29,8 @@ class State:
         "overflowed",
         "owner",
         "params",
-        "pick",
-        "shape",
+        "quick_learn",
+        "quick_predict",
     )
 
     def __init__(
@@ -49,22 +46,8 @@ class State:
         self.facts: dict[str, Any] = {}
         self.known_full = engine.is_full
         self.overflowed: set[int] = set()
-        self.shape = (columns.count,)
-        self.pick = itemgetter(*columns.names) if columns.names and columns.count > 1 else None
-
-    def plain(self, x: Any) -> Any:
-        """The sample as a list, tuple or bytes, if that is quickly done; or else None."""
-        kind = type(x)
-        if kind is np.ndarray:
-            if x.shape != self.shape:
-                return None
-            return x.tobytes() if x.dtype is _DOUBLE else x.tolist()
-        if kind is dict and self.pick and len(x) == self.shape[0]:
-            try:
-                return self.pick(x)
-            except KeyError:
-                return None
-        return x if kind is tuple else None
+        shortcut = engine.shortcut(columns.names or (), labels.ids, labels.values)
+        self.quick_predict, self.quick_learn = shortcut
 
     def packed(self, x: Any, learning: bool = False) -> bytes:
         """Any sample, as the engine takes it. With `learning`, its new text is taken in."""

@@ -1,7 +1,6 @@
 """Several networks that answer as one."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -21,7 +20,6 @@ class Committee(Engine):
         self.nbytes = sum(network.nbytes for network in networks)
         self.capacity = sum(network.capacity for network in networks)
         self.scratch = first.scratch
-        self.predict_row, self.learn_row = self._predict_row, self._learn_row
 
     @property
     def parts(self) -> list[Engine]:
@@ -79,11 +77,11 @@ class Committee(Engine):
         votes = np.stack(self._count(ballots, ranks), axis=-1)[0].tolist()
         return [(label, category, share) for label, category, share in votes if label != NONE]
 
-    def _predict_row(self, row: Any) -> int:
+    def predict_row(self, row: bytes) -> int:
         status = min(network.predict_row(row) for network in self._networks)
         return status if status < 0 or status == NONE else self.rank(1)[0][0]
 
-    def _learn_row(self, row: Any, label: int) -> int:
+    def learn_row(self, row: bytes, label: int) -> int:
         return max(network.learn_row(row, label) for network in self._networks)
 
     def forget(self, label: int) -> None:
