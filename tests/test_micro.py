@@ -84,6 +84,12 @@ def test_a_full_model_ends_training_and_says_so(learner):
     assert model.n_categories_ <= 4
 
 
+def test_boosted_reaches_its_bound_on_many_classes_in_few_epochs():
+    X, y = blobs(3000, features=12, classes=20, spread=2)
+    model = ps.BoostedARTMAP(max_rounds=200).fit(X, y)
+    assert model.target_reached_ and model.score(X, y) > 0.85
+
+
 def test_boosted_stops_at_its_error_bound():
     loose, tight = (ps.BoostedARTMAP(bound).fit(*circle()) for bound in (0.15, 0.04))
     assert tight.training_error_ <= 0.04 < loose.training_error_ <= 0.15
