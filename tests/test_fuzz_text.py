@@ -1,5 +1,7 @@
 """Short seeded fuzzing of the text reader. FUZZ_SECONDS makes each run a long one."""
 
+import csv
+import io
 import json
 import os
 import time
@@ -71,6 +73,37 @@ def test_any_bytes_give_rows_or_a_message_however_they_are_cut():
         label=st.sampled_from([None, "first", "last", "none", "label", "2"]),
         schema=st.sampled_from(SCHEMAS),
         live=st.booleans(),
+    )
+
+
+COLUMNS = {
+    "whole": lambda rng: rng.randrange(-5, 500),
+    "binary": lambda rng: rng.randrange(2),
+    "decimal": lambda rng: round(rng.gauss(0, 30), 2),
+    "sparse": lambda rng: rng.choice([None, None, 1.5]),
+    "word": lambda rng: rng.choice(["red", "dark blue", 'say "a, b"']),
+    "same": lambda rng: "on",
+}
+
+
+def test_a_table_that_the_csv_module_writes_is_read_back_whole():
+    def round_trip(kinds, length, label_place, live, rng, **style):
+        rows = [[*(COLUMNS[kind](rng) for kind in kinds), rng.choice("ab")] for _ in range(length)]
+        place, text = label_place % (len(kinds) + 1), io.StringIO()
+        for *cells, label in [[*(f"x{n}" for n in range(len(kinds))), "label"], *rows]:
+            csv.writer(text, **style).writerow([*cells[:place], label, *cells[place:]])
+        assert read(text.getvalue(), live=live).rows == rows
+
+    check(
+        round_trip,
+        100,
+        kinds=st.lists(st.sampled_from(list(COLUMNS)), min_size=1, max_size=4),
+        length=st.sampled_from([1, 2, 5, 9, 70, 300]),
+        label_place=st.integers(0, 4),
+        live=st.booleans(),
+        rng=st.randoms(use_true_random=True),
+        delimiter=st.sampled_from(",;\t|"),
+        quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC]),
     )
 
 

@@ -368,6 +368,17 @@ def test_a_json_line_that_swells_with_its_names_does_not_stop_the_reading():
     assert read(f'{swelling}\n{{"x": 1, "label": "a"}}\n').rows[-1] == [1, "a"]
 
 
+@pytest.mark.parametrize("live", [True, False])
+@pytest.mark.parametrize("header", ["", "sky,air,play\n"])
+def test_a_long_table_of_few_different_words_loses_no_row(header, live):
+    assert len(read(header + "sunny,hot,no\nrain,hot,yes\n" * 500, "last", live=live).rows) == 1000
+
+
+def test_a_class_named_target_makes_no_header():
+    found = read("1,2,target\n3,4,other\n5,6,target\n", live=False)
+    assert (len(found.rows), found.schema.names) == (3, None)
+
+
 def test_a_broken_json_array_is_bad_though_its_first_column_is_left_out():
     assert read("[1,2,3]\n[4,5,6\n", "last", ignore=["1"]).rows == [[2, "3"], BAD]
 

@@ -96,13 +96,15 @@ def best_split(line: bytes) -> tuple[Dialect, list[Cell]]:
     return max(splits, key=lambda found: _merit(*found), default=(Dialect(","), []))
 
 
-def _merit(dialect: Dialect, row: Row) -> tuple[bool, bool, bool, int]:
+def _merit(dialect: Dialect, row: Row) -> tuple[int, ...]:
     numbers, words = census(row)
     words -= sum(map(is_stamp, row))
     # Any sentence splits at spaces, so they come last unless they leave little but numbers.
     likely = dialect.separator != " " or (numbers >= 2 and words <= 1)
     several = len(row) > 1 or dialect.keyed
-    return several and likely, several, numbers > 0, numbers - words if numbers else len(row)
+    quotes = "".join(cell.text for cell in row).count('"')  # a wrong cut leaves them in the cells
+    gain = numbers - words if numbers else len(row)
+    return several and likely, several, -quotes, numbers > 0, gain
 
 
 def decimal_marks(separator: str, columns: Sequence[Row]) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from .cells import holds_text, is_stamp, names_a_stamp
+from .cells import holds_text, is_numeric, is_stamp, names_a_stamp
 from .heading import Start
 from .messages import InputError, OptionError, counted, listed, quoted
 from .schema import LABEL_WORDS, Request, Schema, all_folded, find_name, normalized, position
@@ -44,6 +44,9 @@ class TableColumns:
 
     def is_text(self, index: int) -> bool:
         return index in self.declared or holds_text(self.cells[index])
+
+    def has_numbers(self, index: int) -> bool:
+        return index < len(self.cells) and any(map(is_numeric, self.cells[index]))
 
     def _is_blank(self, index: int) -> bool:
         return not any(cell.text for cell in self.cells[index])

@@ -61,7 +61,7 @@ class TableFinder:
             return self._start(line.shape)
         if not self._may_be_row(line, self._live):
             return None
-        rows = len(_voters([other for other in self.lines if other.shape == line.shape]))
+        rows = self._votes(line.shape)
         enough = TELLING_ROWS if self._live else FILE_ROWS
         is_settled = rows >= enough or (rows > 2 and rows * len(cells) >= _ENOUGH_CELLS)
         return self._start(line.shape) if is_settled else None
@@ -73,6 +73,9 @@ class TableFinder:
         votes.update(2 * list({line.shape for line in rows if line.has_numbers}))
         likeliest = max(votes, key=lambda shape: (votes[shape], shape[1]), default=None)
         return likeliest and self._start(likeliest)
+
+    def _votes(self, shape: Shape) -> int:
+        return len(_voters([line for line in self.lines if line.shape == shape]))
 
     def _cut(self, line: Line, dialect: Dialect, cells: Row) -> Line:
         names = all_folded([cell.key or cell.text for cell in cells])
@@ -99,8 +102,9 @@ class TableFinder:
         self._bytes += _size(line)
         while len(self.lines) > _KEPT_LINES or (self._bytes > _KEPT_BYTES and len(self.lines) > 1):
             oldest = self.lines[0]
-            is_row = oldest.dialect.literal or (oldest.has_numbers and not self._live)
-            if is_row and not oldest.noisy and (start := self.finish()) and start.columns:
+            is_row = not oldest.noisy and self._may_be_row(oldest, self._live)
+            has_company = is_row and (oldest.dialect.literal or self._votes(oldest.shape) > 1)
+            if has_company and (start := self.finish()) and start.columns:
                 return start
             self._bytes -= _size(self.lines.popleft())
         return None

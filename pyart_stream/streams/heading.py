@@ -1,7 +1,7 @@
 """Sorts the first lines of a table into titles, the header, a row of units and the rows."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 from .._core.rows import Cell, Dialect, Kind
@@ -43,10 +43,13 @@ class Start(NamedTuple):
 
     def stretches(self) -> Iterator[list[Line]]:
         """The lines, in runs that had nothing between them. A suspect line is alone."""
-        runs = groupby(
-            enumerate(self.lines), lambda x: (x[1].number - x[0], x[1].suspect and x[0] + 1)
-        )
-        return ([line for _, line in run] for _, run in runs)
+        run: list[Line] = []
+        for line in self.lines:
+            if run and (line.suspect or run[-1].suspect or line.number != run[-1].number + 1):
+                yield run
+                run = []
+            run.append(line)
+        yield run
 
 
 def start_of_objects(lines: list[Line], dialect: Dialect) -> Start:
@@ -60,6 +63,7 @@ def start_of_objects(lines: list[Line], dialect: Dialect) -> Start:
 def start_of_rows(lines: list[Line], shape: Shape, request: Request) -> Start:
     """The lines must all be cut in the shape's dialect."""
     dialect, width = shape
+    lines = _without_false_headers(lines)
     fitting = [line for line in lines if len(line.cells) == width and not line.noisy]
     header = None if dialect.keyed else _find_header(lines, fitting, request)
     names, notes = None, []
@@ -91,6 +95,16 @@ def start_of_rows(lines: list[Line], shape: Shape, request: Request) -> Start:
     if not dialect.literal:
         dialect = dialect._replace(decimal_marks=decimal_marks(dialect.separator, columns))
     return Start(dialect, names, columns, below, notes)
+
+
+def _without_false_headers(lines: list[Line]) -> list[Line]:
+    """Different lines of numbers that all say target, or the like, are rows of that class."""
+    words = [x.has_numbers and x.label_place is not None and x.cells[x.label_place] for x in lines]
+    distinct = {(word, frozenset(x.cells)) for word, x in zip(words, lines, strict=True) if word}
+    uses: Counter[object] = Counter(word for word, _ in distinct)
+    return [
+        x._replace(is_header=False) if uses[w] > 1 else x for w, x in zip(words, lines, strict=True)
+    ]
 
 
 def _fits(header: Line, rows: list[Line]) -> bool:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from .cells import holds_text, is_numeric
+from .cells import holds_text
 from .choice import Choice, TableColumns
 from .heading import Start
 from .layout import Layout
@@ -38,10 +38,7 @@ def lay_out(start: Start, request: Request) -> Layout:
         )
     keys = table.keys or [""] * table.width
     kept = table.find_all(request.keep, "--keep")
-    samples = dict(enumerate(table.cells))
-    filled = frozenset(
-        n for n, i in enumerate(features) if any(map(is_numeric, samples.get(i, ())))
-    )
+    filled = frozenset(slot for slot, index in enumerate(features) if table.has_numbers(index))
     return Layout(
         start.dialect, table.names, keys, features, label, schema, kept, table.trailing, filled
     )
