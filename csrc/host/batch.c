@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "../kernels/kernel.h"
 #include "cue_blocks.h"
 #include "index_rows.h"
+#include "wide.h"
 
 static ART_INLINE size_t first_infinite(const double *values, size_t n) {
     const size_t stretch = 1024;
@@ -24,17 +24,12 @@ static ART_INLINE size_t first_infinite(const double *values, size_t n) {
     return n;
 }
 
-#if ART_HAS_X86
-__attribute__((target("avx2"))) static size_t first_infinite_avx2(const double *values, size_t n) {
+ART_WIDE_VECTORS static size_t first_infinite_widely(const double *values, size_t n) {
     return first_infinite(values, n);
 }
-#endif
 
 size_t art_first_infinite(const double *values, size_t n) {
-#if ART_HAS_X86
-    if (art_fastest_kernel() != ART_PLAIN) return first_infinite_avx2(values, n);
-#endif
-    return first_infinite(values, n);
+    return art_has_wide_vectors() ? first_infinite_widely(values, n) : first_infinite(values, n);
 }
 
 art_status art_run_rows(art_model *model, art_scratch *scratch, const double *rows, size_t n,

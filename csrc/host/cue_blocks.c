@@ -9,6 +9,7 @@
 #include "../cbe.h"
 #include "../fixed.h"
 #include "batch.h"
+#include "wide.h"
 
 #define BLOCK 256
 #define FEWEST_ROWS 32
@@ -26,11 +27,13 @@ typedef struct {
     uint8_t entries[1 << HASH_BITS];
 } code_index;
 
-/* The rows of a block that are not yet decided, and the classes that each row has left. */
+/* The rows of a block that are still in play, side by side with the classes that each has left. */
 typedef struct {
     size_t count;
+    art_set contested; /* the classes that any undecided row has left */
     uint32_t rows[BLOCK];
     art_set left[BLOCK];
+    art_set outcomes[BLOCK]; /* by row, once it is out of play */
 } undecided;
 
 /* Equal codes have equal keys: adding 0 turns -0 into 0. */
@@ -73,68 +76,85 @@ static inline size_t entry_of(const code_index *index, double code) {
 
 static inline bool is_undecided(art_set left) { return left & (left - 1); }
 
-/* Narrows a row's classes to a bin, unless that would leave none. */
-static inline bool narrow(undecided *open, uint32_t row, art_set bin) {
-    art_set both = open->left[row] & bin;
-    return is_undecided(open->left[row] = both | (open->left[row] & (0u - (art_set)!both)));
-}
-
-/* A decided row is not changed by later cues, so a few may as well stay in the list. */
-static void drop_decided(undecided *open, size_t left) {
-    if (left > open->count - open->count / 4) return;
-    uint32_t rows[BLOCK];
-    memcpy(rows, open->rows, sizeof *rows * open->count);
-    left = 0;
+/* Takes the decided rows out of play, and notes how every row stands. */
+static ART_INLINE void drop_decided(undecided *open) {
+    size_t kept = 0;
     for (size_t i = 0, count = open->count; i < count; i++) {
-        open->rows[left] = rows[i];
-        left += is_undecided(open->left[rows[i]]);
+        const uint32_t row = open->rows[kept] = open->rows[i];
+        const art_set left = open->left[kept] = open->outcomes[row] = open->left[i];
+        kept += is_undecided(left);
     }
-    open->count = left;
+    open->count = kept;
 }
 
-static void apply_codes(const code_index *index, const double *column, size_t width,
-                        undecided *open) {
-    size_t left = 0;
+/* Narrows each row's classes to its bin, unless that would leave none. A decided row is not changed
+ * by later cues, so a few may as well stay in play. */
+static ART_INLINE void narrow(undecided *open, const art_set *bins) {
+    uint32_t still_open = 0;
+    art_set contested = 0;
     for (size_t i = 0, count = open->count; i < count; i++) {
-        uint32_t row = open->rows[i];
-        left += narrow(open, row, index->bins[entry_of(index, column[row * width])]);
+        const art_set both = open->left[i] & bins[i], left = both ? both : open->left[i];
+        const art_set several = 0u - (art_set)is_undecided(left);
+        open->left[i] = left;
+        still_open -= several;
+        contested |= left & several;
     }
-    drop_decided(open, left);
+    open->contested = contested;
+    if (still_open <= open->count / 2) drop_decided(open);
 }
 
-static void apply_amounts(const art_model *model, uint16_t cue, uint8_t tier, const double *column,
-                          undecided *open) {
-    const size_t width = model->config.n_inputs, count = open->count;
-    double values[BLOCK], bins[BLOCK]; /* sums of powers of two, since that vectorises anywhere */
-    for (size_t i = 0; i < count; i++) values[i] = column[open->rows[i] * width], bins[i] = 0;
+static ART_INLINE void look_up_codes(const code_index *index, const double *column, size_t width,
+                                     const undecided *open, art_set *bins) {
+    for (size_t i = 0, count = open->count; i < count; i++) {
+        bins[i] = index->bins[entry_of(index, column[open->rows[i] * width])];
+    }
+}
+
+static ART_INLINE void look_up_amounts(const art_model *model, uint16_t cue, uint8_t tier,
+                                       const double *column, const undecided *open, art_set *bins) {
+    const size_t width = model->config.n_inputs, count = (open->count + 7) / 8 * 8;
+    double values[BLOCK];
+    uint64_t holding[BLOCK]; /* as wide as a value, so that the loop vectorises */
+    for (size_t i = 0; i < count; i++) values[i] = column[open->rows[i] * width], holding[i] = 0;
     for (uint16_t label = 0; label < model->label_limit; label++) {
-        art_extent range = art_class_range(model, cue, label, tier);
-        double low = art_as_double(range.low), high = art_as_double(range.high);
-        double bit = (art_set)1 << label;
-        for (size_t i = 0; i < count; i++)
-            bins[i] += ((values[i] >= low) & (values[i] <= high)) ? bit : 0;
-    }
-    size_t left = 0;
-    for (size_t i = 0; i < count; i++)
-        left += narrow(open, open->rows[i], (art_set)(int64_t)bins[i]);
-    drop_decided(open, left);
-}
-
-static void eliminate(const art_model *model, const code_index *indexes, const double *rows,
-                      undecided *open) {
-    const uint16_t *order = ART_CBE_ARRAY(model, uint16_t, order), width = model->config.n_inputs;
-    const art_set known = *art_known(model);
-    for (uint32_t row = 0; row < BLOCK; row++) open->rows[row] = row, open->left[row] = known;
-    for (uint8_t tier = 0; tier < art_tiers(&model->config); tier++) {
-        for (uint16_t step = 0; step < width && open->count; step++) {
-            uint16_t cue = order[step], table = art_table_of(model, cue);
-            if (table == ART_NONE) {
-                apply_amounts(model, cue, tier, rows + cue, open);
-            } else if (!tier && indexes[table].eliminates) {
-                apply_codes(&indexes[table], rows + cue, width, open);
-            }
+        if (!art_has(&open->contested, label)) continue;
+        const art_extent range = art_class_range(model, cue, label, tier);
+        const double low = art_as_double(range.low), high = art_as_double(range.high);
+        for (size_t i = 0; i < count; i++) {
+            holding[i] |= (values[i] >= low) & (values[i] <= high) ? (uint64_t)1 << label : 0;
         }
     }
+    for (size_t i = 0; i < count; i++) bins[i] = (art_set)holding[i];
+}
+
+static ART_INLINE void eliminate(const art_model *model, const code_index *indexes,
+                                 const double *rows, undecided *open) {
+    const uint16_t *order = ART_CBE_ARRAY(model, uint16_t, order), width = model->config.n_inputs;
+    art_set bins[BLOCK];
+    open->contested = *art_known(model);
+    for (uint32_t row = 0; row < BLOCK; row++) {
+        open->rows[row] = row < (uint32_t)open->count ? row : 0;
+        open->left[row] = open->contested;
+    }
+    for (uint8_t tier = 0; tier < art_tiers(&model->config); tier++) {
+        for (uint16_t step = 0; step < width && open->count; step++) {
+            const uint16_t cue = order[step], table = art_table_of(model, cue);
+            if (table == ART_NONE) {
+                look_up_amounts(model, cue, tier, rows + cue, open, bins);
+            } else if (!tier && indexes[table].eliminates) {
+                look_up_codes(&indexes[table], rows + cue, width, open, bins);
+            } else {
+                continue;
+            }
+            narrow(open, bins);
+        }
+    }
+    drop_decided(open);
+}
+
+ART_WIDE_VECTORS static void eliminate_widely(const art_model *model, const code_index *indexes,
+                                              const double *rows, undecided *open) {
+    eliminate(model, indexes, rows, open);
 }
 
 /* Whether a row has a value that is not missing; unknown codes count as missing. */
@@ -167,9 +187,10 @@ bool art_eliminate_rows(const art_model *model, const double *rows, size_t n, ar
         const double *block = rows + start * width;
         /* This also brings the block into the cache. */
         served = art_first_infinite(block, count * width) == count * width;
-        eliminate(model, indexes, block, &open);
+        art_has_wide_vectors() ? eliminate_widely(model, indexes, block, &open)
+                               : eliminate(model, indexes, block, &open);
         for (size_t i = 0; i < count; i++) {
-            art_set left = open.left[i];
+            art_set left = open.outcomes[i];
             size_t at = (art_set)(left * UINT32_C(0x9E3779B1)) >> 24;
             if (sets[at] != left) sets[at] = left, picks[at] = art_commonest(model, &left);
             answers[start + i] = (art_vote){picks[at], ART_NONE, 0};
