@@ -368,6 +368,21 @@ def test_a_recording_keeps_the_columns_left_out_and_never_touches_another_file()
     assert Path("in.csv").read_text() == "time,x,label\n12:00,1,a\n"
 
 
+@pytest.mark.parametrize(
+    ("first", "flags", "second"),
+    [
+        (TABLE, "", "5,5,middle\n"),
+        ("time,x,label\n12:00,1,a\n", "", "x,label\n2,b\n"),
+        ("x\n1\n", "--as a", "x,label\n2,b\n"),
+    ],
+)
+def test_a_recording_of_runs_with_different_columns_replays(first, flags, second):
+    cli(f"run in.csv --model live.art --record rec.csv {flags}", first)
+    cli("run in.csv --model live.art --record rec.csv", second)
+    cli("train rec.csv --model replayed.art")
+    assert Path("replayed.art").read_bytes() == Path("live.art").read_bytes()
+
+
 def test_a_recording_is_replayed_with_other_columns_on_request():
     for _ in range(2):
         cli("run in.csv --record rec.csv --ignore 4", "label,x,y,z\na,1,2,3\n")

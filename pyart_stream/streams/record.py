@@ -88,7 +88,10 @@ class Recorder:
 
 def _opening(layout: Layout, columns: Sequence[int]) -> list[str]:
     place = {column: index for index, column in enumerate(columns)}
-    names = [layout.name(column) for column in columns]
+    known = dict(
+        zip(layout.features, layout.schema.names or (), strict=False)
+    )  # with no header too
+    names = [known.get(column) or layout.name(column) for column in columns]
     facts = {
         "columns": names,
         "features": [place[column] for column in layout.features],
