@@ -1,16 +1,16 @@
 """Reduces a stream of answers to its settled changes, for driving other programs."""
 
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from ..models.table import Label
+from ..models.table import Coded, Label
 from .learning import Answered, Feed
 from .repeats import Repeats
-from .rows import Rows
+from .rows import Rows, mapped
 
 FAMILIAR = 0.5  # the confidence below which the input counts as unfamiliar
 SILENCE_SECONDS = 2.0
@@ -34,6 +34,7 @@ class Changes:
     ) -> None:
         self._settle, self._least, self._clock = settle, least, clock
         self._recent: deque[Label | None] = deque(maxlen=settle + settle // 2)
+        self._counts: defaultdict[Label | None, int] = defaultdict(int)  # of the recent ones
         self._current: object = _NOT_YET
         self._heard = clock()
         self._gaps = deque([0.0, 0.0], maxlen=32)
@@ -46,11 +47,14 @@ class Changes:
             codes[places[np.isnan(values).any(axis=tuple(range(1, values.ndim)))]] = -1
         stuck = places[self._repeats.stuck(block.rows.features, feed.model)]
         codes[stuck], confidence[stuck] = -1, 0.0
-        labels = [*block.answers.labels.values, None]
-        for row, code in enumerate(codes.tolist()):
-            label = labels[code]
-            self._recent.append(label)
-            if label != self._current and self._recent.count(label) >= self._settle:
+        labels = mapped(Coded(codes, block.answers.labels.values), lambda x: x, None, object)
+        recent, counts = self._recent, self._counts
+        for row, label in enumerate(labels.tolist()):
+            if len(recent) == recent.maxlen:
+                counts[recent[0]] -= 1
+            recent.append(label)
+            counts[label] += 1
+            if label != self._current and counts[label] >= self._settle:
                 self._current = label
                 yield Change(label, float(confidence[row]), row)
 
@@ -68,5 +72,6 @@ class Changes:
             if gap > _SILENT_GAPS * usual:
                 self._current = None
                 self._recent.clear()
+                self._counts.clear()
                 return Change(None, 0.0)
         return None
