@@ -357,6 +357,13 @@ def test_the_first_value_of_an_empty_column_says_what_it_holds(form, live):
     assert last_rows(5, "red") == [5, BAD]
 
 
+def test_a_late_json_key_is_left_out_unless_it_may_be_a_misspelt_feature():
+    rows = [{"x": 1, "label": "a"}, {"x": 2, "note": "n", "label": "b"}, {"xx": 3, "label": "a"}]
+    found = read("".join(json.dumps(row) + "\n" for row in rows))
+    assert found.rows == [[1, "a"], [2, "b"], BAD]
+    assert "Left out: note" in found.messages
+
+
 def test_json_rows_of_many_widths_are_all_read():
     rows = [{"label": "a"} | dict.fromkeys("stuvwxyz"[: 1 + n % 8], n) for n in range(600)]
     found = read("".join(json.dumps(row) + "\n" for row in rows), live=False)

@@ -8,6 +8,8 @@ from .cells import is_doubtful, is_word
 from .messages import counted, listed, quoted
 from .schema import Schema
 
+_MOST_LEFT_OUT = 100  # past this, keys are taken to be data, and no more are added
+
 
 class Layout(NamedTuple):
     dialect: Dialect
@@ -57,6 +59,19 @@ class Layout(NamedTuple):
             is_word(x) and not is_doubtful(x) for x in faults.values()
         )
         return frozenset(faults if are_words else ())
+
+    def with_words(self, slots: frozenset[int]) -> "Layout":
+        return self._replace(schema=self.schema._replace(text=self.schema.text | slots))
+
+    def with_keys_of(self, line: bytes) -> "Layout | None":
+        """With a JSON row's new keys left out, unless it lacks a feature that one may stand for."""
+        keys = {cell.key.lower(): cell.key for cell in split(line, self.dialect)}
+        known = [key.lower() for key in self.keys]
+        new = [keys[key] for key in keys.keys() - {*known}]
+        has_room = len(self.left_out) + len(new) <= _MOST_LEFT_OUT
+        if not (new and has_room and self.names and all(known[i] in keys for i in self.features)):
+            return None
+        return self._replace(names=self.names + sorted(new), keys=self.keys + sorted(new))
 
     def name(self, column: int) -> str:
         return self.names[column] if self.names else str(column + 1)

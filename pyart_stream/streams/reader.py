@@ -148,9 +148,8 @@ class RowReader:
         yield rows
         if table.reordered:
             self._finder = TableFinder(self.request, live=True)
-        elif table.new_words:
-            schema = table.layout.schema._replace(text=table.layout.schema.text | table.new_words)
-            self._adopt(lambda _: table.layout._replace(schema=schema))
+        elif layout := table.next_layout:
+            self._adopt(lambda _: layout)
         return at + scan.bytes_used
 
     def _skip_comments(self, count: int, text: bytes, at: int, stop: int) -> None:

@@ -16,7 +16,7 @@ from .schema import all_folded, folded, normalized
 
 
 class TableScanner:
-    """It stops before a line that changes the table, and says how: `reordered`, or `new_words`.
+    """It stops before a line that changes the table, and says how: `reordered`, or `next_layout`.
 
     `blank` are the features that have had no value, and so may yet turn out to hold words.
     """
@@ -33,7 +33,7 @@ class TableScanner:
         # A board's word among numbers is an error message.
         self.blank = frozenset() if is_device else blank - schema.text - layout.filled
         self.reordered = False
-        self.new_words: frozenset[int] = frozenset()
+        self.next_layout: Layout | None = None
         self._scanner = layout.scanner(layout.features, schema.text)
         may_be_sheet = not (layout.dialect.keyed or layout.recorded)
         if may_be_sheet and not is_device:
@@ -121,9 +121,9 @@ class TableScanner:
             row = text[at + offset : text.index(b"\n", at + offset)]
             header = self._as_header(row)
             self.reordered = header not in ([], self._header)
-            if self.blank and status == Status.BAD_NUMBER and not header:
-                self.new_words = self._first_words(row, scan, usable[:index])
-            if self.reordered or self.new_words:
+            if not (header or usable[index]):
+                self.next_layout = self._layout_for(row, status, scan, usable[:index])
+            if self.reordered or self.next_layout:
                 is_row[index:] = False
                 return is_row, scan._replace(bytes_used=offset, lines=line, comments=line - index)
             if header:
@@ -140,15 +140,21 @@ class TableScanner:
                 self._notes.once(message, "unlabelled")
         return is_row, scan
 
-    def _first_words(self, row: bytes, scan: Scan, usable_above: Mask) -> frozenset[int]:
-        """The blank features that have words in a row, if nothing else is wrong with it."""
-        slots = self.layout.first_words(row, self.blank)
+    def _layout_for(self, row: bytes, status: int, scan: Scan, usable_above: Mask) -> Layout | None:
+        """The layout that mends a row with a new JSON key, or with a blank feature's first word."""
+        layout = self.layout
+        if (
+            status in (Status.BAD_KEY, Status.BAD_WIDTH)
+            and layout.dialect.literal
+            and layout.dialect.keyed
+        ):
+            return None if faults.unreadable(row) else layout.with_keys_of(row)
+        slots = self.blank and status == Status.BAD_NUMBER and layout.first_words(row, self.blank)
         if not slots or faults.unreadable(row):
-            return frozenset()
+            return None
         above = usable_above[scan.records["status"][: len(usable_above)] <= Status.NO_LABEL]
-        return (
-            slots if _still_blank(slots, scan.values[: len(above)][above]) == slots else frozenset()
-        )
+        is_blank = _still_blank(slots, scan.values[: len(above)][above]) == slots
+        return layout.with_words(slots) if is_blank else None
 
     def _as_header(self, row: bytes) -> list[str]:
         """The names in a line, if they are the header's."""
