@@ -8,13 +8,17 @@ from contextlib import contextmanager
 import numpy as np
 from fuzzing import BRIDGE
 
-from benchmarks.footprint import CORE, core_sources, output_of
+from benchmarks.footprint import CORE, ROOT, STRICT, core_sources, output_of
 
 
 def build(program, *sources_and_flags):
     sources = [*core_sources(), *BRIDGE.glob("*.c")]
     output_of("cc", f"-I{CORE}", f"-I{BRIDGE}", *sources, *sources_and_flags, "-o", program)
     return program
+
+
+def build_host_board(program):
+    return build(program, ROOT / "tests/c/host_board.c", *STRICT)
 
 
 class HostBoard:

@@ -2,9 +2,11 @@ import os
 import shlex
 import shutil
 import sys
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
+import boards
 import fuzzing
 import pytest
 from hypothesis import settings
@@ -54,6 +56,21 @@ def fuzz_library(programs, tmp_path_factory):
 def fuzz(fuzz_library, tmp_path):
     """`fuzzing.run_target`, from its `target` parameter on."""
     return partial(fuzzing.run_target, fuzz_library, tmp_path)
+
+
+@pytest.fixture(scope="session")
+def board_program(programs, tmp_path_factory):
+    programs("cc")
+    return boards.build_host_board(tmp_path_factory.mktemp("bridge") / "board")
+
+
+@pytest.fixture
+def plug_in(board_program, tmp_path):
+    """A function that starts the bridge, built for this machine, on a pseudo-terminal."""
+    with ExitStack() as stack:
+        yield lambda memory=4_000_000, slot=65536: stack.enter_context(
+            boards.host_board(board_program, tmp_path / "flash", memory, slot)
+        )
 
 
 @pytest.hookimpl(hookwrapper=True)  # the style that Debian's pytest, on a Pi, knows too

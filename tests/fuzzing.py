@@ -1,10 +1,15 @@
-"""Builds and runs libFuzzer targets under ASan and UBSan. Tests use the `fuzz` fixture."""
+"""Runs libFuzzer targets under ASan and UBSan, through the `fuzz` fixture, and properties."""
 
 import os
 import subprocess
+import time
+from itertools import count
+
+from hypothesis import given, seed, settings
 
 from benchmarks.footprint import CORE, ROOT, output_of
 
+FUZZ_SECONDS = float(os.environ.get("FUZZ_SECONDS", "0"))
 BRIDGE = ROOT / "firmware_bridge"
 SANITIZED = ["-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 CLANG = ["clang", "-O1", *SANITIZED, f"-I{CORE}", f"-I{BRIDGE}"]
@@ -32,8 +37,8 @@ def run_target(library, folder, target, seeds, runs=20_000, max_bytes=4096):
     source = ROOT / "tests/c" / f"{target}.c"
     output_of(*CLANG, "-fsanitize=fuzzer", source, *library, "-o", program)
     corpus.mkdir()
-    for index, seed in enumerate(seeds):
-        (corpus / str(index)).write_bytes(seed)
+    for index, data in enumerate(seeds):
+        (corpus / str(index)).write_bytes(data)
 
     def run(*options):
         command = [program, f"-max_len={max_bytes}", *options, corpus]
@@ -41,7 +46,17 @@ def run_target(library, folder, target, seeds, runs=20_000, max_bytes=4096):
         assert done.returncode == 0, done.stderr[-4000:]
         print(done.stderr.splitlines()[-1])
 
-    end = _cpu_seconds() + float(os.environ.get("FUZZ_SECONDS", "0"))
+    end = _cpu_seconds() + FUZZ_SECONDS
     run("-seed=1", f"-runs={runs}")
     while (left := end - _cpu_seconds()) > 0:  # libFuzzer itself goes by the wall clock
         run(f"-max_total_time={int(left) + 1}")
+
+
+def run_property(rule, examples, **strategies):
+    """Has Hypothesis try the rule on so many examples, or for FUZZ_SECONDS of CPU."""
+    end = time.process_time() + FUZZ_SECONDS
+    for number in count():
+        seed(number)(settings(max_examples=examples)(given(**strategies)(rule)))()
+        if time.process_time() > end:
+            print(f"{(number + 1) * examples:,} examples")
+            return

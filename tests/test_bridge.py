@@ -2,9 +2,9 @@
 
 import json
 import random
+import tempfile
 import time
 import zlib
-from contextlib import ExitStack
 
 import boards
 import numpy as np
@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from samples import CLASSIFIERS, STREAMING, blobs
 
 import pyart_stream as ps
-from benchmarks.footprint import ROOT, STRICT, output_of
+from benchmarks.footprint import ROOT, output_of
 from pyart_stream._core.link import FIRST, MORE, PAYLOAD, Command, seal, unseal
 from pyart_stream.bridge import Board, BoardError
 from pyart_stream.bridge.image import Image
@@ -26,21 +26,6 @@ pytestmark = pytest.mark.filterwarnings("ignore::pyart_stream.CapacityWarning")
 
 X, Y = blobs(120, spread=0.4)
 NAMES = np.array(["walk", 'naïve, "x"\n', "10"])[Y]
-
-
-@pytest.fixture(scope="module")
-def program(programs, tmp_path_factory):
-    programs("cc")
-    source = ROOT / "tests/c/host_board.c"
-    return boards.build(tmp_path_factory.mktemp("bridge") / "board", source, *STRICT)
-
-
-@pytest.fixture
-def plug_in(program, tmp_path):
-    with ExitStack() as stack:
-        yield lambda memory=4_000_000, slot=65536: stack.enter_context(
-            boards.host_board(program, tmp_path / "flash", memory, slot)
-        )
 
 
 def taught(rows=20):
@@ -110,7 +95,7 @@ def test_bad_input_is_refused_and_changes_nothing(plug_in):
         for x in ([1, 2], [1, 2, 3, np.inf], [1, 2, 3, "text"]):
             with pytest.raises(ValueError, match="Nothing was learned"):
                 board.learn_one(x, "new")
-        with pytest.raises(BoardError, match="--shrink"):
+        with pytest.raises(BoardError, match="fit_to_memory"):
             board.push(ps.StreamARTMAP(max_categories=65535).fit(np.eye(30), range(30)))
         assert board.pull().to_bytes() == model.to_bytes()
 
@@ -205,12 +190,19 @@ def test_a_restart_or_a_silent_board_is_reported(plug_in):
         Board(device.port, timeout=0.2)
 
 
-def test_a_model_that_outgrows_the_storage_is_reported_on_closing(plug_in):
-    board = Board(plug_in(slot=512).port)
-    assert board.push(taught(3))
+@pytest.mark.parametrize("slot", [0, 512])
+def test_lessons_that_the_board_cannot_save_are_copied_to_a_file(
+    slot, plug_in, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    board = Board(plug_in(slot=slot).port)
+    assert board.push(taught(3)) == bool(slot)
     board.partial_fit(X, NAMES)
-    with pytest.warns(UserWarning, match="not saved"):
+    with pytest.warns(UserWarning, match="not saved there") as told:
         board.close()
+    (path,) = tmp_path.glob("*.art")
+    assert str(path) in str(told[0].message)
+    assert ps.load(path).to_bytes() == taught(3).partial_fit(X, NAMES).to_bytes()
 
 
 @pytest.mark.parametrize("front_end", [ps.Window(32, 8), ps.Gesture()], ids=repr)
@@ -259,6 +251,18 @@ def test_push_and_pull_keep_what_they_replace(plug_in, tmp_path):
     (notes := tmp_path / "notes.txt").write_text("mine")
     assert run("board", port, "pull", notes).exit_code == 1
     assert notes.read_text() == "mine"
+
+
+def test_a_push_replaces_and_keeps_a_model_that_the_host_cannot_read(plug_in, tmp_path):
+    port, path = plug_in().port, tmp_path / "walk.art"
+    with Board(port) as board:
+        board.push(taught())
+        board._link.call(Command.WRITE_NOTES, b"\0\0 damaged")
+        old = board.read_file()
+    taught(5).save(path)
+    assert "damaged" in run("board", port, "pull", path).stderr
+    assert run("board", port, "push", path).exit_code == 0
+    assert (tmp_path / "walk.board-1.art").read_bytes() == old
 
 
 def test_push_shrinks_a_model_only_when_asked(plug_in, tmp_path):

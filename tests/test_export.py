@@ -133,10 +133,14 @@ def test_an_export_replaces_an_earlier_one_and_nothing_else(tmp_path):
     export(model, tmp_path)
     export(model, tmp_path, frozen=True)
     assert (tmp_path / "art_mine.c").exists() and not (tmp_path / "art_bridge.c").exists()
-    (tmp_path / "pyart_model.c").write_text("mine")
-    with pytest.raises(ValueError, match="nothing was written"):
-        export(model, tmp_path)
-    assert (tmp_path / "pyart_model.c").read_text() == "mine"
+    options = tmp_path / "art_options.h"
+    options.write_text(options.read_text(), newline="\r\n")  # as Git on Windows leaves it
+    export(model, tmp_path)
+    for text in ("mine", options.read_text() + "#define EDITED\n"):
+        options.write_text(text)
+        with pytest.raises(ValueError, match="nothing was written"):
+            export(model, tmp_path)
+        assert options.read_text() == text
 
 
 @pytest.mark.parametrize("learner", CLASSIFIERS)

@@ -3,26 +3,14 @@
 import csv
 import io
 import json
-import os
-import time
-from itertools import count
 
 import pytest
-from hypothesis import given, seed, settings
+from fuzzing import run_property
 from hypothesis import strategies as st
 from test_streams_reader import NAMED, SAVED_FORMS, UNNAMED, read
 
 from pyart_stream._core.rows import Dialect, flatten_json, split
 from pyart_stream.streams import InputError, OptionError, Schema
-
-
-def check(rule, examples, **strategies):
-    end = time.process_time() + float(os.environ.get("FUZZ_SECONDS", "0"))
-    for number in count():
-        seed(number)(settings(max_examples=examples)(given(**strategies)(rule)))()
-        if time.process_time() > end:
-            print(f"{(number + 1) * examples:,} examples")
-            return
 
 
 @pytest.mark.slow
@@ -65,7 +53,7 @@ def test_any_bytes_give_rows_or_a_message_however_they_are_cut():
 
         assert outcome(size) == outcome(1 << 20)
 
-    check(
+    run_property(
         same_outcome,
         400,
         pieces=st.lists(st.sampled_from(PIECES), max_size=30),
@@ -95,7 +83,7 @@ def test_a_table_that_the_csv_module_writes_is_read_back_whole():
             csv.writer(text, **style).writerow([*cells[:place], label, *cells[place:]])
         assert read(text.getvalue(), live=live).rows == rows
 
-    check(
+    run_property(
         round_trip,
         100,
         kinds=st.lists(st.sampled_from(list(COLUMNS)), min_size=1, max_size=4),
@@ -144,7 +132,7 @@ def test_json_is_accepted_and_read_as_the_standard_library_does():
             cells = split(flat, Dialect(",", keyed=True, literal=True)) if flat else []
             assert [cell[:2] for cell in cells] == [tuple(map(as_cell, x)) for x in leaves(value)]
 
-    check(
+    run_property(
         same_as_json_loads,
         200,
         row=st.dictionaries(KEYS, VALUES, max_size=3),

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from .._core.device import Shape, block_of, bytes_on_board, front_of, resized, shape_of
 from .._core.link import WIRE_TYPES
-from ..models.columns import Columns
 from ..models.estimator import number, whole
 from ..models.storage import FilePath
 from . import generate, image, sources
@@ -21,7 +20,6 @@ STACK_BYTES = 1000
 _CODE_BYTES = {True: 6000, False: 18_500}
 _FRONT_CODE_BYTES = {None: 0, "window": 5000, "gesture": 5000, "ink": 7000}
 _ONLY_FOR_LEARNING = ("bridge", "exchange", "link", "store")
-_INK_CHANNELS = Columns(3, ("x", "y", "pen"), {})
 _LIBRARY_SHAPE = Shape("stream", 8, 0, 0, 0, 0)  # an AVR's flash has room for one learner
 
 
@@ -52,13 +50,6 @@ def _needs(copy: Image, frozen: bool) -> int:
     room = 0 if frozen else image.working_room(copy.engine.n_inputs, len(notes))
     used = bytes_on_board(copy.to_bytes(notes), copy.engine, _ROW_TYPE) + room
     return used + -used % 8 + _DEVICE_BYTES
-
-
-def _channels(model: Any) -> Columns:
-    columns: Columns = model.columns_
-    if not hasattr(model, "front_end"):
-        return columns
-    return _INK_CHANNELS if model.front_end.kind == "ink" else model.front_end.channels(columns)
 
 
 def export(
@@ -92,7 +83,13 @@ def export(
     ram = _needs(copy, frozen) - flash * frozen
     shape = shape_of(copy.engine)
     about = generate.Description(
-        shape, front_of(file), _channels(model), labels, min_confidence, ram - _DEVICE_BYTES, frozen
+        shape,
+        front_of(file),
+        image.channels_of(model),
+        labels,
+        min_confidence,
+        ram - _DEVICE_BYTES,
+        frozen,
     )
 
     files = sources.core_files(generate.options(shape, about.front), _ONLY_FOR_LEARNING * frozen)

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from .._core.container import Section, read_sections, write_sections
+from .._core.container import DAMAGED, FormatError, Section, read_sections, write_sections
 from .._core.device import NOTES, bytes_if, front_of, shape_of
 from .._core.engine import Engine
 from .._core.front import SECTION as FRONT
@@ -36,6 +36,11 @@ _RAW_DEFLATE = -15
 _MAX_TEXT_BYTES = 1 << 26
 _LABEL_ROOM = 32  # for labels that are taught later
 _MESSAGE_HEAD = 16  # with its alignment
+_INK_CHANNELS = Columns(3, ("x", "y", "pen"), {})
+
+
+class UnreadableModelError(BoardError):
+    """A board's model file is sound, but makes no model on the host."""
 
 
 def texts_of(sections: Iterable[Section]) -> Texts:
@@ -44,6 +49,14 @@ def texts_of(sections: Iterable[Section]) -> Texts:
 
 def labels_of(texts: Texts) -> list[Any]:
     return list(json.loads(texts["LABL"])["labels"])
+
+
+def channels_of(model: Any) -> Columns:
+    """The values in a raw row on a board."""
+    columns: Columns = model.columns_
+    if not hasattr(model, "front_end"):
+        return columns
+    return _INK_CHANNELS if model.front_end.kind == "ink" else model.front_end.channels(columns)
 
 
 def name_of(label: Any) -> bytes:
@@ -112,11 +125,12 @@ class Image:
 
 def name_the_unnamed(labels: list[Any], ids: Iterable[int]) -> None:
     """Classes that a board was taught with no host are called by their numbers."""
+    taken = set(labels)
     for id_ in ids:
         labels.extend([None] * (id_ + 1 - len(labels)))
         if labels[id_] is None:
             name: Any = id_
-            while name in labels:
+            while name in taken:
                 name = f"board {name}"
             labels[id_] = name
 
@@ -130,14 +144,19 @@ def model_from(notes: bytes, engine: Engine, used: Iterable[int]) -> Any:
         name_the_unnamed(labels, used)
         texts["LABL"] = as_json({"labels": labels}).encode()
         return build([*texts.items(), engine])
-    except (zlib.error, LookupError, TypeError, ValueError, RecursionError) as error:
-        raise BoardError("The board's notes on its labels and columns are damaged.") from error
+    except (zlib.error, LookupError, TypeError, ValueError, OverflowError, RecursionError) as error:
+        raise UnreadableModelError(
+            "The board's notes on its labels and columns are damaged."
+        ) from error
 
 
 def split(data: bytes) -> tuple[bytes, Engine]:
     """The notes and engine in a board's model file."""
     sections = read_sections(data)
-    (engine,) = (part for part in sections if isinstance(part, Engine))
+    engines = [part for part in sections if isinstance(part, Engine)]
+    if len(engines) != 1:
+        raise FormatError(DAMAGED)
+    (engine,) = engines
     return texts_of(sections).get(NOTES) or pack_notes(_describe(data, engine)), engine
 
 
@@ -145,9 +164,9 @@ def _describe(data: bytes, engine: Engine) -> Texts:
     """The host's sections for a model that a firmware made by itself."""
     shape, front = shape_of(engine), front_of(data)
     if shape.learner != "stream" or shape.n_nominal:
-        raise BoardError(
+        raise UnreadableModelError(
             "The board made its own model, and of those only the default learner on amounts can "
-            "be read. Board.push can replace it."
+            "be read. A push can replace it."
         )
     model: Any = StreamARTMAP(max_categories=shape.max_categories, bits=shape.bits)
     if front:

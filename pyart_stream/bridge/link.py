@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 
 from .._core import link as core
 from .._core.link import FIRST, MORE, PAYLOAD, REPLY, BoardError, Command
@@ -21,21 +22,30 @@ class Link:
         self._baud = baud
         self._port = open_port(name, baud)
         self._port.timeout = _READ_SECONDS
-        self._sequence = os.urandom(1)[
-            0
-        ]  # so that an earlier session's reply is not taken for ours
+        with suppress(NotImplementedError):  # for rfc2217://
+            self._port.write_timeout = timeout
+        self._sequence = os.urandom(1)[0]  # or an earlier session's reply might pass for ours
+        self.is_answering = True
         self._received = b""
 
     def close(self) -> None:
         self._port.close()
 
-    def call(self, command: Command, message: bytes = b"") -> bytes:
-        """Send a message of any length, and return the reply, of any length."""
+    def expect(self, sound: bool) -> None:
+        if not sound:
+            raise BoardError(
+                f"The board on {self.name} gave a reply that this version of the link does not "
+                "have. Build its firmware again from this version's sources."
+            )
+
+    def call(self, command: Command, message: bytes = b"", most: int = PAYLOAD) -> bytes:
+        """Send a message of any length, and return the reply, of at most so many bytes."""
         for start in range(0, len(message) or 1, PAYLOAD):
             flags = FIRST * (start == 0) | MORE * (start + PAYLOAD < len(message))
             reply = self._exchange(command, flags, message[start : start + PAYLOAD])
             parts = [core.payload_of(reply, self.name, command)]
         while reply[1] & MORE:
+            self.expect(len(parts[-1]) == PAYLOAD and len(parts) * PAYLOAD < most)
             reply = self._exchange(command, 0, b"")
             parts.append(core.payload_of(reply, self.name, command))
         return b"".join(parts)
@@ -45,6 +55,7 @@ class Link:
         request = core.seal(bytes([self._sequence, command | flags]) + payload)
         expected = (self._sequence, command | REPLY | MORE)
         deadline, wait = time.monotonic() + self._timeout, _FIRST_WAIT
+        self.is_answering = False
         try:
             while time.monotonic() < deadline:
                 self._port.write(request)
@@ -52,6 +63,7 @@ class Link:
                     if reply is None or core.asks_for_repeat(reply):
                         break
                     if len(reply) > 2 and (reply[0], reply[1] | MORE) == expected:
+                        self.is_answering = True
                         return reply
                 else:
                     wait = min(2 * wait, _LONGEST_WAIT)

@@ -2,17 +2,19 @@
 
 import struct
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.engine import MAX_CLASSES, NONE, Engine, Floats, Ids, Settings, Votes
-from .._core.link import VERSION, WIRE_TYPES, BoardError, Command, Flag, names_in
+from .._core.engine import KERNELS, MAX_CLASSES, NONE, Engine, Floats, Ids, Settings, Votes
+from .._core.link import VERSION, WIRE_TYPES, Command, Flag, names_in
 from .link import Link
 
 _FIRMWARE, _MODEL = struct.Struct("<6B2I"), struct.Struct("<2IQ5HB")
 SAMPLE_HEAD = struct.Struct("<HBB")  # label, ranks, type
 VOTE = struct.Struct("<3H")
+_LEARNED = struct.Struct("<2H")
+_ROW_TYPES = [WIRE_TYPES[name] for name in ("<i4", "<f4", "<f8")]
 _MISSING_INTEGER = -(2**31)
 
 
@@ -44,11 +46,7 @@ class Held(NamedTuple):
 
 def ask(link: Link, command: Command = Command.INFO) -> tuple[Firmware, Held | None]:
     reply = link.call(command)
-    if reply[:1] != bytes([VERSION]) or len(reply) - _FIRMWARE.size not in (0, _MODEL.size):
-        raise BoardError(
-            f"The board on {link.name} speaks another version of the link. Build its firmware "
-            "again from this version's sources."
-        )
+    link.expect(reply[:1] == bytes([VERSION]) and len(reply) - _FIRMWARE.size in (0, _MODEL.size))
     _, flags, learners, bits, row_type, fronts, memory, storage = _FIRMWARE.unpack_from(reply)
     firmware = Firmware(
         Flag(flags),
@@ -59,25 +57,29 @@ def ask(link: Link, command: Command = Command.INFO) -> tuple[Firmware, Held | N
         memory,
         storage,
     )
-    held = reply[_FIRMWARE.size :]
-    return firmware, Held(*_MODEL.unpack(held)) if held else None
+    held = Held(*_MODEL.unpack_from(reply, _FIRMWARE.size)) if reply[_FIRMWARE.size :] else None
+    link.expect(row_type in _ROW_TYPES and bool(firmware.bits))
+    link.expect(
+        not held or (held.notes_bytes <= held.bytes <= memory and held.kernel < len(KERNELS))
+    )
+    return firmware, held
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def as_type(values: Floats, name: str) -> bytes | None:
+def as_type(values: Floats, name: str) -> Any:
     """The values in one of the link's types, or None if that would alter any."""
     missing = np.isnan(values)
     if name == "<i4" and (values == _MISSING_INTEGER).any():
         return None
     sent = (np.where(missing, _MISSING_INTEGER, values) if name == "<i4" else values).astype(name)
     same = (sent == values) | (missing & (sent.itemsize >= 4))
-    return sent.tobytes() if same.all() else None
+    return sent if same.all() else None
 
 
 def _message(row: Floats, label: int, ranks: int) -> bytes:
     packed = ((code, as_type(row, name)) for name, code in WIRE_TYPES.items())
     code, values = next((code, values) for code, values in packed if values is not None)
-    return SAMPLE_HEAD.pack(label, ranks, code) + values
+    return SAMPLE_HEAD.pack(label, ranks, code) + bytes(values.data)
 
 
 class RemoteEngine(Engine):
@@ -86,11 +88,15 @@ class RemoteEngine(Engine):
     `before_learning` lets the owner send new labels first; `on_label` tells it each id answered.
     """
 
-    before_learning: Callable[[], None]
-    on_label: Callable[[int], None]
-
-    def __init__(self, link: Link, held: Held) -> None:
+    def __init__(
+        self,
+        link: Link,
+        held: Held,
+        before_learning: Callable[[], None],
+        on_label: Callable[[int], None],
+    ) -> None:
         self._link, self._held = link, held
+        self._before_learning, self._on_label = before_learning, on_label
         self._predicted = np.empty(0)
         self._overflow = NONE
         self.nbytes, self.max_values = held.bytes, held.max_values
@@ -98,15 +104,20 @@ class RemoteEngine(Engine):
         self.max_classes = held.max_classes or MAX_CLASSES
 
     def _predict(self, row: Floats, ranks: int) -> list[tuple[int, int, int]]:
-        votes = list(VOTE.iter_unpack(self._link.call(Command.PREDICT, _message(row, 0, ranks))))
+        reply = self._link.call(Command.PREDICT, _message(row, 0, ranks))
+        self._link.expect(len(reply) / VOTE.size in (range(ranks + 1) if ranks else [1]))
+        votes = list(VOTE.iter_unpack(reply))
+        self._link.expect(not ranks or all(label != NONE for label, _, _ in votes))
         for label, _, _ in votes:
-            self.on_label(label)
+            self._on_label(label)
         return votes
 
     def _learn(self, row: Floats, label: int) -> None:
-        self.before_learning()
+        self._before_learning()
         reply = self._link.call(Command.LEARN, _message(row, label, 0))
-        count, overflow = struct.unpack("<2H", reply)
+        self._link.expect(len(reply) == _LEARNED.size)
+        count, overflow = _LEARNED.unpack(reply)
+        self._link.expect(overflow == NONE or overflow < len(row))
         self._held = self._held._replace(categories=count)
         self._overflow = self._overflow if overflow == NONE else overflow
 

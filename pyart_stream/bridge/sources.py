@@ -1,13 +1,14 @@
 """The C sources, gathered into one flat folder that any build system can take."""
 
 import re
+import zlib
 from collections.abc import Container, Mapping
 from pathlib import Path
 
 # A wheel carries the two folders here. A checkout has them at its top.
 _PACKAGED = Path(__file__).with_name("c")
 ROOT = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2]
-BANNER = "Written by pyart-stream export, which replaces this file."
+_BANNER = "Written by pyart-stream export, which replaces it unless it is edited."
 
 _INCLUDE = re.compile(r'^#include "(?:[^"]*/)?([^"/]+)"', re.MULTILINE)
 
@@ -38,22 +39,30 @@ def arduino_files() -> dict[str, str]:
     return {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in paths}
 
 
+def _stamped(path: Path, text: str) -> str:
+    banner = f"{_BANNER} {zlib.crc32(text.encode()):08x}"
+    return (f"# {banner}\n" if path.suffix == ".properties" else f"/* {banner} */\n") + text
+
+
 def _is_ours(path: Path) -> bool:
-    with path.open("rb") as file:
-        return BANNER.encode() in file.readline(2 * len(BANNER))
+    """Whether an export wrote it, and it has not changed since."""
+    text = path.read_text("utf-8", "replace") if path.is_file() else ""
+    return text == _stamped(path, text.partition("\n")[2])
 
 
 def write_folder(folder: Path, files: Mapping[str, str]) -> None:
-    """Replace an earlier export, and touch no file that is not part of one."""
+    """Replace an earlier export, and touch no file that someone else has written or changed."""
     targets = {folder / name: text for name, text in files.items()}
     for path in targets:
-        if path.exists() and not (path.is_file() and _is_ours(path)):
-            raise ValueError(f"{path} is not from an earlier export, so nothing was written.")
+        if path.exists() and not _is_ours(path):
+            raise ValueError(
+                f"{path} has been edited, or is not from an export, so nothing was written. Move "
+                "it away, or choose another folder."
+            )
     for place in {path.parent for path in targets}:
         place.mkdir(parents=True, exist_ok=True)
         for path in place.glob("*.[ch]"):
             if path.name.startswith(("art_", "pyart_")) and path not in targets and _is_ours(path):
                 path.unlink()
     for path, text in targets.items():
-        banner = f"# {BANNER}" if path.suffix == ".properties" else f"/* {BANNER} */"
-        path.write_text(f"{banner}\n{text}", "utf-8")
+        path.write_text(_stamped(path, text), "utf-8")

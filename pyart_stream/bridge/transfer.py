@@ -8,6 +8,7 @@ from ..models import ModelLock
 from ..models.storage import read_file, write_file
 from ..recognize import from_bytes
 from .board import Board
+from .image import UnreadableModelError
 
 
 def back_up(data: bytes, beside: Path, origin: str) -> Path:
@@ -20,8 +21,13 @@ def back_up(data: bytes, beside: Path, origin: str) -> Path:
 
 def back_up_board(board: Board, replacement: Any, beside: Path) -> Path | None:
     """Before a push: keep the board's model, if it has one that differs."""
-    old = board.pull().to_bytes() if board.has_model else None
-    return back_up(old, beside, "board") if old and old != replacement.to_bytes() else None
+    if not board.has_model:
+        return None
+    try:
+        old = board.pull().to_bytes()
+    except UnreadableModelError:
+        old = board.read_file()
+    return back_up(old, beside, "board") if old != replacement.to_bytes() else None
 
 
 def pull_to_file(board: Board, path: Path) -> tuple[Any, Path | None]:

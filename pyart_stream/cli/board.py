@@ -9,6 +9,7 @@ from ..bridge.transfer import back_up_board, pull_to_file
 from ..recognize import load
 from ..streams.messages import counted, listed, printable
 from ..streams.sources import DEFAULT_BAUD
+from .export import shrinking
 from .options import MODEL_FILE
 from .tables import print_facts
 
@@ -33,9 +34,10 @@ _baud = click.option(
 def command(
     port: str, action: str, path: Path | None, baud: int, shrink: bool, as_json: bool
 ) -> None:
-    """Look at a board that runs the bridge, give it a model, or take its model.
+    """Look at a board, give it a model, or take its model.
 
-    What push or pull replaces is kept beside MODEL, as NAME.board-1.art or NAME.backup-1.art.
+    The board must run the bridge. What push or pull replaces is kept beside MODEL, as
+    NAME.board-1.art or NAME.backup-1.art.
 
     \b
     Examples:
@@ -96,9 +98,9 @@ def _info(board: Board, as_json: bool) -> None:
 def _push(board: Board, model: Any, path: Path, shrink: bool) -> None:
     if shrink:
         model, changes = board.fit_to_memory(model)
-        for change in changes:
-            _say(change)
-    board.check(model)
+        for line in shrinking(changes):
+            _say(line)
+    board.check(model, "--shrink")
     if backup := back_up_board(board, model, path):
         _say(f"The board's old model is in {backup}.")
     saved = board.push(model)

@@ -61,10 +61,16 @@ def command(
         min_confidence=min_confidence,
         arduino=arduino,
     )
-    for line in [*done.changes, f"Wrote the model and the core to {folder}.", *_needs(done)]:
+    use = "Include pyart_model.h" + ("." if arduino else ", and compile every .c file.")
+    wrote = f"Wrote the model and the core to {folder}. {use}"
+    for line in [*shrinking(done.changes), wrote, *_needs(done)]:
         click.echo(printable(line))
     if done.ram > LARGE_RAM and memory is None:
         click.echo("For a smaller board, shrink it with --memory.")
+
+
+def shrinking(changes: list[str]) -> list[str]:
+    return changes and ["The model was shrunk to fit:", *(f"  {change}" for change in changes)]
 
 
 def _needs(done: Exported) -> list[str]:
