@@ -54,7 +54,9 @@ def test_chunking_changes_neither_the_events_nor_the_model(front_end, cuts):
 
 
 @FRONT_ENDS
-@pytest.mark.parametrize(("scale", "offset"), [(1e-9, 0), ([9.81, 16384, 0.3], [0, 512, -7])])
+@pytest.mark.parametrize(
+    ("scale", "offset"), [(1e-9, 0), (1, 1e9), ([9.81, 16384, 0.3], [0, 512, -7])]
+)
 def test_units_make_no_difference(front_end, scale, offset):
     rows, _, labels = performed(CIRCLES * 4)
     plain, scaled = (
@@ -112,6 +114,31 @@ def test_a_compacted_recognizer_still_takes_raw_samples(front_end):
     small = ps.Recognizer(front_end).fit(samples, CIRCLES).compact(2)
     assert ps.from_bytes(small.to_bytes()).score(samples, CIRCLES) == 1
     assert len(small.rules()) == 2
+
+
+def test_a_flat_row_is_never_taken_for_one_channel():
+    stream = ps.SensorStream(ps.Recognizer(ps.Window(4)))
+    with pytest.raises(ValueError, match="one row or one channel"):
+        stream.feed([1, 2, 3], "a")
+    forms = [{"x": 1, "y": 2, "z": 3}, [], [1, 2, 3], np.arange(3), [[1, 2, 3]]]
+    assert [event.end for rows in forms for event in stream.feed(rows, "a")] == [4]
+    assert stream.recognizer.channels_.names == ("x", "y", "z")
+
+
+@pytest.mark.parametrize(
+    ("front_end", "rows", "channels"),
+    [(ps.Window(16384, 65535), 16384, 819), (ps.Gesture(32, 1000), 65535, 481)],
+    ids=repr,
+)
+def test_each_limit_can_be_reached_but_not_passed(front_end, rows, channels):
+    assert np.isfinite(front_end.transform([hum(1, rows)])).all()
+    for name, value in front_end.get_params().items():
+        with pytest.raises(ValueError, match=f"{name} must be .* to {value:,}"):
+            type(front_end)(**{name: value + 1})
+    small = ps.Window(4) if isinstance(front_end, ps.Window) else front_end
+    assert ps.Recognizer(small).fit([np.eye(4, channels)], ["a"]).channels_.count == channels
+    with pytest.raises(ValueError, match=f"the limit is {channels}"):
+        small.transform([np.eye(4, channels + 1)])
 
 
 # ---- Window ----

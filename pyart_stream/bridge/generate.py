@@ -14,7 +14,7 @@ from ..models.columns import FIRST_TEXT_CODE, Columns
 from .image import name_of
 
 _PLAIN = frozenset((ascii_letters + digits + " _-+.,:;()[]=<>").encode())
-_BYTES_A_LINE, _WORDS_A_LINE = 20, 4
+_LINE = 96
 _LONGEST_LITERAL = 4095  # that C99 promises to take
 
 
@@ -38,13 +38,16 @@ def c_text(text: str) -> str:
     return '"' + "".join(chr(byte) if byte in _PLAIN else f"\\{byte:03o}" for byte in data) + '"'
 
 
-def _rows(items: Sequence[str], a_line: int = 1) -> str:
-    starts = range(0, len(items), a_line)
-    return "".join("    " + ", ".join(items[at : at + a_line]) + ",\n" for at in starts)
+def _rows(items: Iterable[str]) -> str:
+    return "".join(f"    {item},\n" for item in items)
 
 
-def _bytes(data: bytes) -> str:
-    return _rows([str(byte) for byte in data], _BYTES_A_LINE)
+def _numbers(data: bytes, width: int = 1) -> str:
+    """Lines of little-endian integers of this many bytes."""
+    text = np.frombuffer(data, f"<u{width}").astype(f">u{width}").tobytes().hex(",", width)
+    step = (2 * width + 1) * (_LINE // (2 * width + len("0x, ")))
+    lines = (text[at : at + step - 1] for at in range(0, len(text), step))
+    return _rows("0x" + line.replace(",", ", 0x") for line in lines)
 
 
 def _texts(name: str, texts: Iterable[Any]) -> str:
@@ -157,7 +160,7 @@ def learning_source(about: Description, file: bytes) -> str:
 #endif
 
 static const uint8_t file[] PROGMEM = {{
-{_bytes(file)}}};
+{_numbers(file)}}};
 
 static int read_file(void *context, size_t at, void *bytes, size_t n) {{
     (void)context;
@@ -180,7 +183,6 @@ art_status pyart_model_begin(const art_storage *storage) {{
 
 
 def frozen_source(about: Description, block: bytes, names: bytes, scratch_bytes: int) -> str:
-    words = [f"{word:#018x}" for word in np.frombuffer(block, "<u8").tolist()]
     front = about.front
     placing = "    return ART_OK;"
     if front:
@@ -198,13 +200,13 @@ def frozen_source(about: Description, block: bytes, names: bytes, scratch_bytes:
 #endif
 
 static const union {{
-    uint64_t words[{len(words)}];
+    uint64_t words[{len(block) // 8}];
     art_model model;
 }} block = {{{{
-{_rows(words, _WORDS_A_LINE)}}}}};
+{_numbers(block, 8)}}}}};
 
 static const uint8_t names[] = {{
-{_bytes(names)}}};
+{_numbers(names)}}};
 
 art_device pyart_model = {{
 {_DEVICE}

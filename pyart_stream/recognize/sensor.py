@@ -94,7 +94,7 @@ class SensorFrontEnd(FrontEnd):
         if _is_ready(sample, 2) and (like is None or sample.shape[1] == like.count):
             return sample, like or self._checked(Columns(sample.shape[1], None, {}))
         if not hasattr(sample, "iloc") and not isinstance(sample, Table):
-            sample = np.reshape(sample, (-1, 1)) if _is_flat(sample) else sample
+            sample = np.reshape(sample, (-1, 1)) if is_flat(sample) else sample
         table = as_table(sample)
         channels = like or self._checked(Columns.of(table, None)._replace(vocabularies={}))
         if table.values.shape[1] != channels.count and not (table.names and channels.names):
@@ -136,8 +136,8 @@ def _is_ready(array: Any, ndim: int) -> bool:
     )
 
 
-def _is_flat(sample: Any) -> bool:
-    """Whether it is one channel's values."""
+def is_flat(sample: Any) -> bool:
+    """Whether it is a run of numbers, and not of rows."""
     if isinstance(sample, np.ndarray):
         return sample.ndim == 1
     return isinstance(sample, list | tuple) and all(map(np.isscalar, sample[:1]))

@@ -1,7 +1,7 @@
 """A sensor's rows in, windows or gestures out."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from ..models.labels import as_coded
 from ..models.learner import RANKED
 from ..models.table import Coded, Table
 from .recognizer import Recognizer
-from .sensor import Cutter, Found, SensorFrontEnd
+from .sensor import Cutter, Found, SensorFrontEnd, is_flat
 from .window import Window
 
 Runs = Sequence[tuple[int, Any]]  # the rows at which a label starts, each with that label
@@ -128,12 +128,28 @@ class SensorStream:
 
     def feed(self, rows: Any, label: Any = None) -> list[Event]:
         """Take (time, channels) rows, with no label, one for all, or one for each."""
+        if type(rows) is not np.ndarray or rows.ndim != 2:
+            if not len(rows):
+                return []
+            rows = self._as_rows(rows)
         if label is None or type(label) in (str, int):
             runs: Runs = [(0, label)]
         else:
             each = [label] if np.isscalar(label) else label
             runs = runs_of(as_coded(each, len(rows) if each is label else 1, may_be_absent=True))
         return self._answer(self._sampler.feed(rows, runs))
+
+    def _as_rows(self, rows: Any) -> Any:
+        if isinstance(rows, Mapping):
+            return [rows]
+        if not is_flat(rows) or len(rows) == 1:
+            return rows
+        if self._sampler.channels is None:
+            raise ValueError(
+                "A flat sequence may be one row or one channel, and no earlier rows say which. "
+                "Pass [row] for a row, or an array of (time, 1) for a channel."
+            )
+        return rows if self._sampler.channels.count == 1 else [rows]
 
     def cut(self) -> list[Event]:
         """The rows since the last cut are one block, as before a blank line in a file."""
