@@ -49,7 +49,7 @@ static ART_HELPER uint8_t *art_narrow_cells(art_box box, size_t feature) {
     return box.first + 2 * feature + feature / 2 * (box.stride - 4u);
 }
 
-static inline art_sides art_get(art_box box, size_t feature) {
+ART_SHARED art_sides art_get(art_box box, size_t feature) {
     if (art_is_wide(box)) {
         const art_sides *sides = (const void *)(box.first + feature * box.stride);
         if (ART_FOR_SPEED) return *sides;

@@ -150,7 +150,8 @@ art_status art_cbe_learn(art_model *model, art_scratch *scratch, const void *sam
             art_widen_bins(model, cue, label, value);
             continue;
         }
-        uint16_t slot = art_admit_code(model, scratch, cue, value);
+        uint16_t slot = art_admit_code(model, cue, value);
+        if (slot == ART_NONE) scratch->overflow = cue;
         if (slot != ART_NONE)
             art_code_set(model, table, slot)[label / 32] |= (art_set)1 << label % 32;
     }

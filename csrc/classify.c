@@ -53,7 +53,11 @@ uint8_t art_rank(const art_model *model, art_scratch *scratch, art_vote *ranking
     missing = (uint16_t)(missing - scratch->present);
     if (missing) confidence = art_times(confidence, art_share(scratch->present, missing));
     if (scratch->excess) {
-        confidence = art_times(confidence, art_sharpen(art_share(HALVING_EXCESS, scratch->excess)));
+        /* With few samples and many features, some range is bound to be far too short. */
+        const uint16_t samples = (uint16_t)ART_MIN(model->samples, UINT16_MAX - 1);
+        const uint32_t leeway = 1 + art_divide(model->config.n_inputs, 1, samples + 1u);
+        confidence =
+            art_times(confidence, art_sharpen(art_share(HALVING_EXCESS * leeway, scratch->excess)));
     }
     ranking[0].probability = confidence = ART_MAX(confidence, 1);
 
@@ -83,7 +87,9 @@ art_status art_learn_predicted(art_model *model, art_scratch *scratch, const voi
     if (art_is(config, ART_FROZEN)) return ART_ERR_FROZEN;
     if (!art_is(config, ART_CLUSTER) && label >= art_class_limit(config)) return ART_ERR_CLASS;
     if (art_is(config, ART_CBE)) return art_cbe_learn(model, scratch, sample, type, label);
-    if (art_observe(model, scratch, sample, type)) ART_LEARNER(config, remapped)(model);
+    const bool newcomer =
+        scratch->unsettled && !art_is(config, ART_CLUSTER) && !art_class_size(model, label);
+    if (art_observe(model, scratch, sample, type, newcomer)) ART_LEARNER(config, remapped)(model);
     if (scratch->present) {
         if (!scratch->searched || scratch->revision != art_revision(model)) search(model, scratch);
         ART_LEARNER(config, learn)(model, scratch, label);

@@ -11,6 +11,7 @@
 
 bool art_fuzzy_valid(const art_config *config) {
     if (config->power && !config->max_classes) return false;
+    if (art_is(config, ART_CLUSTER) && config->max_classes) return false;
     return config->vigilance <= ART_ONE && config->beta && config->beta <= ART_ONE &&
            config->choice <= ART_DIFFERENCE && config->match_tracking <= ART_MT_PLUS &&
            config->alpha <= (config->choice == ART_DIFFERENCE ? ART_ONE : MAX_ALPHA);

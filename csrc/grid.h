@@ -1,8 +1,9 @@
-/* The grid turns a sample into cells, and learns each input's range as it goes. */
+/* The grid turns a sample into cells (grid.c), and learns each input's range (grid_ranges.c). */
 #ifndef ART_GRID_H
 #define ART_GRID_H
 
 #include "boxes.h"
+#include "fixed.h"
 #include "number.h"
 
 /* Positions along an axis run from 0 to ART_TOP at either cell width. A learned range keeps a
@@ -23,20 +24,32 @@ ART_FITS(art_axis, ART_AXIS_BYTES);
 
 enum {
     ART_AXIS_SEEN = 1,
-    ART_AXIS_GIVEN = 2,     /* set by the user: never changes, and has no margin */
-    ART_AXIS_LOW_SURE = 4,  /* more than one value vouches for this end */
-    ART_AXIS_HIGH_SURE = 8, /* likewise */
-    ART_AXIS_WILD_LOW = 16, /* `wild` is set, and lay on this side */
-    ART_AXIS_WILD_HIGH = 32,
-    ART_AXIS_WILD_RECENT = 64,
-    ART_AXIS_WILD_MARK = 128, /* one bit of that value's hash */
-    ART_AXIS_WILD = ART_AXIS_WILD_LOW | ART_AXIS_WILD_HIGH | ART_AXIS_WILD_RECENT |
-        ART_AXIS_WILD_MARK,
-    ART_AXIS_SURE = ART_AXIS_LOW_SURE | ART_AXIS_HIGH_SURE
+    ART_AXIS_GIVEN = 2,    /* set by the user: never changes, and has no margin */
+    ART_AXIS_WILD_LOW = 4, /* `wild` is set, and lay on this side */
+    ART_AXIS_WILD_HIGH = 8,
+    ART_AXIS_WILD_RECENT = 16,
+    ART_AXIS_WILD = ART_AXIS_WILD_LOW | ART_AXIS_WILD_HIGH | ART_AXIS_WILD_RECENT,
+    ART_AXIS_MARK = 0xE0 /* part of the hash of the value last reviewed */
 };
+
+/* What the latest values say of a learned range. Counts are in rows. */
+typedef struct {
+    uint8_t trust;  /* values within the range, less the wild ones */
+    uint8_t mark;   /* the hash of the latest wild value */
+    uint8_t spot;   /* the 256th of the axis near which the latest values lay */
+    uint8_t huddle; /* how many different ones did; or else how many lay a little outside */
+} art_watch;
 
 static ART_HELPER art_axis *art_axes(const art_model *model) {
     return art_at(model, model->axes_at);
+}
+
+static inline art_watch *art_watches(const art_model *model) {
+    return (art_watch *)(art_axes(model) + model->config.n_inputs);
+}
+
+static ART_HELPER uint32_t art_hash_of(art_number value) {
+    return art_hash((uint32_t)value ^ (uint32_t)(value >> 32));
 }
 
 /* Sets the ends, and the scale that follows from them. */
@@ -60,6 +73,17 @@ static inline int32_t art_scaled(const art_axis *axis, art_number value) {
 /* The same for any axis. A range of one value has it in the middle. */
 int32_t art_position(const art_axis *axis, art_number value);
 
+ART_SHARED uint16_t art_cell_at(int32_t position, bool wide) {
+    position = art_clamp(position, 0, ART_TOP);
+    return (uint16_t)(wide ? position : (position * 255 + ART_TOP / 2) >> 15);
+}
+
+/* Of a value outside the range: ART_AXIS_WILD_LOW or _HIGH, and log2 of how far out it lies. */
+static inline uint8_t art_wild_side(const art_axis *axis, art_number value) {
+    return value < axis->low ? ART_AXIS_WILD_LOW : ART_AXIS_WILD_HIGH;
+}
+int8_t art_wildness(const art_axis *axis, art_number value);
+
 /* How far outside its range a value at this position lies, if that should cost confidence. */
 uint32_t art_excess(const art_axis *axis, art_number value, int32_t position);
 
@@ -76,8 +100,9 @@ art_status art_encode(const art_model *model, art_scratch *scratch, const void *
                       art_type type);
 
 /* Adapts the ranges, and the boxes on them, to a sample that was just encoded; then encodes it
- * again if need be. Returns whether any box moved. */
-bool art_observe(art_model *model, art_scratch *scratch, const void *sample, art_type type);
+ * again if need be. A `newcomer` is the first of its class. Returns whether any box moved. */
+bool art_observe(art_model *model, art_scratch *scratch, const void *sample, art_type type,
+                 bool newcomer);
 
 void art_grid_transfer(art_file *file, art_model *model);
 

@@ -4,29 +4,29 @@
 
 #include "model.h"
 
-#define ART_BIT INT32_C(256) /* the logarithm of 2 */
+#define ART_BIT 256 /* the logarithm of 2 */
 
 /* Zero counts as one. */
-ART_SHARED int32_t art_log2(uint32_t value) {
-    int32_t whole = 31;
+ART_SHARED int art_log2(uint32_t value) {
+    int whole = 31;
     value |= !value;
 #if defined(__GNUC__) && (defined(__x86_64__) || defined(__ARM_FEATURE_CLZ))
-    whole -= __builtin_clz(value);
+    whole ^= __builtin_clz(value);
     value <<= 31 - whole;
 #else
     for (; !(value >> 24); value <<= 8) whole -= 8;
     for (; !(value >> 31); value <<= 1) whole--;
 #endif
-    uint32_t part = value >> 23 & 255;
-    return whole * ART_BIT + (int32_t)(part + (part * (256 - part) * 89 >> 16));
+    unsigned part = (unsigned)(value >> 16) >> 7 & 255;
+    return whole * ART_BIT + (int)(part + (part * (256 - part) * UINT32_C(89) >> 16));
 }
 
 /* Rounded down. The logarithm must be below 32 bits. */
 ART_SHARED uint32_t art_exp2(int32_t logarithm) {
     if (logarithm < 0) return 0;
-    uint32_t part = (uint32_t)logarithm & 255;
-    uint32_t mantissa = ((256 + part) << 16) - part * (256 - part) * 88;
-    return mantissa << 7 >> (31 - logarithm / ART_BIT);
+    unsigned part = (unsigned)logarithm & 255;
+    uint32_t mantissa = ((uint32_t)(256 + part) << 16) - part * (256 - part) * UINT32_C(88);
+    return mantissa << 7 >> (31 - (unsigned)logarithm / ART_BIT);
 }
 
 #endif

@@ -41,7 +41,7 @@ static bool plan(const art_config *config, layout *out) {
         if (rows * config->max_categories > ART_MAX_BYTES / 4) return false;
         header->records_at = at += 4 * rows * config->max_categories;
         header->axes_at = at = art_align(at + ART_RECORD_BYTES * (uint32_t)config->max_categories);
-        at += ART_AXIS_BYTES * (uint32_t)config->n_inputs;
+        at = art_align(at + (ART_AXIS_BYTES + (uint32_t)sizeof(art_watch)) * config->n_inputs);
         needs = ART_LEARNER(config, needs)(config, header->n_features);
     }
     header->nominal_at = at;

@@ -28,7 +28,7 @@
 #if defined(__OPTIMIZE_SIZE__) && defined(__ELF__) && !defined(__AVR__)
 #define ART_SHARED __attribute__((weak))
 #else
-#define ART_SHARED static inline
+#define ART_SHARED static ART_HELPER
 #endif
 
 #define ART_HEADER_BYTES 64
@@ -106,7 +106,7 @@ static inline uint16_t art_rows(const art_config *config, uint16_t n_features) {
     return art_wide(config) ? n_features : (uint16_t)((n_features + 1u) / 2);
 }
 
-static inline void *art_workspace(const art_model *model, const art_scratch *scratch) {
+ART_SHARED void *art_workspace(const art_model *model, const art_scratch *scratch) {
     uint32_t rows = art_rows(&model->config, model->n_features);
     return art_at(scratch, ART_SCRATCH_HEADER_BYTES + art_align(4 * rows));
 }

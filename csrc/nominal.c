@@ -32,14 +32,11 @@ art_status art_set_nominal(art_model *model, uint16_t input) {
     return ART_OK;
 }
 
-uint16_t art_admit_code(art_model *model, art_scratch *scratch, uint16_t input, art_number code) {
+uint16_t art_admit_code(art_model *model, uint16_t input, art_number code) {
     uint16_t table = art_table_of(model, input), *count = &art_code_counts(model)[table];
     uint16_t slot = art_slot_of(model, table, code);
     if (slot != ART_NONE) return slot;
-    if (*count == model->config.max_values) {
-        scratch->overflow = input;
-        return ART_NONE;
-    }
+    if (*count == model->config.max_values) return ART_NONE;
     art_codes(model, table)[*count] = code;
     return (*count)++;
 }

@@ -35,8 +35,8 @@ static inline uint16_t art_slot_of(const art_model *model, uint16_t table, art_n
 uint32_t art_nominal_bytes(const art_config *config);
 void art_nominal_init(art_model *model);
 
-/* Adds the code if it is new. Without room it notes the overflow and returns ART_NONE. */
-uint16_t art_admit_code(art_model *model, art_scratch *scratch, uint16_t input, art_number code);
+/* Adds the code if it is new. Without room it returns ART_NONE. */
+uint16_t art_admit_code(art_model *model, uint16_t input, art_number code);
 
 void art_nominal_transfer(art_file *file, art_model *model);
 

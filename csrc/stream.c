@@ -6,6 +6,9 @@
 #include "learner.h"
 
 #define FIRST_SHARPNESS 18000
+#define FEW_FEATURES (4 * ART_BIT) /* log; with more, distances differ less, */
+#define MANY_FEATURES 2000         /* up to here, */
+#define SHARPENING 14              /* and a vote starts this much sharper for each step */
 #define FIRST_WARINESS 2048
 #define FIRST_REACH 128 /* below the distance of a sample from the mean */
 
@@ -20,8 +23,10 @@ art_needs art_stream_needs(const art_config *config, uint16_t n_features) {
 
 void art_stream_init(art_model *model) {
     art_stream *stream = art_stream_of(model);
-    stream->reach = (int16_t)(art_log2(model->n_features) - FIRST_REACH);
-    stream->sharpness = FIRST_SHARPNESS;
+    const int features = art_log2(model->n_features);
+    const int width = ART_MAX(ART_MIN(features, MANY_FEATURES), FEW_FEATURES) - FEW_FEATURES;
+    stream->reach = (int16_t)(features - FIRST_REACH);
+    stream->sharpness = (int16_t)(FIRST_SHARPNESS + SHARPENING * width);
     stream->wariness = FIRST_WARINESS;
 }
 

@@ -63,7 +63,7 @@ static inline art_box art_stream_weights(const art_model *model) {
 
 /* How wrong each category has been lately, in units of 2^-ART_DOUBT_BITS. */
 #define ART_DOUBT_BITS 5
-static inline uint8_t *art_doubts(const art_model *model) {
+ART_SHARED uint8_t *art_doubts(const art_model *model) {
     uint32_t rows = art_rows(&model->config, model->n_features);
     return art_at(art_stream_weights(model).first, 4 * rows);
 }
@@ -76,12 +76,12 @@ static inline bool art_in_long_run(const art_model *model) {
 
 /* A category's hits count up to here, so that an old one can still be moved and outvoted. */
 #define ART_MATURE 64
-static inline uint16_t art_maturity(const art_model *model, uint16_t category) {
+ART_SHARED uint16_t art_maturity(const art_model *model, uint16_t category) {
     return ART_MAX(ART_MIN(art_hits(model)[category], ART_MATURE), 1);
 }
 
-static ART_HELPER void art_nudge(int16_t *value, int32_t step, int32_t low, int32_t high) {
-    *value = (int16_t)art_clamp(*value + step, low, high);
+ART_SHARED void art_nudge(int16_t *value, int step, int low, int high) {
+    *value = (int16_t)art_clamp((int32_t)*value + step, low, high);
 }
 
 static inline bool art_is_missing(art_sides sample, uint16_t full) {
@@ -90,13 +90,16 @@ static inline bool art_is_missing(art_sides sample, uint16_t full) {
 
 /* Steps too small for a cell are rounded up now and then, so that they are right on average. These
  * give the thresholds, from 0 to ART_UNIT - 1, in the same order on every run. */
-static inline int32_t art_next_dither(int32_t dither) { return (dither + 20251) & (ART_UNIT - 1); }
-static ART_HELPER int32_t art_first_dither(const art_model *model) {
-    return (int32_t)((uint32_t)model->samples * UINT32_C(0x6A09E667) >> (32 - ART_UNIT_BITS));
+static inline unsigned art_next_dither(unsigned dither) {
+    return (dither + 20251) & (ART_UNIT - 1);
+}
+static ART_HELPER unsigned art_first_dither(const art_model *model) {
+    return (unsigned)((uint32_t)model->samples * UINT32_C(0x6A09E667) >> (32 - ART_UNIT_BITS));
 }
 
-static ART_HELPER int32_t art_step(int32_t way, int32_t rate, int32_t dither) {
-    return (way * rate + dither) >> ART_UNIT_BITS;
+/* Here and in the logarithms, an int holds what fits 16 bits: that saves an AVR a kilobyte. */
+static ART_HELPER int art_step(int way, int32_t rate, unsigned dither) {
+    return (int)((way * rate + (int32_t)dither) >> ART_UNIT_BITS);
 }
 
 /* ---- stream_vote.c ---- */
@@ -111,7 +114,7 @@ uint32_t art_votes_for(const art_model *model, const art_ballot *ballot, uint16_
 /* ---- stream_confidence.c ---- */
 
 /* How far the answer leads the other classes, as log odds. */
-int32_t art_lead(const art_ballot *ballot);
+int art_lead(const art_ballot *ballot);
 
 uint16_t art_confidence(const art_model *model, const art_ballot *ballot);
 void art_calibrate(art_model *model, const art_ballot *ballot, bool right);
@@ -126,10 +129,10 @@ void art_track_features(art_model *model, art_box sample);
 
 /* Favours the features on which the sample is nearer to voter `own` than to voter `rival`. */
 void art_learn_relevance(art_model *model, const uint8_t *sample, const art_ballot *ballot,
-                         size_t own, size_t rival, int32_t urgency);
+                         size_t own, size_t rival, int urgency);
 
 /* The grid has moved a feature's old range to `length` positions from `start`. */
-void art_rescale_feature(art_model *model, uint16_t feature, int32_t start, int32_t length);
+void art_rescale_feature(art_model *model, uint16_t feature, int start, int length);
 
 /* ---- stream_swap.c ---- */
 

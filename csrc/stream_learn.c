@@ -16,6 +16,8 @@
 /* Samples for each box, from which a full model would rather move boxes than replace them. */
 #define CRAMPED 8
 
+#define ESTABLISHED 8 /* hits, past which a box was not just made for a repeated sample */
+
 #define SEASON 16384 /* samples after which NOVEL counts once more */
 
 /* Rates, in 1 / ART_UNIT. Those of a contest are scaled by its heat, which is 1 at a tie. */
@@ -26,8 +28,8 @@
 #define INWARD 13000      /* of the pull, for a side that has the sample within it */
 #define SHARED_PULL 20000 /* of the pull, when the sample gets a box of its own too */
 #define PUSH 3500
-#define CALM_URGENCY 13000  /* of learning the relevances */
-#define ERROR_URGENCY 43000 /* more, times the share of wrong votes */
+#define CALM_URGENCY 6500   /* of learning the relevances */
+#define ERROR_URGENCY 21500 /* more, times the share of wrong votes */
 #define SHARPNESS_RATE 400
 #define WARINESS_RATE 1000
 #define FORGIVENESS 8000 /* of the own box's doubt */
@@ -39,38 +41,40 @@
 #define DOUBT 18         /* for a wrong vote that is the whole ballot */
 #define CONTRADICTION 60 /* instead, if the box holds the sample */
 
-static int32_t share_of(uint32_t votes, uint32_t total) {
-    return (int32_t)art_divide(votes, ART_UNIT_BITS, total + 1);
+static int share_of(uint32_t votes, uint32_t total) {
+    return (int)art_divide(votes, ART_UNIT_BITS, total + 1);
 }
 
-static void pull(art_model *model, uint16_t category, art_box sample, int32_t rate) {
+static void pull(art_model *model, uint16_t category, art_box sample, int rate) {
     const art_box box = art_category(model, category);
     const uint16_t full = art_full(&model->config);
-    const int32_t inward = art_step(rate, INWARD, 0);
-    int32_t dither = art_first_dither(model);
+    const int inward = art_step(rate, INWARD, 0);
+    unsigned dither = art_first_dither(model);
     for (size_t i = 0, n = model->n_features; i < n; i++) {
         art_sides sides = art_get(box, i), cells = art_get(sample, i);
         if (art_is_missing(cells, full)) continue;
         dither = art_next_dither(dither);
         /* Both ends round in the same direction, so they cannot cross. */
-        int32_t up = (int32_t)cells.below - sides.below, down = (int32_t)sides.above - cells.above;
-        sides.below = (uint16_t)(sides.below + art_step(up, up < 0 ? rate : inward, dither));
-        sides.above = (uint16_t)(sides.above - art_step(down, down > 0 ? rate : inward, dither));
+        int up = (int)cells.below - (int)sides.below, down = (int)sides.above - (int)cells.above;
+        sides.below = (uint16_t)((int)sides.below + art_step(up, up < 0 ? rate : inward, dither));
+        sides.above =
+            (uint16_t)((int)sides.above - art_step(down, down > 0 ? rate : inward, dither));
         art_put(box, i, sides);
     }
 }
 
 /* Stops short of the outermost cells, which stand for values beyond the range. */
-static void push(art_model *model, uint16_t category, art_box sample, int32_t rate) {
+static void push(art_model *model, uint16_t category, art_box sample, int rate) {
     const art_box box = art_category(model, category);
-    int32_t dither = art_first_dither(model);
+    unsigned dither = art_first_dither(model);
     for (size_t i = 0, n = model->n_features; i < n; i++) {
         art_sides sides = art_get(box, i), cells = art_get(sample, i);
-        int32_t away =
-            (int32_t)art_over(sides.below, cells.below) - art_over(sides.above, cells.above);
+        int away =
+            (int)art_over(sides.below, cells.below) - (int)art_over(sides.above, cells.above);
         dither = art_next_dither(dither);
-        int32_t shift = art_clamp(art_step(away, rate, dither), -(int32_t)art_over(sides.below, 1),
-                                  art_over(sides.above, 1));
+        const int lowest = -(int)art_over(sides.below, 1), highest = (int)art_over(sides.above, 1);
+        const int step = art_step(away, rate, dither);
+        const uint16_t shift = (uint16_t)ART_MAX(ART_MIN(step, highest), lowest);
         art_put(box, i,
                 (art_sides){(uint16_t)(sides.below + shift), (uint16_t)(sides.above - shift)});
     }
@@ -92,8 +96,8 @@ static void bequeath(art_model *model, const art_scratch *scratch, uint16_t cate
     for (size_t i = 0; i < ballot->voters.count; i++) {
         uint16_t heir = ballot->voters.category[i];
         if (heir == category || art_labels(model)[heir] != art_labels(model)[category]) continue;
-        uint32_t own = art_maturity(model, category);
-        pull(model, heir, centre, share_of(own, own + art_maturity(model, heir) - 1));
+        uint16_t own = art_maturity(model, category);
+        pull(model, heir, centre, share_of(own, own + art_maturity(model, heir) - 1u));
         uint32_t all_tries = (uint32_t)tries[heir] + tries[category];
         uint8_t halve = all_tries > UINT16_MAX;
         hits[heir] = (uint16_t)(((uint32_t)hits[heir] + hits[category]) >> halve);
@@ -120,33 +124,33 @@ static void add_category(art_model *model, const art_scratch *scratch, uint16_t 
 
 /* Doubts the wrong voters. Sharpness and wariness take a step up the gradient of the label's log
  * likelihood. Returns the share of the votes that were wrong. */
-static int32_t review_votes(art_model *model, const art_ballot *ballot, uint16_t label) {
+static int review_votes(art_model *model, const art_ballot *ballot, uint16_t label) {
     const uint32_t right = art_votes_for(model, ballot, label);
     /* In a long run, the other classes have no chance to earn back what doubt takes. */
-    const int32_t usual_cost = art_in_long_run(model) ? 0 : DOUBT;
+    const int usual_cost = art_in_long_run(model) ? 0 : DOUBT;
     int32_t by_distance = 0, by_doubt = 0;
     for (size_t i = 0; i < ballot->voters.count; i++) {
         uint8_t *doubt = &art_doubts(model)[ballot->voters.category[i]];
-        int32_t undue = share_of(ballot->votes[i], ballot->total), cost = 0;
+        int undue = share_of(ballot->votes[i], ballot->total), cost = 0;
         if (art_labels(model)[ballot->voters.category[i]] == label) {
             undue -= share_of(ballot->votes[i], right);
         } else {
             cost = ballot->voters.distance[i] ? usual_cost : CONTRADICTION;
         }
-        by_distance += undue * (ballot->remoteness[i] - ballot->remoteness[0]);
-        by_doubt += undue * *doubt;
+        by_distance += (int32_t)undue * (ballot->remoteness[i] - ballot->remoteness[0]);
+        by_doubt += (int32_t)undue * *doubt;
         *doubt =
             (uint8_t)ART_MIN(*doubt + art_step(cost, undue, art_first_dither(model)), UINT8_MAX);
     }
     if (right) {
         art_stream *stream = art_stream_of(model);
-        art_nudge(&stream->sharpness, art_step(by_distance >> 8, SHARPNESS_RATE, ART_UNIT / 2),
+        art_nudge(&stream->sharpness, art_step(SHARPNESS_RATE, by_distance >> 8, ART_UNIT / 2),
                   MIN_SHARPNESS, MAX_POWER);
         art_nudge(&stream->wariness,
-                  art_step(by_doubt >> ART_DOUBT_BITS, WARINESS_RATE, ART_UNIT / 2), MIN_WARINESS,
+                  art_step(WARINESS_RATE, by_doubt >> ART_DOUBT_BITS, ART_UNIT / 2), MIN_WARINESS,
                   MAX_POWER);
     }
-    return ART_UNIT - share_of(right, ballot->total);
+    return share_of(ballot->total - right, ballot->total);
 }
 
 static bool is_cramped(const art_model *model) {
@@ -157,47 +161,44 @@ static bool is_cramped(const art_model *model) {
 /* Whether the nearest category of the sample's class fails to account for it. In a long run its
  * rivals may be still to come, so boxes are laid more densely. */
 static bool needs_category(const art_model *model, const art_ballot *ballot, size_t own,
-                           int32_t margin) {
+                           int margin) {
     const art_stream *stream = art_stream_of(model);
     if (!ballot->voters.distance[own]) return false;
-    int32_t novelty = (int32_t)ballot->remoteness[own] - stream->gain - stream->reach;
+    int novelty = ballot->remoteness[own] - stream->gain - stream->reach;
     if (art_in_long_run(model) && novelty > -UNTESTED_NOVEL) return true;
     /* Each box added lowers the reach, so a steady stream would fill any model unless the bar rose.
      */
-    int32_t bar = NOVEL * (1 + stream->age / SEASON);
+    int bar = NOVEL * (1 + (int)(stream->age / SEASON));
     return is_cramped(model) ? margin < -CRAMPED_MARGIN : margin < SAFE_MARGIN || novelty > bar;
 }
 
-static void adapt(art_model *model, const art_scratch *scratch, uint16_t label) {
+/* `own` is the nearest voter with the sample's label, and `rival` the nearest with another. */
+static void adapt(art_model *model, const art_scratch *scratch, uint16_t label, size_t own,
+                  size_t rival) {
     const art_ballot *ballot = art_workspace(model, scratch);
     const uint16_t *voters = ballot->voters.category;
     const art_box sample = art_sample(model, scratch);
-    size_t own = NOBODY, rival = NOBODY;
-    for (size_t i = ballot->voters.count; i--;) {
-        bool right = art_labels(model)[voters[i]] == label;
-        own = right ? i : own;
-        rival = right ? rival : i;
-    }
-    int32_t error = rival == NOBODY ? 0 : review_votes(model, ballot, label);
+    int error = rival == NOBODY ? 0 : review_votes(model, ballot, label);
     if (own == NOBODY) {
         add_category(model, scratch, label, voters[0], voters[0]);
         return;
     }
-    int32_t margin = INT16_MAX, heat = 0;
+    int margin = INT16_MAX;
+    int32_t heat = 0;
     if (rival != NOBODY) margin = ballot->remoteness[rival] - ballot->remoteness[own];
     if (margin < CONTEST && margin > -CONTEST) {
-        heat = (int32_t)art_exp2(ART_UNIT_BITS * ART_BIT - (margin * margin * CONTEST_FALL >> 16));
-        int32_t urgency = CALM_URGENCY + art_step(error, ERROR_URGENCY, 0);
+        heat = (int32_t)art_exp2(ART_UNIT_BITS * ART_BIT -
+                                 ((int32_t)margin * margin * CONTEST_FALL >> 16));
+        int urgency = CALM_URGENCY + art_step(error, ERROR_URGENCY, 0);
         art_learn_relevance(model, sample.first, ballot, own, rival, art_step(urgency, heat, 0));
         push(model, voters[rival], sample, art_step(PUSH, heat, 0));
     }
     const uint16_t category = voters[own];
     const bool adding = needs_category(model, ballot, own, margin);
 
-    int32_t rate = is_cramped(model) ? CRAMPED_PULL + art_step(heat, CRAMPED_CONTEST_PULL, 0)
-                                     : PULL + art_step(heat, CONTEST_PULL, 0);
-    rate =
-        (int32_t)art_exp2(art_log2((uint32_t)rate) - art_log2(art_maturity(model, category)) / 2);
+    int rate = is_cramped(model) ? CRAMPED_PULL + art_step(CRAMPED_CONTEST_PULL, heat, 0)
+                                 : PULL + art_step(CONTEST_PULL, heat, 0);
+    rate = (int)art_exp2(art_log2((unsigned)rate) - art_log2(art_maturity(model, category)) / 2);
     pull(model, category, sample, adding ? art_step(rate, SHARED_PULL, 0) : rate);
     uint8_t *doubt = &art_doubts(model)[category];
     *doubt = (uint8_t)(*doubt - art_step(*doubt, FORGIVENESS, art_first_dither(model)));
@@ -205,16 +206,38 @@ static void adapt(art_model *model, const art_scratch *scratch, uint16_t label) 
     add_category(model, scratch, label, category, rival == NOBODY ? ART_NONE : voters[rival]);
 }
 
-/* Scores the answer that the sample got. Returns false if that changed the labels. */
-static bool review_answer(art_model *model, const art_scratch *scratch, uint16_t label) {
+/* Scores the answer that the sample got, and learns from it. */
+static void review(art_model *model, art_scratch *scratch, uint16_t label) {
     const art_ballot *ballot = art_workspace(model, scratch);
-    const art_vote answer = scratch->answer;
-    if (art_watch_for_swap(model, ballot, answer.label, label)) return false;
-    art_calibrate(model, ballot, answer.label == label);
-    art_measure_reach(model, ballot);
-    art_tally(&art_hits(model)[answer.category], &art_tries(model)[answer.category],
-              answer.label == label);
-    return true;
+    const art_shortlist *voters = &ballot->voters;
+    uint16_t nearest = ART_NONE;
+    if (voters->count) {
+        if (!scratch->decided) art_stream_decide(model, scratch);
+        art_measure_reach(model, ballot);
+        nearest = voters->category[0];
+    }
+    size_t own = NOBODY, rival = NOBODY;
+    for (size_t i = voters->count; i--;) {
+        bool right = art_labels(model)[voters->category[i]] == label;
+        own = right ? i : own;
+        rival = right ? rival : i;
+    }
+    if (own == NOBODY && !art_class_size(model, label)) {
+        /* No box is to blame for a class that is new. If the next sample has it too, it is being
+         * taught by itself. */
+        art_stream_of(model)->run = ART_LONG_RUN;
+        add_category(model, scratch, label, nearest, ART_NONE);
+        return;
+    }
+    const art_vote *answer = &scratch->answer;
+    const bool right = answer->label == label;
+    /* Junk, and a stuck sensor, get each class in turn at one place, which shows no swap. */
+    const bool telling = !scratch->unsettled &&
+                         (right || voters->distance[0] || art_hits(model)[nearest] > ESTABLISHED);
+    if (telling && art_watch_for_swap(model, ballot, answer->label, label)) return;
+    art_calibrate(model, ballot, right);
+    art_tally(&art_hits(model)[answer->category], &art_tries(model)[answer->category], right);
+    adapt(model, scratch, label, own, rival);
 }
 
 void art_stream_learn(art_model *model, art_scratch *scratch, uint16_t label) {
@@ -222,11 +245,6 @@ void art_stream_learn(art_model *model, art_scratch *scratch, uint16_t label) {
     stream->run =
         label == stream->last_label ? (uint16_t)(ART_MIN(stream->run, ART_LONG_RUN) + 1) : 1;
     stream->last_label = label;
-    if (!model->count) {
-        add_category(model, scratch, label, ART_NONE, ART_NONE);
-    } else {
-        if (!scratch->decided) art_stream_decide(model, scratch);
-        if (review_answer(model, scratch, label)) adapt(model, scratch, label);
-    }
+    review(model, scratch, label);
     art_track_features(model, art_sample(model, scratch));
 }

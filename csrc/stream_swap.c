@@ -26,7 +26,7 @@ bool art_watch_for_swap(art_model *model, const art_ballot *ballot, uint16_t sai
         }
         return false;
     }
-    int32_t evidence = ART_MIN(art_lead(ballot), MAX_EVIDENCE);
+    int evidence = ART_MIN(art_lead(ballot), MAX_EVIDENCE);
     if (said == stream->taught && taught == stream->said) {
         evidence += stream->evidence;
     } else if (evidence <= stream->evidence) {

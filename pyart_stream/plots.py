@@ -39,7 +39,7 @@ def _spots(grid: Grid, column: GridColumn, cells: Any) -> Any:
     if column.values is None:
         ends = grid.value_at(column, cells[:, column.first]) + np.zeros((len(cells), 2))
         return np.clip(ends, column.axis.low, column.axis.high)
-    held = grid.values_held(column, cells)
+    held = grid.values_held(column, cells)  # the place after the last value is for any other
     return np.stack([held.argmax(1) - 0.3, held.shape[1] - held[:, ::-1].argmax(1) - 0.7], axis=1)
 
 

@@ -94,24 +94,6 @@ def test_declared_codes_have_no_order_and_may_come_as_text(learner):
     assert model.predict([[1], ["2"], [1000.0], [999]]).tolist() == ["a", "b", "c", None]
 
 
-@pytest.mark.parametrize("learner", STREAMING)
-def test_a_value_past_a_columns_capacity_counts_as_missing_with_a_warning(learner):
-    rows = [[f"town {i % 6}", i % 2] for i in range(60)]
-    blanked = [[town if town < "town 4" else None, number] for town, number in rows]
-    labels = [number for _, number in rows]
-    singly = learner(max_values=4)
-    with pytest.warns(ps.CapacityWarning, match="'x1' has more than 4") as warned:
-        whole = learner(max_values=4).fit(rows, labels)
-        for row, label in zip(rows, labels, strict=True):
-            singly.learn_one(row, label)
-    assert len(warned) == 2
-    assert (
-        whole.to_bytes()
-        == singly.to_bytes()
-        == learner(max_values=4).fit(blanked, labels).to_bytes()
-    )
-
-
 def test_every_kind_of_array_gives_the_same_model():
     X, y = blobs()
     X = (X * 20).round()

@@ -11,7 +11,7 @@ def seed_models():
         for bits in () if learner is ps.CBE else (8, 16):
             yield learner(bits=bits, max_categories=9, max_values=3)
     yield ps.FuzzyARTMAP(distributed=2, max_classes=5, max_categories=9, max_values=3)
-    for bins in "nested", "range", "overlap":
+    for bins in "nested", "range", "trimmed", "overlap":
         yield ps.CBE(bins, max_classes=5, max_values=3)
 
 
@@ -21,4 +21,6 @@ def test_whatever_the_loader_accepts_is_safe_to_use(fuzz):
     X, y = blobs(14, features=2, spread=0.8)
     rows = [[*x, "ab"[k % 2]] for x, k in zip(X, y, strict=True)]
     files = [model.fit(rows, y).to_bytes() for model in seed_models()]
-    fuzz("fuzz_model", [data[data.index(b"MODL") + 8 : -12] for data in files])
+    seeds = [data[data.index(b"MODL") + 8 : -12] for data in files]
+    assert {seed[0] for seed in seeds} == {1, 2, 4, 8, 16, 32}  # every learner of the core
+    fuzz("fuzz_model", seeds)

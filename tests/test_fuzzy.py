@@ -180,3 +180,14 @@ def test_the_fastest_kernel_encodes_any_double_as_plain_c_does(values, seed, giv
             model = ps.FuzzyART(1.0, ranges=(low, high) if given_ranges else None)
             saved.add(model.fit(X).to_bytes())
     assert len(saved) == 1
+
+
+@pytest.mark.parametrize("row", [0, 1, 150])
+@pytest.mark.parametrize("wild", [1e9, -1e300])
+def test_a_lone_wild_output_is_neither_clipped_nor_coarsens_the_others(row, wild):
+    X = np.random.default_rng(0).random((300, 1))
+    y = 10 * X[:, 0]
+    X[row], y[row] = 1.5, wild
+    model = ps.from_bytes(ps.FuzzyARTMAPRegressor().fit(X, y).to_bytes())
+    assert model.predict_one([1.5]) == wild
+    assert np.abs(np.delete(model.predict(X) - y, row)).mean() < 0.3

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from samples import CLASSIFIERS, blobs
 
 import pyart_stream as ps
+from pyart_stream._core.container import FormatError, read_sections
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -61,6 +62,13 @@ def test_a_forged_file_is_refused_or_gives_a_usable_model(learner, changes):
         return
     assert len(model.predict([[0.5, 0.5, "a"]])) == 1
     assert ps.from_bytes(model.to_bytes()).to_bytes() == model.to_bytes()
+
+
+def test_clusters_with_a_class_limit_are_refused_since_learning_would_pass_it():
+    data = bytearray(small(ps.FuzzyART).to_bytes())
+    data[data.index(b"MODL") + 8 + 14] = 8
+    with pytest.raises(FormatError):
+        read_sections(resealed(data))
 
 
 @pytest.mark.parametrize(

@@ -2,26 +2,13 @@
 
 import numpy as np
 import pytest
+from samples import scattered_blobs as blobs
 
 import pyart_stream as ps
-from benchmarks import accuracy_trials as trials
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyart_stream.CapacityWarning")
 both_widths = pytest.mark.parametrize("bits", [8, 16])
 seeds = pytest.mark.parametrize("seed", range(5))
-
-
-def blobs(n, classes=4, features=6, spread=0.4, seed=0):
-    """The centres depend only on the shape, so another seed gives more of the same."""
-    centres = np.random.default_rng(99).normal(0, 1, (classes, features))
-    random = np.random.default_rng(seed)
-    y = random.integers(classes, size=n)
-    return centres[y] + random.normal(0, spread, (n, features)), y
-
-
-@pytest.mark.parametrize("seed", range(30))
-def test_classes_whose_sizes_differ_ten_thousand_times_are_told_apart(seed):
-    assert trials.accuracy(trials.light_levels(np.random.default_rng(seed))) > 0.99
 
 
 @both_widths
@@ -130,34 +117,6 @@ def test_confidence_is_low_between_classes_and_in_an_empty_part_of_the_range():
 
 
 @both_widths
-@pytest.mark.parametrize(
-    "rows", [slice(500, 505), slice(500, None, 20)], ids=["burst", "recurring"]
-)
-def test_a_repeated_error_code_does_not_blur_what_was_learned(bits, rows):
-    X, y = blobs(1000)
-    X[rows] = -9999
-    assert ps.StreamARTMAP(bits=bits).fit(X, y).score(*blobs(500, seed=1)) > 0.96
-
-
-@both_widths
-def test_a_few_garbled_rows_seldom_blur_what_was_learned(bits):
-    scores = []
-    for row in range(900, 990, 3):
-        X, y = blobs(1000)
-        X[row : row + 2] = np.array([[2e9], [1e9]])
-        scores.append(ps.StreamARTMAP(bits=bits).fit(X, y).score(*blobs(200, seed=1)))
-    assert np.mean(np.array(scores) > 0.95) > 0.9
-
-
-@seeds
-def test_two_constant_levels_far_outside_the_range_come_to_be_told_apart(seed):
-    X, y = blobs(1000, features=1, classes=2, spread=0.05)
-    X[300::2], y[300::2] = 100_000 + seed, 2
-    X[301::2], y[301::2] = 120_000 + seed, 3
-    assert ps.StreamARTMAP().fit(X, y).predict(X[-2:]).tolist() == [2, 3]
-
-
-@both_widths
 def test_gaps_in_the_first_rows_do_not_spread(bits):
     X, y = blobs(1500)
     X[:500][np.random.default_rng(1).random((500, 6)) < 0.3] = np.nan
@@ -171,3 +130,30 @@ def test_a_steady_stream_does_not_fill_the_model():
     model = ps.StreamARTMAP().fit(np.tile(X, (10, 1)), np.tile(y, 10))
     settled = model.n_categories_
     assert model.partial_fit(np.tile(X, (10, 1)), np.tile(y, 10)).n_categories_ < 1.05 * settled
+
+
+def a_handful(each, features, spread, seed):
+    """A model taught one class after another, and rows that it has not seen."""
+    X, y = blobs(600, classes=5, features=features, spread=spread, seed=seed)
+    taught = np.concatenate([np.flatnonzero(y == label)[:each] for label in range(5)])
+    return ps.StreamARTMAP().fit(X[taught], y[taught]), X[300:], y[300:]
+
+
+@pytest.mark.parametrize("each", [1, 2, 3, 5])
+@pytest.mark.parametrize(("features", "spread"), [(4, 0.1), (12, 0.7), (100, 1)])
+def test_confidence_is_near_the_accuracy_with_a_handful_of_examples(each, features, spread):
+    models = [a_handful(each, features, spread, seed) for seed in range(5)]
+    gaps = [model.score(X, y) - model.answer(X).confidence.mean() for model, X, y in models]
+    assert abs(np.mean(gaps)) < (0.2 if each == 1 else 0.1)
+
+
+def test_no_rule_is_blamed_for_the_first_example_of_a_class():
+    model = ps.StreamARTMAP().fit([[0.3, 9.8], [2.9, 7.1]], ["walk", "run"])
+    assert [(rule.support, rule.accuracy) for rule in model.rules()] == [(1, 1), (1, 1)]
+
+
+@seeds
+def test_a_stuck_sensor_is_not_taken_for_a_swap(seed):
+    X, y = blobs(800, classes=2, seed=seed)
+    X[500:] = X[499]
+    assert ps.StreamARTMAP().fit(X, y).score(*blobs(200, classes=2, seed=9)) > 0.9

@@ -28,7 +28,9 @@ def draws():
     ],
 )
 def test_accuracy_after_one_pass(load, settings, least):
-    assert trials.accuracy(load(), **settings) >= least
+    """Over several orders, since one order alone moves the figure by a few tenths."""
+    orders = (trials.shuffled(load(), draw) for draw in draws())
+    assert np.mean([trials.accuracy(split, **settings) for split in orders]) >= least
 
 
 @pytest.mark.parametrize(("load", "least"), [(data.elec2, 0.89), (data.weather, 0.795)])

@@ -121,7 +121,7 @@ static ART_INLINE void look_up_amounts(const art_model *model, uint16_t cue, uin
         const art_extent range = art_class_range(model, cue, label, tier);
         const double low = art_as_double(range.low), high = art_as_double(range.high);
         for (size_t i = 0; i < count; i++) {
-            holding[i] |= (values[i] >= low) & (values[i] <= high) ? (uint64_t)1 << label : 0;
+            holding[i] |= ((values[i] >= low) & (values[i] <= high)) ? (uint64_t)1 << label : 0;
         }
     }
     for (size_t i = 0; i < count; i++) bins[i] = (art_set)holding[i];

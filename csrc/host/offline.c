@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "../cbe.h"
 #include "../fuzzy.h"
 #include "../grid.h"
 #include "../learner.h"
@@ -73,6 +74,14 @@ void art_get_axis(const art_model *model, uint16_t input, double *ends) {
     if (!(axis->flags & ART_AXIS_SEEN)) ends[3] = NAN;
 }
 
+int art_is_blank(const art_model *model, uint16_t input) {
+    if (!art_is(&model->config, ART_CBE)) return !(art_axes(model)[input].flags & ART_AXIS_SEEN);
+    for (uint16_t label = 0; label < model->label_limit; label++) {
+        if (art_has(art_known(model), label) && art_seen(model, input)[label]) return false;
+    }
+    return true;
+}
+
 int art_get_codes(const art_model *model, uint16_t input, double *codes) {
     uint16_t table = art_table_of(model, input);
     if (table == ART_NONE) return -1;
@@ -105,27 +114,6 @@ void art_match_boxes(const art_model *model, art_scratch *scratch, const uint16_
         }
     }
     scratch->searched = scratch->decided = scratch->remembered = false;
-}
-
-static bool any_present(const double *values, size_t n) {
-    while (n && isnan(values[n - 1])) n--;
-    return n > 0;
-}
-
-void art_learn_targets(art_model *model, art_scratch *scratch, art_model *clusters,
-                       art_scratch *cluster_scratch, const double *rows, const double *targets,
-                       size_t n) {
-    const size_t width = model->config.n_inputs, outputs = clusters->config.n_inputs;
-    for (size_t i = 0; i < n; i++, rows += width, targets += outputs) {
-        if (!any_present(rows, width)) continue;
-        uint16_t before = clusters->count;
-        art_learn(clusters, cluster_scratch, targets, ART_FLOAT64, outputs, 0);
-        uint16_t cluster = cluster_scratch->answer.category;
-        /* A cluster that took another's place must not inherit its inputs. */
-        if (before == clusters->count && art_tries(clusters)[cluster] == 1)
-            art_forget(model, cluster);
-        art_learn(model, scratch, rows, ART_FLOAT64, width, cluster);
-    }
 }
 
 void art_get_weights(const art_model *model, uint16_t *weights) {

@@ -24,6 +24,9 @@ void art_clear_records(art_model *model);
  * while the range is one value, and NaN before any. `ends` gets low, high, origin and step. */
 void art_get_axis(const art_model *model, uint16_t input, double *ends);
 
+/* Whether a numeric input of any learner has yet to learn a value. */
+int art_is_blank(const art_model *model, uint16_t input);
+
 /* Writes a nominal input's codes, and returns how many; -1 for a numeric input. */
 int art_get_codes(const art_model *model, uint16_t input, double *codes);
 
@@ -35,11 +38,6 @@ void art_encode_rows(const art_model *model, art_scratch *scratch, const double 
  * family, the distance to every category. */
 void art_match_boxes(const art_model *model, art_scratch *scratch, const uint16_t *boxes, size_t n,
                      uint16_t *winners, uint32_t *distances);
-
-/* Learns each row under the number of the cluster that its row of targets falls in. */
-void art_learn_targets(art_model *model, art_scratch *scratch, art_model *clusters,
-                       art_scratch *cluster_scratch, const double *rows, const double *targets,
-                       size_t n);
 
 /* ART_STREAM: each feature's weight; and after a prediction the voters, of which it returns how
  * many there are, at most ART_MAX_RANKS. */

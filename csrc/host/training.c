@@ -23,10 +23,11 @@ static void keep_examples(art_rounds *rounds, const double *rows, size_t n,
     art_model *model = rounds->model;
     art_scratch *scratch = rounds->scratch;
     const size_t width = model->config.n_inputs;
-    for (size_t i = 0; i < n; i++) {
+    for (size_t i = 0, label_limit = 0; i < n; i++) {
         if (labels[i] == ART_NONE) continue;
         art_encode(model, scratch, rows + i * width, ART_FLOAT64);
-        art_observe(model, scratch, rows + i * width, ART_FLOAT64);
+        art_observe(model, scratch, rows + i * width, ART_FLOAT64, labels[i] >= label_limit);
+        label_limit = ART_MAX(label_limit, labels[i] + 1u);
         model->samples += scratch->present > 0;
     }
     for (size_t i = 0; i < n; i++) {

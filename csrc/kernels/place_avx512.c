@@ -15,7 +15,7 @@ typedef int64_t longs __attribute__((vector_size(64)));
 typedef struct {
     __m512d low, shift, scale, start;
     __m512i low_units;
-    __mmask8 in_use, sure, constant;
+    __mmask8 in_use, seen, constant;
 } ruler;
 
 /* The axes' words at `first`, first + 3 and so on: one field of eight axes. */
@@ -54,7 +54,7 @@ INLINE ruler ruler_of(const art_axis *axes, size_t n) {
                    _mm512_cvtepi64_pd((__m512i)start) + 0.5,
                    units_of(low, shift),
                    (__mmask8)((1u << count) - 1),
-                   _mm512_movepi64_mask((__m512i)((flags & ART_AXIS_SURE) == ART_AXIS_SURE)),
+                   _mm512_movepi64_mask((__m512i)((flags & ART_AXIS_SEEN) != 0)),
                    _mm512_movepi64_mask((__m512i)constant)};
 }
 
@@ -67,7 +67,7 @@ INLINE unsigned place(ruler axes, const void *doubles, uint8_t *cells, bool wide
         (longs)_mm512_cvt_roundpd_epi64(scaled, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
     const __mmask8 moved = _mm512_mask_cmp_pd_mask(axes.constant, value, axes.low, _CMP_NEQ_UQ);
     const __mmask8 usual = _mm512_mask_cmple_epu64_mask(
-        _kandn_mask8(moved, axes.sure), (__m512i)position, _mm512_set1_epi64(ART_TOP));
+        _kandn_mask8(moved, axes.seen), (__m512i)position, _mm512_set1_epi64(ART_TOP));
     if (wide) {
         _mm512_mask_cvtepi64_storeu_epi32(cells, usual,
                                           (__m512i)(position | (ART_TOP - position) << 16));

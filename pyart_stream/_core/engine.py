@@ -262,6 +262,10 @@ class Engine:
         count = lib.art_rank(self.model, self.scratch, self._votes, ranks)
         return list(_VOTE.iter_unpack(self._vote_bytes[: count * _VOTE.size]))
 
+    def is_blank(self, column: int) -> bool:
+        """Whether a numeric column has yet to learn a value."""
+        return bool(lib.art_is_blank(self.parts[0].model, column))
+
     def forget(self, label: int) -> None:
         lib.art_forget(self.model, label)
 

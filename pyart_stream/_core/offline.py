@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from ._art import ffi, lib
 from .engine import MAX_RANKS, Engine, Floats, Ids, doubles, ids
 
+MAX_OUTPUT_BOXES = 1024
+
 
 class Boxes(NamedTuple):
     """`cells` is (box, feature, low or high). `tries` and `hits` are each box's record."""
@@ -102,11 +104,26 @@ def distances(frozen: Engine, samples: NDArray[Any]) -> NDArray[np.uint32]:
     return found
 
 
-def learn_targets(inputs: Engine, clusters: Engine, rows: Floats, targets: Floats) -> None:
-    if rows.shape[1] != inputs.n_inputs or targets.shape != (len(rows), clusters.n_inputs):
-        raise ValueError("the rows or targets have the wrong shape")
-    parts = inputs.model, inputs.scratch, clusters.model, clusters.scratch
-    lib.art_learn_targets(*parts, doubles(rows), doubles(targets), len(rows))
+def learn_targets(
+    inputs: Engine, outputs: Engine, boxes: Floats, vigilance: float, rows: Floats, targets: Floats
+) -> Floats:
+    """Returns the output `boxes`, (box, low or high, output), as they are after these rows."""
+    width = outputs.n_inputs
+    if (rows.shape[1], targets.shape, boxes.shape[1:]) != (
+        inputs.n_inputs,
+        (len(rows), width),
+        (2, width),
+    ):
+        raise ValueError("the rows, targets or boxes have the wrong shape")
+    room = np.empty((min(len(boxes) + len(rows), MAX_OUTPUT_BOXES), 2, width))
+    room[: len(boxes)] = boxes
+    ends = doubles(room)
+    art_b = [outputs.model, outputs.scratch, ends, len(boxes), len(room), vigilance]
+    network = ffi.new("art_outputs *", art_b)
+    lib.art_learn_targets(
+        inputs.model, inputs.scratch, network, doubles(rows), doubles(targets), len(rows)
+    )
+    return room[: network.count]
 
 
 def feature_weights(stream: Engine) -> list[float]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from .._core.device import Front, Shape
 from .._core.engine import CERTAIN
-from ..models.columns import FIRST_TEXT_CODE, Columns
+from ..models.columns import Columns
 from .image import name_of
 
 _PLAIN = frozenset((ascii_letters + digits + " _-+.,:;()[]=<>").encode())
@@ -118,7 +118,7 @@ extern const pyart_code pyart_model_codes[];
 def _common(about: Description) -> str:
     channels = about.channels
     codes = [
-        f"{{{column}, {c_text(text)}, {FIRST_TEXT_CODE + index}}}"
+        f"{{{column}, {c_text(text)}, {channels.code(column, index)}}}"
         for column, texts in channels.vocabularies.items()
         for index, text in enumerate(texts)
     ]

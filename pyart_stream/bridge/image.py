@@ -29,7 +29,7 @@ _COMMON_TEXT = (
     b'"rate":0}\n"alpha":0.001,"beta":1.0,"choice":"weber","epochs":1,"match_tracking":"MT+",'
     b'"vigilance":0.0"max_classes":"names":["notes":{"label":{"name":"label","slot":'
     b'PARM{"algorithm":"stream","facts":{},"notes":{},"params":{"bits":16,"bits":8,"categorical":null,'
-    b'"max_categories":null,"max_values":32,"memory":null,"ranges":null}}\n'
+    b'"max_categories":null,"max_values":16,"memory":null,"ranges":null}}\n'
     b'COLS{"count":,"names":null,"text":[]}\nLABL{"labels":["'
 )
 _RAW_DEFLATE = -15

@@ -129,6 +129,9 @@ class RemoteEngine(Engine):
         self._learn(np.frombuffer(row), label)
         return 1
 
+    def is_blank(self, column: int) -> bool:
+        return False  # a board does not say
+
     def rank(self, ranks: int) -> list[tuple[int, int, int]]:
         return self._predict(self._predicted, ranks)
 

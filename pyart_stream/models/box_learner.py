@@ -31,12 +31,13 @@ def read_rules(
     """The rules of one network in order of priority, or just that of one category."""
     boxes = offline.get_boxes(engine, only)
     sizes = (boxes.cells[..., 1] - boxes.cells[..., 0]).sum(axis=1, dtype=np.int64)
+    conditions = grid.conditions(boxes.cells)
     for place, j in enumerate(np.argsort(sizes, kind="stable").tolist(), 1):
         cells, tries = boxes.cells[j].tolist(), int(boxes.tries[j])
         yield Rule(
             category=j if only is None else only,
             priority=place if only is None else None,
-            conditions=tuple(grid.conditions(cells)),
+            conditions=conditions[j],
             label=label_of(int(boxes.labels[j])),
             support=tries,
             accuracy=int(boxes.hits[j]) / tries if tries else None,

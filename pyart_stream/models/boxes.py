@@ -32,7 +32,7 @@ class BoxModel(Model):
     def _settings(self, columns: Columns) -> Settings:
         settings = {**super()._settings(columns), **self._learner_settings()}
         settings["bits"] = int(one_of("bits", self.bits, (8, 16)))
-        features = columns.count + len(columns.vocabularies) * (self.max_values - 1)
+        features = columns.count + len(columns.nominal) * (self.max_values - 1)
         if features > MAX_FEATURES:
             raise ValueError(
                 f"With each categorical column counted max_values={self.max_values} times there "

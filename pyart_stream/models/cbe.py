@@ -84,7 +84,7 @@ class CBE(Learner):
         random_state: int | None = None,
         max_classes: int = 64,
         categorical: Any = None,
-        max_values: int = 32,
+        max_values: int = 256,
     ) -> None:
         self._keep_params(locals())
 

@@ -1,7 +1,8 @@
 """The columns that a model learned from, and how a Table is brought into their form."""
 
 import math
-from collections.abc import Iterable, Sequence
+import zlib
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -9,12 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._core.engine import MAX_FEATURES, first_infinite
+from .._core.engine import MAX_FEATURES, MAX_VALUES, first_infinite
 from .inputs import is_missing, printed
 from .table import Floats, Table
 
 # The core's codes are numbers. Text takes the lowest that a board can pass as an int32.
 FIRST_TEXT_CODE = 1 - 2**31
+_HASHED_CODES = 2**30  # follow those of the vocabulary, for text that it has no room for
 _TRUTHS = {"false": 0.0, "true": 1.0}
 
 
@@ -60,11 +62,16 @@ def _declared(categorical: Any, table: Table) -> Iterable[int]:
 
 
 class Columns(NamedTuple):
-    """`vocabularies` has, for each categorical column, the text values learned so far."""
+    """`vocabularies` has, for each categorical column, the text values learned so far.
+
+    A `late` one was empty when the model was built, so the core has it as a number, on whose axis
+    its words take the places -1, -2 and so on.
+    """
 
     count: int  # type: ignore[assignment]
     names: tuple[str, ...] | None
     vocabularies: dict[int, list[str]]
+    late: frozenset[int] = frozenset()
 
     @classmethod
     def of(cls, table: Table, categorical: Any) -> "Columns":
@@ -82,6 +89,15 @@ class Columns(NamedTuple):
         nominal.update(() if categorical is None else _declared(categorical, table))
         return cls(count, table.names, {column: [] for column in sorted(nominal)})
 
+    @property
+    def nominal(self) -> list[int]:
+        """The columns that the core has as codes."""
+        return [column for column in self.vocabularies if column not in self.late]
+
+    def code(self, column: int, index: int) -> int:
+        """Of the text value at this place in the column's vocabulary."""
+        return -1 - index if column in self.late else FIRST_TEXT_CODE + index
+
     def name(self, column: int) -> str:
         """The column's own name, or x1, x2, ... when it has none."""
         return self.names[column] if self.names else f"x{column + 1}"
@@ -92,8 +108,21 @@ class Columns(NamedTuple):
             return self.vocabularies[column][int(index)]
         return int(code) if code.is_integer() else code
 
+    def _named_for(self, table: Table) -> "Columns":
+        """Unnamed columns, under the keys of a dict, whose order says nothing."""
+        for prefix, first in ("x", 1), ("", 0):
+            names = tuple(f"{prefix}{first + index}" for index in range(self.count))
+            if {name.lower() for name in table.names or ()} <= set(names):
+                return self._replace(names=names)
+        raise ValueError(
+            f"This model learned from unnamed columns, so it cannot place {table.names}. Pass a "
+            "list in the order of those columns, or use the keys x1, x2 and so on."
+        )
+
     def _aligned(self, table: Table, owner: str) -> Table:
         """The table with our columns, in our order."""
+        if self.names is None and table.may_lack_columns:
+            return self._named_for(table)._aligned(table, owner)
         if table.names is None or self.names is None or table.names == self.names:
             if table.values.shape[1] != self.count:
                 raise ValueError(
@@ -117,29 +146,48 @@ class Columns(NamedTuple):
         known = [place for place in places if place is not None]
         values = np.full((len(table.values), self.count), np.nan)
         values[:, known] = table.values
-        return Table(values, self.names, {known[old]: text for old, text in table.text.items()})
+        text = {known[old]: words for old, words in table.text.items()}
+        return Table(values, self.names, text, frozenset(known[old] for old in table.categorical))
 
-    def _numbers_for(
-        self, column: int, text: Sequence[str], vocabulary: list[str] | None
-    ) -> list[float]:
-        if vocabulary is None:
-            numbers = [_TRUTHS.get(value.lower(), _number(value)) for value in text]
-            if None in numbers:
-                raise ValueError(
-                    f"Column {self.name(column)!r} holds {text[numbers.index(None)]!r}, which is "
-                    "not a number. If the column is categorical, list it in `categorical` for a "
-                    "new model. Nothing was learned."
-                )
-        else:
-            codes = {value: float(FIRST_TEXT_CODE + i) for i, value in enumerate(vocabulary)}
-            numbers = [codes.get(value) or _code_number(value) for value in text]
-        unknown = FIRST_TEXT_CODE + len(vocabulary or ())
-        return [unknown if number is None else number for number in numbers]
+    def _numbers_for(self, column: int, text: Sequence[str]) -> list[float]:
+        if (vocabulary := self.vocabularies.get(column)) is None:
+            return [self._amount(column, value) for value in text]
+        places = {value: index for index, value in enumerate(vocabulary)}
+
+        def code_of(value: str) -> float:
+            if value in places:
+                return self.code(column, places[value])
+            if (number := _code_number(value)) is not None:
+                return number
+            digest = zlib.crc32(value.encode(errors="surrogatepass"))
+            if column not in self.late:
+                return self.code(column, MAX_VALUES + digest % _HASHED_CODES)
+            return self.code(column, digest % MAX_VALUES) if len(places) == MAX_VALUES else math.nan
+
+        return list(map(code_of, text))
+
+    def _amount(self, column: int, text: str) -> float:
+        if (number := _TRUTHS.get(text.lower(), _number(text))) is None:
+            raise ValueError(
+                f"Column {self.name(column)!r} holds {text!r}, which is not a number. If the "
+                "column is categorical, list it in `categorical` for a new model. Nothing was "
+                "learned."
+            )
+        return number
 
     def encode_value(self, column: int, value: Any) -> float:
         if isinstance(value, str):
-            return self._numbers_for(column, [value], self.vocabularies.get(column))[0]
+            return self._numbers_for(column, [value])[0]
         return math.nan if is_missing(value) else float(value)
+
+    def _with_words(self, column: int, words: Iterable[str], max_values: int) -> "Columns":
+        vocabulary = dict.fromkeys(self.vocabularies[column])
+        for word in words:
+            if len(vocabulary) >= (MAX_VALUES if column in self.late else max_values):
+                break
+            if word not in vocabulary and _code_number(word) is None:
+                vocabulary[word] = None
+        return self._replace(vocabularies={**self.vocabularies, column: list(vocabulary)})
 
     def encode(
         self,
@@ -148,27 +196,29 @@ class Columns(NamedTuple):
         learned: NDArray[np.bool_] | None = None,
         max_values: int = 0,
         checked: bool = True,
+        is_blank: Callable[[int], bool] = lambda _: False,
     ) -> tuple[Floats, "Columns"]:
-        """Rows for the core, and the columns as they are once the `learned` rows are learned."""
-        table = self._aligned(table, owner)
+        """Rows for the core, and the columns as they are once the `learned` rows are learned.
+
+        A numeric column that `is_blank`, having had no value yet, may still turn out to be text.
+        """
+        table, columns = self._aligned(table, owner), self
         rows = np.array(table.values, np.float64, order="C") if table.text else table.values
         rows = np.require(rows, np.float64, ["C", "A"])
-        vocabularies = dict(self.vocabularies)
         for column, text in table.text.items():
-            indices = np.nan_to_num(rows[:, column], nan=len(text)).astype(np.intp)
-            if learned is not None and column in vocabularies:
-                vocabulary = vocabularies[column] = list(vocabularies[column])
-                for index in dict.fromkeys(indices[learned].tolist()):
-                    if len(vocabulary) >= max_values:
-                        break
-                    value = text[index] if index < len(text) else ""
-                    if value not in vocabulary and _code_number(value) is None:
-                        vocabulary.append(value)
-            numbers = self._numbers_for(column, text, vocabularies.get(column))
-            rows[:, column] = np.array([*numbers, math.nan])[indices]
+            untyped = column not in self.vocabularies
+            if untyped and (column in table.categorical or _is_text(text)) and is_blank(column):
+                vocabularies = {**columns.vocabularies, column: []}
+                columns = columns._replace(vocabularies=vocabularies, late=columns.late | {column})
+            indices = np.fmin(rows[:, column], len(text)).astype(np.intp)
+            if learned is not None and column in columns.vocabularies:
+                used = dict.fromkeys(indices[learned].tolist())
+                words = (text[index] for index in used if index < len(text))
+                columns = columns._with_words(column, words, max_values)
+            rows[:, column] = np.array([*columns._numbers_for(column, text), math.nan])[indices]
         if checked:
             self.check_finite(rows)
-        return rows, self._replace(vocabularies=vocabularies)
+        return rows, self if learned is None else columns
 
     def check_finite(self, rows: Floats) -> None:
         if place := first_infinite(rows):
@@ -178,7 +228,8 @@ class Columns(NamedTuple):
             )
 
     def to_json(self) -> dict[str, Any]:
-        return {"count": self.count, "names": self.names, "text": list(self.vocabularies.items())}
+        saved = {"count": self.count, "names": self.names, "text": list(self.vocabularies.items())}
+        return {**saved, "late": sorted(self.late)} if self.late else saved
 
     @classmethod
     def from_json(cls, saved: Any) -> "Columns":
@@ -187,8 +238,10 @@ class Columns(NamedTuple):
             int(saved["count"]),
             names,
             {int(column): list(map(str, values)) for column, values in saved["text"]},
+            frozenset(map(int, saved.get("late", ()))),
         )
         misnamed = names is not None and len(names) != columns.count
-        if misnamed or not all(0 <= column < columns.count for column in columns.vocabularies):
+        misplaced = not all(0 <= column < columns.count for column in columns.vocabularies)
+        if misnamed or misplaced or not columns.late <= columns.vocabularies.keys():
             raise ValueError("the columns contradict each other")
         return columns

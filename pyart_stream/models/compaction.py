@@ -40,7 +40,7 @@ class RuleSet(FrozenLearner):
         choice: str = "difference",
         alpha: float = 0.0,
         bits: int = 16,
-        max_values: int = 32,
+        max_values: int = 16,
     ) -> None:
         self._keep_params(locals())
 
@@ -74,7 +74,8 @@ def synthetic_samples(teacher: Engine, grid: Grid, count: int, rng: "np.random.R
         if column.values is not None:  # one value of a categorical column, and not a blend
             span = slice(column.first, column.first + grid.max_values)
             picked = points[:, span].argmax(axis=1, keepdims=True)
-            points[:, span] = (picked == np.arange(grid.max_values)) * (grid.top // 2)
+            named = ~grid.values_held(column, chosen)[:, -1]
+            points[named, span] = (picked[named] == np.arange(grid.max_values)) * (grid.top // 2)
     return np.repeat(np.rint(points)[..., None], 2, axis=2).astype(np.uint16)
 
 

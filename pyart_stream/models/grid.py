@@ -1,7 +1,8 @@
 """A model's grid, read back into the user's columns and units."""
 
 import math
-from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from .columns import Columns
 from .rules import Condition, tidy
 
 _PRINTED_STEPS = 8192  # a bound is printed to this part of its range, or to a cell
+_HELD = 8  # a box holds a categorical value if it reaches this part of the feature
+_PATTERN = 3  # features, reached half as far, that show it to hold a value with none of its own
 
 
 class GridColumn(NamedTuple):
@@ -23,6 +26,13 @@ class GridColumn(NamedTuple):
     first: int
     axis: Axis
     values: list[Any] | None
+    words: dict[str, int]  # the places of a late text column's words on its axis
+
+
+def _between(column: GridColumn, low: float | None, high: float | None) -> Condition:
+    first, last = -math.inf if low is None else low - 0.5, math.inf if high is None else high + 0.5
+    words = tuple(word for word, place in column.words.items() if first <= place <= last)
+    return Condition(column.name, values=words) if words else Condition(column.name, low, high)
 
 
 class Grid:
@@ -35,7 +45,9 @@ class Grid:
             codes = offline.get_codes(engine, index)
             values = None if codes is None else [columns.value_of_code(index, c) for c in codes]
             axis = offline.get_axis(engine, index)
-            self.columns.append(GridColumn(columns.name(index), first, axis, values))
+            words = columns.vocabularies[index] if index in columns.late else []
+            places = {word: columns.code(index, i) for i, word in enumerate(words)}
+            self.columns.append(GridColumn(columns.name(index), first, axis, values, places))
             first += 1 if codes is None else engine.max_values
 
     def categorical(self) -> NDArray[np.bool_]:
@@ -48,31 +60,42 @@ class Grid:
         return axis.origin + cell * axis.step if axis.step > 0 else axis.low
 
     def values_held(self, column: GridColumn, boxes: NDArray[Any]) -> Any:
-        """For each box, which of a categorical column's values it holds."""
+        """For each box, which of a categorical column's values it holds; and last, if any other."""
         tops = boxes[:, column.first : column.first + len(column.values or ()), 1]
+        height = self.top // _HELD
+        low = (tops < height) & (tops > height // 2) & (tops.shape[1] == self.max_values)
+        others = low.sum(axis=1, keepdims=True) >= _PATTERN
         # A value stands at half height, and a box that drifts may only come near that.
-        return tops >= np.minimum(self.top // 8, tops.max(axis=1, keepdims=True, initial=0))
+        highest = np.where(others, height, tops.max(axis=1, keepdims=True, initial=0))
+        return np.hstack([tops >= np.minimum(height, highest), others])
 
-    def _bounds(self, column: GridColumn, low: int, high: int) -> Iterator[float | None]:
-        """Each end of a box, or None for one that no value in the range lies beyond."""
+    def _bound(self, column: GridColumn, cell: int, outward: int) -> float | None:
+        """One end of a box, or None if no value in the range lies beyond it."""
         axis = column.axis
         tolerance = max(axis.step / 2, (axis.high - axis.low) / _PRINTED_STEPS)
-        for cell, outward, edge in ((low, -1, axis.low), (high, 1, axis.high)):
-            value = self.value_at(column, cell)
-            yield None if (value - edge) * outward >= -tolerance else tidy(value, tolerance)
+        value, edge = self.value_at(column, cell), axis.low if outward < 0 else axis.high
+        return None if (value - edge) * outward >= -tolerance else tidy(value, tolerance)
 
-    def conditions(self, box: Sequence[Sequence[int]]) -> Iterator[Condition]:
-        """What a sample must meet to be in the box, less the conditions that exclude nothing."""
-        for column in self.columns:
-            if column.values is not None:
-                held = self.values_held(column, np.array([box]))[0]
-                kept = [value for value, holds in zip(column.values, held, strict=True) if holds]
-                if len(kept) < len(column.values):
-                    yield Condition(column.name, values=tuple(kept))
-            elif column.axis.step > 0:
-                low, high = self._bounds(column, *box[column.first])
-                if low is not None or high is not None:
-                    yield Condition(column.name, low, high)
+    def _column_conditions(self, column: GridColumn, boxes: NDArray[Any]) -> list[Condition | None]:
+        if column.values is not None:
+            return [
+                None
+                if all(held)
+                else Condition(
+                    column.name, values=tuple(compress(column.values, held)), others=others or None
+                )
+                for *held, others in self.values_held(column, boxes).tolist()
+            ]
+        if not column.axis.step > 0:
+            return [None] * len(boxes)
+        bound = cache(partial(self._bound, column))
+        ends = [(bound(low, -1), bound(high, 1)) for low, high in boxes[:, column.first].tolist()]
+        return [_between(column, *pair) if pair != (None, None) else None for pair in ends]
+
+    def conditions(self, boxes: NDArray[Any]) -> list[tuple[Condition, ...]]:
+        """What a sample must meet to be in each box, less the conditions that exclude nothing."""
+        by_column = [self._column_conditions(column, boxes) for column in self.columns]
+        return [tuple(filter(None, row)) for row in zip(*by_column, strict=True)]
 
     def to_dict(self) -> dict[str, Any]:
         """What turns a sample into cells."""
@@ -83,7 +106,8 @@ class Grid:
                 "name": name,
                 "origin": axis.origin,
                 "step": None if math.isnan(axis.step) else axis.step,
+                **({"words": words} if words else {}),
             }
-            for name, _, axis, values in self.columns
+            for name, _, axis, values, words in self.columns
         ]
         return {"top": self.top, "columns": columns}

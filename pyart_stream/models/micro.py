@@ -42,7 +42,7 @@ class RoundsLearner(FrozenLearner):
         labels, columns = state.labels.admit(y), state.columns
         counting: Settings = {"learner": "probart", "max_classes": len(state.labels.values)}
         settings = {**self._settings(columns), **counting}
-        engine = Engine.build(settings, list(columns.vocabularies), self._ranges(columns))
+        engine = Engine.build(settings, columns.nominal, self._ranges(columns))
         outcome = self._run(Rounds(engine, rows, labels, self.step))
         offline.set_boxes(state.engine, engine, offline.get_boxes(engine))
         state.facts.update(outcome._asdict())
@@ -103,7 +103,7 @@ class MicroARTMAP(RoundsLearner):
         bits: int = 16,
         ranges: Any = None,
         categorical: Any = None,
-        max_values: int = 32,
+        max_values: int = 16,
     ) -> None:
         self._keep_params(locals())
 
@@ -146,7 +146,7 @@ class BoostedARTMAP(RoundsLearner):
         bits: int = 16,
         ranges: Any = None,
         categorical: Any = None,
-        max_values: int = 32,
+        max_values: int = 16,
     ) -> None:
         self._keep_params(locals())
 

@@ -59,7 +59,7 @@ class Model(Estimator):
 
     def _settings(self, columns: Columns) -> Settings:
         """The core's config for these columns. Raises ValueError for a bad parameter."""
-        nominal = len(columns.vocabularies)
+        nominal = len(columns.nominal)
         max_values = whole("max_values", self.max_values, 2, MAX_VALUES)
         return {
             "n_inputs": columns.count,
@@ -71,8 +71,7 @@ class Model(Estimator):
         return None
 
     def _new_engine(self, columns: Columns) -> Engine:
-        nominal = list(columns.vocabularies)
-        return Engine.build(self._settings(columns), nominal, self._ranges(columns))
+        return Engine.build(self._settings(columns), columns.nominal, self._ranges(columns))
 
     def _assemble(self, columns: Columns, parts: Sequence[Engine]) -> Engine:
         """The engine that these saved parts make up. Raises ValueError if they do not fit."""
@@ -115,6 +114,14 @@ class Model(Estimator):
     @property
     def columns_(self) -> Columns | None:
         return self._state.columns if self._state else None
+
+    @property
+    def blank_columns_(self) -> list[int]:
+        """The columns that have had no value yet, and so may still turn out to be text."""
+        if (state := self._state) is None:
+            return []
+        numeric = (i for i in range(state.columns.count) if i not in state.columns.vocabularies)
+        return list(filter(state.engine.is_blank, numeric))
 
     @property
     def n_features_in_(self) -> int:

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .._core import offline
-from .._core.engine import NONE, Engine, Ids, Settings
+from .._core.engine import MAX_FEATURES, Engine, Ids, Settings
+from .._core.offline import MAX_OUTPUT_BOXES, learn_targets
 from .box_learner import read_rules
 from .boxes import BoxModel, checked_ranges
 from .columns import Columns
@@ -20,8 +20,7 @@ from .rules import Rule, Rules, tidy
 from .state import State
 from .table import Floats, Table
 
-OUTPUT_CATEGORIES = 1024
-_PRINTED_STEPS = 1000
+_PRINTED_STEPS = 10  # an output is printed to this part of its error bar
 
 
 def _as_targets(y: Any, n_rows: int) -> tuple[Floats, bool]:
@@ -75,34 +74,43 @@ class FuzzyARTMAPRegressor(BoxModel):
         bits: int = 16,
         ranges: Any = None,
         categorical: Any = None,
-        max_values: int = 32,
+        max_values: int = 16,
     ) -> None:
         self._keep_params(locals())
 
     def _learner_settings(self) -> Settings:
         return artmap_settings(self)
 
-    def _networks(self) -> int:
-        return 2
-
     def _output_settings(self, outputs: int) -> Settings:
-        settings: Settings = {
+        """Of a model that only learns the outputs' ranges."""
+        number("output_vigilance", self.output_vigilance, 0, 1)
+        if outputs > MAX_FEATURES:
+            raise ValueError(f"y has {outputs:,} outputs, and the limit is {MAX_FEATURES:,}.")
+        return {
             "learner": "cluster",
             "n_inputs": outputs,
             "bits": 16,
-            "vigilance": number("output_vigilance", self.output_vigilance, 0, 1),
-            "alpha": 0.001,
             "beta": 1.0,
+            "max_categories": 1,
         }
-        return {**settings, "max_categories": self._fitting(settings, OUTPUT_CATEGORIES)}
 
     def _assemble(self, columns: Columns, parts: Sequence[Engine]) -> Engine:
         inputs, outputs = parts
-        if inputs.label_limit > outputs.count or not outputs.is_built_from(
-            self._output_settings(outputs.n_inputs)
-        ):
+        if not outputs.is_built_from(self._output_settings(outputs.n_inputs)):
             raise ValueError("the two networks contradict each other")
         return super()._assemble(columns, [inputs]).joined_by(outputs)
+
+    def _restore(self, texts: dict[str, Any], parts: Sequence[Engine]) -> None:
+        super()._restore(texts, parts)
+        if state := self._state:
+            inputs, outputs = parts
+            boxes = np.array(state.facts["outputs"], np.float64).reshape(-1, 2, outputs.n_inputs)
+            if (
+                not inputs.label_limit <= len(boxes) <= MAX_OUTPUT_BOXES
+                or not np.isfinite(boxes).all()
+            ):
+                raise ValueError("the output boxes contradict the model")
+            state.facts["outputs"] = boxes
 
     def _learn(self, state: State | None, table: Table, y: Any, epochs: Any = 1) -> State:
         new = state is None
@@ -112,14 +120,14 @@ class FuzzyARTMAPRegressor(BoxModel):
             count, given = targets.shape[1], self.output_ranges
             ranges = None if given is None else checked_ranges("output_ranges", given, count)
             state.engine.joined_by(Engine.build(self._output_settings(count), (), ranges))
-            state.facts["flat"] = flat
+            state.facts.update(flat=flat, outputs=np.empty((0, 2, count)))
         inputs, outputs = state.engine.parts
         if targets.shape[1] != outputs.n_inputs:
             raise ValueError(
                 f"y has {targets.shape[1]} outputs, but this model learned {outputs.n_inputs}."
             )
         rows, state.columns = state.encode(table, np.ones(len(targets), bool))
-        repeat_until_stable(inputs, partial(_epoch, inputs, outputs, rows, targets), epochs)
+        repeat_until_stable(inputs, partial(_epoch, state, rows, targets), epochs)
         state.warn_if_out_of_room(inputs)
         return state
 
@@ -140,14 +148,9 @@ class FuzzyARTMAPRegressor(BoxModel):
 
     def _output_boxes(self, state: State, labels: Ids) -> Floats:
         """(low or high, row, output), with NaN where there is no label."""
-        outputs = state.engine.parts[1]
-        grid = Grid(outputs, Columns(outputs.n_inputs, None, {}))
-        cells = offline.get_boxes(outputs).cells.transpose(1, 2, 0).astype(np.float64)
-        ends = np.full((2, outputs.count + 1, outputs.n_inputs), np.nan)
-        for index, column in enumerate(grid.columns):
-            values = grid.value_at(column, cells[index])
-            ends[:, :-1, index] = np.clip(values, column.axis.low, column.axis.high)
-        ends = ends[:, np.where(labels == NONE, outputs.count, labels)]
+        boxes = state.facts["outputs"]
+        ends = np.concatenate([boxes, np.full((1, *boxes.shape[1:]), np.nan)])
+        ends = ends[np.minimum(labels, len(boxes))].transpose(1, 0, 2)
         return ends[..., 0] if state.facts.get("flat") else ends
 
     def predict_interval(self, X: Any) -> tuple[Floats, Floats]:
@@ -186,17 +189,19 @@ class FuzzyARTMAPRegressor(BoxModel):
         """The categories as IF-THEN rules, whose labels are the predicted outputs."""
         with self._lock:
             state = self._fitted()
-            inputs, outputs = state.engine.parts
-            low, high = self._output_boxes(state, np.arange(outputs.count, dtype=np.uint16))
-            tolerance = (high.max(axis=0) - low.min(axis=0)) / _PRINTED_STEPS
-            centres = np.vectorize(tidy)(low / 2 + high / 2, tolerance).tolist()
+            inputs = state.engine.parts[0]
+            low, high = self._output_boxes(state, np.arange(inputs.label_limit, dtype=np.uint16))
+            tolerance = (high / 2 - low / 2) / _PRINTED_STEPS
+            centres = np.vectorize(tidy, [float])(low / 2 + high / 2, tolerance).tolist()
             grid = Grid(inputs, state.columns)
             how, facts = winner_rule(state)
             rules = read_rules(inputs, grid, centres.__getitem__)
             return Rules(rules, how, algorithm=self.algorithm, **facts, grids=[grid.to_dict()])
 
 
-def _epoch(inputs: Engine, outputs: Engine, rows: Floats, targets: Floats) -> None:
+def _epoch(state: State, rows: Floats, targets: Floats) -> None:
+    inputs, outputs = state.engine.parts
+    vigilance, facts = state.params["output_vigilance"], state.facts
     for start in range(0, len(rows), inputs.rows_per_call()):
-        span = slice(start, start + inputs.rows_per_call())
-        offline.learn_targets(inputs, outputs, rows[span], targets[span])
+        block = (part[start : start + inputs.rows_per_call()] for part in (rows, targets))
+        facts["outputs"] = learn_targets(inputs, outputs, facts["outputs"], vigilance, *block)

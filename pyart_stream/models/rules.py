@@ -21,15 +21,21 @@ def shown(value: Any) -> str:
 
 
 class Condition(NamedTuple):
-    """A feature from `low` to `high`, either of which may be None; or one of `values`."""
+    """A feature from `low` to `high`, either of which may be None; or one of `values`.
+
+    With `others`, so do some of the values that the column had no room to name.
+    """
 
     feature: str
     low: float | None = None
     high: float | None = None
     values: tuple[Any, ...] | None = None
+    others: bool | None = None
 
     def __str__(self) -> str:
         name = shown(self.feature)
+        if self.others:
+            return f"{name} in {{{', '.join([*map(shown, self.values or ()), 'some others'])}}}"
         if self.values is not None:
             listed = ", ".join(map(shown, self.values))
             return f"{name} = {listed}" if len(self.values) == 1 else f"{name} in {{{listed}}}"

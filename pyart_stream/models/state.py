@@ -54,8 +54,13 @@ class State:
         rows, self.columns = self.encode(sample_as_table(x), np.ones(1, bool) if learning else None)
         return rows.tobytes()
 
-    def encode(self, table: Table, learned: Any = None) -> tuple[Floats, Columns]:
-        return self.columns.encode(table, self.owner, learned, self.engine.max_values)
+    def encode(
+        self, table: Table, learned: Any = None, checked: bool = True
+    ) -> tuple[Floats, Columns]:
+        engine = self.engine
+        return self.columns.encode(
+            table, self.owner, learned, engine.max_values, checked, engine.is_blank
+        )
 
     def prepare(self, table: Table, y: Coded | None) -> Floats:
         """Check a block, and take in its new text. Once this returns, the block can be learned."""
@@ -67,7 +72,7 @@ class State:
 
     def predict(self, table: Table, ranks: int) -> Votes:
         # The core meets an infinite value by itself, which saves a pass over the rows.
-        rows = self.columns.encode(table, self.owner, checked=False)[0]
+        rows = self.encode(table, checked=False)[0]
         try:
             return self.run(rows, None, ranks)
         except ValueError:

@@ -33,7 +33,7 @@ class StreamARTMAP(BoxLearner):
         bits: int = 16,
         ranges: Any = None,
         categorical: Any = None,
-        max_values: int = 32,
+        max_values: int = 16,
     ) -> None:
         self._keep_params(locals())
 

@@ -1,11 +1,13 @@
 /* libFuzzer target: the bytes are the content of a model section, so no checksum stands in the way.
  * Whatever the loader accepts must predict, learn and forget safely, and then save and load. */
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "art.h"
 #include "host/batch.h"
+#include "host/offline.h"
 
 #define MAX_BYTES (1 << 20)
 #define MAX_INPUTS 16
@@ -29,6 +31,21 @@ static art_model *load(uint8_t *bytes, size_t length) {
     return NULL;
 }
 
+/* As rules and plots do. */
+static void look_inside(const art_model *model) {
+    static uint16_t ends[2 * ART_MAX_FEATURES];
+    double numbers[ART_MAX_VALUES];
+    uint16_t record[3];
+    const bool boxes = art_get_config(model)->learner != ART_CBE;
+    for (uint16_t input = 0; input < art_get_config(model)->n_inputs; input++) {
+        art_get_codes(model, input, numbers);
+        if (boxes) art_get_axis(model, input, numbers);
+    }
+    for (uint16_t j = 0; boxes && j < art_category_count(model); j++) {
+        art_get_boxes(model, j, 1, ends, record);
+    }
+}
+
 static void use(art_model *model) {
     static const double values[] = {0,   1,      0.5,    -3,  2.25,       1e9,
                                     NAN, -1e300, 1e-300, 1.5, -2147483647};
@@ -41,6 +58,7 @@ static void use(art_model *model) {
     for (size_t i = 0; i < ROWS * MAX_INPUTS; i++) rows[i] = values[i * i % 13 % 11];
     for (uint16_t i = 0; i < ROWS; i++) labels[i] = i / 2 % 4;
     art_run_rows(model, scratch, rows, ROWS, NULL, votes, 0);
+    art_run_rows(model, scratch, rows, ROWS / 4, NULL, votes, ART_MAX_RANKS);
     art_run_rows(model, scratch, rows, ROWS / 2, labels, votes, ART_MAX_RANKS);
     art_forget(model, 1);
     art_set_kernel(scratch, ART_PLAIN);
@@ -58,6 +76,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     art_file_bytes(&file, (void *)(uintptr_t)data, size);
     art_model *model = load(bytes, buffer.at);
     if (!model) return 0;
+    look_inside(model);
     use(model);
     buffer.at = 0;
     art_open_buffer(&file, 0, &buffer);
