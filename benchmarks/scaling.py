@@ -15,12 +15,14 @@ from typing import Any
 
 import artlib
 import numpy as np
-from river.tree import HoeffdingTreeClassifier
+from river.cluster import KMeans
+from river.tree import HoeffdingTreeClassifier, HoeffdingTreeRegressor
 from sklearn.cluster import MiniBatchKMeans
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import pyart_stream as ps
+from pyart_stream._core.engine import NONE
 
 from .data import Array
 from .report import duration, fastest, write_table
@@ -53,22 +55,64 @@ def versus(ours: Callable[[], object], peer: Callable[[], object], count: int) -
     return compared(mine / count, theirs / count)
 
 
+FORMS: dict[str, Callable[[Array], Any]] = {
+    "list": lambda x: x.tolist(),
+    "array": lambda x: x,
+    "dict": lambda x: dict(zip(NAMES, x.tolist(), strict=False)),
+}
+
+
+class Clusters(KMeans):
+    """river's k-means, which takes no label."""
+
+    def __init__(self) -> None:
+        super().__init__(n_clusters=30, seed=0)
+
+    def learn_one(self, x: Any, y: Any) -> None:
+        super().learn_one(x)
+
+
+def samples(features: int, *forms: str) -> tuple[Any, ...]:
+    """The labels, and the rows in each form."""
+    X, y = clouds(ROWS // (1 + features // 100), features)
+    return y.tolist(), *([FORMS[form](x) for x in X] for form in forms)
+
+
 def one_at_a_time() -> Iterator[tuple[str, ...]]:
-    forms: dict[str, Callable[[Array], Any]] = {
-        "list": lambda x: x.tolist(),
-        "array": lambda x: x,
-        "dict": lambda x: dict(zip(NAMES, x.tolist(), strict=False)),
-    }
-    cases = [(ps.StreamARTMAP, form) for form in forms]
-    cases += [(learner, "list") for learner in (ps.FuzzyARTMAP, ps.ProbART, ps.CBE)]
-    for learner, form in cases:
+    tree = HoeffdingTreeClassifier
+    cases: list[tuple[Any, Any, str, str]] = [
+        *((ps.StreamARTMAP, tree, form, "predict_one") for form in FORMS),
+        (ps.StreamARTMAP, tree, "list", "classify_one"),
+        (ps.StreamARTMAP, tree, "list", "predict_proba_one"),
+        *((ours, tree, "list", "predict_one") for ours in (ps.FuzzyARTMAP, ps.ProbART, ps.CBE)),
+        (ps.FuzzyART, Clusters, "list", "predict_one"),
+        (ps.FuzzyARTMAPRegressor, HoeffdingTreeRegressor, "list", "predict_one"),
+    ]
+    for learner, peer, form, method in cases:
         cells = []
         for features in FEATURES:
-            X, y = clouds(ROWS // (1 + features // 200), features)
-            ours = partial(stream, learner, list(map(forms[form], X)), y.tolist())
-            peer = partial(stream, HoeffdingTreeClassifier, list(map(forms["dict"], X)), y.tolist())
-            cells.append(versus(ours, peer, len(y)))
-        yield f"`{learner.__name__}`, {form}", *cells
+            y, rows, dicts = samples(features, form, "dict")
+            if peer is Clusters:  # it takes a millisecond a row on wide tables
+                y, rows, dicts = y[:250], rows[:250], dicts[:250]
+            asked = method if method == "predict_one" else "predict_proba_one"
+            jobs = partial(stream, learner, rows, y, method), partial(stream, peer, dicts, y, asked)
+            cells.append(versus(*jobs, len(y)))
+        yield f"`{learner.__name__}.{method}`, {form}", *cells
+
+
+def ask(model: Any, rows: list[Any]) -> None:
+    for x in rows:
+        model.predict_one(x)
+
+
+def frozen_one_at_a_time() -> Iterator[tuple[str, ...]]:
+    for learner in ps.MicroARTMAP, ps.BoostedARTMAP:
+        cells = []
+        for features in FEATURES:
+            y, rows, dicts = samples(features, "list", "dict")
+            ours, peer = learner().fit(rows, y), stream(HoeffdingTreeClassifier, dicts, y)
+            cells.append(versus(partial(ask, ours, rows), partial(ask, peer, dicts), len(y)))
+        yield f"`{learner.__name__}.predict_one` alone, list", *cells
 
 
 class Artlib:
@@ -85,26 +129,32 @@ class Artlib:
 
 
 def in_blocks() -> Iterator[tuple[str, ...]]:
-    tree = DecisionTreeClassifier(random_state=0)
-    pairs = [
-        (ps.StreamARTMAP(), KNeighborsClassifier(1), "1-NN"),
-        (ps.FuzzyARTMAP(), Artlib(), "artlib"),
-        (ps.ProbART(), Artlib(0.9), "artlib"),
-        (ps.MicroARTMAP(), tree, "tree"),
-        (ps.BoostedARTMAP(), tree, "tree"),
-        (ps.CBE(), tree, "tree"),
-        (ps.FuzzyART(), MiniBatchKMeans(30, random_state=0), "k-means"),
-        (ps.FuzzyARTMAPRegressor(), KNeighborsRegressor(1), "1-NN"),
-    ]
-    for ours, peer, name in pairs:
-        fits, predictions = [], []
+    tree = "tree", DecisionTreeClassifier(random_state=0)
+    peers = {
+        ps.StreamARTMAP: [tree, ("1-NN", KNeighborsClassifier(1))],
+        ps.FuzzyARTMAP: [("artlib", Artlib())] * 2,
+        ps.ProbART: [("artlib", Artlib(0.9))] * 2,
+        ps.MicroARTMAP: [tree] * 2,
+        ps.BoostedARTMAP: [tree] * 2,
+        ps.CBE: [tree] * 2,
+        ps.FuzzyART: [("k-means", MiniBatchKMeans(30, random_state=0))] * 2,
+        ps.FuzzyARTMAPRegressor: [
+            ("tree", DecisionTreeRegressor(random_state=0)),
+            ("1-NN", KNeighborsRegressor(1)),
+        ],
+    }
+    for learner, ((fit_name, fitter), (predict_name, predictor)) in peers.items():
+        ours, fits, predictions = learner(), [], []
         for features in FEATURES:
             X, y = clouds(2 * ROWS, features)
             X, y, probes = X[:ROWS], y[:ROWS], X[ROWS:]
-            fits.append(versus(partial(ours.fit, X, y), partial(peer.fit, X, y), ROWS))
-            predictions.append(versus(*(partial(m.predict, probes) for m in (ours, peer)), ROWS))
-        yield f"`{type(ours).__name__}.fit`", name, *fits
-        yield f"`{type(ours).__name__}.predict`", name, *predictions
+            fits.append(versus(*(partial(m.fit, X, y) for m in (ours, fitter)), ROWS))
+            if predictor is not fitter:
+                predictor.fit(X, y)
+            jobs = (partial(m.predict, probes) for m in (ours, predictor))
+            predictions.append(versus(*jobs, ROWS))
+        yield f"`{learner.__name__}.fit`", fit_name, *fits
+        yield f"`{learner.__name__}.predict`", predict_name, *predictions
 
 
 def read_bandwidth(size: int) -> float:
@@ -115,19 +165,27 @@ def read_bandwidth(size: int) -> float:
         return float(subprocess.check_output([program, str(size)]))
 
 
+def scan_share(model: Any, probes: Array) -> str:
+    """The rate at which row-by-row prediction reads the boxes, as a share of the bandwidth."""
+    unlabelled = np.full(len(probes), NONE, np.uint16)  # with labels there is no index
+    (seconds,) = fastest(partial(model._state.engine.run, probes, unlabelled, 0), rounds=3)
+    scanned = 4 * model.n_features_in_ * model.n_categories_
+    bandwidth = read_bandwidth(scanned)
+    share = scanned * len(probes) / seconds / bandwidth
+    return f"{duration(seconds / len(probes))}, {share:.0%} of {bandwidth / 1e9:.0f} GB/s"
+
+
 def by_categories() -> Iterator[tuple[str, ...]]:
     for count in 10, 100, 1000, 10_000, 65_535:
         rng = np.random.default_rng(count)
-        X, probes = rng.random((count, 16)), rng.random((200 + 10**6 // count, 16))
+        X, probes = rng.random((count, 16)), rng.random((ROWS, 16))
         y = np.arange(count) % 1000  # next to every sample then gets a box of its own
         nearest = KNeighborsClassifier(1, algorithm="brute").fit(X, y)
         cells = []
         for learner in ps.StreamARTMAP, partial(ps.FuzzyARTMAP, 1.0):
             model = learner(max_categories=count).fit(X, y)
             jobs = [partial(m.predict, probes) for m in (model, nearest)]
-            scanned = 64 * model.n_categories_
-            share = scanned * len(probes) / fastest(jobs[0])[0] / read_bandwidth(scanned)
-            cells += [versus(*jobs, len(probes)), f"{share:.0%}"]
+            cells += [versus(*jobs, ROWS), scan_share(model, probes)]
         yield f"{count:,}", *cells
 
 
@@ -146,21 +204,29 @@ def by_classes() -> Iterator[tuple[str, ...]]:
 
 
 def by_rows() -> Iterator[tuple[str, ...]]:
-    for learner in ps.StreamARTMAP, ps.FuzzyARTMAP, ps.ProbART, ps.CBE, ps.MicroARTMAP:
-        cells = []
-        for rows in ROWS, 10 * ROWS, 100 * ROWS:
-            model = learner()
-            (seconds,) = fastest(partial(model.fit, *clouds(rows, 16)), rounds=1)
-            cells.append(f"{duration(seconds / rows)}, {model.n_categories_:,}")
-        yield f"`{learner.__name__}`", *cells
+    learners = ps.StreamARTMAP, ps.FuzzyARTMAP, ps.ProbART, ps.CBE, ps.MicroARTMAP, ps.BoostedARTMAP
+    columns = []
+    for rows in ROWS, 10 * ROWS, 100 * ROWS:
+        X, y = clouds(rows, 16)
+        models = [DecisionTreeClassifier(random_state=0), *(learner() for learner in learners)]
+        jobs = (partial(model.fit, X, y) for model in models)
+        theirs, *times = fastest(*jobs, rounds=3 if rows == ROWS else 1)
+        columns.append(
+            [
+                f"{compared(seconds / rows, theirs / rows)}, {model.n_categories_:,}"
+                for seconds, model in zip(times, models[1:], strict=True)
+            ]
+        )
+    return zip((f"`{learner.__name__}`" for learner in learners), *columns, strict=True)
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     widths = [f"{count} features" for count in FEATURES]
-    write_table(PAGE, "samples", ("learner and input", *widths), one_at_a_time())
+    single = [*one_at_a_time(), *frozen_one_at_a_time()]
+    write_table(PAGE, "samples", ("call and input", *widths), single)
     write_table(PAGE, "blocks", ("method", "peer", *widths), in_blocks())
-    shares = "`StreamARTMAP`", "of bandwidth", "`FuzzyARTMAP`", "of bandwidth"
+    shares = "`StreamARTMAP`", "its scan", "`FuzzyARTMAP`", "its scan"
     write_table(PAGE, "categories", ("categories", *shares), by_categories())
     write_table(PAGE, "classes", ("learner", "2 classes", "10", "100", "1,000"), by_classes())
     write_table(PAGE, "rows", ("learner", "2,000 rows", "20,000", "200,000"), by_rows())

@@ -51,11 +51,13 @@ def fuzzy_artmap(name: str, top: float) -> Iterator[Row]:
             yield row(what, name, seconds / count, "artlib (C++)", theirs / count)
 
 
-def stream(learner: Any, samples: list[Any], labels: list[int]) -> None:
+def stream(learner: Any, samples: list[Any], labels: list[int], method: str = "predict_one") -> Any:
     model = learner()
+    answer = getattr(model, method)
     for x, label in zip(samples, labels, strict=True):
-        model.predict_one(x)
+        answer(x)
         model.learn_one(x, label)
+    return model
 
 
 def one_at_a_time() -> Row:
