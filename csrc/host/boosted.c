@@ -4,6 +4,9 @@
 #include "offline.h"
 #include "training.h"
 
+/* Far from the target this tightens every box, or each in turn would take over the worst's rows. */
+#define OVERSHOOT 1.25
+
 static uint32_t mistakes_of(const art_model *model, uint16_t category) {
     const uint32_t *counts = art_counts(model, category);
     uint32_t total = 0;
@@ -30,7 +33,7 @@ static bool tighten(const art_rounds *rounds, double excess) {
     const art_model *model = rounds->model;
     uint32_t each = 0;
     for (uint32_t bit = UINT32_C(1) << 31; bit; bit >>= 1) {
-        if (mistakes_from(rounds, each | bit) >= excess) each |= bit;
+        if (mistakes_from(rounds, each | bit) >= OVERSHOOT * excess) each |= bit;
     }
     bool tightened = false;
     for (uint16_t j = 0; j < model->count; j++) {
