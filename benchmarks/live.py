@@ -132,12 +132,14 @@ def cpu_shares(folder: Path, commands: Sequence[Sequence[str]], seconds: int = 1
 
 def burst_rate(folder: Path, command: Sequence[str], rows: int) -> float:
     """The rows a second that are answered when they come as fast as the port takes them."""
-    burst = b"".join(islice(cycle(synthetic_rows(2000)), rows))
+    burst = b"".join(islice(cycle(synthetic_rows(2000)), rows + 1))  # the first is not trusted
     with listening(folder, command, subprocess.PIPE) as (cable, process):
         started, answers = time.perf_counter(), 0
         threading.Thread(target=cable.send, args=[burst], daemon=True).start()
         while answers < rows:
-            answers += process.stdout.read(1 << 16).count(b"\n")
+            if not (chunk := process.stdout.read(1 << 16)):
+                raise RuntimeError(f"{command} ended after {answers:,} answers")
+            answers += chunk.count(b"\n")
         return rows / (time.perf_counter() - started)
 
 
