@@ -392,6 +392,18 @@ def test_a_recording_is_replayed_with_other_columns_on_request():
         assert result.stdout.count(",3\n") == 2
 
 
+@pytest.mark.parametrize("algorithm", ["stream", "fuzzy", "cbe", "micro"])
+def test_a_column_that_starts_empty_may_hold_words(algorithm):
+    early, late = "x,note,label\n" + "9,,none\n" * 70, "1,red,\n" + "1,red,stop\n1,green,go\n" * 20
+    cli(f"train in.csv --model m.art --algorithm {algorithm}", early + late)
+    assert labels(cli("run in.csv --model m.art --frozen", "1,red\n1,green\n")) == ["stop", "go"]
+    if algorithm in ONE_PASS:
+        for text in (early, late):
+            cli(f"run in.csv --model parts.art --record rec.csv --algorithm {algorithm}", text)
+        cli(f"train rec.csv --model replayed.art --algorithm {algorithm}")
+        assert len({path.read_bytes() for path in Path().glob("*.art")}) == 1
+
+
 def test_training_afresh_keeps_the_old_model():
     cli("train in.csv --model m.art --algorithm micro", TABLE)
     old = Path("m.art").read_bytes()

@@ -111,7 +111,10 @@ class Feed:
         self._report = report
         request.setdefault("needs_label", model.supervised)
         schema = schema_of(model)
-        request["blank"] = frozenset()
+        if learner_of(model) is not model:  # a front end takes only numbers
+            request["blank"] = frozenset()
+        elif schema:
+            request["blank"] = frozenset(model.blank_columns_)
         self._request = Request(label, categorical, schema, **request)
         self._numbers = {text: x for text, x in labels_by_text(model).items() if text != x}
         self._told: set[str] = set()
