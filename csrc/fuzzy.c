@@ -7,6 +7,7 @@
 
 #define USE_STEP 8          /* what a sample adds to its category's use; a mistake halves it */
 #define MT_MINUS_PARTS 1000 /* MT- lowers the vigilance to a thousandth below the match */
+#define MT_MINUS_STEPS 32   /* so often, or in a dense model it would creep on through every box */
 #define MAX_ALPHA (100 * (uint32_t)ART_ONE)
 
 bool art_fuzzy_valid(const art_config *config) {
@@ -201,7 +202,7 @@ void art_fuzzy_learn(art_model *model, art_scratch *scratch, uint16_t label) {
     uint32_t limit = art_size_limit(model, model->config.vigilance);
     uint32_t easing = (uint32_t)model->config.n_inputs * art_full(&model->config) / MT_MINUS_PARTS;
     uint32_t refused_distance = 0, refused_size = 0;
-    uint16_t refused = ART_NONE, wrong_point = ART_NONE, j;
+    uint16_t eased = 0, refused = ART_NONE, wrong_point = ART_NONE, j;
     while ((j = ART_KERNEL(scratch, choose)(model, &contest, limit, ART_ANY_CLASS)) != ART_NONE) {
         uint32_t distance = distances[j], size = contest.sizes[j];
         /* When MT- eases the limit, it must not bring back a box that the walk has passed. */
@@ -218,7 +219,7 @@ void art_fuzzy_learn(art_model *model, art_scratch *scratch, uint16_t label) {
             }
             refused = j, refused_distance = distance, refused_size = size;
             if (model->config.match_tracking == ART_MT_MINUS) {
-                limit = distance + size + easing;
+                limit = distance + size + (eased++ < MT_MINUS_STEPS ? easing : 0);
             } else if (distance + size) {
                 limit = distance + size - 1;
             } else {

@@ -67,6 +67,13 @@ def test_every_kernel_matches_plain_c_bit_for_bit(learner, bits, capacity, monke
     assert set(outcomes.values()) == {outcomes["plain"]}
 
 
+def test_mt_minus_does_not_creep_across_a_dense_model():
+    line = np.arange(2001.0)[:, None]
+    model = ps.FuzzyARTMAP(ranges=(0, 2000)).fit(line[:-1], range(2000))
+    model.learn_one(line[-1], 0)
+    assert model.predict(line).tolist() == [*range(2000), 0] and model.n_categories_ == 2001
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(("load", "top"), [(data.pendigits, 100), (data.letter, 15)])
 @pytest.mark.parametrize("vigilance", [0.0, 0.75])

@@ -49,6 +49,20 @@ def test_a_wrong_sample_is_refused_and_leaves_the_model_free(x):
     assert model.to_bytes() == before and not model._lock._is_owned()
 
 
+@pytest.mark.parametrize("learner", [ps.StreamARTMAP, ps.CBE, ps.FuzzyARTMAPRegressor])
+def test_words_one_sample_at_a_time_teach_what_a_block_does(learner):
+    X, y = blobs(features=2, spread=1)
+    rows = [{"a": a, "word": f"w{round(5 * b)}", "late": None} for a, b in X.tolist()]
+    for row in rows[30:]:
+        row["late"] = "up" if row["a"] > 1 else "down"
+    model, by_blocks = learner(), learner()
+    for row, label in zip(rows, y.tolist(), strict=True):
+        model.learn_one(row, label)
+        by_blocks.partial_fit([row], [label])
+    assert model.to_bytes() == by_blocks.to_bytes()
+    assert [model.predict_one(row) for row in rows] == model.predict(rows).tolist()
+
+
 def test_ctrl_c_inside_a_value_gets_through():
     class Interrupting:
         def __float__(self):

@@ -6,6 +6,7 @@
 
 /* Far from the target this tightens every box, or each in turn would take over the worst's rows. */
 #define OVERSHOOT 1.25
+#define MAX_CROWDED 8 /* epochs that may fill the model; after them new boxes only oust others */
 
 static uint32_t mistakes_of(const art_model *model, uint16_t category) {
     const uint32_t *counts = art_counts(model, category);
@@ -55,11 +56,12 @@ art_verdict art_boosted_round(art_rounds *rounds, double target, double *level) 
         rounds->flags[art_present(model, rounds->scratch, rounds->examples[i].label, &admission)] =
             1;
     }
+    rounds->crowded += model->count == model->config.max_categories;
     art_keep_categories(model, rounds->flags);
     for (uint16_t j = 0; j < model->count; j++) rounds->mistakes[j] = mistakes_of(model, j);
     const double examples = (double)ART_MAX(rounds->n, 1);
     *level = mistakes_from(rounds, 0) / examples;
     if (*level <= target) return ART_REACHED;
-    bool full = model->count == model->config.max_categories;
-    return !full && tighten(rounds, (*level - target) * examples) ? ART_GO_ON : ART_STUCK;
+    if (rounds->crowded > MAX_CROWDED) return ART_STUCK;
+    return tighten(rounds, (*level - target) * examples) ? ART_GO_ON : ART_STUCK;
 }

@@ -22,6 +22,7 @@ struct art_rounds {
     uint32_t step, base; /* as box sizes */
     uint8_t *flags;      /* one for each category */
     uint32_t *mistakes;  /* likewise, in Boosted ARTMAP */
+    uint32_t crowded;    /* epochs that have filled the model */
 
     /* microARTMAP alone */
     uint64_t *n_log_n; /* for every count that can occur */

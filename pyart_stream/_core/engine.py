@@ -2,14 +2,13 @@
 
 import os
 import struct
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._art import ffi, lib
-from ._samples import bind
 
 NONE: int = lib.ART_NONE
 CERTAIN: int = lib.ART_CERTAIN
@@ -44,17 +43,6 @@ class Votes(NamedTuple):
     def of(cls, ranking: Sequence[tuple[int, int, int]]) -> "Votes":
         """One row, from what `Engine.rank` gave."""
         return cls(*np.array([ranking], np.uint16).transpose(2, 0, 1))
-
-
-class Shortcut(NamedTuple):
-    """Calls on a list, tuple, dict or array of numbers, which take the lock that they are given.
-
-    `predict(lock, x)` gives the label, and `learn(lock, x, y)` what `learn_row` does. For anything
-    else, a new label too, they do nothing and give NotImplemented.
-    """
-
-    predict: Callable[[Any, Any], Any]
-    learn: Callable[[Any, Any, Any], Any]
 
 
 def doubles(array: Floats) -> Any:
@@ -105,13 +93,13 @@ def _config(settings: Settings) -> Any:
     return config
 
 
-def _address(pointer: Any) -> int:
+def address_of(pointer: Any) -> int:
     return int(ffi.cast("uintptr_t", pointer))
 
 
 def _block(size: int) -> NDArray[np.uint8]:
     room = np.zeros(size + _ALIGNMENT, np.uint8)
-    start = -_address(ffi.from_buffer(room)) % _ALIGNMENT
+    start = -address_of(ffi.from_buffer(room)) % _ALIGNMENT
     return room[start : start + size]
 
 
@@ -128,7 +116,7 @@ def bytes_needed(settings: Settings) -> int:
 class Engine:
     """Not safe for threads: its owner holds a lock."""
 
-    _session: Any = None
+    session: Any = ffi.NULL  # for the calls on one row
 
     def __init__(self, config: Any) -> None:
         """Use `build`. A config is private to this package."""
@@ -149,7 +137,7 @@ class Engine:
         self.capacity: int = config.max_categories or config.max_classes
         self.max_classes: int = config.max_classes or MAX_CLASSES
         self._predicted = ffi.new("char[]", 8 * self.n_inputs)
-        self._session = ffi.new("art_session *", [self.model, self.scratch, self._predicted])
+        self.session = ffi.new("art_session *", [self.model, self.scratch, self._predicted])
         self._vote_bytes = bytearray(_VOTE.size * MAX_RANKS)
         self._votes = ffi.from_buffer("art_vote[]", self._vote_bytes)
         if forced := os.environ.get("PYART_KERNEL"):
@@ -241,21 +229,11 @@ class Engine:
 
     def predict_row(self, row: bytes) -> int:
         """The label of `n_inputs` doubles, or NONE; negative if one is infinite."""
-        return int(lib.art_predict_row(self._session, row))
+        return int(lib.art_predict_row(self.session, row))
 
     def learn_row(self, row: bytes, label: int) -> int:
         """1 if the model filled up or a code found no room; negative if it refused; or else 0."""
-        return int(lib.art_learn_row(self._session, row, label))
-
-    def shortcut(self, names: tuple[str, ...], ids: dict[Any, int], labels: list[Any]) -> Shortcut:
-        """It goes on reading `ids` and `labels`, and must not outlive the engine."""
-        if self._session is None:
-            return Shortcut(*[lambda *_: NotImplemented] * 2)
-        places: dict[str | int, int] = {name: place for place, name in enumerate(names)}
-        places |= {place: place for place, name in enumerate(names) if name == str(place)}
-        functions = (ffi.addressof(lib, name) for name in ("art_predict_row", "art_learn_row"))
-        addresses = map(_address, (self._session, *functions))
-        return Shortcut(*bind(*addresses, self.n_inputs, names, places, ids, labels))
+        return int(lib.art_learn_row(self.session, row, label))
 
     def rank(self, ranks: int) -> list[tuple[int, int, int]]:
         """After one prediction: (label, category, probability) for up to this many classes."""

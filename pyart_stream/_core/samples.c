@@ -1,26 +1,32 @@
-/* The shortcut for one sample of numbers. In Python, the lock, the labels and the conversion cost
+/* The shortcut for one sample. In Python, the lock, the labels and the conversion cost
  * as much as learning. This does all three, and calls the functions whose addresses cffi gives it.
  * Whatever is unusual, an error too, it leaves undone, and returns NotImplemented. */
 #define Py_LIMITED_API 0x030A0000
 #include <Python.h>
+#include <math.h>
 #include <stdbool.h>
 
 typedef struct {
     void *session;
     int (*predict)(void *session, const char *row);
     int (*learn)(void *session, const char *row, uint16_t label);
+    PyObject *words; /* borrowed from the tuple below */
     Py_ssize_t n;
     double row[];
 } binding;
 
 /* A shortcut's `self` is a tuple of these. The binding lies in a bytearray. */
-enum { BINDING, NAMES, PLACES, IDS, LABELS };
+enum { BINDING, NAMES, PLACES, WORDS, IDS, LABELS };
 #define PART(self, part) PyTuple_GetItem(self, part)
 
 static PyObject *ndarray, *float64;
 static PyObject *acquire, *release, *dtype, *ndim, *tobytes, *tolist;
 
-static bool read_number(PyObject *item, double *value) {
+static bool read_value(binding *bound, Py_ssize_t column, PyObject *item) {
+    if (PyUnicode_CheckExact(item))
+        item = PyDict_GetItem(PyTuple_GetItem(bound->words, column), item);
+    if (!item) return false;
+    double *value = &bound->row[column];
     Py_INCREF(item); /* its __float__ may take it out of the sample */
     *value = item == Py_None           ? Py_NAN
              : PyLong_CheckExact(item) ? PyLong_AsDouble(item)
@@ -35,7 +41,7 @@ static bool read_sequence(binding *bound, PyObject *sample) {
     for (Py_ssize_t i = 0; i < bound->n; i++) {
         if (Py_SIZE(sample) != bound->n) return false;
         PyObject *item = is_list ? PyList_GetItem(sample, i) : PyTuple_GetItem(sample, i);
-        if (!read_number(item, &bound->row[i])) return false;
+        if (!read_value(bound, i, item)) return false;
     }
     return true;
 }
@@ -51,7 +57,7 @@ static bool read_dict(binding *bound, PyObject *sample, PyObject *names, PyObjec
             if (!place) return false;
             at = PyLong_AsSsize_t(place);
         }
-        if (!read_number(item, &bound->row[at])) return false;
+        if (!read_value(bound, at, item)) return false;
     }
     return true;
 }
@@ -82,13 +88,14 @@ static binding *read_sample(PyObject *self, PyObject *sample) {
 /* These two return a borrowed reference, or null. */
 static PyObject *predict(PyObject *self, PyObject *const *arguments) {
     binding *bound = read_sample(self, arguments[0]);
-    const int id = bound ? bound->predict(bound->session, (const char *)bound->row) : -1;
+    const int id =
+        bound && bound->session ? bound->predict(bound->session, (const char *)bound->row) : -1;
     return id < 0 ? NULL : id == UINT16_MAX ? Py_None : PyList_GetItem(PART(self, LABELS), id);
 }
 
 static PyObject *learn(PyObject *self, PyObject *const *arguments) {
     binding *bound = read_sample(self, arguments[0]);
-    PyObject *id = bound ? PyDict_GetItem(PART(self, IDS), arguments[1]) : NULL;
+    PyObject *id = bound && bound->session ? PyDict_GetItem(PART(self, IDS), arguments[1]) : NULL;
     if (!id) return NULL;
     const int news =
         bound->learn(bound->session, (const char *)bound->row, (uint16_t)PyLong_AsLong(id));
@@ -124,31 +131,44 @@ static PyObject *learn_one(PyObject *self, PyObject *const *arguments, Py_ssize_
     return under_lock(learn, self, arguments);
 }
 
+/* The caller holds the lock. */
+static PyObject *pack(PyObject *self, PyObject *sample) {
+    const binding *bound = read_sample(self, sample);
+    bool usual = bound != NULL;
+    for (Py_ssize_t i = 0; usual && i < bound->n; i++) usual = !isinf(bound->row[i]);
+    if (usual) return PyBytes_FromStringAndSize((const char *)bound->row, 8 * bound->n);
+    if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception)) return NULL;
+    PyErr_Clear();
+    Py_RETURN_NOTIMPLEMENTED;
+}
+
 static PyMethodDef shortcuts[] = {
     {"predict_one", (PyCFunction)(void (*)(void))predict_one, METH_FASTCALL, NULL},
+    {"pack", pack, METH_O, NULL},
     {"learn_one", (PyCFunction)(void (*)(void))learn_one, METH_FASTCALL, NULL},
 };
 
 static PyObject *bind(PyObject *module, PyObject *arguments) {
     (void)module;
     unsigned long long session, predicting, learning;
-    int n;
-    PyObject *names, *places, *ids, *labels;
-    if (!PyArg_ParseTuple(arguments, "KKKiO!O!O!O!", &session, &predicting, &learning, &n,
-                          &PyTuple_Type, &names, &PyDict_Type, &places, &PyDict_Type, &ids,
-                          &PyList_Type, &labels)) {
+    PyObject *names, *places, *words, *ids, *labels;
+    if (!PyArg_ParseTuple(arguments, "KKKO!O!O!O!O!", &session, &predicting, &learning,
+                          &PyTuple_Type, &names, &PyDict_Type, &places, &PyTuple_Type, &words,
+                          &PyDict_Type, &ids, &PyList_Type, &labels)) {
         return NULL;
     }
+    const Py_ssize_t n = Py_SIZE(words);
     PyObject *room = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)sizeof(binding) + 8 * n);
-    PyObject *self = Py_BuildValue("NOOOO", room, names, places, ids, labels);
+    PyObject *self = Py_BuildValue("NOOOOO", room, names, places, words, ids, labels);
     if (!self) return NULL;
     *(binding *)PyByteArray_AsString(room) =
         (binding){(void *)(uintptr_t)session, (int (*)(void *, const char *))(uintptr_t)predicting,
-                  (int (*)(void *, const char *, uint16_t))(uintptr_t)learning, n};
-    PyObject *pair = Py_BuildValue("NN", PyCFunction_NewEx(&shortcuts[0], self, NULL),
-                                   PyCFunction_NewEx(&shortcuts[1], self, NULL));
+                  (int (*)(void *, const char *, uint16_t))(uintptr_t)learning, words, n};
+    PyObject *calls = Py_BuildValue("NNN", PyCFunction_NewEx(&shortcuts[0], self, NULL),
+                                    PyCFunction_NewEx(&shortcuts[1], self, NULL),
+                                    PyCFunction_NewEx(&shortcuts[2], self, NULL));
     Py_DECREF(self);
-    return pair;
+    return calls;
 }
 
 static PyMethodDef methods[] = {{"bind", bind, METH_VARARGS, NULL}, {NULL, NULL, 0, NULL}};

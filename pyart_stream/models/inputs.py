@@ -10,6 +10,7 @@ import numpy as np
 from .table import Floats, Table
 
 MISSING_TEXT = frozenset({"", "?"})
+_PLAIN = frozenset({float, int, type(None)})
 
 
 def is_missing(value: object) -> bool:
@@ -34,6 +35,8 @@ def _is_word(cell: object) -> bool:
 
 
 def _from_objects(cells: Sequence[Any]) -> tuple[Floats, list[str] | None]:
+    if _PLAIN.issuperset(map(type, cells)):
+        return np.array(cells, np.float64), None
     try:
         distinct = list(dict.fromkeys(cells))
     except TypeError:

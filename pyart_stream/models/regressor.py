@@ -1,12 +1,13 @@
 """Fuzzy ARTMAP with its ART-b module, for continuous outputs."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from .._core.engine import MAX_FEATURES, Engine, Ids, Settings
+from .._core.engine import MAX_FEATURES, NONE, Engine, Ids, Settings
 from .._core.offline import MAX_OUTPUT_BOXES, learn_targets
 from .box_learner import read_rules
 from .boxes import BoxModel, checked_ranges
@@ -144,7 +145,18 @@ class FuzzyARTMAPRegressor(BoxModel):
         return self
 
     def learn_one(self, x: Any, y: Any) -> None:
-        self.partial_fit(sample_as_table(x), [y])
+        with self._lock:
+            state = self._state
+            if (
+                state
+                and state.facts.get("flat")
+                and isinstance(y, float | int)
+                and math.isfinite(y)
+            ):
+                _epoch(state, np.frombuffer(state.packed(x, True))[None], np.array([[y]], float))
+                state.warn_if_out_of_room(state.engine)
+            else:
+                self.partial_fit(sample_as_table(x), [y])
 
     def _output_boxes(self, state: State, labels: Ids) -> Floats:
         """(low or high, row, output), with NaN where there is no label."""
@@ -168,10 +180,14 @@ class FuzzyARTMAPRegressor(BoxModel):
 
     def predict_one(self, x: Any) -> Any:
         """A number, or a list of them; None while nothing is learned, or if the sample is empty."""
-        if self._state is None:
-            return None
-        predicted = self.predict(sample_as_table(x))[0]
-        return None if np.isnan(predicted).any() else predicted.tolist()
+        with self._lock:
+            state = self._state
+            box = state.engine.predict_row(state.packed(x)) if state else NONE
+            if state is None or box == NONE:
+                return None
+            ends = zip(*state.facts["outputs"][box].tolist(), strict=True)
+            centre = [low / 2 + high / 2 for low, high in ends]
+            return centre[0] if state.facts.get("flat") else centre
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """R squared, averaged over the outputs."""
@@ -202,6 +218,7 @@ class FuzzyARTMAPRegressor(BoxModel):
 def _epoch(state: State, rows: Floats, targets: Floats) -> None:
     inputs, outputs = state.engine.parts
     vigilance, facts = state.params["output_vigilance"], state.facts
-    for start in range(0, len(rows), inputs.rows_per_call()):
-        block = (part[start : start + inputs.rows_per_call()] for part in (rows, targets))
+    step = inputs.rows_per_call()
+    for start in range(0, len(rows), step):
+        block = rows[start : start + step], targets[start : start + step]
         facts["outputs"] = learn_targets(inputs, outputs, facts["outputs"], vigilance, *block)

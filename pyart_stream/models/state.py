@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._core.engine import Engine, Votes
+from .._core.shortcut import shortcut
 from .columns import Columns
 from .inputs import sample_as_table
 from .labels import Labels
@@ -30,7 +31,9 @@ class State:
         "owner",
         "params",
         "quick_learn",
+        "quick_pack",
         "quick_predict",
+        "words",
     )
 
     def __init__(
@@ -46,12 +49,19 @@ class State:
         self.facts: dict[str, Any] = {}
         self.known_full = engine.is_full
         self.overflowed: set[int] = set()
-        shortcut = engine.shortcut(columns.names or (), labels.ids, labels.values)
-        self.quick_predict, self.quick_learn = shortcut
+        self.words: tuple[dict[str, int], ...] = tuple({} for _ in range(columns.count))
+        self.quick_predict, self.quick_pack, self.quick_learn = shortcut(
+            engine, columns.names or (), self.words, labels.ids, labels.values
+        )
 
     def packed(self, x: Any, learning: bool = False) -> bytes:
         """Any sample, as the engine takes it. With `learning`, its new text is taken in."""
+        if (row := self.quick_pack(x)) is not NotImplemented:
+            return bytes(row)
         rows, self.columns = self.encode(sample_as_table(x), np.ones(1, bool) if learning else None)
+        for column, vocabulary in self.columns.vocabularies.items():
+            for index in range(len(self.words[column]), len(vocabulary)):
+                self.words[column][vocabulary[index]] = self.columns.code(column, index)
         return rows.tobytes()
 
     def encode(

@@ -1,0 +1,35 @@
+"""Calls on one sample that do all their work in C (samples.c)."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from ._art import ffi, lib
+from ._samples import bind
+from .engine import Engine, address_of
+
+
+class Shortcut(NamedTuple):
+    """Each takes a list, tuple, dict or array of numbers and known words.
+
+    `predict(lock, x)` gives the label, `pack(x)` the row as bytes, and `learn(lock, x, y)` what
+    `Engine.learn_row` does. For anything else, a new label too, they give NotImplemented.
+    """
+
+    predict: Callable[[Any, Any], Any]
+    pack: Callable[[Any], Any]
+    learn: Callable[[Any, Any, Any], Any]
+
+
+def shortcut(
+    engine: Engine,
+    names: tuple[str, ...],
+    words: tuple[dict[str, int], ...],
+    ids: dict[Any, int],
+    labels: list[Any],
+) -> Shortcut:
+    """It goes on reading each column's `words`, `ids` and `labels`. Keep the engine beside it."""
+    places: dict[str | int, int] = {name: place for place, name in enumerate(names)}
+    places |= {place: place for place, name in enumerate(names) if name == str(place)}
+    functions = (ffi.addressof(lib, name) for name in ("art_predict_row", "art_learn_row"))
+    addresses = map(address_of, (engine.session, *functions))
+    return Shortcut(*bind(*addresses, names, places, words, ids, labels))
