@@ -30,7 +30,7 @@ static double mistakes_from(const art_rounds *rounds, uint32_t each) {
 
 /* Raises the vigilance of the worst boxes, as many as account for the `excess` of mistakes. Near
  * the target that is the worst alone, as in the paper. False if none can rise. */
-static bool tighten(const art_rounds *rounds, double excess) {
+static bool tighten(const art_rounds *rounds, double excess, double target) {
     const art_model *model = rounds->model;
     uint32_t each = 0;
     for (uint32_t bit = UINT32_C(1) << 31; bit; bit >>= 1) {
@@ -39,7 +39,9 @@ static bool tighten(const art_rounds *rounds, double excess) {
     bool tightened = false;
     for (uint16_t j = 0; j < model->count; j++) {
         uint32_t limit = ART_MIN(art_limits(model)[j], widest(model));
-        if (rounds->mistakes[j] < ART_MAX(each, 1) || !limit) continue;
+        const uint16_t tries = art_tries(model)[j];
+        const bool good_enough = tries - art_hits(model)[j] <= target * tries;
+        if (rounds->mistakes[j] < each || good_enough || !limit) continue;
         art_limits(model)[j] = limit > rounds->step ? limit - rounds->step : 0;
         tightened = true;
     }
@@ -63,5 +65,5 @@ art_verdict art_boosted_round(art_rounds *rounds, double target, double *level) 
     *level = mistakes_from(rounds, 0) / examples;
     if (*level <= target) return ART_REACHED;
     if (rounds->crowded > MAX_CROWDED) return ART_STUCK;
-    return tighten(rounds, (*level - target) * examples) ? ART_GO_ON : ART_STUCK;
+    return tighten(rounds, (*level - target) * examples, target) ? ART_GO_ON : ART_STUCK;
 }

@@ -49,9 +49,11 @@ class RoundsLearner(FrozenLearner):
         state.warn_if_out_of_room(engine)
         if not outcome.reached:
             name, measure = self._target
+            crowded = 2 * engine.count > engine.capacity
             warnings.warn(
                 f"{name}={getattr(self, name):g} was not reached: the {measure} is "
-                f"{outcome.level:.3g} after {outcome.rounds:,} rounds. The model is usable.",
+                f"{outcome.level:.3g} after {outcome.rounds:,} rounds. The model is usable"
+                + (", and short of room: raise max_categories or memory." if crowded else "."),
                 TargetWarning,
                 stacklevel=3,
             )
