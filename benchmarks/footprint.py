@@ -9,7 +9,16 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).parents[1]
 CORE = ROOT / "csrc"
-STRICT = ["-std=c99", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Wpedantic", "-Werror"]
+STRICT = [
+    "-std=c99",
+    "-Wall",
+    "-Wextra",
+    "-Wconversion",
+    "-Wshadow",
+    "-Wpedantic",
+    "-Wundef",
+    "-Werror",
+]
 M0 = ["arm-none-eabi-gcc", "-mcpu=cortex-m0", "-mthumb", "-ffreestanding", "-Os"]
 AVR = ["avr-gcc", "-mmcu=atmega328p", "-ffreestanding", "-Os"]
 CODE_LIMIT, STACK_LIMIT, FROZEN_LIMIT = 10 * 1024, 512, 2 * 1024

@@ -2,6 +2,7 @@
 
 #include "file.h"
 #include "fixed.h"
+#include "kernels/kernel.h"
 #include "nominal.h"
 
 #define SPAN_BITS 22 /* a range is between 2^22 and 2^23 units long */

@@ -18,11 +18,11 @@ MAX_CATEGORIES: int = lib.ART_MAX_CATEGORIES
 MAX_CLASSES: int = lib.ART_MAX_CLASSES
 MAX_VALUES: int = lib.ART_MAX_VALUES
 KERNELS = ("plain", "neon", "avx2", "avx512", "dsp")
+VOTE = struct.Struct("3H")
 INFINITE = "x holds an infinite value. Nothing was learned."
 
 _FRACTIONS = ("vigilance", "alpha", "beta")
 _PREFIXES = {"learner": "ART_", "choice": "ART_", "match_tracking": "ART_", "bins": "ART_BINS_"}
-_VOTE = struct.Struct("3H")
 _ALIGNMENT = 64
 _BYTES_PER_CALL = 2**33  # of boxes scanned
 _MAX_ROWS_PER_CALL = 16384
@@ -64,22 +64,6 @@ def first_infinite(rows: Floats) -> tuple[int, int] | None:
     """The row and column of the first infinite value."""
     place: int = lib.art_first_infinite(doubles(rows), rows.size)
     return divmod(place, rows.shape[1]) if place < rows.size else None
-
-
-def spread_probabilities(votes: Votes, columns: Ids, n_classes: int) -> Floats:
-    """Rows that sum to 1, from rankings. `columns` maps each label to its column."""
-    n, ranks = votes.labels.shape
-    probabilities = np.empty((n, n_classes))
-    packed = ffi.from_buffer("art_vote[]", np.stack(votes, axis=-1))
-    lib.art_spread_probabilities(packed, n, ranks, ids(columns), n_classes, doubles(probabilities))
-    return probabilities
-
-
-def spread_ranking(ranking: Sequence[tuple[int, int, int]], columns: Ids, n: int) -> list[float]:
-    """The same for one row, from what `Engine.rank` gave."""
-    probabilities, votes = ffi.new("double[]", n), ffi.new("art_vote[]", ranking)
-    lib.art_spread_probabilities(votes, 1, len(ranking), ids(columns), n, probabilities)
-    return list(ffi.unpack(probabilities, n))
 
 
 def _config(settings: Settings) -> Any:
@@ -138,7 +122,7 @@ class Engine:
         self.max_classes: int = config.max_classes or MAX_CLASSES
         self._predicted = ffi.new("char[]", 8 * self.n_inputs)
         self.session = ffi.new("art_session *", [self.model, self.scratch, self._predicted])
-        self._vote_bytes = bytearray(_VOTE.size * MAX_RANKS)
+        self._vote_bytes = bytearray(VOTE.size * MAX_RANKS)
         self._votes = ffi.from_buffer("art_vote[]", self._vote_bytes)
         if forced := os.environ.get("PYART_KERNEL"):
             self.kernel = forced
@@ -238,7 +222,7 @@ class Engine:
     def rank(self, ranks: int) -> list[tuple[int, int, int]]:
         """After one prediction: (label, category, probability) for up to this many classes."""
         count = lib.art_rank(self.model, self.scratch, self._votes, ranks)
-        return list(_VOTE.iter_unpack(self._vote_bytes[: count * _VOTE.size]))
+        return list(VOTE.iter_unpack(self._vote_bytes[: count * VOTE.size]))
 
     def is_blank(self, column: int) -> bool:
         """Whether a numeric column has yet to learn a value."""

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from .._core.engine import CERTAIN, MAX_RANKS, NONE, Votes, spread_probabilities, spread_ranking
+from .._core.engine import CERTAIN, MAX_RANKS, NONE, Votes
+from .._core.probabilities import spread_probabilities, spread_ranking
 from .estimator import whole
 from .inputs import as_table, sample_as_table
 from .labels import as_array, as_coded, checked_label

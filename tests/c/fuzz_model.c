@@ -7,6 +7,7 @@
 
 #include "art.h"
 #include "host/batch.h"
+#include "host/buffer.h"
 #include "host/offline.h"
 
 #define MAX_BYTES (1 << 20)

@@ -4,6 +4,7 @@
 #include "art.h"
 #include "check.h"
 #include "host/batch.h"
+#include "host/buffer.h"
 
 #define MAX_INPUTS 40
 #define FILE_ROOM (1 << 20)
