@@ -164,8 +164,7 @@ void art_grid_transfer(art_file *file, art_model *model) {
         art_file_number(file, &axis->high);
         art_file_u8(file, &axis->flags);
         art_file_u8(file, (uint8_t *)&axis->wild);
-        const bool spans = axis->flags & ART_AXIS_SEEN && axis->low < axis->high;
-        if (!art_file_check(file, spans || axis->low == axis->high)) return;
+        if (!art_file_check(file, axis->low <= axis->high)) return;
         if (file->reading) art_axis_span(axis, axis->low, axis->high);
     }
     art_file_bytes(file, art_watches(model), model->config.n_inputs * sizeof(art_watch));

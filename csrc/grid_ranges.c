@@ -147,6 +147,7 @@ static ART_HELPER bool observe(sighting *seen) {
     if (!(axis->flags & ART_AXIS_SEEN)) {
         axis->flags = ART_AXIS_SEEN;
         axis->low = axis->high = seen->value;
+        axis->scale = 0; /* a file may have left one */
         return false;
     }
     const bool wide = art_wide(&seen->model->config);

@@ -19,8 +19,10 @@
 /* A helper that is long in 8-bit instructions, though an AVR's compiler thinks it short. */
 #ifdef __AVR__
 #define ART_HELPER __attribute__((noinline, unused))
+#define ART_APART __attribute__((noinline)) /* the same for a function that is not static */
 #else
 #define ART_HELPER inline
+#define ART_APART
 #endif
 
 /* A header's function that a small build calls from several files. The linker keeps one copy of a

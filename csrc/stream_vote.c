@@ -44,7 +44,7 @@ static uint32_t blur_of(const art_model *model) {
     return art_exp2(ART_MIN(blur, MAX_BLUR));
 }
 
-uint32_t art_votes_for(const art_model *model, const art_ballot *ballot, uint16_t label) {
+ART_APART uint32_t art_votes_for(const art_model *model, const art_ballot *ballot, uint16_t label) {
     uint32_t votes = 0;
     for (size_t i = 0; i < ballot->voters.count; i++) {
         votes += art_labels(model)[ballot->voters.category[i]] == label ? ballot->votes[i] : 0;

@@ -162,12 +162,14 @@ def test_during_an_upload_there_is_no_model_and_after_a_failed_one_the_saved_one
         assert board.pull().to_bytes() == taught().to_bytes()
 
 
-def test_a_model_with_a_range_for_an_input_that_it_never_saw_is_refused(plug_in):
+def test_a_files_range_for_an_input_that_was_never_seen_is_dropped(plug_in):
     model = ps.StreamARTMAP(max_categories=4, ranges=(-3, 5)).fit([[1]], ["a"])
     data, ends = bytearray(Image(model).to_bytes()[:-4]), np.array([-3.0, 5]).tobytes()
     data[data.index(ends) + len(ends)] = 0  # the range's flags
-    with Board(plug_in().port) as board, pytest.raises(BoardError, match="damaged"):
+    with Board(plug_in().port) as board:
         board._link.call(Command.WRITE_MODEL, data + zlib.crc32(data).to_bytes(4, "little"))
+        board.learn_one([-1e300], "b")
+        assert board.classify_one([1e300]) == board.pull().classify_one([1e300])
 
 
 def test_an_upload_left_by_a_host_that_went_away_does_not_block_the_next(plug_in):
