@@ -88,7 +88,7 @@ def execute(command: list[str], lines: int = 0) -> None:
 
 def race(ours: list[str], theirs: list[str], lines: int = 0, rounds: int = 2) -> list[str]:
     own, other = fastest(*(partial(execute, x, lines) for x in (ours, theirs)), rounds=rounds)
-    return [duration(own), duration(other), f"{other / own:.1f}"]
+    return [duration(own), duration(other), f"{other / own:.2g}"]
 
 
 def peak_memory() -> str:
