@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 CORE := $(shell find csrc firmware_bridge pyart_stream -name '*.[ch]') build_core.py setup.py pyproject.toml
 C_FILES = $(shell git ls-files '*.c' '*.h')
-BENCHMARKS := accuracy speed scaling papers reading command_line live handwriting ink_speed pad boards board_speed sensors sensor_speed
+BENCHMARKS := accuracy inspection speed scaling papers reading command_line live handwriting ink_speed pad boards board_speed sensors sensor_speed
 
 .PHONY: demo test test-all lint bench size clean
 

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
+from ._core import offline
 from .models import Learner, RuleSet
 from .models.box_learner import BoxLearner
 from .models.grid import Grid, GridColumn
@@ -22,6 +23,7 @@ from .models.table import Coded, Floats, Table
 
 MAX_POINTS = 5000
 MAX_NAMED = 30  # classes that get a legend entry, or a name on an axis
+MAX_CONFUSED = 2000  # classes; past this a cell is far smaller than a pixel
 CURVE_POINTS = 100
 REFITS = 10
 
@@ -81,9 +83,12 @@ def boxes(
     state = model._fitted()
     grid, classes = Grid(state.engine.parts[0], state.columns), state.labels.sorted()
     code_of = {label: code for code, label in enumerate(classes)}
-    rules = [rule for rule in model.rules()[::-1] if rule.extra.get("network", 1) == 1]
-    cells = np.array([rule.cells for rule in rules], np.float64)
-    codes = np.array([code_of[rule.label] for rule in rules])
+    own = offline.get_boxes(state.engine.parts[0])
+    largest_first = np.argsort(-np.ptp(own.cells, axis=2).sum(axis=1, dtype=int), kind="stable")
+    cells = own.cells[largest_first].astype(np.float64)
+    codes = np.array([code_of.get(label, -1) for label in state.labels.values])[
+        own.labels[largest_first]
+    ]
     pair = _chosen_pair(grid, features) if features else _telling_pair(grid, cells, codes)
     colours = np.vstack([_colours(len(classes)), [0.6, 0.6, 0.6, 1]])
 
@@ -101,12 +106,12 @@ def boxes(
         along, above = [*places, known[::step]][:2]
         axes.scatter(along, above, s=5, c=colours[known[::step]], alpha=0.45, lw=0)
     corners = np.stack([across[:, [0, 1, 1, 0]], up[:, [0, 0, 1, 1]]], axis=2)
-    crowding = max(1.0, len(rules) / 40) ** 0.5
+    crowding = max(1.0, len(cells) / 40) ** 0.5
     faces, edges = (
         colours[codes] * [1, 1, 1, 0.08 / crowding],
         colours[codes] * [1, 1, 1, crowding**-0.5],
     )
-    axes.add_collection(PolyCollection(list(corners), fc=faces, ec=edges, lw=1.4 / crowding**0.5))
+    axes.add_collection(PolyCollection(corners, fc=faces, ec=edges, lw=1.4 / crowding**0.5))
     flat = (np.ptp(across, axis=1) == 0) & (np.ptp(up, axis=1) == 0)
     axes.scatter(
         across[flat, 0], up[flat, 0], s=14 / crowding**0.5, c=edges[flat], marker="s", lw=0
@@ -120,7 +125,7 @@ def boxes(
         axis.set_label_text(_text(name))
         if values is not None:
             axis.set_ticks(range(len(values)), list(map(_text, values)))
-    axes.set_title(f"{len(rules):,} boxes")
+    axes.set_title(f"{len(cells):,} boxes")
     if len(classes) <= MAX_NAMED:
         patches = [Patch(color=colour) for colour in colours[:-1]]
         names = list(map(_text, classes))
@@ -136,15 +141,24 @@ def _places(columns: Any, grid: Grid, index: int, numbers: Floats) -> Any:
     if values is None:
         return numbers
     place = {value: float(i) for i, value in enumerate(values)}
-    found = [place.get(columns.value_of_code(index, code), np.nan) for code in numbers.tolist()]
+    found = [
+        place.get(columns.value_of_code(index, code), len(values)) for code in numbers.tolist()
+    ]
+    found = np.where(np.isnan(numbers), np.nan, found).tolist()
     return np.random.RandomState(index).uniform(-0.25, 0.25, len(found)) + np.array(found, float)
 
 
-def _labelled(X: Any, y: Any) -> tuple[Table, Coded]:
+def _can_score(model: Learner, X: Any, y: Any) -> bool:
+    if not model.supervised or y is None:
+        return False
+    return bool((as_coded(y, len(as_table(X).values), may_be_absent=True).codes >= 0).sum() > 1)
+
+
+def _labelled(model: Learner, X: Any, y: Any) -> tuple[Table, Coded]:
+    if not _can_score(model, X, y):
+        raise PlotError("The learning curve and the confusion matrix need labelled rows.")
     table = as_table(X)
     codes, values = as_coded(y, len(table.values), may_be_absent=True)
-    if np.count_nonzero(codes >= 0) < 2:
-        raise PlotError("The learning curve and the confusion matrix need labelled rows.")
     return table._replace(values=table.values[codes >= 0]), Coded(codes[codes >= 0], values)
 
 
@@ -156,7 +170,7 @@ def learning_curve(axes: Axes, model: Learner, X: Any, y: Any) -> None:
     """How a new model with the same parameters does on the rows that it has yet to learn."""
     if isinstance(model, RuleSet):
         raise PlotError("Compacted rules do not learn, so they have no learning curve.")
-    table, truth = _labelled(X, y)
+    table, truth = _labelled(model, X, y)
     pupil, n = type(model)(**model.get_params()), len(truth.codes)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # they would speak of a model that the user never sees
@@ -186,9 +200,13 @@ def learning_curve(axes: Axes, model: Learner, X: Any, y: Any) -> None:
 
 def confusion_matrix(axes: Axes, model: Learner, X: Any, y: Any) -> None:
     """A row for each label and a column for each answer, shaded by the share of the row."""
-    table, truth = _labelled(X, y)
+    table, truth = _labelled(model, X, y)
     labels, answers = np.array(truth.values, object)[truth.codes], model.predict(table).tolist()
     classes = Labels(dict.fromkeys([*labels, *answers])).sorted()
+    if len(classes) > MAX_CONFUSED:
+        raise PlotError(
+            f"A confusion matrix has room for {MAX_CONFUSED:,} classes, not {len(classes):,}."
+        )
     place = {label: index for index, label in enumerate([*classes, None])}
     counts = np.zeros((len(classes), len(classes) + (None in answers)), int)
     np.add.at(counts, ([place[label] for label in labels], [place[a] for a in answers]), 1)
@@ -217,17 +235,14 @@ def overview(
     """The "boxes", "curve" and "confusion" pictures in a row; by default all that can be made."""
     if not isinstance(model, Learner):
         raise PlotError("Only a classifier with one set of columns can be drawn.")
-    codes: Any = [] if y is None else as_coded(y, len(as_table(X).values), may_be_absent=True).codes
-    scored = model.supervised and np.count_nonzero(np.greater_equal(codes, 0)) > 1
     if kinds is None:
+        scored = _can_score(model, X, y)
         possible = {
             "boxes": isinstance(model, BoxLearner),
             "curve": scored and not isinstance(model, RuleSet),
             "confusion": scored,
         }
         kinds = [kind for kind, can in possible.items() if can] or ["confusion"]
-    if not scored and set(kinds) != {"boxes"}:
-        raise PlotError("The learning curve and the confusion matrix need labelled rows.")
     figure = Figure((5.6 * len(kinds), 4.8), layout="constrained")
     for axes, kind in zip(figure.subplots(1, len(kinds), squeeze=False)[0], kinds, strict=True):
         if kind == "boxes":

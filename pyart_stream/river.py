@@ -1,5 +1,6 @@
 """Runs our classifiers in river. Importing this module imports river."""
 
+import warnings
 from typing import Any
 
 from river import base
@@ -11,7 +12,7 @@ class RiverClassifier(base.Classifier):  # type: ignore[misc]
     """Wraps a model, by default a new StreamARTMAP, for river's pipelines and evaluation.
 
     river's samples may gain and lose keys. Ours have the columns of the first one, so a later key
-    is left out.
+    is left out, with a warning.
     """
 
     def __init__(self, model: Learner | None = None) -> None:
@@ -35,6 +36,13 @@ class RiverClassifier(base.Classifier):  # type: ignore[misc]
         return [by_name.get(name) for name in columns.names]
 
     def learn_one(self, x: dict[Any, Any], y: Any) -> None:
+        columns = self.model.columns_
+        if columns and columns.names and (new := {*map(str, x)}.difference(columns.names)):
+            warnings.warn(
+                f"The key {min(new)!r} is left out, since the first sample did not have it. Give "
+                "it there as None.",
+                stacklevel=2,
+            )
         self.model.learn_one(self._sample(x), y)
 
     def predict_one(self, x: dict[Any, Any]) -> Any:

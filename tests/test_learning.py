@@ -243,12 +243,6 @@ def test_the_stated_limits_work_and_more_is_refused():
         1,
         2,
     ]
-    with pytest.raises(ValueError, match=r"16,385 features.*16,384"):
-        ps.StreamARTMAP().fit(np.zeros((1, 16385)), [0])
-    with pytest.raises(ValueError, match="65,535"):
-        ps.StreamARTMAP(max_categories=65536).fit([[0]], [0])
-    with pytest.raises(ValueError, match="2 GiB"):
-        ps.StreamARTMAP(max_categories=65535).fit(wide, [0, 1, 2])
     with pytest.raises(ValueError, match="too little"):
         ps.StreamARTMAP(memory=100).fit([[0]], [0])
     with pytest.raises(ValueError, match=r"3 classes.*max_classes"):

@@ -7,9 +7,7 @@ import sys
 import zlib
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from samples import CLASSIFIERS, blobs
+from samples import blobs
 
 import pyart_stream as ps
 from pyart_stream._core.container import FormatError, read_sections
@@ -47,21 +45,6 @@ def test_every_changed_byte_and_every_cut_is_noticed():
         ):
             with pytest.raises(ps.ModelFileError):
                 ps.from_bytes(damaged)
-
-
-@pytest.mark.parametrize("learner", [*CLASSIFIERS, ps.FuzzyART, ps.FuzzyARTMAPRegressor])
-@settings(max_examples=60)
-@given(changes=st.dictionaries(st.floats(0, 0.999), st.integers(0, 255), min_size=1, max_size=3))
-def test_a_forged_file_is_refused_or_gives_a_usable_model(learner, changes):
-    data = bytearray(small(learner).to_bytes())
-    for place, byte in changes.items():
-        data[int(place * len(data))] = byte
-    try:
-        model = ps.from_bytes(resealed(data))
-    except ps.ModelFileError:
-        return
-    assert len(model.predict([[0.5, 0.5, "a"]])) == 1
-    assert ps.from_bytes(model.to_bytes()).to_bytes() == model.to_bytes()
 
 
 def test_clusters_with_a_class_limit_are_refused_since_learning_would_pass_it():

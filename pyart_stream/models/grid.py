@@ -1,7 +1,7 @@
 """A model's grid, read back into the user's columns and units."""
 
 import math
-from functools import cache, partial
+from functools import partial
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -29,7 +29,11 @@ class GridColumn(NamedTuple):
     words: dict[str, int]  # the places of a late text column's words on its axis
 
 
-def _between(column: GridColumn, low: float | None, high: float | None) -> Condition:
+def _between(column: GridColumn, low: float | None, high: float | None) -> Condition | None:
+    if low is None and high is None:
+        return None
+    if not column.words:
+        return Condition(column.name, low, high)
     first, last = -math.inf if low is None else low - 0.5, math.inf if high is None else high + 0.5
     words = tuple(word for word, place in column.words.items() if first <= place <= last)
     return Condition(column.name, values=words) if words else Condition(column.name, low, high)
@@ -69,12 +73,13 @@ class Grid:
         highest = np.where(others, height, tops.max(axis=1, keepdims=True, initial=0))
         return np.hstack([tops >= np.minimum(height, highest), others])
 
-    def _bound(self, column: GridColumn, cell: int, outward: int) -> float | None:
-        """One end of a box, or None if no value in the range lies beyond it."""
+    def _bounds(self, column: GridColumn, cells: NDArray[Any], outward: int) -> list[float | None]:
+        """One end of each box, or None if no value in the range lies beyond it."""
         axis = column.axis
         tolerance = max(axis.step / 2, (axis.high - axis.low) / _PRINTED_STEPS)
-        value, edge = self.value_at(column, cell), axis.low if outward < 0 else axis.high
-        return None if (value - edge) * outward >= -tolerance else tidy(value, tolerance)
+        edge = axis.low if outward < 0 else axis.high
+        values = [axis.origin + cell * axis.step for cell in cells.tolist()]
+        return [None if (x - edge) * outward >= -tolerance else tidy(x, tolerance) for x in values]
 
     def _column_conditions(self, column: GridColumn, boxes: NDArray[Any]) -> list[Condition | None]:
         if column.values is not None:
@@ -88,9 +93,9 @@ class Grid:
             ]
         if not column.axis.step > 0:
             return [None] * len(boxes)
-        bound = cache(partial(self._bound, column))
-        ends = [(bound(low, -1), bound(high, 1)) for low, high in boxes[:, column.first].tolist()]
-        return [_between(column, *pair) if pair != (None, None) else None for pair in ends]
+        lows, highs = boxes[:, column.first].T
+        ends = self._bounds(column, lows, -1), self._bounds(column, highs, 1)
+        return list(map(partial(_between, column), *ends))
 
     def conditions(self, boxes: NDArray[Any]) -> list[tuple[Condition, ...]]:
         """What a sample must meet to be in each box, less the conditions that exclude nothing."""

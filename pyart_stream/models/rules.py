@@ -4,7 +4,6 @@ import json
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import chain, count
 from typing import Any, NamedTuple, TypeVar
 
 _Item = TypeVar("_Item", bound="Rule | Cue")
@@ -140,7 +139,12 @@ class Rules(list[_Item]):
 
 def tidy(value: float, tolerance: float) -> float:
     """The number with the fewest digits that is this close to the value."""
-    if not tolerance or not math.isfinite(value):
+    if abs(value) <= tolerance:
+        return 0.0
+    try:
+        # At most one multiple of this place is close enough, and one of the next always is.
+        place = math.ceil(math.log10(2 * tolerance))
+        rounded = round(value, -place)
+        return rounded if abs(rounded - value) <= tolerance else round(value, 1 - place)
+    except (ValueError, OverflowError):  # no tolerance, or a rounding past the largest float
         return value
-    roundings = (float(f"{value:.{digits}e}") for digits in count())
-    return next(rounded for rounded in chain([0.0], roundings) if abs(rounded - value) <= tolerance)

@@ -18,6 +18,7 @@ SOFTNESS = 0.2  # of the vote among boxes, as a share of the usual distance to t
 COVERAGE = 0.02  # an extra pull, so that a rule holds for its rows and is not just nearest
 NEGLIGIBLE = 0.002
 OPENING_PRICE = 0.002  # the loss that opening a side may add, for each row that its box answers
+STEP_WORK = 250_000  # pulls times sides
 OPENING_WORK = 10**8  # sides times samples
 
 Flags = NDArray[np.bool_]
@@ -34,6 +35,17 @@ def _soft_min(distances: Floats) -> Floats:
 
 def _vote(lead: Any) -> Any:
     return np.exp(np.minimum(lead, 50))
+
+
+def _thinned(pull: Floats, most: float, rng: "np.random.RandomState") -> Floats:
+    """The pulls that matter. Of too many, the weak are drawn by lot and stand in for the rest."""
+    strength = np.abs(pull)
+    kept = strength > NEGLIGIBLE
+    if np.count_nonzero(kept) > most:
+        bar = strength.sum() / most
+        kept = strength > bar * rng.random_sample(pull.shape)
+        pull = np.copysign(np.maximum(strength, bar), pull)
+    return pull * kept
 
 
 def _open_in_turn(gaps: Any, lead: Any, own: Any, right: Any, total: Any, price: float) -> Flags:
@@ -119,7 +131,8 @@ def tuned(
             pull = (1 + COVERAGE) * _soft_min(np.where(own, distances, np.inf)) - _soft_min(
                 distances
             )
-            box, sample = np.nonzero(np.abs(pull.T) > NEGLIGIBLE)
+            pull = _thinned(pull, STEP_WORK / sides[0].size, rng)
+            box, sample = np.nonzero(pull.T)
             gaps = (points[rows[sample]] - sides[box]) * _OUTWARD
             beyond = gaps > 0
             # A box that holds another class's sample draws in the side that is nearest to it.
