@@ -30,6 +30,8 @@ MISHAPS = [
     ("other units and offsets", trials.other_units, "0.3"),
     ("1e9 in the first row", trials.spike_at_first, "0.3"),
     ("1e9 midway", trials.spike_midway, "0.3"),
+    ("an error code in a feature's first 200 rows", trials.error_code_at_first, ""),
+    ("200 rows of garbage midway", trials.garbled_rows, ""),
     ("10% of values missing", trials.missing_values, "1.5; 3 on letter"),
 ]
 
@@ -111,6 +113,10 @@ def measure_the_rest(tables: dict[str, Split]) -> None:
     for name, split in tables.items():
         error = trials.calibration_error(split)
         rows.append([f"expected calibration error, {name}", "under 0.03", f"{error:.3f}"])
+    for each in 1, 3, 10:
+        taught = [trials.a_handful(tables["pendigits"], draw, each) for draw in _draws()]
+        what = f"accuracy and mean confidence, pendigits from {each} a class"
+        rows.append([what, "", "{:.0%} and {:.0%}".format(*np.mean(taught, axis=0))])
     area = trials.unknown_class_auroc(tables["pendigits"])
     rows.append(["AUROC for two untaught digits, mean of 45 pairs", "0.95", f"{area:.3f}"])
     worst = min(trials.accuracy(trials.light_levels(draw)) for draw in _draws())

@@ -74,6 +74,29 @@ def spike_midway(split: Split, random: Generator) -> Split:
     return _spike(split, len(split.X) // 2, random)
 
 
+def _filled(split: Split, rows: slice, column: Any, junk: Callable[[Any], Any]) -> Split:
+    X = split.X.copy()
+    X[rows, column] = junk(X[rows, column].shape)
+    return split._replace(X=X)
+
+
+def error_code_at_first(split: Split, random: Generator) -> Split:
+    return _filled(split, slice(200), random.integers(split.X.shape[1]), lambda _: -999_999)
+
+
+def garbled_rows(split: Split, random: Generator) -> Split:
+    rows = slice(start := len(split.X) // 2, start + 200)
+    return _filled(split, rows, slice(None), lambda shape: random.uniform(-1e9, 1e9, shape))
+
+
+def a_handful(split: Split, random: Generator, each: int) -> tuple[float, float]:
+    """Accuracy and mean confidence after this many examples of one class after another."""
+    classes = random.permutation(split.y.max() + 1)
+    rows = [random.choice(np.flatnonzero(split.y == label), each, False) for label in classes]
+    model = trained(_learning(split, np.concatenate(rows)))
+    return model.score(split.X_test, split.y_test), model.answer(split.X_test).confidence.mean()
+
+
 def missing_values(split: Split, random: Generator) -> Split:
     return _on_all_rows(split, lambda X: np.where(random.random(X.shape) < 0.1, np.nan, X))
 

@@ -63,7 +63,7 @@ typedef struct {
     uint32_t seed;                   /* CBE: 0 gives final ties to the commonest class */
     uint16_t n_inputs;               /* values in a sample */
     uint16_t n_nominal;              /* how many of them are codes, not amounts */
-    uint16_t max_values;             /* distinct codes kept for each of those */
+    uint16_t max_values;             /* codes listed for each; a box learner hashes later ones */
     uint16_t max_categories;         /* box learners */
     uint16_t max_classes;            /* learners with a table for each class */
     uint8_t learner, bits, choice, match_tracking, bins;
@@ -131,7 +131,7 @@ uint64_t art_samples_seen(const art_model *model);
 uint16_t art_category_count(const art_model *model); /* CBE: the classes learned */
 uint16_t art_label_limit(const art_model *model);    /* above every label in the model */
 
-/* The latest input whose code art_learn had no room for, or ART_NONE. Reading it clears it. */
+/* The latest input whose code CBE had no room for, or ART_NONE. Reading it clears it. */
 uint16_t art_take_overflow(art_scratch *scratch);
 
 /* ---- Categorization by Elimination ---- */

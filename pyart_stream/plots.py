@@ -111,7 +111,7 @@ def boxes(
         colours[codes] * [1, 1, 1, 0.08 / crowding],
         colours[codes] * [1, 1, 1, crowding**-0.5],
     )
-    axes.add_collection(PolyCollection(corners, fc=faces, ec=edges, lw=1.4 / crowding**0.5))
+    axes.add_collection(PolyCollection(list(corners), fc=faces, ec=edges, lw=1.4 / crowding**0.5))
     flat = (np.ptp(across, axis=1) == 0) & (np.ptp(up, axis=1) == 0)
     axes.scatter(
         across[flat, 0], up[flat, 0], s=14 / crowding**0.5, c=edges[flat], marker="s", lw=0

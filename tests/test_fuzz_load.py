@@ -62,6 +62,21 @@ def forged(data, spares, rng):
     return sealed(data[:HEAD], sections)
 
 
+@pytest.mark.parametrize(
+    ("name", "section", "change"),
+    [
+        ("cbe-categorical", b"COLS", {"text": [[0, []], [2, []], [3, []]]}),
+        ("stream-16", b"LABL", {"labels": [None] * 3}),
+    ],
+)
+def test_sections_that_contradict_the_core_are_refused(name, section, change):
+    data = (FOLDER / f"{name}.art").read_bytes()
+    sections = dict(sections_of(data))
+    sections[section] = json.dumps(json.loads(sections[section]) | change).encode()
+    with pytest.raises(ps.ModelFileError):
+        ps.from_bytes(sealed(data[:HEAD], sections.items()))
+
+
 def use(model, X, y):
     """The samples may no longer suit the model, a ValueError. Nothing else may go wrong."""
     calls = [

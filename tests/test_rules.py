@@ -226,3 +226,9 @@ def test_the_plot_command_draws_each_kind_of_model(cli, algorithm):
     assert ("celsius" in picture) == (algorithm != "cbe")
     assert ("Learning curve" in picture) == (algorithm != "cluster")
     assert "labelled rows" in cli("plot m.art --kind confusion -o no.png", status=2)
+
+
+def test_an_explanation_says_when_its_rule_is_only_the_nearest():
+    model = ps.MicroARTMAP().fit([[0, 0], [2, 2], [8, 8], [10, 10]], ["a", "a", "b", "b"])
+    assert model.explain_one([1, None])[0].extra == {"holds": True}
+    assert str(model.explain_one([3, 1])[0]).endswith("the sample lies outside it)")

@@ -12,7 +12,7 @@ from .._core.engine import NONE, Engine, Ids
 from .boxes import BoxModel
 from .estimator import number
 from .grid import Grid
-from .inputs import as_table
+from .inputs import as_table, sample_as_table
 from .labels import as_coded
 from .learner import Learner
 from .rules import Rule, Rules
@@ -113,11 +113,13 @@ class BoxLearner(BoxModel, Learner):
                 return []
             state = self._fitted()
             grids = {engine: Grid(engine, state.columns) for engine in state.engine.parts}
-            label_of = state.labels.values.__getitem__
-            return [
-                replace(next(read_rules(engine, grids[engine], label_of, category)), extra=extra)
-                for engine, category, extra in self._deciders(state)
-            ]
+            label_of, row = state.labels.values.__getitem__, state.prepare(sample_as_table(x), None)
+            rules = []
+            for engine, category, extra in list(self._deciders(state)):
+                rule = next(read_rules(engine, grids[engine], label_of, category))
+                beyond = (np.array(rule.cells) - offline.encode_rows(engine, row)[0]) * [1, -1] > 0
+                rules.append(replace(rule, extra={**extra, "holds": not beyond.any()}))
+            return rules
 
     def prune(self: _Self, X: Any, y: Any, threshold: float = 0.5) -> _Self:
         """A copy without the categories that do little good on rows held back from training.

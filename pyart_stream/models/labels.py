@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._core.engine import NONE, Ids
+from .._core.engine import NONE, Engine, Ids
 from .estimator import familiar
 from .inputs import is_missing
 from .table import Coded
@@ -137,7 +137,8 @@ class Labels:
     def catch_up(self, count: int) -> None:
         """Called after learning, with the number of categories, for labels that the core makes."""
 
-    def covers(self, label_limit: int, max_classes: int) -> bool:
-        """Whether a model whose ids are below `label_limit` can use these labels."""
+    def covers(self, engine: Engine) -> bool:
+        """Whether the engine can use these labels."""
         distinct = len(self.ids) == len(self.values) - self.values.count(None)
-        return distinct and label_limit <= len(self.values) <= max_classes
+        enough = engine.label_limit <= len(self.values) and (bool(self.ids) or not engine.count)
+        return distinct and enough and len(self.values) <= engine.max_classes

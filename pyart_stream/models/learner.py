@@ -179,7 +179,10 @@ class Learner(Model):
         return self
 
     def answer(self, X: Any, y: Any = None, *, ranks: int = 0, learn: bool = True) -> Answers:
-        """Decide on each row, then learn it if it has a label. `ranks` classes are listed a row."""
+        """Decide on each row, then learn it if it has a label. `ranks` classes are listed a row.
+
+        FuzzyART needs no labels, so it learns every row unless `learn` is false.
+        """
         table = as_table(X)
         labels = self._targets(y, table, may_be_absent=True) if learn else None
         with self._lock:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from .._core.container import DAMAGED, FormatError, Section, read_sections, write_sections
 from .._core.engine import MAX_VALUES, Engine, Settings
+from .._core.offline import get_codes
 from .columns import Columns
 from .estimator import Estimator, NotFittedError, familiar, whole
 from .labels import Labels, checked_label
@@ -191,8 +192,10 @@ class Model(Estimator):
         columns = Columns.from_json(texts["COLS"])
         labels = self._new_labels(texts["LABL"]["labels"])
         engine = self._assemble(columns, parts)
-        labelled = 0 if self._estimator_type == "regressor" else engine.label_limit
-        if not labels.covers(labelled, engine.max_classes):
+        coded = engine.parts[:1] if self._estimator_type == "regressor" else engine.parts
+        if any(get_codes(part, column) is None for part in coded for column in columns.nominal):
+            raise ValueError("the columns contradict the model")
+        if self._estimator_type != "regressor" and not labels.covers(engine):
             raise ValueError("the labels contradict the model")
         self._state = State(type(self).__name__, self.get_params(), columns, labels, engine)
         self._state.facts.update(texts["PARM"]["facts"])

@@ -46,7 +46,8 @@ class FuzzyARTMAPRegressor(BoxModel):
         output_vigilance: An output box is at most (1 - output_vigilance) ranges wide an output.
         output_ranges: (low, high) of the outputs. Learned when not given.
 
-    The other arguments are those of FuzzyARTMAP, and size the input network.
+    The other arguments are those of FuzzyARTMAP, and size the input network. The output boxes
+    take up to 16 KB more for each output.
 
     >>> model = FuzzyARTMAPRegressor().fit([[0], [5], [10]], [0.0, 25.0, 100.0])
     >>> round(model.predict_one([5.5]))

@@ -55,7 +55,7 @@ class Rule:
     """One box. It answered for `support` training samples, rightly for a share of `accuracy`.
 
     `priority` counts from 1, smallest box first. `cells` is the box exactly, on the model's grid.
-    `extra` has what only some models need, such as `network`, or an explanation's `vote`.
+    `extra` has what only some models need, such as `network`, or an explanation's `holds`.
     """
 
     category: int
@@ -80,6 +80,8 @@ class Rule:
             facts.append(f"accuracy {self.accuracy:.0%}")
         if "vote" in self.extra:
             facts.append(f"{self.extra['vote']:.0%} of the vote")
+        if not self.extra.get("holds", True):
+            facts.append("the sample lies outside it")
         place = "" if self.priority is None else f"{self.priority}. "
         return f"{place}{self.sentence}  ({', '.join(facts)})"
 

@@ -20,7 +20,7 @@ class StreamARTMAP(BoxLearner):
         bits: 16, or 8 for boxes half the size.
         ranges: (low, high), as numbers or one for each feature. Learned when not given.
         categorical: Columns, by index or name, whose numbers are codes. Text needs no listing.
-        max_values: The most different values kept for a categorical column.
+        max_values: The values of a categorical column that get a feature and a name in rules.
     """
 
     algorithm = "stream"
