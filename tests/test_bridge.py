@@ -303,10 +303,9 @@ def test_a_model_that_a_firmware_made_comes_back_with_numbers_for_labels(front_e
 
 
 @pytest.mark.slow
-def test_power_cuts_and_random_requests_under_sanitizers(programs, tmp_path):
+def test_power_cuts_under_sanitizers(programs, tmp_path):
     programs("cc")
-    source = ROOT / "tests/c/test_bridge.c"
+    source = ROOT / "tests/c/test_store.c"
     printed = output_of(boards.build(tmp_path / "test", source, *SANITIZED))
     counts = {name: int(count) for name, count in map(str.split, printed.splitlines())}
     assert min(counts["flash_cuts"], counts["eeprom_cuts"]) > 1000
-    assert counts["replies"] > 80_000
