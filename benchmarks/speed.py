@@ -36,19 +36,17 @@ def complement_coded(X: data.Array) -> data.Array:
 
 def fuzzy_artmap(name: str, top: float) -> Iterator[Row]:
     X, y, X_test, _ = getattr(data, name)()
-    coded, coded_test = complement_coded(X / top), complement_coded(X_test / top)
     peer = artlib.FuzzyARTMAP(0.75, 0.001, 1.0)
-    wide, narrow = (ps.FuzzyARTMAP(0.75, ranges=(0, top), bits=bits) for bits in (16, 8))
-    jobs = {
-        "fit": (len(X), partial(peer.fit, coded, y, match_tracking="MT+"), (X, y)),
-        "predict": (len(X_test), partial(peer.predict, coded_test), (X_test,)),
-    }
-    for method, (count, peer_job, arguments) in jobs.items():
-        ours = (partial(getattr(model, method), *arguments) for model in (wide, narrow))
+    models = [ps.FuzzyARTMAP(0.75, ranges=(0, top), bits=bits) for bits in (16, 8)]
+    cases = [("fit", X, (y,)), ("predict", X_test, ()), ("predict", np.tile(X_test, (10, 1)), ())]
+    for method, rows, labels in cases:
+        options = {"match_tracking": "MT+"} if labels else {}
+        peer_job = partial(getattr(peer, method), complement_coded(rows / top), *labels, **options)
+        ours = (partial(getattr(model, method), rows, *labels) for model in models)
         theirs, *times = fastest(peer_job, *ours, rounds=15)
-        for bits, seconds in zip((16, 8), times, strict=True):
-            what = f"`FuzzyARTMAP(0.75, bits={bits}).{method}`, a row"
-            yield row(what, name, seconds / count, "artlib (C++)", theirs / count)
+        for model, seconds in zip(models, times, strict=True):
+            what = f"`FuzzyARTMAP(0.75, bits={model.bits}).{method}`, each of {len(rows):,} rows"
+            yield row(what, name, seconds / len(rows), "artlib (C++)", theirs / len(rows))
 
 
 def stream(learner: Any, samples: list[Any], labels: list[int], method: str = "predict_one") -> Any:

@@ -9,6 +9,8 @@
 #define TARGET __attribute__((target("avx512f,avx512dq,avx512bw")))
 #define INLINE TARGET static inline __attribute__((always_inline))
 
+#define AHEAD 32 /* rows */
+
 typedef int64_t longs __attribute__((vector_size(64)));
 
 /* Up to eight axes. */
@@ -99,6 +101,9 @@ TARGET uint32_t art_place_rows_avx512(const art_model *model, const double *rows
         const ruler axes = ruler_of(art_axes(model) + done, width - done);
         uint8_t *cells = (uint8_t *)boxes + done * (wide ? 4 : 2);
         for (size_t i = 0; i < n; i++, cells += bytes) {
+            /* The CPU does not foresee this order: ask for the same place in the next rows. */
+            __builtin_prefetch((const void *)((uintptr_t)rows + 8 * ((i + AHEAD) * width + done)),
+                               0, 2);
             unusual |= (uint32_t)(place(axes, rows + i * width + done, cells, wide) != axes.in_use)
                        << i;
         }

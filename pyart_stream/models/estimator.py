@@ -3,6 +3,7 @@
 import inspect
 import sys
 from collections.abc import Collection, Mapping
+from functools import cache
 from numbers import Integral, Real
 from typing import Any, ClassVar, TypeVar
 
@@ -45,7 +46,8 @@ class Estimator:
     _estimator_type: ClassVar[str]
 
     @classmethod
-    def _defaults(cls) -> dict[str, Any]:
+    @cache
+    def _defaults(cls) -> Mapping[str, Any]:
         _, *parameters = inspect.signature(cls.__init__).parameters.values()
         return {parameter.name: parameter.default for parameter in parameters}
 
