@@ -153,6 +153,11 @@ class RemoteEngine(Engine):
         column, self._overflow = self._overflow, NONE
         return None if column == NONE else column
 
+    @property
+    def parts(self) -> list[Engine]:
+        """None lies in the host's memory."""
+        return []
+
     def is_built_from(self, settings: Settings) -> bool:
         return True
 
