@@ -65,8 +65,7 @@ static ART_HELPER void remap(const sighting *seen, const art_number *low, const 
 }
 
 /* Whether a value so many whole ranges outside may be junk. Short of a run of mild ones, wild
- * values must wear down the range's trust, and then one needs another, no milder, to vouch for it.
- */
+ * values must wear down the range's trust, and then each needs an earlier one to vouch for it. */
 static ART_HELPER bool is_suspect(const sighting *seen, unsigned ranges) {
     art_axis *axis = seen->axis;
     art_watch *watch = seen->watch;
@@ -96,8 +95,8 @@ static ART_HELPER bool is_suspect(const sighting *seen, unsigned ranges) {
  * they vary, as they do once junk has stretched the range. */
 static ART_HELPER bool is_huddled(const sighting *seen, uint8_t spot) {
     art_watch *watch = seen->watch;
-    const uint8_t flags = seen->axis->flags, mark = seen->mark & ART_AXIS_MARK,
-                  huddle = watch->huddle;
+    const uint8_t flags = seen->axis->flags, huddle = watch->huddle;
+    const uint8_t mark = seen->mark & ART_AXIS_MARK;
     seen->axis->flags = (uint8_t)((flags & ~(ART_AXIS_MARK | ART_AXIS_WILD_RECENT)) | mark);
     watch->trust = (uint8_t)ART_MIN(watch->trust + seen->rows, UINT8_MAX);
     if (spot > watch->spot + 1 || spot < watch->spot - 1) {
@@ -163,7 +162,7 @@ static ART_HELPER bool observe(sighting *seen) {
             return false;
     } else {
         const unsigned ranges =
-            (unsigned)((uint32_t)(position < 0 ? ART_TOP - position : position) / 32768 - 1);
+            (unsigned)((uint32_t)(position < 0 ? ART_TOP - position : position) / ART_UNIT - 1);
         if (seen->newcomer) seen->watch->trust = 0;
         if (spans ? is_suspect(seen, ranges) : seen->value == axis->low) return false;
         /* The range widens, unless the values have moved far off for good. */

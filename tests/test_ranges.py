@@ -51,6 +51,12 @@ def test_a_range_that_junk_has_stretched_recovers(bits, junk, rows):
     assert score_after(junk, rows, 2 * rows.stop + 500, ps.StreamARTMAP(bits=bits)) > 0.96
 
 
+@each_junk
+@pytest.mark.filterwarnings("ignore::pyart_stream.TargetWarning")
+def test_junk_in_the_first_rows_does_not_blur_an_offline_learner(junk):
+    assert score_after(junk, slice(30), 600, ps.MicroARTMAP()) > 0.9
+
+
 @both_widths
 @pytest.mark.parametrize(("shift", "rows"), [(20, 50), (1e3, 400), (1e7, 400)])
 def test_a_lasting_shift_gets_through(bits, shift, rows):

@@ -18,18 +18,30 @@ static uint64_t fixed_log2(uint32_t value) {
     return log;
 }
 
+/* With no boxes yet, a range cannot recover from junk. So the rows are taken in long strides, which
+ * scatter a stretch of it, wherever that lies. */
+static void learn_ranges(art_model *model, art_scratch *scratch, const double *rows, size_t n,
+                         const uint16_t *labels) {
+    const uint64_t prime = 2654435761;
+    uint8_t met[ART_MAX_CLASSES / 8 + 1] = {0};
+    for (uint64_t turn = 0; turn < n; turn++) {
+        const size_t i = (size_t)((n / 2 + turn * prime) % n);
+        if (labels[i] == ART_NONE) continue;
+        const double *row = rows + i * model->config.n_inputs;
+        const uint8_t bit = (uint8_t)(1 << labels[i] % 8);
+        art_encode(model, scratch, row, ART_FLOAT64);
+        art_observe(model, scratch, row, ART_FLOAT64, !(met[labels[i] / 8] & bit));
+        met[labels[i] / 8] |= bit;
+        model->samples += scratch->present > 0;
+    }
+}
+
 static void keep_examples(art_rounds *rounds, const double *rows, size_t n,
                           const uint16_t *labels) {
     art_model *model = rounds->model;
     art_scratch *scratch = rounds->scratch;
     const size_t width = model->config.n_inputs;
-    for (size_t i = 0, label_limit = 0; i < n; i++) {
-        if (labels[i] == ART_NONE) continue;
-        art_encode(model, scratch, rows + i * width, ART_FLOAT64);
-        art_observe(model, scratch, rows + i * width, ART_FLOAT64, labels[i] >= label_limit);
-        label_limit = ART_MAX(label_limit, labels[i] + 1u);
-        model->samples += scratch->present > 0;
-    }
+    learn_ranges(model, scratch, rows, n, labels);
     for (size_t i = 0; i < n; i++) {
         art_encode(model, scratch, rows + i * width, ART_FLOAT64);
         if (labels[i] == ART_NONE || !scratch->present) continue;
