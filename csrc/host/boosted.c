@@ -65,5 +65,7 @@ art_verdict art_boosted_round(art_rounds *rounds, double target, double *level) 
     *level = mistakes_from(rounds, 0) / examples;
     if (*level <= target) return ART_REACHED;
     if (rounds->crowded > MAX_CROWDED) return ART_STUCK;
-    return tighten(rounds, (*level - target) * examples, target) ? ART_GO_ON : ART_STUCK;
+    if (tighten(rounds, (*level - target) * examples, target)) return ART_GO_ON;
+    /* The boxes with the most mistakes may be large and good enough, while small ones are not. */
+    return tighten(rounds, examples, target) ? ART_GO_ON : ART_STUCK;
 }
