@@ -159,6 +159,12 @@ def test_the_regressor_streams_saves_and_takes_several_outputs():
     assert len(model.rules()[0].label) == 2
 
 
+def test_the_regressor_keeps_its_output_boxes_small_once_they_run_out():
+    X = np.random.default_rng(0).random((5500, 6))
+    model = ps.FuzzyARTMAPRegressor().fit(X[:5000], X[:5000])
+    assert model.score(X[5000:], X[5000:]) > 0.8
+
+
 def test_clusters_keep_their_numbers_when_one_is_forgotten():
     model = ps.FuzzyART(0.9, ranges=(0, 10))
     for x in (1, 5, 9):

@@ -15,7 +15,8 @@ static double share(double low, double high, double unit) {
     return high > low ? (high / 2 - low / 2) / unit : 0;
 }
 
-/* The nearest box that passes the vigilance test; or else a new one, if there is room. */
+/* The nearest box that passes the vigilance test; or else a new one. Without room for that, the
+ * one that ends up smallest, since the largest is always nearest and would swallow the rest. */
 static size_t choose(const art_outputs *outputs, const double *target) {
     const size_t width = outputs->grid->config.n_inputs;
     const bool full = outputs->count == outputs->capacity;
@@ -30,7 +31,8 @@ static size_t choose(const art_outputs *outputs, const double *target) {
             size += share(lows[i], highs[i], unit);
             distance += share(target[i], lows[i], unit) + share(highs[i], target[i], unit);
         }
-        if (size + distance <= limit && distance < least) best = j, least = distance;
+        const double cost = full ? size + distance : distance;
+        if (size + distance <= limit && cost < least) best = j, least = cost;
     }
     return best;
 }
