@@ -320,6 +320,7 @@ def test_a_row_of_totals_is_skipped_with_a_note(form, rows, last):
         "1,1,low\n" * 9 + "9,9,high\n",
         "1,poor\n3,good\n" * 5 + "2,average\n",
         "2.6,average\n" + "1.5,poor\n3.5,good\n" * 50 + "2.5,average\n",
+        "0,0,ok\n1,0,ok\n" * 4 + "4,0,fault\n",
         "0,0,partial\n" * 9 + "0,0,total\n",
     ],
 )
@@ -328,7 +329,7 @@ def test_a_row_that_happens_to_add_up_is_data(text):
 
 
 def test_a_table_has_one_row_of_sums_at_most():
-    assert len(read("1,a\n2,a\n" * 4 + "12,b\n" * 9).rows) == 8 + 8
+    assert len(read("1,1,a\n2,2,a\n" * 4 + "12,12,b\n" * 9).rows) == 8 + 8
 
 
 def test_a_point_that_groups_digits_is_not_taken_for_a_decimal_one():
