@@ -1,5 +1,6 @@
 """The second step of compaction: moving the boxes' sides, and opening those that tell little."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ COVERAGE = 0.02  # an extra pull, so that a rule holds for its rows and is not j
 NEGLIGIBLE = 0.002
 OPENING_PRICE = 0.002  # the loss that opening a side may add, for each row that its box answers
 STEP_WORK = 250_000  # pulls times sides
+TRIALS = 128  # of opening, for a box or for all features; more sides than this go in groups
 OPENING_WORK = 10**8  # sides times samples
 
 Flags = NDArray[np.bool_]
@@ -48,18 +50,38 @@ def _thinned(pull: Floats, most: float, rng: "np.random.RandomState") -> Floats:
     return pull * kept
 
 
+def _opened(
+    order: Any,
+    gaps_of: Callable[[Any], Any],
+    lead: Any,
+    loss: Any,
+    price: float,
+    most: float = np.inf,
+) -> list[int]:
+    """Adds to `lead` the gaps of each group of `order` that costs at most `price` a member, and
+    `most` in all. Returns the members."""
+    opened: list[int] = []
+    now = loss(lead)
+    allowed = now + most
+    for group in np.array_split(order, min(len(order), TRIALS)) if len(order) else ():
+        gaps = gaps_of(group)
+        if (then := loss(lead + gaps)) <= min(now + price * len(group), allowed):
+            lead += gaps
+            opened += group.tolist()
+            now = then
+    return opened
+
+
 def _open_in_turn(gaps: Any, lead: Any, own: Any, right: Any, total: Any, price: float) -> Flags:
     """Which of one box's sides can go. `right` and `total` are the other boxes' votes."""
 
     def loss(lead: Any) -> Any:
-        return np.log((total + _vote(lead)) / (right + _vote(lead) * own)).sum(axis=-1)
+        vote = _vote(lead)
+        return np.log((total + vote) / (right + vote * own)).sum(axis=-1)
 
-    opened, now = np.zeros(len(gaps), bool), loss(lead)
-    alone = loss(lead + gaps) - now
-    for side in np.argsort(alone)[: np.count_nonzero(alone <= price)]:
-        if (then := loss(lead + gaps[side])) - now <= price:
-            lead += gaps[side]
-            opened[side], now = True, then
+    opened, alone = np.zeros(len(gaps), bool), loss(lead + gaps) - loss(lead)
+    cheapest = np.argsort(alone)[: np.count_nonzero(alone <= price)]
+    opened[_opened(cheapest, lambda sides: gaps[sides].sum(axis=0), lead, loss, price)] = True
     return opened
 
 
@@ -69,13 +91,16 @@ def _needless_features(sides: Any, samples: Any, distances: Floats, own: Flags) 
     def loss(distances: Floats) -> Any:
         return -np.log((_soft_min(distances) * own).sum(axis=1) + _TINY).mean()
 
-    needless, now = np.zeros(sides.shape, bool), loss(distances)
-    allowed = now + OPENING_PRICE * min(sides.shape[1], 10)
-    for feature in range(sides.shape[1]):
-        gaps = np.maximum((samples[:, None, feature] - sides[:, feature]) * _OUTWARD, 0).sum(axis=2)
-        if (then := loss(distances - gaps)) <= min(now + OPENING_PRICE, allowed):
-            distances -= gaps
-            needless[:, feature], now = True, then
+    def less_gaps(features: Any) -> Any:
+        gaps = np.zeros(distances.shape, np.float32)
+        for feature in features:
+            (low, high), (below, above) = sides[:, feature].T, samples[:, feature].T[..., None]
+            gaps += np.maximum(low - below, 0) + np.maximum(above - high, 0)
+        return -gaps
+
+    needless, count = np.zeros(sides.shape, bool), sides.shape[1]
+    most = OPENING_PRICE * min(count, 10)
+    needless[:, _opened(np.arange(count), less_gaps, distances, loss, OPENING_PRICE, most)] = True
     return needless
 
 
