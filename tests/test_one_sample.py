@@ -91,3 +91,13 @@ def test_probabilities_follow_the_classes_as_they_come_and_go():
     model.learn_one([2], "a")
     assert list(model.predict_proba_one([2]).values()) == model.predict_proba([[2]])[0].tolist()
     assert list(model.predict_proba_one([2])) == ["a", "b"]
+
+
+def test_a_prediction_from_before_a_class_was_forgotten_does_not_guide_the_next_lesson():
+    X = np.random.default_rng(0).random((300, 2))
+    asked, unasked = (ps.StreamARTMAP().fit(X, (3 * X[:, 0]).astype(int)) for _ in range(2))
+    asked.predict_one([0.8, 0.5])
+    for model in (asked, unasked):
+        model.forget(2)
+        model.learn_one([0.8, 0.5], 0)
+    assert asked.to_bytes() == unasked.to_bytes()

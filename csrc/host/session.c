@@ -18,8 +18,9 @@ int art_learn_row(art_session *session, const char *row, uint16_t label) {
     art_model *model = session->model;
     const uint16_t before = model->count;
     const size_t length = model->config.n_inputs;
-    bool predicted =
-        session->scratch->remembered && !memcmp(session->predicted, row, length * sizeof(double));
+    bool predicted = session->scratch->remembered &&
+                     session->scratch->revision == art_revision(model) &&
+                     !memcmp(session->predicted, row, length * sizeof(double));
     art_status status = predicted
                             ? art_learn_predicted(model, session->scratch, row, ART_FLOAT64, label)
                             : art_learn(model, session->scratch, row, ART_FLOAT64, length, label);
