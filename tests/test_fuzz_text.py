@@ -9,14 +9,16 @@ from fuzzing import run_property
 from hypothesis import strategies as st
 from test_streams_reader import NAMED, SAVED_FORMS, UNNAMED, read
 
-from pyart_stream._core.rows import Dialect, flatten_json, split
+from pyart_stream._core.rows import Dialect, split
 from pyart_stream.streams import InputError, OptionError, Schema
+from pyart_stream.streams.json_rows import NOT_JSON, rewritten
+from pyart_stream.streams.lines import Lines
 
 
 @pytest.mark.slow
 def test_the_scanner_stays_in_its_memory_and_its_shortcuts_change_nothing(fuzz):
-    texts = [*SAVED_FORMS.values(), "a:0.12345678901234567,b:-1e-7\n", '{"a":["\\ud83d\\ude00"]}']
-    formats = [bytes([style, 2, 0b100000]) for style in (0, 1, 2, 3, 4, 9, 32, 36)]
+    texts = [*SAVED_FORMS.values(), "a:0.12345678901234567,b:-1e-7\n"]
+    formats = [bytes([style, 2, 0b100000]) for style in (0, 1, 2, 3, 4, 9)]
     fuzz("fuzz_rows", [form + text.encode() for form in formats for text in texts], max_bytes=400)
 
 
@@ -121,13 +123,13 @@ def test_json_is_accepted_and_read_as_the_standard_library_does():
         line = json.dumps(row, ensure_ascii=escaped)
         place = 1 + place % len(line)
         line = line[:place] + slip + line[place + dropped :]
-        flat = flatten_json(line.encode() + b"\n", b"!")[:-1]
+        flat = rewritten(Lines(line.encode() + b"\n")).text[:-1]
         try:
             spellings = {"parse_int": str, "parse_float": str}
             spellings["parse_constant"] = lambda word: word.replace("Infinity", "inf")
             value = json.loads(line.rstrip(", "), object_pairs_hook=tuple, **spellings)
         except ValueError:
-            assert flat == b"!" + line.encode()
+            assert flat == NOT_JSON + line.encode()
         else:
             cells = split(flat, Dialect(",", keyed=True, literal=True)) if flat else []
             assert [cell[:2] for cell in cells] == [tuple(map(as_cell, x)) for x in leaves(value)]

@@ -11,8 +11,6 @@ from numpy.typing import NDArray
 from ._art import ffi, lib
 
 MAX_CELLS = 1 << 16
-MAX_JSON_DEPTH: int = lib.JSON_MAX_DEPTH
-MAX_JSON_NAME: int = lib.JSON_MAX_NAME
 _BLOCK_VALUES = 1 << 17  # a block's values stay in cache until the learner has read them
 _RECORD = np.dtype([(name, np.uint32) for name in ("line", "offset", "status", "cell")])
 _LINE_FEED = ord("\n")
@@ -89,21 +87,6 @@ def split(line: bytes, dialect: Dialect) -> list[Cell]:
     parts = spelled.decode(errors="replace").split("\n")
     fields = zip(parts[::2], parts[1::2], kinds, strict=False)
     return list(map(tuple.__new__, repeat(Cell), fields))
-
-
-def flatten_json(text: bytes, mark: bytes) -> bytes:
-    r"""Whole lines of JSON as lines of cells. A line that is no row is put behind the mark.
-
-    >>> flatten_json(b'{"a": {"x": 1.50, "y": [null, true]}, "label": "?"}\n{1}\n', b"!")
-    b'"a.x":1.50,"a.y.1":?,"a.y.2":"true","label":"?"\n!{1}\n'
-    """
-    if not text.endswith(b"\n"):
-        raise ValueError("The text to flatten must end in a line feed.")
-    room, length = 0, 2 * len(text)
-    while length > room:
-        room, flat = length, _uncleared("char[]", length)
-        length = lib.json_flatten(text, len(text), mark, len(mark), flat, room)
-    return bytes(ffi.unpack(flat, length))
 
 
 class Scanner:

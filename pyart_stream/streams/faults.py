@@ -3,10 +3,10 @@
 import time
 from collections.abc import Callable
 
-from .._core.rows import MAX_CELLS, MAX_JSON_DEPTH, MAX_JSON_NAME, Cell, Kind, Status, split
+from .._core.rows import MAX_CELLS, Cell, Kind, Status, split
 from .cells import NOISE, is_numeric
 from .heading import Line
-from .json_rows import NOT_JSON
+from .json_rows import MAX_DEPTH, MAX_NAME, NOT_JSON
 from .layout import Layout
 from .lines import MAX_LINE_BYTES, OVERLONG
 from .messages import Report, counted, listed, quoted
@@ -57,7 +57,7 @@ def unreadable(line: bytes) -> str | None:
     if line.startswith(NOT_JSON):
         return (
             f"{quoted(text[len(NOT_JSON) :])} is not a JSON row; write one object on each line, "
-            f"up to {MAX_JSON_DEPTH} deep and with names of up to {MAX_JSON_NAME} bytes"
+            f"up to {MAX_DEPTH} deep and with names of up to {MAX_NAME} bytes"
         )
     if "\ufffd" in text:
         return f"{quoted(text)} is not UTF-8 text"

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/json.h"
 #include "host/rows.h"
 
 enum { MAX_WIDTH = 4, CAPACITY = 5, ROOM = 8 };
@@ -86,14 +85,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *text = malloc(length);
     memcpy(text, data + 3, length - 1);
     text[length - 1] = '\n';
-    if (style & 32) {
-        char little[9];
-        const size_t needed = json_flatten(text, length, "", 1, little, sizeof little);
-        char *flat = malloc(needed);
-        assert(json_flatten(text, length, "", 1, flat, needed) == needed);
-        free(text);
-        text = flat, length = needed;
-    }
 
     static const uint32_t by_key[] = {0, 1, 2, 3};
     rows_column columns[MAX_WIDTH];
