@@ -14,7 +14,7 @@
 #define WILD_AT_FIRST 256 /* from which a value is wild, in a new model */
 #define WILD_AT_LAST 2    /* and once the ranges have had time to form */
 #define MILD 8            /* below which making room for a value blurs little */
-#define FAR 1024          /* from which it leaves the old values too few cells */
+#define FAR 2048          /* from which it leaves the old values too few cells */
 #define FAR_NARROW 64     /* the same at 8 bits */
 
 #define SPOT_BITS 7       /* a spot is 2^7 positions wide */
@@ -73,7 +73,7 @@ static ART_HELPER bool is_suspect(const sighting *seen, unsigned ranges) {
     unsigned tolerated = flags & ART_AXIS_WILD_RECENT ? 0 : WILD_AT_LAST;
     if (seen->age < YOUTH / AGE_STEP) tolerated = (unsigned)WILD_AT_FIRST >> seen->age;
     if (ranges < tolerated) return false;
-    const int8_t before = axis->wild;
+    const int8_t before = seen->newcomer ? INT8_MAX : axis->wild;
     axis->wild = art_wildness(axis, seen->value);
     axis->flags = (uint8_t)((flags & ~ART_AXIS_WILD) | ART_AXIS_WILD_RECENT |
                             art_wild_side(axis, seen->value));

@@ -101,3 +101,19 @@ def test_two_constant_levels_far_outside_the_range_come_to_be_told_apart(seed):
     X[300::2], y[300::2] = 100_000 + seed, 2
     X[301::2], y[301::2] = 120_000 + seed, 3
     assert ps.StreamARTMAP().fit(X, y).predict(X[-2:]).tolist() == [2, 3]
+
+
+@pytest.mark.parametrize("first", [1, 2])
+def test_two_rare_classes_far_above_a_quiet_level_are_told_apart(first):
+    rng = np.random.default_rng(0)
+    y = np.zeros(2000, int)
+    y[49::100], y[99::100] = first, 3 - first
+    X = np.choose(y, [0, 3, 18]) * rng.uniform(0.9, 1.1, len(y)) + rng.normal(0, 0.01, len(y))
+    model = ps.StreamARTMAP().fit(X[:, None], y)
+    assert model.predict([[3], [18]]).tolist() == [1, 2]
+
+
+def test_a_far_visit_keeps_what_was_learned_while_the_grid_can_hold_both():
+    X, y = blobs(900, features=1, classes=2, spread=0.05)
+    visit = X[:600] + 1500 * np.ptp(X)
+    assert ps.StreamARTMAP().fit(np.r_[X, visit], np.r_[y, [1] * 600]).score(X, y) > 0.95
