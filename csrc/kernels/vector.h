@@ -66,6 +66,7 @@ INLINE void sum_rows(const art_model *model, size_t first, const uint8_t *sample
     const uint32_t total = (uint32_t)model->n_features * art_full(&model->config);
     words sums[UNROLL] = {{0}};
     const uint8_t *row = boxes.first;
+#pragma GCC unroll 4
     for (size_t i = 0; i < rows; i++, row += boxes.stride) {
         words cells = every_at(sample + 4 * i), scale = weights ? every_at(weights + 4 * i) : cells;
 #pragma GCC unroll 4
@@ -87,17 +88,14 @@ INLINE void sum_rows(const art_model *model, size_t first, const uint8_t *sample
     }
 }
 
-/* Every other sample goes backward, and so meets the boxes that are still in the cache first. */
 INLINE void scan(const art_model *model, size_t first, size_t n, const uint8_t *sample,
                  const uint8_t *weights, bool wide, uint32_t *distances) {
-    const size_t step = UNROLL * LANES, whole = (n + LANES - 1) / step * step;
-    const bool backward = model->samples & 1;
-    for (size_t done = 0; done < whole; done += step) {
-        const size_t at = backward ? whole - step - done : done;
-        sum_rows(model, first + at, sample, weights, wide, UNROLL, distances + at);
+    size_t done = 0;
+    for (; done + (UNROLL - 1) * LANES < n; done += UNROLL * LANES) {
+        sum_rows(model, first + done, sample, weights, wide, UNROLL, distances + done);
     }
-    for (size_t at = whole; at < n; at += LANES) {
-        sum_rows(model, first + at, sample, weights, wide, 1, distances + at);
+    for (; done < n; done += LANES) {
+        sum_rows(model, first + done, sample, weights, wide, 1, distances + done);
     }
 }
 
