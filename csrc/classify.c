@@ -6,6 +6,10 @@
 #include "probart.h"
 
 #define HALVING_EXCESS ((uint32_t)ART_TOP) /* a value one range outside halves the confidence */
+/* Until so many samples some range is bound to be too short. For each that is lacking, so much of
+ * an excess is let pass. */
+#define FORMED 32u
+#define LEEWAY UINT32_C(3072)
 
 static art_status take_sample(const art_model *model, art_scratch *scratch, const void *sample,
                               art_type type, size_t length) {
@@ -53,11 +57,9 @@ uint8_t art_rank(const art_model *model, art_scratch *scratch, art_vote *ranking
     missing = (uint16_t)(missing - scratch->present);
     if (missing) confidence = art_times(confidence, art_share(scratch->present, missing));
     if (scratch->excess) {
-        /* With few samples and many features, some range is bound to be far too short. */
-        const uint16_t samples = (uint16_t)ART_MIN(model->samples, UINT16_MAX - 1);
-        const uint32_t leeway = 1 + art_divide(model->config.n_inputs, 1, samples + 1u);
-        confidence =
-            art_times(confidence, art_sharpen(art_share(HALVING_EXCESS * leeway, scratch->excess)));
+        const uint32_t leeway = (FORMED - (uint8_t)ART_MIN(model->samples, FORMED)) * LEEWAY;
+        const uint32_t excess = ART_MAX(scratch->excess, leeway) - leeway;
+        confidence = art_times(confidence, art_sharpen(art_share(HALVING_EXCESS, excess)));
     }
     ranking[0].probability = confidence = ART_MAX(confidence, 1);
 

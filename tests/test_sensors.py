@@ -215,6 +215,14 @@ def test_an_untaught_motion_gets_a_low_confidence():
         assert share_trusted([shape] * 30) < 0.1
 
 
+@pytest.mark.usefixtures("data_dir")
+def test_other_peoples_motions_seldom_get_a_high_confidence():
+    random, people = np.random.default_rng(0), data.arduino_gestures()
+    trials = [benchmark.real_trial(person, random) for person in people for _ in range(5)]
+    sure, untaught_yet_sure = np.mean(trials, axis=0)[3:]
+    assert sure > 0.85 and untaught_yet_sure < 0.12
+
+
 def test_gestures_are_found_where_they_were_made():
     rows, spans, _ = performed(CIRCLES * 3)
     events = ps.SensorStream(taught()).feed(rows)
