@@ -20,8 +20,9 @@ def fastest(*jobs: Callable[[], object], rounds: int = 7) -> list[float]:
 
 
 def duration(seconds: float) -> str:
+    rounded = float(f"{seconds:.3g}")
     unit, size = next(
-        u for u in (("s", 1), ("ms", 1e-3), ("µs", 1e-6), ("ns", 0)) if seconds >= u[1]
+        u for u in (("s", 1), ("ms", 1e-3), ("µs", 1e-6), ("ns", 0)) if rounded >= u[1]
     )
     return f"{seconds / (size or 1e-9):.3g} {unit}"
 
