@@ -42,7 +42,7 @@ art_contest art_contest_of(const art_model *model, const art_scratch *scratch) {
 
 uint32_t art_size_limit(const art_model *model, uint32_t vigilance) {
     if (!vigilance) return ART_NO_LIMIT;
-    uint64_t widest = (uint32_t)model->config.n_inputs * art_full(&model->config);
+    uint64_t widest = art_widest(model);
     return (uint32_t)(widest * (ART_ONE - vigilance) / ART_ONE);
 }
 
@@ -200,7 +200,7 @@ void art_fuzzy_learn(art_model *model, art_scratch *scratch, uint16_t label) {
     const art_contest contest = art_contest_of(model, scratch);
     uint32_t *distances = art_distances(model, scratch);
     uint32_t limit = art_size_limit(model, model->config.vigilance);
-    uint32_t easing = (uint32_t)model->config.n_inputs * art_full(&model->config) / MT_MINUS_PARTS;
+    uint32_t easing = art_widest(model) / MT_MINUS_PARTS;
     uint32_t refused_distance = 0, refused_size = 0;
     uint16_t eased = 0, refused = ART_NONE, wrong_point = ART_NONE, j;
     while ((j = ART_KERNEL(scratch, choose)(model, &contest, limit, ART_ANY_CLASS)) != ART_NONE) {

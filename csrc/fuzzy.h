@@ -20,6 +20,11 @@ static inline uint32_t *art_distances(const art_model *model, const art_scratch 
 
 art_contest art_contest_of(const art_model *model, const art_scratch *scratch);
 
+/* The size that a vigilance is a share of: one range for each input. */
+static inline uint32_t art_widest(const art_model *model) {
+    return (uint32_t)model->config.n_inputs * art_full(&model->config);
+}
+
 /* The largest size that a box may reach under this vigilance. */
 uint32_t art_size_limit(const art_model *model, uint32_t vigilance);
 

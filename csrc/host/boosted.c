@@ -15,10 +15,6 @@ static uint32_t mistakes_of(const art_model *model, uint16_t category) {
     return total - counts[art_labels(model)[category]];
 }
 
-static uint32_t widest(const art_model *model) {
-    return (uint32_t)model->config.n_inputs * art_full(&model->config);
-}
-
 /* The mistakes of the boxes that make at least `each`. */
 static double mistakes_from(const art_rounds *rounds, uint32_t each) {
     uint32_t total = 0;
@@ -38,7 +34,7 @@ static bool tighten(const art_rounds *rounds, double excess, double target) {
     }
     bool tightened = false;
     for (uint16_t j = 0; j < model->count; j++) {
-        uint32_t limit = ART_MIN(art_limits(model)[j], widest(model));
+        uint32_t limit = ART_MIN(art_limits(model)[j], art_widest(model));
         const uint16_t tries = art_tries(model)[j];
         const bool good_enough = tries - art_hits(model)[j] <= target * tries;
         if (rounds->mistakes[j] < each || good_enough || !limit) continue;

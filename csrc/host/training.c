@@ -58,7 +58,7 @@ art_rounds *art_start_rounds(art_model *model, art_scratch *scratch, const doubl
     const size_t bytes = 4u * art_rows(&model->config, model->n_features);
     art_rounds *rounds = malloc(sizeof *rounds);
     if (!rounds) return NULL;
-    uint64_t widest = (uint32_t)model->config.n_inputs * art_full(&model->config);
+    uint64_t widest = art_widest(model);
     *rounds = (art_rounds){.model = model,
                            .scratch = scratch,
                            .bytes = bytes,
