@@ -3,7 +3,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 CORE := $(shell find csrc firmware_bridge pyart_stream -name '*.[ch]') build_core.py setup.py pyproject.toml
 C_FILES = $(shell git ls-files '*.c' '*.h')
-BENCHMARKS := accuracy inspection speed scaling papers reading command_line live handwriting ink_speed pad boards board_speed sensors sensor_speed
+BENCHMARKS := models.accuracy models.speed models.scaling models.papers rules.inspection \
+	recognize.handwriting recognize.ink_speed recognize.sensors recognize.sensor_speed \
+	streams.reading streams.live bridge.boards bridge.board_speed web.pad cli.command_line
 
 .PHONY: demo test test-all lint bench size clean
 
@@ -29,7 +31,7 @@ bench: .venv/.bench
 	set -e; for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name; done
 
 size:
-	$(PYTHON) -m benchmarks.footprint
+	$(PYTHON) -m tests.support.footprint
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -13,7 +13,8 @@ headers = sorted(CORE.rglob("*.h"), key=lambda path: (len(path.parts), path))
 headers += sorted(BRIDGE.glob("*.h"))
 declared = {path: found for path in headers if (found := MARKED.findall(path.read_text("utf-8")))}
 # The host frames its requests, and works out a board's memory, with the board's own code.
-sources = sorted(CORE.rglob("*.c")) + [BRIDGE / f"{n}.c" for n in ("link", "device", "front_ends")]
+sources = [BRIDGE / f"{name}.c" for name in ("link", "device", "front_ends")]
+sources += sorted(CORE.glob("*/**/*.c"))  # in place of art.c, so that a change recompiles little
 
 builder = FFI()
 builder.cdef("\n".join(part for parts in declared.values() for part in parts))

@@ -1,7 +1,7 @@
 /* What the board does for each command. */
+#include "core/number.h"
 #include "exchange.h"
 #include "front_end.h"
-#include "number.h"
 
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "The bridge sends numbers as they lie in memory, which must be low byte first."

@@ -1,5 +1,5 @@
 /* The block holds the model, its scratch, the front end's state, its features, and the notes. */
-#include "file.h"
+#include "core/file.h"
 #include "front_end.h"
 
 static const art_front_end *listed_front_end(const art_device *device) {

@@ -1,6 +1,6 @@
 #include "exchange.h"
 
-#include "model.h"
+#include "core/model.h"
 
 static void transmit(art_bridge *bridge, const uint8_t *frame, uint8_t n) {
     for (uint8_t i = 0; i < n; i++) bridge->write(bridge->context, frame[i]);

@@ -3,7 +3,7 @@
 #define ART_FRONT_END_H
 
 #include "device.h"
-#include "readings.h"
+#include "front/readings.h"
 
 #define ART_INK_CHANNELS 3
 

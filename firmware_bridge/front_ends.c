@@ -1,8 +1,8 @@
 /* The core's front ends, each fed one row at a time. */
+#include "core/number.h"
 #include "front_end.h"
 #include "gesture.h"
 #include "ink.h"
-#include "number.h"
 #include "window.h"
 
 static size_t window_bytes(const art_device *device) {

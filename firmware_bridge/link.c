@@ -1,7 +1,7 @@
 /* COBS frames with a CRC-32. They are short enough that no run needs COBS's code 255. */
 #include "link.h"
 
-#include "file.h"
+#include "core/file.h"
 
 #define CHECK_BYTES 4
 

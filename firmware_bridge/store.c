@@ -1,7 +1,7 @@
 /* Saving to two slots. Each is a header of one unit, then a model file. A save goes to the slot
  * that does not hold the latest model, and its header is written last. */
+#include "core/file.h"
 #include "device.h"
-#include "file.h"
 
 /* As this CPU lays it out. */
 typedef struct {

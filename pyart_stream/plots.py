@@ -18,8 +18,8 @@ from .models.box_learner import BoxLearner
 from .models.grid import Grid, GridColumn
 from .models.inputs import as_table
 from .models.labels import Labels, as_coded
-from .models.rules import shown
 from .models.table import Coded, Floats, Table
+from .rules.rules import shown
 
 MAX_POINTS = 5000
 MAX_NAMED = 30  # classes that get a legend entry, or a name on an axis

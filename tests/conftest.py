@@ -6,11 +6,12 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-import boards
-import fuzzing
 import pytest
 from hypothesis import settings
 
+from tests.support import boards, fuzzing
+
+collect_ignore = ["support"]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

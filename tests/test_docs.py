@@ -5,7 +5,8 @@ import json
 import re
 
 import pytest
-from pages import HELP, PAGES, ROOT, blocks, shell_examples
+
+from tests.support.pages import HELP, PAGES, ROOT, blocks, shell_examples
 
 pages = pytest.mark.parametrize("name", sorted(PAGES))
 

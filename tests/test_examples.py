@@ -13,12 +13,11 @@ from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
-import stand_ins
-from pages import PAGES, ROOT, code_block, shell_examples
-from terminal import PATIENCE, terminal
 
-from benchmarks import emulators
-from benchmarks.footprint import output_of
+from tests.support import emulators, stand_ins
+from tests.support.footprint import output_of
+from tests.support.pages import PAGES, ROOT, code_block, shell_examples
+from tests.support.terminal import PATIENCE, terminal
 
 NOT_RUN_HERE = {
     r"make (demo|test)\b|pip install |\. \.venv/": "test_install.py and CI do these",

@@ -6,10 +6,10 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from pages import ROOT
-from terminal import terminal
 
-from benchmarks.footprint import output_of
+from tests.support.footprint import output_of
+from tests.support.pages import ROOT
+from tests.support.terminal import terminal
 
 pytestmark = pytest.mark.slow
 
@@ -34,7 +34,7 @@ def test_a_wheel_built_from_the_sdist_is_complete():
     pytest.importorskip("build")
     output_of(sys.executable, "-m", "build", "-o", ".", ROOT)
     (wheel,) = Path().glob("*-cp310-abi3-*.whl")
-    page = {f"pad/static/{path.name}" for path in ROOT.glob("pyart_stream/pad/static/*")}
+    page = {f"web/static/{path.name}" for path in ROOT.glob("pyart_stream/web/static/*")}
     held = {name.removeprefix("pyart_stream/") for name in zipfile.ZipFile(wheel).namelist()}
     assert {"py.typed", *page} <= held
 

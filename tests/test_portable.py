@@ -10,8 +10,8 @@ import sys
 import pytest
 
 import pyart_stream as ps
-from benchmarks import data
 from pyart_stream.bridge import export
+from tests.support import data
 
 pytestmark = pytest.mark.portable
 

@@ -13,21 +13,20 @@ from pathlib import Path
 from string import Template
 
 import pytest
-import stand_ins
-from pages import PAGES, blocks
-from terminal import PATIENCE, terminal
-from test_portable import pendigits_digest
 
 import pyart_stream as ps
-from benchmarks import arm_python
-from benchmarks.footprint import ROOT, output_of
+from tests.support import arm_python, stand_ins
+from tests.support.footprint import ROOT, output_of
+from tests.support.pages import PAGES, blocks
+from tests.support.terminal import PATIENCE, terminal
+from tests.test_portable import pendigits_digest
 
 pytestmark = pytest.mark.slow
 
 DEPLOY = ROOT / "deploy"
 INSTALLED = "/opt/pyart-stream/bin/pyart-stream"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "pyart-stream")
-PORTABLE = ("test_portable.py", "test_pads_tablet.py", "test_recognizer.py")
+PORTABLE = ("test_portable.py", "streams/pads/test_tablet.py", "recognize/test_recognizer.py")
 PAGE, FIFO = PAGES["raspberry-pi.md"], "/run/pyart-stream.teach"
 LESSONS = [line.replace(FIFO, "teach") for line in re.findall(f"^echo .*{FIFO}", PAGE, re.M)]
 DROP_INS = [code for _, code in blocks(PAGE, "ini")]

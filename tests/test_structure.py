@@ -6,17 +6,22 @@ from importlib.util import resolve_name
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
+CORE = ROOT / "csrc"
 LAYERS = [
-    {"_core"},
-    {"models"},
+    {"_core", "_progress"},
+    {"models", "rules"},
     {"recognize", "plots", "river"},
     {"streams"},
     {"bridge"},
-    {"pad"},
+    {"web"},
     {"cli"},
     {"__init__", "__main__"},
 ]
 LEVEL = {part: level for level, parts in enumerate(LAYERS) for part in parts}
+
+
+def in_art_c(pattern):
+    return [path for part in ("core", "learners", "front") for path in (CORE / part).rglob(pattern)]
 
 
 def imports_of(path):
@@ -43,6 +48,18 @@ def test_imports_point_one_way_and_only_the_binding_sees_c():
 
 
 def test_the_core_includes_only_freestanding_headers():
-    source = "".join(path.read_text("utf-8") for path in (ROOT / "csrc").glob("*.[ch]"))
-    included = set(re.findall(r'#include (<.*>|"host/.*")', source))
+    paths = [*CORE.glob("*.[ch]"), *in_art_c("*.[ch]")]
+    source = "".join(path.read_text("utf-8") for path in paths)
+    included = set(re.findall(r'#include (<.*>|".*host/.*")', source))
     assert included <= {"<stdbool.h>", "<stddef.h>", "<stdint.h>", "<limits.h>"}
+
+
+def test_art_c_includes_the_whole_core():
+    included = re.findall(r'#include "(.*)"', (CORE / "art.c").read_text("utf-8"))
+    assert {CORE / name for name in included} == set(in_art_c("*.c"))
+
+
+def test_c_files_have_names_of_their_own_since_an_export_is_one_folder():
+    paths = [*CORE.glob("*.h"), *in_art_c("*.[ch]"), *CORE.glob("kernels/*")]
+    paths += ROOT.glob("firmware_bridge/*.[ch]")
+    assert len({path.name for path in paths}) == len(paths)

@@ -3,7 +3,7 @@
 #ifndef ART_KERNEL_H
 #define ART_KERNEL_H
 
-#include "../boxes.h"
+#include "../core/boxes.h"
 
 #if defined(__GNUC__) && defined(__x86_64__)
 #define ART_HAS_X86 1

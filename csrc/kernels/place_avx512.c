@@ -4,7 +4,7 @@
 #if ART_HAS_X86
 #include <immintrin.h>
 
-#include "../grid.h"
+#include "../core/grid.h"
 
 #define TARGET __attribute__((target("avx512f,avx512dq,avx512bw")))
 #define INLINE TARGET static inline __attribute__((always_inline))

@@ -15,7 +15,7 @@ from .._core.device import labels_in_use
 from .._core.engine import KERNELS
 from .._core.link import PAYLOAD, BoardError, BoardFullError, Command, Flag
 from ..models import Decision
-from ..streams.sources import DEFAULT_BAUD
+from ..streams.sources.opening import DEFAULT_BAUD
 from . import fitting, image
 from .link import Link
 from .remote import ask

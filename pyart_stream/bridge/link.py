@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from .._core import link as core
 from .._core.link import FIRST, MORE, PAYLOAD, REPLY, BoardError, Command
-from ..streams.ports import PORT_ERRORS, open_port
+from ..streams.sources.ports import PORT_ERRORS, open_port
 
 _FIRST_WAIT, _LONGEST_WAIT = 0.1, 1.0  # seconds before a request is sent again
 _READ_SECONDS = 0.02

@@ -11,12 +11,12 @@ from .._core import offline
 from .._core.device import bytes_if, labels_in_use, refilled, resized, shape_of
 from .._core.engine import NONE, Engine, Ids
 from .._core.offline import Boxes
-from ..models.clustering import starting_boxes
 from ..models.columns import Columns
-from ..models.compaction import MAX_CELLS, SYNTHETIC_SAMPLES, answers_to, synthetic_samples
 from ..models.grid import Grid
 from ..models.model import as_json
 from ..recognize.recognizer import PICTURES
+from ..rules.clustering import starting_boxes
+from ..rules.compaction import MAX_CELLS, SYNTHETIC_SAMPLES, answers_to, synthetic_samples
 from ..streams import repeats
 from .image import Image, labels_of
 

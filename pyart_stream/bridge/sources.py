@@ -10,6 +10,11 @@ _PACKAGED = Path(__file__).with_name("c")
 ROOT = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2]
 _BANNER = "Written by pyart-stream export, which replaces it unless it is edited."
 
+_FOR_BOARDS = (
+    "csrc/*.h",
+    *(f"csrc/{folder}/**/*.[ch]" for folder in ("core", "learners", "front", "kernels")),
+    "firmware_bridge/*.[ch]",
+)
 _INCLUDE = re.compile(r'^#include "(?:[^"]*/)?([^"/]+)"', re.MULTILINE)
 
 
@@ -20,8 +25,7 @@ def _flat_name(name: str) -> str:
 
 def core_files(options: str, without: Container[str] = ()) -> dict[str, str]:
     """The text of each file, by name. `options` are preprocessor lines that set the defaults."""
-    folders = (ROOT / "csrc", ROOT / "csrc/kernels", ROOT / "firmware_bridge")
-    paths = [path for folder in folders for path in sorted(folder.glob("*.[ch]"))]
+    paths = [path for pattern in _FOR_BOARDS for path in sorted(ROOT.glob(pattern))]
     files = {
         _flat_name(path.name): _INCLUDE.sub(
             lambda found: f'#include "{_flat_name(found[1])}"', path.read_text("utf-8")

@@ -8,7 +8,7 @@ from ..bridge import Board
 from ..bridge.transfer import back_up_board, pull_to_file
 from ..recognize import load
 from ..streams.messages import counted, listed, printable
-from ..streams.sources import DEFAULT_BAUD
+from ..streams.sources.opening import DEFAULT_BAUD
 from .export import shrinking
 from .options import MODEL_FILE
 from .tables import print_facts

@@ -9,7 +9,7 @@ from ..models import StreamARTMAP
 from ..streams import InputError, Source
 from ..streams.learning import Feed
 from ..streams.output import NO_ANSWER
-from ..streams.simulated import HEADER, POSES, reading, simulated_board
+from ..streams.sources.simulated import HEADER, POSES, reading, simulated_board
 from .demo_digits import show_digits
 from .options import MODEL_FILE
 from .pad_options import DEFAULT_MODEL

@@ -8,12 +8,12 @@ from pathlib import Path
 import click
 
 from ..models import ModelFileError, ModelLock
-from ..pad.pictures import keep_picture
 from ..recognize import Character, Ink, Recognizer, Segmenter
 from ..streams.messages import printable
 from ..streams.output import NO_ANSWER
 from ..streams.pads.writer import STYLES, synthetic_digits
 from ..streams.pads.writing import characters
+from ..web.pictures import keep_picture
 from . import console
 from .pad_options import DEFAULT_MODEL
 

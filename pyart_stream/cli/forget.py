@@ -7,7 +7,7 @@ from ..recognize import load
 from ..streams import InputError
 from ..streams.learning import classes_of, labels_by_text
 from ..streams.messages import counted, listed, quoted
-from ..streams.schema import normalized
+from ..streams.table.schema import normalized
 from .options import MODEL_FILE
 
 

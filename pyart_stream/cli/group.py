@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ..models import progress
+from .. import _progress as progress
 from ..streams import OptionError
 from . import console
 

@@ -6,7 +6,7 @@ from typing import Any
 from ..recognize import Ink, Recognizer, Strokes
 from ..recognize.ink import InkFrontEnd
 from ..streams import InputError, OptionError, Source
-from ..streams.sniff import ink_format
+from ..streams.table.sniff import ink_format
 from .options import Options
 
 _FOR_TABLES = ("label", "columns", "ignore", "categorical", "keep")

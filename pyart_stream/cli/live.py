@@ -10,14 +10,14 @@ from typing import NamedTuple
 from ..streams import Rows, Source
 from ..streams.changes import FAMILIAR, Change, Changes
 from ..streams.explanations import Explainer, with_explanation
-from ..streams.interrupts import Interrupted, Interrupts
 from ..streams.learning import Answered, Feed
 from ..streams.output import change_line, csv_lines, json_lines
-from ..streams.record import Recorder
-from ..streams.rows import PAUSE
 from ..streams.saving import Saver
 from ..streams.score import Tally
-from ..streams.teaching import Teacher, typed_lines
+from ..streams.sources.interrupts import Interrupted, Interrupts
+from ..streams.table.record import Recorder
+from ..streams.table.rows import PAUSE
+from ..streams.teaching.teacher import Teacher, typed_lines
 from . import console
 from .status import Status
 

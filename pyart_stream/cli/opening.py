@@ -11,11 +11,11 @@ from ..recognize import load
 from ..recognize.ink import InkFrontEnd
 from ..recognize.sensor import SensorFrontEnd
 from ..streams import InputError, OptionError, Source, open_source
-from ..streams.file_labels import files_in, label_from
 from ..streams.learning import Feed, learner_of
 from ..streams.messages import listed, quoted
-from ..streams.rows import joined
 from ..streams.sensing import SensorFeed
+from ..streams.table.rows import joined
+from ..streams.teaching.file_labels import files_in, label_from
 from . import console, front_ends
 from .options import Options
 

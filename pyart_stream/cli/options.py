@@ -10,7 +10,7 @@ import click
 
 from ..models import ALGORITHMS
 from ..streams.messages import printable, quoted
-from ..streams.schema import normalized
+from ..streams.table.schema import normalized
 from . import front_ends
 
 MODEL_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)

@@ -7,12 +7,12 @@ from pathlib import Path
 import click
 
 from ..models import ModelLock
-from ..pad.access import LOOPBACK, Access
-from ..pad.notebook import Notebook
 from ..recognize import Ink, Recognizer, Segmenter, load
 from ..recognize.ink import InkFrontEnd
 from ..streams import InputError, OptionError
 from ..streams.pads import PadEvent, open_pad
+from ..web.access import LOOPBACK, Access
+from ..web.notebook import Notebook
 from . import console
 from .opening import is_unused
 from .options import MODEL_FILE
@@ -67,7 +67,7 @@ def command(
       pyart-stream pad /dev/ttyUSB0 --pad wacom4 --host 0.0.0.0
     """
     try:
-        from ..pad.server import PadServer
+        from ..web.server import PadServer
     except ModuleNotFoundError as error:
         raise InputError(
             f"The page needs {error.name}. In the project's folder, run: pip install '.[pad]'"

@@ -1,6 +1,6 @@
 import click
 
-from ..streams.ports import list_ports
+from ..streams.sources.ports import list_ports
 from . import console
 from .tables import print_table
 

@@ -7,11 +7,11 @@ import click
 from ..models import Learner
 from ..recognize.segmenter import PAUSE_SECONDS, Segmenter
 from ..streams import OptionError, Source, open_source
-from ..streams.interrupts import Interrupts
 from ..streams.learning import Feed
-from ..streams.record import Recorder
 from ..streams.saving import SAVE_SECONDS, Saver
-from ..streams.sources import DEFAULT_BAUD
+from ..streams.sources.interrupts import Interrupts
+from ..streams.sources.opening import DEFAULT_BAUD
+from ..streams.table.record import Recorder
 from . import console
 from .ink_input import for_input
 from .live import Output, Run

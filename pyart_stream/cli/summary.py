@@ -3,8 +3,8 @@
 from ..models import Learner
 from ..streams.learning import Feed, classes_of
 from ..streams.messages import counted, listed, quoted
-from ..streams.schema import folded
 from ..streams.score import Tally
+from ..streams.table.schema import folded
 
 
 def pass_summary(tally: Tally, feed: Feed, saved: object = None) -> list[str]:

@@ -4,11 +4,11 @@ from typing import Any
 import click
 
 from ..streams import InputError, Source
-from ..streams.interrupts import Interrupts
 from ..streams.learning import Feed
 from ..streams.messages import printable
 from ..streams.saving import Saver
 from ..streams.score import Tally
+from ..streams.sources.interrupts import Interrupts
 from . import console
 from .ink_input import for_input
 from .opening import open_feed, open_files, open_model

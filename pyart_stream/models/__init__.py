@@ -1,15 +1,15 @@
 """The learners, their rules and the model file."""
 
+from ..rules.compaction import RuleSet
+from ..rules.rules import Rule, Rules
 from .cbe import CBE, Elimination
 from .cluster import FuzzyART
-from .compaction import RuleSet
 from .estimator import NotFittedError, one_of
 from .fuzzy import FuzzyARTMAP
 from .learner import Answers, Decision, Learner
 from .micro import BoostedARTMAP, MicroARTMAP, TargetWarning
 from .probart import ProbART
 from .regressor import FuzzyARTMAPRegressor
-from .rules import Rule, Rules
 from .state import CapacityWarning
 from .storage import ModelFileError, ModelLock
 from .stream import StreamARTMAP

@@ -9,18 +9,18 @@ import numpy as np
 
 from .._core import offline
 from .._core.engine import NONE, Engine, Ids
+from ..rules.rules import Rule, Rules
 from .boxes import BoxModel
 from .estimator import number
 from .grid import Grid
 from .inputs import as_table, sample_as_table
 from .labels import as_coded
 from .learner import Learner
-from .rules import Rule, Rules
 from .state import State
 from .table import Floats
 
 if TYPE_CHECKING:
-    from .compaction import RuleSet
+    from ..rules.compaction import RuleSet
 
 _Self = TypeVar("_Self", bound="BoxLearner")
 
@@ -150,7 +150,7 @@ class BoxLearner(BoxModel, Learner):
 
         Given data, it tunes the rules on it and measures `accuracy_given_up_` there.
         """
-        from .compaction import compact  # which builds on this class
+        from ..rules.compaction import compact  # which builds on this class
 
         with self._lock:
             return compact(self, max_rules, X, y)

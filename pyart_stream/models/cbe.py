@@ -7,10 +7,10 @@ from typing import Any
 
 from .._core import elimination, offline
 from .._core.engine import MAX_CLASSES, Settings
+from ..rules.rules import Bin, Condition, Cue, Rules, shown
 from .columns import Columns
 from .estimator import one_of, whole
 from .learner import Decision, Learner
-from .rules import Bin, Condition, Cue, Rules, shown
 from .state import State
 
 _LARGEST = sys.float_info.max

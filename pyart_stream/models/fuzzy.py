@@ -8,10 +8,10 @@ import numpy as np
 
 from .._core import offline
 from .._core.engine import MAX_CLASSES, Engine, Settings
+from .._progress import watched
 from .columns import Columns
 from .contest import ContestLearner, contest_settings, winner_rule
 from .estimator import one_of, whole
-from .progress import watched
 from .state import State
 from .table import Coded, Floats
 from .voting import Committee

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from .._core import offline
 from .._core.engine import Engine
 from .._core.offline import Axis
+from ..rules.rules import Condition, tidy
 from .columns import Columns
-from .rules import Condition, tidy
 
 _PRINTED_STEPS = 8192  # a bound is printed to this part of its range, or to a cell
 _HELD = 8  # a box holds a categorical value if it reaches this part of the feature

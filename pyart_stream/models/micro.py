@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 from .._core import offline
 from .._core.engine import MAX_CLASSES, Engine, Settings
 from .._core.rounds import Outcome, Rounds
+from .._progress import watched
 from .estimator import number, whole
 from .frozen import FrozenLearner
-from .progress import watched
 from .state import State
 from .table import Coded, Floats
 

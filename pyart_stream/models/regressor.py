@@ -9,6 +9,7 @@ import numpy as np
 
 from .._core.engine import MAX_FEATURES, NONE, Engine, Ids, Settings
 from .._core.offline import MAX_OUTPUT_BOXES, learn_targets
+from ..rules.rules import Rule, Rules, tidy
 from .box_learner import read_rules
 from .boxes import BoxModel, checked_ranges
 from .columns import Columns
@@ -17,7 +18,6 @@ from .estimator import number
 from .fuzzy import artmap_settings, repeat_until_stable
 from .grid import Grid
 from .inputs import as_table, sample_as_table
-from .rules import Rule, Rules, tidy
 from .state import State
 from .table import Floats, Table
 

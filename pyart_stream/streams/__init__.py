@@ -1,10 +1,10 @@
 """Rows of text from standard input, files and serial ports, and the loops that learn from them."""
 
 from .messages import InputError, OptionError
-from .reader import RowReader
-from .rows import Rows
-from .schema import Request, Schema
-from .sources import Source, open_source
+from .sources.opening import Source, open_source
+from .table.reader import RowReader
+from .table.rows import Rows
+from .table.schema import Request, Schema
 
 __all__ = [
     "InputError",

@@ -10,7 +10,7 @@ import numpy as np
 from ..models.table import Coded, Label
 from .learning import Answered, Feed
 from .repeats import Repeats
-from .rows import Rows, mapped
+from .table.rows import Rows, mapped
 
 FAMILIAR = 0.5  # the confidence below which the input counts as unfamiliar
 SILENCE_SECONDS = 2.0

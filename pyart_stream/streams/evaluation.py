@@ -9,9 +9,9 @@ import numpy as np
 
 from ..recognize.window import Window
 from .learning import Feed
-from .rows import Rows, joined, mapped, selected
 from .score import Score
-from .sources import Source
+from .sources.opening import Source
+from .table.rows import Rows, joined, mapped, selected
 
 _GOLDEN = (math.sqrt(5) - 1) / 2
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..models import Elimination
-from ..models.rules import Rule
+from ..rules.rules import Rule
 from .learning import Feed, learner_of
 from .output import csv_cell
-from .rows import Rows, halves
+from .table.rows import Rows, halves
 
 Explanation = list[Rule] | Elimination
 

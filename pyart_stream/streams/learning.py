@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from ..models import Answers, Learner
 from ..models.columns import Columns
 from ..models.table import Coded, Floats, Label, Table, teachable
-from .layout import Layout
 from .messages import InputError, OptionError, Report, to_stderr
-from .reader import RowReader
 from .repeats import note_repeats
-from .rows import FRESH, Rows, for_all, halves, joined, labelled, selected
-from .schema import Request, Schema
-from .sources import Source
+from .sources.opening import Source
+from .table.layout import Layout
+from .table.reader import RowReader
+from .table.rows import FRESH, Rows, for_all, halves, joined, labelled, selected
+from .table.schema import Request, Schema
 
 CONFIDENCE_STEPS = 1000
 _NO_CODE, _FIRST_CODE = np.array([-1]), np.array([0])

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..models.table import Coded, Floats, Label
 from .learning import CONFIDENCE_STEPS, Answered
 from .messages import is_formula, printable, quoted_cell
-from .rows import for_all, mapped
+from .table.rows import for_all, mapped
 
 NO_ANSWER = "?"
 

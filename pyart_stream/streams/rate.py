@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .rows import Rows
+from .table.rows import Rows
 
 TOLERANCE = 1.3  # rates further apart than this are clearly different
 _SECONDS = 1.0

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..models import Learner
 from ..models.table import Floats, Table, teachable
-from .rows import Mask, Rows
+from .table.rows import Mask, Rows
 
 NOTE = "repeats"  # what a model of one class knows of them
 _MARGIN = 10  # times the longest repeat that was taught

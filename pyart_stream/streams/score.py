@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..models.table import Coded, Label, teachable
 from .learning import Answered
-from .rows import Rows, mapped
+from .table.rows import Rows, mapped
 
 _UNKNOWN = -2  # unlike -1, never equal to a label's code
 

@@ -15,8 +15,8 @@ from ..recognize.window import Window
 from .learning import Feed
 from .messages import InputError, counted, printable
 from .rate import RateMeter, differ
-from .rows import PAUSE, Rows
-from .sources import Source
+from .sources.opening import Source
+from .table.rows import PAUSE, Rows
 
 _END = PAUSE._replace(cuts=(0,))  # of a file. A recording keeps it as a blank line.
 

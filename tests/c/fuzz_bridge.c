@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "bridge.h"
-#include "file.h"
+#include "core/file.h"
 #include "flash.h"
 
 #define MEMORY_BYTES 8192

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fixed.h"
-#include "host/ink_row.h"
+#include "core/fixed.h"
+#include "host/batch/ink_row.h"
 #include "segmenter.h"
 
 #define ROOM (ART_INK_MAX_POINTS + 2)

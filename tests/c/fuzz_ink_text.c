@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/ink_text.h"
+#include "host/text/ink_text.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static double xy[2 * ART_INK_MAX_POINTS];

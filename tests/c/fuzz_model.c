@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "art.h"
-#include "host/batch.h"
-#include "host/buffer.h"
-#include "host/offline.h"
+#include "host/batch/batch.h"
+#include "host/batch/buffer.h"
+#include "host/offline/offline.h"
 
 #define MAX_BYTES (1 << 20)
 #define MAX_INPUTS 16

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/rows.h"
+#include "host/text/rows.h"
 
 enum { MAX_WIDTH = 4, CAPACITY = 5, ROOM = 8 };
 #define ARRAY(type, count) ((type *)malloc(sizeof(type) * (count)))

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "gesture.h"
-#include "host/buffer.h"
+#include "host/batch/buffer.h"
 #include "window.h"
 
 #define SECTION_BYTES 12

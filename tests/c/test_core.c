@@ -3,8 +3,8 @@
  * target and kernel. */
 #include "art.h"
 #include "check.h"
-#include "host/batch.h"
-#include "host/buffer.h"
+#include "host/batch/batch.h"
+#include "host/batch/buffer.h"
 
 #define MAX_INPUTS 40
 #define FILE_ROOM (1 << 20)

@@ -2,7 +2,7 @@
  * segmenter. The digest must be the same on every target. */
 #include <stdio.h>
 
-#include "fixed.h"
+#include "core/fixed.h"
 #include "segmenter.h"
 
 #define ROUNDS 3000

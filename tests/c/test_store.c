@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "fixed.h"
+#include "core/fixed.h"
 #include "flash.h"
 
 #define INPUTS 4

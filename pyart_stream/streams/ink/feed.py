@@ -7,11 +7,11 @@ import numpy as np
 
 from ...models.table import Coded, Table
 from ...recognize.character import Character
-from ..faults import RateLimit
 from ..learning import Feed
 from ..messages import InputError
-from ..rows import PAUSE, Rows
-from ..sources import Source
+from ..sources.opening import Source
+from ..table.faults import RateLimit
+from ..table.rows import PAUSE, Rows
 from .common import Entry
 from .files import entries, no_ink
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ...recognize.character import Character
 from ..messages import InputError, Report, to_stderr
-from ..sniff import ink_format
-from ..sources import Source, open_source
+from ..sources.opening import Source, open_source
+from ..table.sniff import ink_format
 from .common import Entry
 from .inkml import read_inkml
 from .jsonl import read_json_lines

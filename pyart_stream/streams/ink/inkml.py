@@ -11,7 +11,7 @@ from ..._core.ink import TOO_LARGE, Channels, PointReader
 from ...models.table import Floats
 from ...recognize.character import Character
 from ..messages import InputError, quoted
-from ..sources import Source
+from ..sources.opening import Source
 from .common import MAX_DEPTH, MAX_PARTS, Entry, check_size, gathered, sound, stretch, whole
 
 _INK = ("trace", "traceGroup", "traceView")

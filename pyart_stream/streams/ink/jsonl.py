@@ -13,10 +13,10 @@ from ...models.labels import checked_label
 from ...models.table import Floats
 from ...recognize.character import Character
 from ...recognize.ink import checked_lines
-from ..faults import unreadable
-from ..lines import whole_lines
 from ..messages import InputError
-from ..sources import Source
+from ..sources.opening import Source
+from ..table.faults import unreadable
+from ..table.lines import whole_lines
 from .common import Entry, gathered
 
 _COMMENTS = (b"#", b"//", b"```")

@@ -4,9 +4,9 @@ import dataclasses
 import os
 import re
 
-from ..layout import Layout
-from ..record import Recorder
-from ..rows import Rows
+from ..table.layout import Layout
+from ..table.record import Recorder
+from ..table.rows import Rows
 from .feed import InkFeed
 from .jsonl import json_line
 

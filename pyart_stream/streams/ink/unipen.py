@@ -13,7 +13,7 @@ from ..._core.ink import Channels, PointReader
 from ...models.table import Floats
 from ...recognize.character import Character
 from ..messages import InputError, Report, quoted
-from ..sources import Source
+from ..sources.opening import Source
 from .common import MAX_DEPTH, Entry, check_size, gathered, sound, stretch, whole
 
 MAX_INCLUDES = 1000

@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple
 import serial
 
 from ..messages import Report
-from ..ports import PORT_ERRORS, read_block
+from ..sources.ports import PORT_ERRORS, read_block
 from .events import TICK_SECONDS
 
 _REPLY_SECONDS = 0.5

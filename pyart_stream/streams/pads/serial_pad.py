@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 
 import serial
 
-from ..faults import RateLimit
 from ..messages import InputError, Report
-from ..ports import port_chunks, read_block
-from ..sources import PAUSE_SECONDS, open_source
+from ..sources.opening import PAUSE_SECONDS, open_source
+from ..sources.ports import port_chunks, read_block
+from ..table.faults import RateLimit
 from .events import TICK_SECONDS, Clock, PadEvent, Pen, Quiet
 from .protocol import AWAY, Line, Protocol, Sample
 

@@ -4,7 +4,7 @@ import csv
 import re
 
 from ..messages import quoted
-from ..sources import DEFAULT_BAUD
+from ..sources.opening import DEFAULT_BAUD
 from .protocol import LONGEST_PACKET, Protocol, Sample
 
 _COLUMNS = ("x", "y", "pressure", "time")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ...recognize import Character, Segmenter
 from ..ink import json_line
-from ..sources import PAUSE_SECONDS, Source
+from ..sources.opening import PAUSE_SECONDS, Source
 from .events import PadEvent, Quiet
 
 

@@ -1,0 +1,30 @@
+#include "session.h"
+
+#include <string.h>
+
+#include "../../core/model.h"
+
+int art_predict_row(art_session *session, const char *row) {
+    const size_t length = session->model->config.n_inputs;
+    art_vote answer;
+    art_status status =
+        art_predict(session->model, session->scratch, row, ART_FLOAT64, length, &answer);
+    memcpy(session->predicted, row, length * sizeof(double));
+    session->scratch->remembered = status == ART_OK;
+    return status == ART_OK ? answer.label : status;
+}
+
+int art_learn_row(art_session *session, const char *row, uint16_t label) {
+    art_model *model = session->model;
+    const uint16_t before = model->count;
+    const size_t length = model->config.n_inputs;
+    bool predicted = session->scratch->remembered &&
+                     session->scratch->revision == art_revision(model) &&
+                     !memcmp(session->predicted, row, length * sizeof(double));
+    art_status status = predicted
+                            ? art_learn_predicted(model, session->scratch, row, ART_FLOAT64, label)
+                            : art_learn(model, session->scratch, row, ART_FLOAT64, length, label);
+    if (status != ART_OK) return status;
+    return (model->count != before && model->count == model->config.max_categories) ||
+           session->scratch->overflow != ART_NONE;
+}

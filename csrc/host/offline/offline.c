@@ -1,0 +1,134 @@
+#include "offline.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "../../core/grid.h"
+#include "../../core/nominal.h"
+#include "../../learners/cbe/cbe.h"
+#include "../../learners/fuzzy.h"
+#include "../../learners/learner.h"
+#include "../../learners/stream/stream.h"
+
+uint16_t art_feature_count(const art_model *model) { return model->n_features; }
+
+static uint16_t *read_box(const art_model *model, art_box box, uint16_t *ends) {
+    for (size_t feature = 0; feature < model->n_features; feature++) {
+        art_sides sides = art_get(box, feature);
+        *ends++ = sides.below;
+        *ends++ = (uint16_t)(art_full(&model->config) - sides.above);
+    }
+    return ends;
+}
+
+static const uint16_t *write_box(const art_model *model, art_box box, const uint16_t *ends) {
+    for (size_t feature = 0; feature < model->n_features; feature++, ends += 2) {
+        art_put(box, feature, (art_sides){ends[0], (uint16_t)(art_full(&model->config) - ends[1])});
+    }
+    return ends;
+}
+
+void art_get_boxes(const art_model *model, uint16_t first, uint16_t n, uint16_t *boxes,
+                   uint16_t *records) {
+    for (uint16_t j = first; j < first + n; j++) {
+        boxes = read_box(model, art_category(model, j), boxes);
+        *records++ = art_labels(model)[j];
+        *records++ = art_tries(model)[j];
+        *records++ = art_hits(model)[j];
+    }
+}
+
+void art_set_boxes(art_model *model, const art_model *source, uint16_t n, const uint16_t *boxes,
+                   const uint16_t *records) {
+    memmove(art_axes(model), art_axes(source), model->state_at - model->axes_at);
+    model->samples = source->samples;
+    model->count = 0;
+    for (uint16_t j = 0; j < n; j++, records += 3) {
+        boxes = write_box(model, art_category(model, j), boxes);
+        art_commit(model, j, art_category(model, j), records[0], ART_NONE);
+        art_tries(model)[j] = records[1];
+        art_hits(model)[j] = records[2];
+    }
+    ART_LEARNER(&model->config, remapped)(model);
+}
+
+void art_keep_categories(art_model *model, const uint8_t *flags) {
+    for (uint16_t j = 0; j < model->count; j++) {
+        if (!flags[j]) art_labels(model)[j] = ART_NONE;
+    }
+    art_forget(model, ART_NONE);
+}
+
+void art_clear_records(art_model *model) {
+    for (uint16_t j = 0; j < model->count; j++) art_tries(model)[j] = art_hits(model)[j] = 0;
+}
+
+void art_get_axis(const art_model *model, uint16_t input, double *ends) {
+    const art_axis *axis = &art_axes(model)[input];
+    double unit = ldexp(1.0, axis->exponent);
+    double position = axis->scale ? unit * (4294967296.0 / axis->scale) : 0.0;
+    ends[0] = art_as_double(axis->low);
+    ends[1] = art_as_double(axis->high);
+    ends[2] = ends[0] - (axis->flags & ART_AXIS_GIVEN ? 0 : ART_MARGIN * position);
+    ends[3] = art_wide(&model->config) ? position : position * (32768.0 / 255);
+    if (!(axis->flags & ART_AXIS_SEEN)) ends[3] = NAN;
+}
+
+int art_is_blank(const art_model *model, uint16_t input) {
+    if (!art_is(&model->config, ART_CBE)) return !(art_axes(model)[input].flags & ART_AXIS_SEEN);
+    for (uint16_t label = 0; label < model->label_limit; label++) {
+        if (art_has(art_known(model), label) && art_seen(model, input)[label]) return false;
+    }
+    return true;
+}
+
+int art_get_codes(const art_model *model, uint16_t input, double *codes) {
+    uint16_t table = art_table_of(model, input);
+    if (table == ART_NONE) return -1;
+    for (uint16_t slot = 0; slot < art_code_counts(model)[table]; slot++) {
+        codes[slot] = art_as_double(art_codes(model, table)[slot]);
+    }
+    return art_code_counts(model)[table];
+}
+
+void art_encode_rows(const art_model *model, art_scratch *scratch, const double *rows, size_t n,
+                     uint16_t *boxes) {
+    for (size_t i = 0; i < n; i++, rows += model->config.n_inputs) {
+        art_encode(model, scratch, rows, ART_FLOAT64);
+        boxes = read_box(model, art_sample(model, scratch), boxes);
+    }
+}
+
+void art_match_boxes(const art_model *model, art_scratch *scratch, const uint16_t *boxes, size_t n,
+                     uint16_t *winners, uint32_t *distances) {
+    scratch->present = model->config.n_inputs;
+    scratch->excess = 0;
+    for (size_t i = 0; i < n; i++) {
+        boxes = write_box(model, art_sample(model, scratch), boxes);
+        ART_LEARNER(&model->config, search)(model, scratch);
+        if (distances) {
+            memcpy(distances + i * model->count, art_distances(model, scratch), 4u * model->count);
+        } else {
+            ART_LEARNER(&model->config, decide)(model, scratch);
+            winners[i] = scratch->answer.category;
+        }
+    }
+    scratch->searched = scratch->decided = scratch->remembered = false;
+}
+
+void art_get_weights(const art_model *model, uint16_t *weights) {
+    for (uint16_t feature = 0; feature < model->n_features; feature++) {
+        weights[feature] = art_get(art_stream_weights(model), feature).below;
+    }
+}
+
+size_t art_get_voters(const art_model *model, const art_scratch *scratch, uint16_t *categories,
+                      double *shares) {
+    const art_ballot *ballot = art_workspace(model, scratch);
+    size_t count = scratch->decided ? ballot->voters.count : 0;
+    for (size_t i = 0; i < count; i++) {
+        categories[i] = ballot->voters.category[i];
+        shares[i] = (double)ballot->votes[i] / ballot->total;
+    }
+    return count;
+}

@@ -1,0 +1,49 @@
+/* Whole-model access for the offline steps: rules, pruning, compaction and regression. A box is
+ * given as n_features pairs of (low, high) cells. */
+#ifndef ART_HOST_OFFLINE_H
+#define ART_HOST_OFFLINE_H
+
+#include "../../art.h"
+
+/* cdef-begin */
+uint16_t art_feature_count(const art_model *model);
+
+/* `records` has (label, tries, hits) for each category from `first` on. */
+void art_get_boxes(const art_model *model, uint16_t first, uint16_t n, uint16_t *boxes,
+                   uint16_t *records);
+
+/* Replaces the categories of a model, which takes over the source's grid too. */
+void art_set_boxes(art_model *model, const art_model *source, uint16_t n, const uint16_t *boxes,
+                   const uint16_t *records);
+
+/* Removes each category whose flag is 0, and keeps the order of the rest. */
+void art_keep_categories(art_model *model, const uint8_t *flags);
+void art_clear_records(art_model *model);
+
+/* A numeric input's cell is round((value - origin) / step), kept within the grid. The step is 0
+ * while the range is one value, and NaN before any. `ends` gets low, high, origin and step. */
+void art_get_axis(const art_model *model, uint16_t input, double *ends);
+
+/* Whether a numeric input of any learner has yet to learn a value. */
+int art_is_blank(const art_model *model, uint16_t input);
+
+/* Writes a nominal input's codes, and returns how many; -1 for a numeric input. */
+int art_get_codes(const art_model *model, uint16_t input, double *codes);
+
+/* Turns rows into boxes of no size. A missing feature has low above high. */
+void art_encode_rows(const art_model *model, art_scratch *scratch, const double *rows, size_t n,
+                     uint16_t *boxes);
+
+/* For samples given as boxes: the winning category; or with `distances`, in a model of the fuzzy
+ * family, the distance to every category. */
+void art_match_boxes(const art_model *model, art_scratch *scratch, const uint16_t *boxes, size_t n,
+                     uint16_t *winners, uint32_t *distances);
+
+/* ART_STREAM: each feature's weight; and after a prediction the voters, of which it returns how
+ * many there are, at most ART_MAX_RANKS. */
+void art_get_weights(const art_model *model, uint16_t *weights);
+size_t art_get_voters(const art_model *model, const art_scratch *scratch, uint16_t *categories,
+                      double *shares);
+/* cdef-end */
+
+#endif

@@ -1,0 +1,71 @@
+"""Where bytes come from: standard input, a file, or a serial port."""
+
+import os
+import re
+import select
+import stat
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ..messages import InputError, Report, to_stderr
+
+BLOCK_BYTES = 1 << 18
+PAUSE_SECONDS = 0.5
+DEFAULT_BAUD = 115200
+
+_PORT_NAME = re.compile(r"\w+://|(\\\\\.\\)?COM\d+$|/dev/(tty.|cu\.|serial|pts/|rfcomm)", re.I)
+_NOT_PORTS = ("/dev/stdin", "/dev/tty", os.devnull)
+
+
+class Source(NamedTuple):
+    """Bytes in blocks, as they arrive.
+
+    Among `chunks`, `b""` marks a pause and None a break: the port was opened or reopened, so what
+    follows does not continue what came before. A `live` source may have to be waited for.
+    """
+
+    chunks: Iterable[bytes | None]
+    name: str = "input"
+    live: bool = True
+    size: int | None = None
+    baud: int | None = None  # of a device; 0 if it has none to show
+    label: str | None = None  # of every row
+    ink: bool = False  # known to send JSON lines of strokes
+
+
+def open_source(
+    name: str | os.PathLike[str] = "-", *, baud: int = DEFAULT_BAUD, report: Report = to_stderr
+) -> Source:
+    """Standard input (`-`), a file, a serial device or a pyserial URL, opened when first read."""
+    name = os.fspath(name)
+    if _PORT_NAME.match(name):
+        return _serial_source(name, baud, report)
+    try:
+        found = os.fstat(0) if name == "-" else Path(name).stat()
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror}.") from error
+    if name != "-" and stat.S_ISCHR(found.st_mode) and name not in _NOT_PORTS:
+        return _serial_source(name, baud, report)
+    size = found.st_size if stat.S_ISREG(found.st_mode) else None
+    return Source(_file_chunks(name), "stdin" if name == "-" else name, size is None, size)
+
+
+def _serial_source(name: str, baud: int, report: Report) -> Source:
+    from .ports import port_chunks  # pyserial is slow to import
+
+    return Source(port_chunks(name, baud, report), name, baud=baud)
+
+
+def _file_chunks(name: str) -> Iterator[bytes]:
+    try:
+        with open(0 if name == "-" else name, "rb", buffering=0, closefd=name != "-") as file:
+            while True:
+                if os.name == "posix" and not select.select([file], [], [], PAUSE_SECONDS)[0]:
+                    yield b""
+                elif chunk := file.read(BLOCK_BYTES):
+                    yield chunk
+                else:
+                    return
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror}.") from error

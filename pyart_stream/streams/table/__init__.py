@@ -1,0 +1,1 @@
+"""Reads text as a table of rows."""

@@ -1,0 +1,89 @@
+"""Blocks of rows as they leave the reader, and ways to cut and join them."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...models.table import Coded, Label, Table
+
+Mask = NDArray[np.bool_]
+
+
+class Rows(NamedTuple):
+    """`usable` has an entry for each data row; `features` and `labels` hold the usable ones."""
+
+    features: Table
+    labels: Coded
+    usable: Mask
+    suspect: bool = False  # one row, the first after a port opened: answered, but never learned
+    fresh: bool = False  # what follows does not continue what came before
+    cuts: tuple[int, ...] = ()  # the usable rows, counting from 0, that follow a blank line
+    kept: Mapping[int, Coded] = MappingProxyType({})  # by column, the text in each data row
+
+
+PAUSE = Rows(Table(np.empty((0, 0))), Coded(np.empty(0, np.int32), ()), np.empty(0, np.bool_))
+FRESH, CUT = PAUSE._replace(fresh=True), PAUSE._replace(cuts=(0,))
+
+
+def mapped(coded: Coded, convert: Callable[[Any], Any], absent: Any, kind: type) -> NDArray[Any]:
+    """Each code's value, converted. The work grows with the fewer of the codes and the values."""
+    codes, values = coded
+    if codes.size >= len(values):
+        return np.array([*map(convert, values), absent], kind).take(codes)
+    items = [convert(values[code]) if code >= 0 else absent for code in codes.ravel().tolist()]
+    return np.array(items, kind).reshape(codes.shape)
+
+
+def for_all(values: NDArray[Any], usable: Mask, absent: float) -> NDArray[Any]:
+    """The values of the usable rows, spread over all the data rows."""
+    if len(values) == len(usable):
+        return values
+    spread = np.full((len(usable), *values.shape[1:]), absent, values.dtype)
+    spread[usable] = values
+    return spread
+
+
+def labelled(rows: Rows, label: Label) -> Rows:
+    """The rows, all with this label."""
+    return rows._replace(labels=Coded(np.zeros(len(rows.labels.codes), np.int32), [label]))
+
+
+def selected(rows: Rows, which: Mask) -> Rows:
+    """Those of a block's data rows, usable or not, that are in the mask."""
+    usable = which[rows.usable]
+    return Rows(
+        rows.features._replace(values=rows.features.values[usable]),
+        Coded(rows.labels.codes[usable], rows.labels.values),
+        rows.usable[which],
+        rows.suspect,
+        kept={column: Coded(codes[which], texts) for column, (codes, texts) in rows.kept.items()},
+    )
+
+
+def halves(rows: Rows) -> Iterator[Rows]:
+    early = np.arange(len(rows.usable)) < len(rows.usable) // 2
+    yield selected(rows, early)
+    yield selected(rows, ~early)
+
+
+def joined(blocks: Iterable[Rows]) -> Rows:
+    """One block with all the rows. There must be at least one."""
+    values, codes, usable = [], [], []
+    words: dict[int, list[str]] = {}
+    labels: list[Label] = []
+    for rows in blocks:
+        if len(rows.usable):
+            names, part = rows.features.names, rows.features.values.copy()
+            for column, found in rows.features.text.items():
+                part[:, column] += len(words.setdefault(column, []))
+                words[column] += found
+            learnable = (rows.labels.codes >= 0) & (not rows.suspect)
+            codes.append(np.where(learnable, rows.labels.codes + len(labels), -1))
+            labels += rows.labels.values
+            values.append(part)
+            usable.append(rows.usable)
+    features = Table(np.concatenate(values), names, words, frozenset(words))
+    return Rows(features, Coded(np.concatenate(codes), labels), np.concatenate(usable))

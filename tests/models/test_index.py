@@ -1,0 +1,70 @@
+"""Long blocks are answered through an index, which must give exactly the answers of a scan."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import pyart_stream as ps
+from tests.support.samples import blobs
+
+pytestmark = pytest.mark.filterwarnings("ignore::pyart_stream.CapacityWarning")
+
+TOO_FEW_FOR_AN_INDEX = 25
+
+
+def scanned(model, rows, ranks):
+    starts = range(0, len(rows), TOO_FEW_FOR_AN_INDEX)
+    engine = model._state.engine
+    parts = [engine.run(rows[at : at + TOO_FEW_FOR_AN_INDEX], None, ranks) for at in starts]
+    return np.concatenate(parts, axis=1)
+
+
+@settings(max_examples=150)
+@given(
+    seed=st.integers(0, 10**6),
+    features=st.sampled_from([1, 2, 7, 9, 40]),
+    bits=st.sampled_from([8, 16]),
+    levels=st.sampled_from([2, 5, 10**6]),
+    capacity=st.sampled_from([1, 7, 16, 17, 49, 300]),
+    vigilance=st.sampled_from([0, 0.7, 1]),
+    alpha=st.sampled_from([0.001, 0.5]),
+    choice=st.sampled_from(["weber", "limit", "difference", None]),
+    kernel=st.sampled_from(["", "avx2"]),
+)
+def test_an_index_finds_the_categories_that_a_scan_does(
+    seed, features, bits, levels, capacity, vigilance, alpha, choice, kernel
+):
+    rng = np.random.default_rng(seed)
+    X, probes = (rng.integers(levels, size=(n, features)).astype(float) for n in (400, 531))
+    probes[rng.random(probes.shape) < 0.02] = np.nan
+    probes[rng.random(probes.shape) < 0.01] *= -50
+    probes[77] = np.nan
+    size = {"bits": bits, "max_categories": capacity}
+    if choice:
+        model = ps.FuzzyARTMAP(vigilance, alpha, choice=choice, match_tracking="MT+", **size)
+    else:
+        model = ps.StreamARTMAP(**size)
+    engine = model.fit(X, rng.integers(5, size=len(X)))._state.engine
+    if kernel and engine.kernel == "avx512":
+        engine.kernel = kernel
+    for ranks in 0, 3:
+        assert np.array_equal(engine.run(probes, None, ranks), scanned(model, probes, ranks))
+
+
+def test_an_infinite_value_late_in_a_long_block_is_named():
+    X, y = blobs(700)
+    model = ps.StreamARTMAP().fit(X, y)
+    X[600, 2] = np.inf
+    with pytest.raises(ValueError, match="Row 600 holds an infinite value"):
+        model.predict(X)
+
+
+def test_a_block_between_predicting_and_learning_a_sample_changes_nothing():
+    X, y = blobs(400, spread=1)
+    plain, interrupted = ps.StreamARTMAP().fit(X, y), ps.StreamARTMAP().fit(X, y)
+    interrupted.predict_one([0.5] * 4)
+    interrupted.predict(X)
+    for model in plain, interrupted:
+        model.learn_one([0.5] * 4, 2)
+    assert interrupted.to_bytes() == plain.to_bytes()

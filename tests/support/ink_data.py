@@ -1,0 +1,84 @@
+"""The public sets of handwriting, and ways to draw lessons from them."""
+
+import re
+import tarfile
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+
+from pyart_stream import Character, Ink, Recognizer
+from pyart_stream.recognize.ink import InkFrontEnd
+from pyart_stream.streams.ink import read_ink
+from tests.support.data import FOLDER
+
+INK = FOLDER / "ink"
+DIGIT_WIDTH = 400  # of a box in pendigits
+
+Characters = Sequence[Character]
+
+
+@cache
+def pendigits(part: str) -> list[Character]:
+    """`tra` or `tes`. The file that they include is absent."""
+    return list(read_ink(INK / f"pendigits-orig.{part}", report=lambda _: None))
+
+
+@cache
+def uji_writers() -> list[list[Character]]:
+    return [list(read_ink(path)) for path in sorted((INK / "uji1").iterdir())]
+
+
+@contextmanager
+def unipen_release() -> Iterator[Path]:
+    """The folder that holds data/ and include/, unpacked for a while."""
+    with tempfile.TemporaryDirectory() as folder:
+        with tarfile.open(INK / "unipen_r01_v07.tar.xz") as archive:
+            archive.extractall(folder, filter="data")
+        yield Path(folder, "unipen_r01_v07")
+
+
+@cache
+def gesture_people() -> list[list[Character]]:
+    """The $1 gestures of each of the eleven people, at all three speeds."""
+    files = {}
+    with tarfile.open(INK / "dollar1.tar.xz") as archive:
+        for member in archive:
+            if member.name.endswith(".xml"):
+                files[member.name] = ElementTree.parse(archive.extractfile(member)).getroot()
+    people: dict[str, list[Character]] = {}
+    for name, gesture in sorted(files.items()):
+        stroke = np.array([(point.get("X"), point.get("Y")) for point in gesture], float)
+        label = re.sub(r"\d+$", "", gesture.get("Name"))
+        people.setdefault(name.split("/")[-3], []).append(Character([stroke], label))
+    return list(people.values())
+
+
+def one_of_each(characters: Iterable[Character]) -> tuple[list[Character], list[Character]]:
+    """The first character of each class, and the rest."""
+    firsts: dict[str, Character] = {}
+    rest = [x for x in characters if firsts.setdefault(x.label, x) is not x]
+    return list(firsts.values()), rest
+
+
+def many_classes(digits: Characters, classes: int, examples: int) -> list[Character]:
+    """The numbers from 000 on, each put together from three real digits as one symbol."""
+    rng, found = np.random.default_rng(0), []
+    by_label = {str(n): [x for x in digits if x.label == str(n)] for n in range(10)}
+    for label in [f"{number:03}" for number in range(classes)] * examples:
+        parts = enumerate(by_label[x][rng.integers(len(by_label[x]))] for x in label)
+        strokes = [x + np.array([DIGIT_WIDTH * n, 0]) for n, part in parts for x in part.strokes]
+        found.append(Character(strokes, label))
+    return found
+
+
+def labels(characters: Characters) -> list[str]:
+    return [character.label for character in characters]
+
+
+def taught(characters: Characters, front_end: InkFrontEnd | None = None) -> Recognizer:
+    return Recognizer(front_end or Ink()).fit(characters, labels(characters))
