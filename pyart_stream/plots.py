@@ -18,6 +18,7 @@ from .models.box_learner import BoxLearner
 from .models.grid import Grid, GridColumn
 from .models.inputs import as_table
 from .models.labels import Labels, as_coded
+from .models.names import find_name
 from .models.table import Coded, Floats, Table
 from .rules.rules import shown
 
@@ -56,11 +57,12 @@ def _telling_pair(grid: Grid, cells: Any, codes: Any) -> list[int]:
 
 
 def _chosen_pair(grid: Grid, features: Sequence[int | str]) -> list[int]:
-    places = {column.name.casefold(): index for index, column in enumerate(grid.columns)}
-    pair = [places.get(name.casefold(), -1) if isinstance(name, str) else name for name in features]
-    if len(pair) != 2 or not all(0 <= index < len(grid.columns) for index in pair):
-        names = ", ".join(shown(column.name) for column in grid.columns[:MAX_NAMED])
-        raise PlotError(f"Boxes are drawn over two of the features: {names}.")
+    names = [column.name for column in grid.columns]
+    places = [find_name(name, names) if isinstance(name, str) else name for name in features]
+    pair = [place for place in places if place is not None and 0 <= place < len(names)]
+    if not len(pair) == len(features) == 2:
+        choices = ", ".join(map(shown, names[:MAX_NAMED]))
+        raise PlotError(f"Boxes are drawn over two of the features: {choices}.")
     return pair
 
 

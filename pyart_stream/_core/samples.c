@@ -55,6 +55,10 @@ static bool read_dict(binding *bound, PyObject *sample, PyObject *names, PyObjec
             if (!PyUnicode_CheckExact(key) && !PyLong_CheckExact(key)) return false;
             PyObject *place = PyDict_GetItem(places, key);
             if (!place) return false;
+            if (place == Py_None) {
+                at--;
+                continue;
+            }
             at = PyLong_AsSsize_t(place);
         }
         if (!read_value(bound, at, item)) return false;

@@ -18,6 +18,7 @@ class Shortcut(NamedTuple):
     predict: Callable[[Any, Any], Any]
     pack: Callable[[Any], Any]
     learn: Callable[[Any, Any, Any], Any]
+    places: dict[str | int, int | None]  # of a dict's keys; a key added with None is passed over
 
 
 def shortcut(
@@ -28,8 +29,9 @@ def shortcut(
     labels: list[Any],
 ) -> Shortcut:
     """It goes on reading each column's `words`, `ids` and `labels`. Keep the engine beside it."""
-    places: dict[str | int, int] = {name: place for place, name in enumerate(names)}
+    places: dict[str | int, int | None] = {name: place for place, name in enumerate(names)}
     places |= {place: place for place, name in enumerate(names) if name == str(place)}
     functions = (ffi.addressof(lib, name) for name in ("art_predict_row", "art_learn_row"))
     addresses = map(address_of, (engine.session, *functions))
-    return Shortcut(*bind(*addresses, names, places, words, ids, labels))
+    predict, pack, learn = bind(*addresses, names, places, words, ids, labels)
+    return Shortcut(predict, pack, learn, places)

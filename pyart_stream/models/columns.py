@@ -1,6 +1,7 @@
 """The columns that a model learned from, and how a Table is brought into their form."""
 
 import math
+import warnings
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -12,6 +13,8 @@ from numpy.typing import NDArray
 
 from .._core.engine import MAX_FEATURES, MAX_VALUES, first_infinite
 from .inputs import is_missing, printed
+from .names import find_name, find_names
+from .stamps import stamp_columns
 from .table import Floats, Table
 
 # The core's codes are numbers. Text takes the lowest that a board can pass as an int32.
@@ -42,12 +45,9 @@ def _is_text(values: Sequence[str]) -> bool:
 
 def _declared(categorical: Any, table: Table) -> Iterable[int]:
     count = table.values.shape[1]
-    folded = [name.casefold() for name in table.names or ()]
     for column in [categorical] if np.isscalar(categorical) else categorical:
-        if isinstance(column, str) and column in (table.names or ()):
-            yield (table.names or ()).index(column)
-        elif isinstance(column, str) and column.casefold() in folded:
-            yield folded.index(column.casefold())
+        if isinstance(column, str) and (place := find_name(column, table.names or ())) is not None:
+            yield place
         elif (
             isinstance(column, Integral)
             and not isinstance(column, bool)
@@ -59,6 +59,20 @@ def _declared(categorical: Any, table: Table) -> Iterable[int]:
                 f"categorical lists {column!r}, which is neither the name of a column nor an "
                 f"index from 0 to {count - 1}."
             )
+
+
+def _without_stamps(table: Table, declared: frozenset[int]) -> Table:
+    """The columns that the command line would take as features, unless that leaves none."""
+    table = table._replace(categorical=table.categorical | declared)
+    stamps, names = stamp_columns(table) - declared, table.names or ()
+    if not 0 < len(stamps) < len(names):
+        return table
+    warnings.warn(
+        f"{', '.join(repr(names[column]) for column in sorted(stamps))}: dates, times and ids "
+        "are left out of the features. Rename such a column to keep it.",
+        stacklevel=2,
+    )
+    return table.only([column for column in range(len(names)) if column not in stamps])
 
 
 class Columns(NamedTuple):
@@ -75,6 +89,8 @@ class Columns(NamedTuple):
 
     @classmethod
     def of(cls, table: Table, categorical: Any) -> "Columns":
+        declared = frozenset(() if categorical is None else _declared(categorical, table))
+        table = _without_stamps(table, declared)
         count = table.values.shape[1]
         if not count:
             raise ValueError(
@@ -86,7 +102,6 @@ class Columns(NamedTuple):
             raise ValueError("Two columns have the same name.")
         nominal = {column for column, values in table.text.items() if _is_text(values)}
         nominal |= table.categorical
-        nominal.update(() if categorical is None else _declared(categorical, table))
         return cls(count, table.names, {column: [] for column in sorted(nominal)})
 
     @property
@@ -130,24 +145,23 @@ class Columns(NamedTuple):
                     f"{self.count} features as input. Nothing was learned."
                 )
             return table
-        ours = {name.casefold(): index for index, name in enumerate(self.names)}
-        exact = {name: index for index, name in enumerate(self.names)}
-        places = [exact.get(name, ours.get(name.casefold())) for name in table.names]
-        absent = [self.names[index] for index in sorted(set(range(self.count)) - set(places))]
-        if absent and not table.may_lack_columns:
-            raise ValueError(f"X has no column {absent[0]!r}, which this model learned from.")
-        if None in places:
+        if len(set(table.names)) < len(table.names):
+            raise ValueError("Two columns have the same name.")
+        places = find_names(self.names, table.names)
+        if None in places and not table.may_lack_columns:
+            absent = self.names[places.index(None)]
+            raise ValueError(f"X has no column {absent!r}, which this model learned from.")
+        # A frame's other columns are left out, but a dict's may be a feature that is misspelt.
+        others = set(range(len(table.names))).difference(places)
+        if table.may_lack_columns and others and (unknown := others - stamp_columns(table)):
             raise ValueError(
-                f"X has a column {table.names[places.index(None)]!r} that this model does not. Its "
+                f"X has a column {table.names[min(unknown)]!r} that this model does not. Its "
                 "columns are those of the first sample; give None there for any that come later."
             )
-        if len(set(places)) < len(places):
-            raise ValueError("Two columns have the same name.")
-        known = [place for place in places if place is not None]
-        values = np.full((len(table.values), self.count), np.nan)
-        values[:, known] = table.values
-        text = {known[old]: words for old, words in table.text.items()}
-        return Table(values, self.names, text, frozenset(known[old] for old in table.categorical))
+        if None in places:  # they take a last column, which is empty
+            table = table._replace(values=np.c_[table.values, np.full(len(table.values), np.nan)])
+        columns = [-1 if place is None else place for place in places]
+        return table.only(columns)._replace(names=self.names)
 
     def _numbers_for(self, column: int, text: Sequence[str]) -> list[float]:
         if (vocabulary := self.vocabularies.get(column)) is None:

@@ -1,5 +1,6 @@
 """Turns what users pass as `X` (arrays, frames, lists, dicts) into a Table."""
 
+import datetime
 import math
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -30,8 +31,9 @@ def printed(value: object) -> str:
 
 
 def _is_word(cell: object) -> bool:
-    """Text, or one of the bins that `pandas.cut` makes."""
-    return isinstance(cell, getattr(sys.modules.get("pandas"), "Interval", str) | str)
+    """Text, a date or time, or one of the bins that `pandas.cut` makes."""
+    bins = getattr(sys.modules.get("pandas"), "Interval", str)
+    return isinstance(cell, (str, bins, datetime.date, datetime.time, np.datetime64))
 
 
 def _from_objects(cells: Sequence[Any]) -> tuple[Floats, list[str] | None]:
@@ -55,14 +57,25 @@ def _from_objects(cells: Sequence[Any]) -> tuple[Floats, list[str] | None]:
     return np.array([cell if cell in numbers else math.nan for cell in cells], np.float64), None
 
 
-def _from_series(series: Any) -> tuple[Floats, list[str] | None]:
+def _from_dates(count: int, examples: Sequence[Any]) -> tuple[Floats, list[str]]:
+    """They are no feature, so only an example is spelled, which shows what the column holds."""
+    return np.full(count, np.nan), list(map(str, examples))
+
+
+def _refusal(name: object, kind: object) -> ValueError:
+    return ValueError(
+        f"Column {name!r} holds {kind}, which is neither numbers nor text. "
+        "Convert it or leave it out."
+    )
+
+
+def _from_pandas_series(series: Any) -> tuple[Floats, list[str] | None]:
     if series.dtype.kind in "biuf":
         return series.to_numpy(np.float64, na_value=np.nan), None
-    if series.dtype.kind in "cmM":
-        raise ValueError(
-            f"Column {series.name!r} holds {series.dtype}, which is neither numbers nor text. "
-            "Convert it or leave it out."
-        )
+    if series.dtype.kind == "M":
+        return _from_dates(len(series), series.dropna().iloc[:1].tolist())
+    if series.dtype.kind in "cm":
+        raise _refusal(series.name, series.dtype)
     codes, distinct = series.factorize()
     values, text = _from_objects([*distinct.tolist(), None])
     if text is None and series.dtype.name == "category":
@@ -83,28 +96,55 @@ def _assemble(
     return Table(values, names, text)
 
 
-def _from_frame(frame: Any) -> Table:
+def _from_pandas(frame: Any) -> Table:
+    """Unlike other frames, it may hold any objects, and have numbers for names."""
     named = all(isinstance(name, str) for name in frame.columns)
     names = tuple(frame.columns) if named else None
     if all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in frame.dtypes):
         return Table(frame.to_numpy(np.float64), names)
-    table = _assemble((_from_series(series) for _, series in frame.items()), frame.shape, names)
+    columns = (_from_pandas_series(series) for _, series in frame.items())
     declared = [index for index, kind in enumerate(frame.dtypes) if kind.name == "category"]
+    return _assemble(columns, frame.shape, names)._replace(categorical=frozenset(declared))
+
+
+def _from_frame(native: Any) -> Table:
+    """Of polars, PyArrow and whatever else narwhals knows."""
+    import narwhals.stable.v1 as nw  # slow to import
+
+    def column(name: str, kind: Any) -> tuple[Floats, list[str] | None]:
+        series = frame.get_column(name)
+        if kind.is_numeric() or kind == nw.Boolean:
+            return series.cast(nw.Float64).to_numpy(), None
+        if kind in (nw.Date, nw.Datetime):
+            return _from_dates(len(series), series.drop_nulls().head(1).to_list())
+        if kind == nw.Duration or kind.is_nested():
+            raise _refusal(name, kind)
+        return _from_objects(series.to_list())
+
+    frame = nw.from_native(native, eager_only=True)
+    kinds = frame.schema
+    table = _assemble((column(*item) for item in kinds.items()), frame.shape, tuple(kinds))
+    declared = [i for i, kind in enumerate(kinds.values()) if kind in (nw.Categorical, nw.Enum)]
     return table._replace(categorical=frozenset(declared))
+
+
+def is_frame(X: Any) -> bool:
+    return hasattr(type(X), "columns")
 
 
 def _from_dicts(rows: Sequence[Mapping[Any, Any]]) -> Table:
     keys = list({key: None for row in rows for key in row})
     columns = (_from_objects([row.get(key) for row in rows]) for key in keys)
     table = _assemble(columns, (len(rows), len(keys)), tuple(map(str, keys)))
-    return table._replace(may_lack_columns=True)
+    return table._replace(may_lack_columns=True, may_have_stamps=True)
 
 
 def as_table(X: Any) -> Table:
     if isinstance(X, Table):
         return X
-    if hasattr(X, "iloc") and X.ndim == 2:
-        return _from_frame(X)
+    if is_frame(X):
+        table = _from_pandas(X) if hasattr(X, "iloc") else _from_frame(X)
+        return table._replace(may_have_stamps=True)
     if hasattr(X, "tocsr"):
         raise TypeError("A sparse matrix is not supported. Pass X.toarray().")
     listed = isinstance(X, list | tuple)

@@ -11,6 +11,7 @@ from .._core.shortcut import shortcut
 from .columns import Columns
 from .inputs import sample_as_table
 from .labels import Labels
+from .names import find_names
 from .table import Coded, Floats, Table
 
 
@@ -30,6 +31,7 @@ class State:
         "overflowed",
         "owner",
         "params",
+        "places",
         "quick_learn",
         "quick_pack",
         "quick_predict",
@@ -50,7 +52,7 @@ class State:
         self.known_full = engine.is_full
         self.overflowed: set[int] = set()
         self.words: tuple[dict[str, int], ...] = tuple({} for _ in range(columns.count))
-        self.quick_predict, self.quick_pack, self.quick_learn = shortcut(
+        self.quick_predict, self.quick_pack, self.quick_learn, self.places = shortcut(
             engine, columns.names or (), self.words, labels.ids, labels.values
         )
 
@@ -62,6 +64,10 @@ class State:
         for column, vocabulary in self.columns.vocabularies.items():
             for index in range(len(self.words[column]), len(vocabulary)):
                 self.words[column][vocabulary[index]] = self.columns.code(column, index)
+        if isinstance(x, dict) and (names := self.columns.names):  # its other keys are stamps
+            keys = list(map(str, x))
+            used = set(find_names(names, keys))
+            self.places.update((key, None) for i, key in enumerate(keys) if i not in used)
         return rows.tobytes()
 
     def encode(

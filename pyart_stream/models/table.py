@@ -17,6 +17,7 @@ class Table(NamedTuple):
     In a column listed in `text` the numbers are indices into that list. A new model takes such a
     column as categorical unless all its text is numbers; it takes those in `categorical` as
     categorical in any case. With `may_lack_columns`, a name that is absent is a missing value.
+    With `may_have_stamps`, nobody has chosen the features, so a new model leaves out dates and ids.
     """
 
     values: Floats
@@ -24,6 +25,17 @@ class Table(NamedTuple):
     text: Mapping[int, Sequence[str]] = MappingProxyType({})
     categorical: frozenset[int] = frozenset()
     may_lack_columns: bool = False
+    may_have_stamps: bool = False
+
+    def only(self, columns: Sequence[int]) -> "Table":
+        """These columns, in this order."""
+        return Table(
+            self.values[:, columns],
+            self.names and tuple(self.names[old] for old in columns),
+            {new: self.text[old] for new, old in enumerate(columns) if old in self.text},
+            frozenset(new for new, old in enumerate(columns) if old in self.categorical),
+            self.may_lack_columns,
+        )
 
 
 class Coded(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._core.engine import MAX_FEATURES, first_infinite
 from ..models.columns import Columns
-from ..models.inputs import as_table
+from ..models.inputs import as_table, is_frame
 from ..models.table import Floats, Table
 from .front_end import Features, FrontEnd
 
@@ -93,7 +93,7 @@ class SensorFrontEnd(FrontEnd):
         """A sample as the core takes it, with its channels in the order of `like`."""
         if _is_ready(sample, 2) and (like is None or sample.shape[1] == like.count):
             return sample, like or self._checked(Columns(sample.shape[1], None, {}))
-        if not hasattr(sample, "iloc") and not isinstance(sample, Table):
+        if not is_frame(sample) and not isinstance(sample, Table):
             sample = np.reshape(sample, (-1, 1)) if is_flat(sample) else sample
         table = as_table(sample)
         channels = like or self._checked(Columns.of(table, None)._replace(vocabularies={}))
