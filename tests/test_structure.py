@@ -2,11 +2,13 @@
 
 import ast
 import re
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
-from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
-CORE = ROOT / "csrc"
+import pytest
+
+from tests.support.footprint import CORE, ROOT, output_of
+
 LAYERS = [
     {"_core", "_progress"},
     {"models", "rules"},
@@ -18,10 +20,20 @@ LAYERS = [
     {"__init__", "__main__"},
 ]
 LEVEL = {part: level for level, parts in enumerate(LAYERS) for part in parts}
+C_LEVEL = {"core": 1, "kernels": 1, "learners": 2, "front": 3, "host": 4}
 
 
 def in_art_c(pattern):
     return [path for part in ("core", "learners", "front") for path in (CORE / part).rglob(pattern)]
+
+
+def included_by(path):
+    names = re.findall(r'#include "(.*)"', path.read_text("utf-8"))
+    return {(path.parent / name).resolve() for name in names}
+
+
+def c_level(path):
+    return C_LEVEL.get(path.relative_to(CORE).parts[0], 0)
 
 
 def imports_of(path):
@@ -55,11 +67,38 @@ def test_the_core_includes_only_freestanding_headers():
 
 
 def test_art_c_includes_the_whole_core():
-    included = re.findall(r'#include "(.*)"', (CORE / "art.c").read_text("utf-8"))
-    assert {CORE / name for name in included} == set(in_art_c("*.c"))
+    assert included_by(CORE / "art.c") == set(in_art_c("*.c"))
 
 
 def test_c_files_have_names_of_their_own_since_an_export_is_one_folder():
     paths = [*CORE.glob("*.h"), *in_art_c("*.[ch]"), *CORE.glob("kernels/*")]
     paths += ROOT.glob("firmware_bridge/*.[ch]")
     assert len({path.name for path in paths}) == len(paths)
+
+
+def test_c_files_include_each_other_with_no_circle():
+    graph = {path: included_by(path) for path in CORE.rglob("*.[ch]")}
+    TopologicalSorter(graph).prepare()
+    upward = [
+        f"{path.relative_to(CORE)} includes {other.relative_to(CORE)}"
+        for path, others in graph.items()
+        for other in others
+        if path.parent != CORE and c_level(other) > c_level(path)
+    ]
+    assert upward == []
+
+
+@pytest.mark.slow
+def test_c_files_call_each_other_with_no_circle(programs, tmp_path):
+    programs("cc", "nm")
+    home, needs = {}, {}
+    for path in [*CORE.glob("*/**/*.c"), *ROOT.glob("firmware_bridge/*.c")]:
+        output_of("cc", f"-I{CORE}", "-c", path, "-o", tmp_path / "part.o")
+        symbols = [
+            line.split()[-2:] for line in output_of("nm", "-g", tmp_path / "part.o").splitlines()
+        ]
+        home |= {name: path for kind, name in symbols if kind != "U"}
+        needs[path] = [name for kind, name in symbols if kind == "U"]
+    graph = {path: {home[name] for name in names if name in home} for path, names in needs.items()}
+    assert any(graph.values())
+    TopologicalSorter(graph).prepare()

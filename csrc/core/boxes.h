@@ -107,10 +107,6 @@ void art_move_category(art_model *model, uint16_t to, uint16_t from);
 
 uint16_t art_class_size(const art_model *model, uint16_t label);
 
-/* The category that a full model gives up for a sample of this label: the one of least worth among
- * the next few, sparing small classes. */
-uint16_t art_least_used(art_model *model, uint16_t label);
-
 void art_boxes_transfer(art_file *file, art_model *model);
 
 #endif

@@ -33,6 +33,9 @@
 #define ART_MAX_LANES 16
 #define ART_EXCLUDED UINT32_C(0x7FFFFFFF) /* a distance that keeps a category out of art_choose */
 
+/* The state of a learner with a choice function starts with each category's size. */
+static inline uint32_t *art_sizes(const art_model *model) { return art_state(model); }
+
 /* Classes that a search leaves out, or with `only`, the ones it keeps. */
 typedef struct {
     const uint16_t *labels;

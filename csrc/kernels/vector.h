@@ -10,7 +10,6 @@
  *
  * It may define HAS_INSERT, and its own `insert`. */
 
-#include "../learners/fuzzy.h"
 #include "index.h"
 
 #define UNROLL 4   /* vectors summed at once, to hide the latency of the multiply-add */

@@ -26,20 +26,6 @@ art_needs art_fuzzy_needs(const art_config *config, uint16_t n_features) {
 
 void art_fuzzy_init(art_model *model) { (void)model; }
 
-art_contest art_contest_of(const art_model *model, const art_scratch *scratch) {
-    const art_config *config = &model->config;
-    art_contest contest = {art_distances(model, scratch),
-                           art_sizes(model),
-                           (uint32_t)model->n_features * art_full(config),
-                           config->alpha,
-                           art_wide(config) ? 2 : 256,
-                           config->choice};
-    /* A range is about 2^16 units long at either width. */
-    if (config->choice == ART_WEBER) contest.alpha = ART_MAX((config->alpha + 128) >> 8, 1);
-    if (config->choice == ART_LIMIT) contest.alpha = 0;
-    return contest;
-}
-
 uint32_t art_size_limit(const art_model *model, uint32_t vigilance) {
     if (!vigilance) return ART_NO_LIMIT;
     uint64_t widest = art_widest(model);
@@ -48,12 +34,6 @@ uint32_t art_size_limit(const art_model *model, uint32_t vigilance) {
 
 void art_fuzzy_search(const art_model *model, art_scratch *scratch) {
     ART_KERNEL(scratch, measure)(model, art_sample(model, scratch), art_distances(model, scratch));
-}
-
-art_vote art_best_of(const art_model *model, const art_scratch *scratch, art_filter filter) {
-    art_contest contest = art_contest_of(model, scratch);
-    uint16_t best = ART_KERNEL(scratch, choose)(model, &contest, ART_NO_LIMIT, filter);
-    return (art_vote){best == ART_NONE ? ART_NONE : art_labels(model)[best], best, 0};
 }
 
 static bool is_distributed(const art_model *model) {
@@ -66,15 +46,6 @@ void art_fuzzy_decide(const art_model *model, art_scratch *scratch) {
     } else {
         scratch->answer = art_best_of(model, scratch, ART_ANY_CLASS);
     }
-}
-
-uint16_t art_contrast(uint32_t distance, uint32_t rival) {
-    return art_sharpen(art_sharpen(art_share(rival, distance)));
-}
-
-uint16_t art_familiarity(const art_model *model, const art_scratch *scratch, uint16_t category) {
-    uint32_t unfamiliar = (uint32_t)scratch->present * art_full(&model->config) / 4;
-    return art_contrast(art_distances(model, scratch)[category], unfamiliar);
 }
 
 static uint8_t rank_by_box(const art_model *model, art_scratch *scratch, art_vote *ranking,
@@ -106,33 +77,6 @@ uint8_t art_fuzzy_rank(const art_model *model, art_scratch *scratch, art_vote *r
     art_vote by_box[ART_MAX_RANKS];
     uint8_t boxes = rank_by_box(model, scratch, by_box, n);
     return art_rank_distributed(model, scratch, ranking, n, by_box, boxes);
-}
-
-uint8_t art_rank_scores(const art_model *model, const uint32_t *scores, art_vote *ranking,
-                        uint8_t n) {
-    uint8_t count = 1;
-    for (uint16_t label = 0; label < model->label_limit; label++) {
-        if (!scores[label] || label == ranking[0].label) continue;
-        uint8_t at = count;
-        for (; at > 1 && scores[label] > scores[ranking[at - 1].label]; at--) {
-            if (at < n) ranking[at] = ranking[at - 1];
-        }
-        uint32_t best = ART_MAX(scores[ranking[0].label], scores[label]);
-        if (at < n)
-            ranking[at] =
-                (art_vote){label, ART_NONE, art_share(scores[label], best - scores[label])};
-        if (count < n) count++;
-    }
-    return count;
-}
-
-uint8_t art_add_unranked(art_vote *ranking, uint8_t count, const art_vote *others, uint8_t n) {
-    for (uint8_t i = 0; i < n && count < n; i++) {
-        uint8_t at = 0;
-        while (at < count && ranking[at].label != others[i].label) at++;
-        if (at == count) ranking[count++] = others[i];
-    }
-    return count;
 }
 
 static uint16_t step(uint16_t gap, uint32_t beta) {
@@ -239,13 +183,6 @@ void art_fuzzy_learn(art_model *model, art_scratch *scratch, uint16_t label) {
     if (wrong_point != ART_NONE && model->config.match_tracking == ART_MT_MINUS) {
         if (at_sample && wrong_point != j) overrule(model, wrong_point, j);
     }
-}
-
-/* Being looked at halves a category's use, so that only recent use protects it. */
-int32_t art_fuzzy_worth(art_model *model, uint16_t category) {
-    uint8_t use = art_use(model)[category];
-    art_use(model)[category] = use / 2;
-    return use;
 }
 
 void art_fuzzy_remapped(art_model *model) {

@@ -7,8 +7,7 @@
 #define ART_NO_LIMIT (ART_EXCLUDED - 1)
 #define ART_ANY_CLASS ((art_filter){NULL, 0, false})
 
-/* The state: each category's size, then how much it has been of use lately. */
-static inline uint32_t *art_sizes(const art_model *model) { return art_state(model); }
+/* The state: `art_sizes`, then how much each category has been of use lately. */
 static inline uint8_t *art_use(const art_model *model) {
     return (uint8_t *)(art_sizes(model) + model->config.max_categories);
 }

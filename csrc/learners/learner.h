@@ -40,6 +40,10 @@ ART_DECLARE_LEARNER(probart)
 #define art_probart_remapped art_fuzzy_remapped
 #define art_probart_worth art_fuzzy_worth
 
+/* The category that a full model gives up for a sample of this label: the one of least worth among
+ * the next few, sparing small classes. */
+uint16_t art_least_used(art_model *model, uint16_t label);
+
 /* Chosen by conditions and not from a table, so that the linker can drop what is never called. */
 #define ART_LEARNER(config, operation)                                                             \
     (art_is(config, ART_STREAM)    ? art_stream_##operation                                        \

@@ -5,9 +5,6 @@
 #include "../../art.h"
 
 /* cdef-begin */
-/* The place of the first infinite value, or n. */
-size_t art_first_infinite(const double *values, size_t n);
-
 /* With `votes`, predicts each row into `ranks` votes, or with no ranks into one vote that has no
  * probability. Then, with `labels`, learns the row unless its label is ART_NONE. It stops at an
  * infinite value. */

@@ -8,7 +8,7 @@
 
 #include "../../core/fixed.h"
 #include "../../learners/cbe/cbe.h"
-#include "batch.h"
+#include "infinite.h"
 #include "wide.h"
 
 #define BLOCK 256

@@ -1,7 +1,7 @@
 /* Learning each input's range (docs/default-learner.md): it follows the values, and not junk. */
-#include "../learners/stream/stream.h"
-#include "grid.h"
-#include "nominal.h"
+#include "../core/grid.h"
+#include "../core/nominal.h"
+#include "stream/stream.h"
 
 /* In rows. */
 #define RANGE_YOUTH 32   /* of a model, or of a range's trust */

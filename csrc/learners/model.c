@@ -1,10 +1,10 @@
 /* Sizing, building and saving a model. */
+#include "../core/file.h"
+#include "../core/grid.h"
+#include "../core/nominal.h"
 #include "../kernels/kernel.h"
-#include "../learners/cbe/cbe.h"
-#include "../learners/learner.h"
-#include "file.h"
-#include "grid.h"
-#include "nominal.h"
+#include "cbe/cbe.h"
+#include "learner.h"
 
 typedef struct {
     art_model header;
