@@ -14,7 +14,6 @@ from matplotlib.ticker import PercentFormatter
 
 from ._core import offline
 from .models import Learner, RuleSet
-from .models.box_learner import BoxLearner
 from .models.grid import Grid, GridColumn
 from .models.inputs import as_table
 from .models.labels import Labels, as_coded
@@ -72,15 +71,19 @@ def _colours(count: int) -> Any:
     return matplotlib.colormaps["turbo"](np.linspace(0.03, 0.97, count))
 
 
+def _is_plain(model: object) -> bool:
+    return isinstance(model, Learner) and not model.front_end and not model._widths
+
+
 def boxes(
     axes: Axes,
-    model: Any,
+    model: Learner,
     X: Any = None,
     y: Any = None,
     features: Sequence[int | str] | None = None,
 ) -> None:
     """The boxes over two features, by default the two that best part the classes, and the data."""
-    if not isinstance(model, BoxLearner) or not model.n_categories_:
+    if not _is_plain(model) or not model._has_boxes or not model.n_categories_:
         raise PlotError("This model has no boxes to draw.")
     state = model._fitted()
     grid, classes = Grid(state.engine.parts[0], state.columns), state.labels.sorted()
@@ -228,19 +231,19 @@ def confusion_matrix(axes: Axes, model: Learner, X: Any, y: Any) -> None:
 
 
 def overview(
-    model: Any,
+    model: Learner,
     X: Any = None,
     y: Any = None,
     kinds: Sequence[str] | None = None,
     features: Sequence[int | str] | None = None,
 ) -> Figure:
     """The "boxes", "curve" and "confusion" pictures in a row; by default all that can be made."""
-    if not isinstance(model, Learner):
+    if not _is_plain(model):
         raise PlotError("Only a classifier with one set of columns can be drawn.")
     if kinds is None:
         scored = _can_score(model, X, y)
         possible = {
-            "boxes": isinstance(model, BoxLearner),
+            "boxes": model._has_boxes,
             "curve": scored and not isinstance(model, RuleSet),
             "confusion": scored,
         }

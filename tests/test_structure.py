@@ -102,3 +102,16 @@ def test_c_files_call_each_other_with_no_circle(programs, tmp_path):
     graph = {path: {home[name] for name in names if name in home} for path, names in needs.items()}
     assert any(graph.values())
     TopologicalSorter(graph).prepare()
+
+
+def test_no_class_has_more_than_two_of_ours_above_it():
+    bases = {}
+    for path in (ROOT / "pyart_stream").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ClassDef):
+                bases[node.name] = [base.id for base in node.bases if isinstance(base, ast.Name)]
+
+    def above(name):
+        return {far for near in bases[name] if near in bases for far in (near, *above(near))}
+
+    assert [name for name in bases if len(above(name)) > 2] == []

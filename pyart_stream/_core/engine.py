@@ -3,7 +3,7 @@
 import os
 import struct
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ MAX_CATEGORIES: int = lib.ART_MAX_CATEGORIES
 MAX_CLASSES: int = lib.ART_MAX_CLASSES
 MAX_VALUES: int = lib.ART_MAX_VALUES
 KERNELS = ("plain", "neon", "avx2", "avx512", "dsp")
+NO_SESSION: Any = ffi.NULL
 VOTE = struct.Struct("3H")
 INFINITE = "x holds an infinite value. Nothing was learned."
 
@@ -38,6 +39,13 @@ class Votes(NamedTuple):
     labels: Ids
     categories: Ids
     probabilities: Ids
+
+    @classmethod
+    def none(cls, rows: int, ranks: int | None) -> "Votes":
+        """No answer for any row, in the shape that `Engine.run` gives."""
+        shape = rows, 0 if ranks is None else ranks or 1
+        labels, categories = np.full((2, *shape), NONE, np.uint16)
+        return cls(labels, categories, np.zeros(shape, np.uint16))
 
     @classmethod
     def of(cls, ranking: Sequence[tuple[int, int, int]]) -> "Votes":
@@ -97,10 +105,39 @@ def bytes_needed(settings: Settings) -> int:
     return int(lib.art_model_bytes(config) + lib.art_scratch_bytes(config))
 
 
+class EngineLike(Protocol):
+    """What a model needs of an Engine. An ensemble of them has it too, and so has a board."""
+
+    session: Any  # for the calls on one row that run wholly in C, or NO_SESSION
+    nbytes: int
+    max_values: int
+    capacity: int
+    max_classes: int
+
+    @property
+    def parts(self) -> list["Engine"]: ...
+    @property
+    def kernel(self) -> str: ...
+    @property
+    def count(self) -> int: ...
+    @property
+    def is_full(self) -> bool: ...
+    @property
+    def samples(self) -> int: ...
+    @property
+    def label_limit(self) -> int: ...
+    def rows_per_call(self, learning: bool = True) -> int: ...
+    def run(self, rows: Floats, labels: Ids | None, ranks: int | None) -> Votes: ...
+    def predict_row(self, row: bytes) -> int: ...
+    def learn_row(self, row: bytes, label: int) -> int: ...
+    def rank(self, ranks: int) -> list[tuple[int, int, int]]: ...
+    def is_blank(self, column: int) -> bool: ...
+    def forget(self, label: int) -> None: ...
+    def take_overflow(self) -> int | None: ...
+
+
 class Engine:
     """Not safe for threads: its owner holds a lock."""
-
-    session: Any = ffi.NULL  # for the calls on one row
 
     def __init__(self, config: Any) -> None:
         """Use `build`. A config is private to this package."""
@@ -121,7 +158,7 @@ class Engine:
         self.capacity: int = config.max_categories or config.max_classes
         self.max_classes: int = config.max_classes or MAX_CLASSES
         self._predicted = ffi.new("char[]", 8 * self.n_inputs)
-        self.session = ffi.new("art_session *", [self.model, self.scratch, self._predicted])
+        self.session: Any = ffi.new("art_session *", [self.model, self.scratch, self._predicted])
         self._vote_bytes = bytearray(VOTE.size * MAX_RANKS)
         self._votes = ffi.from_buffer("art_vote[]", self._vote_bytes)
         if forced := os.environ.get("PYART_KERNEL"):
@@ -226,7 +263,7 @@ class Engine:
 
     def is_blank(self, column: int) -> bool:
         """Whether a numeric column has yet to learn a value."""
-        return bool(lib.art_is_blank(self.parts[0].model, column))
+        return bool(lib.art_is_blank(self.model, column))
 
     def forget(self, label: int) -> None:
         lib.art_forget(self.model, label)

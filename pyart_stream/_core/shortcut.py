@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ._art import ffi, lib
 from ._samples import bind
-from .engine import Engine, address_of
+from .engine import EngineLike, address_of
 
 
 class Shortcut(NamedTuple):
@@ -22,7 +22,7 @@ class Shortcut(NamedTuple):
 
 
 def shortcut(
-    engine: Engine,
+    engine: EngineLike,
     names: tuple[str, ...],
     words: tuple[dict[str, int], ...],
     ids: dict[Any, int],

@@ -14,7 +14,7 @@ from .._core.container import FormatError
 from .._core.device import labels_in_use
 from .._core.engine import KERNELS
 from .._core.link import PAYLOAD, BoardError, BoardFullError, Command, Flag
-from ..models import Decision
+from ..models import Decision, Learner
 from ..streams.sources.opening import DEFAULT_BAUD
 from . import fitting, image
 from .link import Link
@@ -144,7 +144,7 @@ class Board:
             return facts | {
                 "model": {
                     "algorithm": model.algorithm,
-                    "front_end": model.front_end.kind if hasattr(model, "front_end") else None,
+                    "front_end": model.front_end and model.front_end.kind,
                     "features": model.n_features_in_,
                     "classes": self._shadow().state.labels.sorted(),
                     "rows": model.n_samples_seen_,
@@ -168,7 +168,7 @@ class Board:
         except FormatError as problem:
             raise BoardError(f"The board's model {problem}.") from None
 
-    def pull(self) -> Any:
+    def pull(self) -> Learner:
         """A copy of the board's model or Recognizer."""
         with self._lock:
             notes, engine = self._download()
@@ -176,16 +176,16 @@ class Board:
             self._is_pulled = True
         return model
 
-    def fit_to_memory(self, model: Any) -> Shrunk:
+    def fit_to_memory(self, model: Learner) -> Shrunk:
         """The model, shrunk to this board's memory and, where that can be done, so far that the
         board can still save it when it is full. It comes with what was changed."""
         return fitting.fitted(model, self._firmware)
 
-    def check(self, model: Any, shrinking: str = "Board.fit_to_memory") -> None:
+    def check(self, model: Learner, shrinking: str = "Board.fit_to_memory") -> None:
         """Raise BoardError unless this board can run the model."""
         fitting.check_fits(image.Image(model), self._firmware, self._link.name, shrinking)
 
-    def push(self, model: Any) -> bool:
+    def push(self, model: Learner) -> bool:
         """Replace the board's model, and save it there. False if there is no room to save it."""
         self.check(model)
         with self._lock:

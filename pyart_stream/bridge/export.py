@@ -2,10 +2,11 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .._core.device import Shape, block_of, bytes_on_board, front_of, resized, shape_of
 from .._core.link import WIRE_TYPES
+from ..models import Learner
 from ..models.estimator import number, whole
 from ..models.storage import FilePath
 from . import generate, image, sources
@@ -26,7 +27,7 @@ _LIBRARY_SHAPE = Shape("stream", 8, 0, 0, 0, 0)  # an AVR's flash has room for o
 class Exported(NamedTuple):
     """`model` is what was written. `stack` and `code` are upper bounds for a Cortex-M0."""
 
-    model: Any
+    model: Learner
     changes: list[str]
     ram: int
     flash: int
@@ -53,7 +54,7 @@ def _needs(copy: Image, frozen: bool) -> int:
 
 
 def export(
-    model: Any,
+    model: Learner,
     folder: FilePath,
     *,
     frozen: bool = False,

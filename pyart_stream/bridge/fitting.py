@@ -1,10 +1,10 @@
 """Whether a model suits a board's firmware, and shrinking it until it does."""
 
 from functools import partial
-from typing import Any
 
 from .._core.device import bytes_on_board, front_of, shape_of
 from .._core.link import BoardError, BoardFullError, Flag
+from ..models import Learner
 from .image import Image, pack_notes, working_room
 from .remote import Firmware
 from .shrink import Shrunk, shrink
@@ -19,7 +19,7 @@ def _needs(copy: Image, firmware: Firmware) -> int:
     )
 
 
-def fitted(model: Any, firmware: Firmware) -> Shrunk:
+def fitted(model: Learner, firmware: Firmware) -> Shrunk:
     needs = partial(_needs, firmware=firmware)
     in_memory = small = shrink(model, firmware.memory, needs, firmware.bits)
     while firmware.storage:

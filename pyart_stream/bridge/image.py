@@ -11,10 +11,10 @@ from typing import Any
 
 from .._core.container import DAMAGED, FormatError, Section, read_sections, write_sections
 from .._core.device import NOTES, bytes_if, front_of, shape_of
-from .._core.engine import Engine
+from .._core.engine import Engine, EngineLike
 from .._core.front import SECTION as FRONT
 from .._core.link import BoardError
-from ..models import StreamARTMAP
+from ..models import Learner, StreamARTMAP
 from ..models.columns import Columns
 from ..models.inputs import printed
 from ..models.model import as_json
@@ -51,10 +51,10 @@ def labels_of(texts: Texts) -> list[Any]:
     return list(json.loads(texts["LABL"])["labels"])
 
 
-def channels_of(model: Any) -> Columns:
+def channels_of(model: Learner) -> Columns:
     """The values in a raw row on a board."""
-    columns: Columns = model.columns_
-    if not hasattr(model, "front_end"):
+    columns = model._fitted().columns
+    if model.front_end is None:
         return columns
     return _INK_CHANNELS if model.front_end.kind == "ink" else model.front_end.channels(columns)
 
@@ -93,12 +93,11 @@ def working_room(n_inputs: int, notes_bytes: int) -> int:
 class Image:
     """A copy of a model or Recognizer, taken apart."""
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Learner) -> None:
         sections = read_sections(model.to_bytes())
         engines = [part for part in sections if isinstance(part, Engine)]
         texts = [part for part in sections if isinstance(part, tuple)]
-        several = getattr(getattr(model, "front_end", None), "network_widths", ())
-        if len(engines) > 1 or several:
+        if len(engines) > 1 or model.model_._widths:
             raise ValueError(
                 "This model is several networks, and a board runs only one. Train a single "
                 "network, such as the default learner."
@@ -135,7 +134,7 @@ def name_the_unnamed(labels: list[Any], ids: Iterable[int]) -> None:
             labels[id_] = name
 
 
-def model_from(notes: bytes, engine: Engine, used: Iterable[int]) -> Any:
+def model_from(notes: bytes, engine: EngineLike, used: Iterable[int]) -> Learner:
     """The model or Recognizer around a board's engine, whose classes have the ids `used`."""
     try:
         texts = unpack_notes(notes)
@@ -143,11 +142,12 @@ def model_from(notes: bytes, engine: Engine, used: Iterable[int]) -> Any:
         labels += [None] * (engine.label_limit - len(labels))
         name_the_unnamed(labels, used)
         texts["LABL"] = as_json({"labels": labels}).encode()
-        return build([*texts.items(), engine])
+        model: Learner = build([*texts.items(), engine])
     except (zlib.error, LookupError, TypeError, ValueError, OverflowError, RecursionError) as error:
         raise UnreadableModelError(
             "The board's notes on its labels and columns are damaged."
         ) from error
+    return model
 
 
 def split(data: bytes) -> tuple[bytes, Engine]:
@@ -168,7 +168,7 @@ def _describe(data: bytes, engine: Engine) -> Texts:
             "The board made its own model, and of those only the default learner on amounts can "
             "be read. A push can replace it."
         )
-    model: Any = StreamARTMAP(max_categories=shape.max_categories, bits=shape.bits)
+    model: Learner = StreamARTMAP(max_categories=shape.max_categories, bits=shape.bits)
     if front:
         sensors = {"window": Window, "gesture": Gesture}
         model = Recognizer(

@@ -1,12 +1,22 @@
 """A board's model behind the interface of a local one."""
 
 import struct
+import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.engine import KERNELS, MAX_CLASSES, NONE, Engine, Floats, Ids, Settings, Votes
+from .._core.engine import (
+    KERNELS,
+    MAX_CLASSES,
+    NO_SESSION,
+    NONE,
+    Engine,
+    Floats,
+    Ids,
+    Votes,
+)
 from .._core.link import VERSION, WIRE_TYPES, Command, Flag, names_in
 from .link import Link
 
@@ -82,11 +92,13 @@ def _message(row: Floats, label: int, ranks: int) -> bytes:
     return SAMPLE_HEAD.pack(label, ranks, code) + bytes(values.data)
 
 
-class RemoteEngine(Engine):
+class RemoteEngine:
     """The learners' Python classes run on this as they do on an Engine.
 
     `before_learning` lets the owner send new labels first; `on_label` tells it each id answered.
     """
+
+    session = NO_SESSION
 
     def __init__(
         self,
@@ -158,8 +170,12 @@ class RemoteEngine(Engine):
         """None lies in the host's memory."""
         return []
 
-    def is_built_from(self, settings: Settings) -> bool:
-        return True
+    @property
+    def kernel(self) -> str:
+        return KERNELS[self._held.kernel]
+
+    def rows_per_call(self, learning: bool = True) -> int:
+        return sys.maxsize  # each row is a call of its own
 
     def _refresh(self) -> Held:
         self._held = ask(self._link)[1] or self._held

@@ -1,17 +1,15 @@
 """The Python half of a board's model: its labels, columns and front end, over a RemoteEngine."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from .._core.engine import CERTAIN, NONE, Floats
 from .._core.link import PAYLOAD, WIRE_TYPES, BoardError, Command
-from ..models import Decision, Learner
+from ..models import Decision
 from ..models.labels import checked_label
 from ..models.model import as_json
-from ..models.state import State
 from ..models.table import Coded
 from . import image
 from .link import Link
@@ -28,9 +26,7 @@ class Shadow:
         engine = RemoteEngine(link, held, self.send_notes, self._name)
         named = int.from_bytes(notes[:2], "little")
         self.model = image.model_from(notes, engine, range(named, held.label_limit))
-        learner = getattr(self.model, "model_", self.model)
-        learner._decision = partial(Learner._decision, learner)  # CBE's cues stay on the board
-        self.state: State = learner._state
+        self.state = self.model._fitted()
         self._texts, self._sent = image.unpack_notes(notes), self._vocabulary()
         self.is_stale = False
 
@@ -77,7 +73,7 @@ class Shadow:
         return decisions
 
     def _raw_rows(self, values: Floats, firmware: Firmware) -> Any:
-        front_end = getattr(self.model, "front_end", None)
+        front_end = self.model.front_end
         if front_end is None or front_end.kind not in firmware.front_ends:
             raise BoardError(f"The board on {self._link.name} runs no front end for its model.")
         if not values.size:

@@ -3,7 +3,7 @@
 import json
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from .._core import offline
 from .._core.device import bytes_if, labels_in_use, refilled, resized, shape_of
 from .._core.engine import NONE, Engine, Ids
 from .._core.offline import Boxes
+from ..models import Learner
 from ..models.columns import Columns
 from ..models.grid import Grid
 from ..models.model import as_json
@@ -28,12 +29,12 @@ _NARROW_TOP = 255
 class Shrunk(NamedTuple):
     """`changes` are sentences, and there are none for a model that fitted as it was."""
 
-    model: Any
+    model: Learner
     changes: list[str]
 
 
 def shrink(
-    model: Any, memory: int, needs: Callable[[Image], int], widths: Sequence[int] = (8, 16)
+    model: Learner, memory: int, needs: Callable[[Image], int], widths: Sequence[int] = (8, 16)
 ) -> Shrunk:
     """A copy for which `needs` is at most `memory`, with cells of one of these widths."""
     copy, changes = Image(model), []

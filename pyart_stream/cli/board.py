@@ -1,11 +1,11 @@
 import json
 from pathlib import Path
-from typing import Any
 
 import click
 
 from ..bridge import Board
 from ..bridge.transfer import back_up_board, pull_to_file
+from ..models import Learner
 from ..recognize import load
 from ..streams.messages import counted, listed, printable
 from ..streams.sources.opening import DEFAULT_BAUD
@@ -53,7 +53,7 @@ def command(
     with Board(port, baud) as board:
         if path is None:
             _info(board, as_json)
-        elif action == "push":
+        elif model:
             _push(board, model, path, shrink)
         else:
             _pull(board, path)
@@ -63,7 +63,7 @@ def _say(line: str) -> None:
     click.echo(printable(line))
 
 
-def _summary(model: Any) -> str:
+def _summary(model: Learner) -> str:
     categories = counted(model.n_categories_, "category", "categories")
     return f"{categories}, learned from {counted(model.n_samples_seen_, 'row', 'rows')}"
 
@@ -95,7 +95,7 @@ def _info(board: Board, as_json: bool) -> None:
     print_facts(shown)
 
 
-def _push(board: Board, model: Any, path: Path, shrink: bool) -> None:
+def _push(board: Board, model: Learner, path: Path, shrink: bool) -> None:
     if shrink:
         model, changes = board.fit_to_memory(model)
         for line in shrinking(changes):

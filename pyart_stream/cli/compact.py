@@ -3,10 +3,9 @@ from typing import Any
 
 import click
 
-from ..models import ModelLock, RuleSet
+from ..models import Learner, ModelLock, RuleSet
 from ..recognize import load
 from ..streams import OptionError
-from ..streams.learning import learner_of
 from ..streams.messages import counted, printable
 from .opening import is_unused, load_taught, read_whole
 from .options import MODEL_FILE, label_options
@@ -36,12 +35,12 @@ def command(
       pyart-stream compact walk.art monday.csv --max-rules 12 -o rules.art
     """
     model = load_taught(path)
-    if not hasattr(learner_of(model), "compact"):
-        raise OptionError(f"{path} cannot be compacted: it is not one classifier with boxes.")
+    if not isinstance(model, Learner) or not model.model_._has_boxes:
+        raise OptionError(f"{path} cannot be compacted: it is not a classifier with boxes.")
     with ModelLock(output):
         if not is_unused(output) and load(output).algorithm != RuleSet.algorithm:
             raise OptionError(f"{output} holds a model that would be lost. Choose another name.")
-        rules = model.compact(max_rules, *(read_whole(model, files, options) if files else ()))
+        rules: Any = model.compact(max_rules, *(read_whole(model, files, options) if files else ()))
         rules.save(output)
     made = counted(rules.n_categories_, "rule")
     click.echo(printable(f"Saved {output}: {made}, from {model.n_categories_:,}."))

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from .._core.sensing import MAX_ROWS, MAX_WINDOW, MIN_WINDOW
+from ..models import Learner
 from ..recognize import FrontEnd, Gesture, Recognizer, Window
 from ..recognize.recognizer import MAX_RATE
 from ..recognize.sensor import SensorFrontEnd
@@ -36,7 +37,7 @@ OPTIONS: list[Callable[[Any], Any]] = [
 ]
 
 
-def with_front_end(model: Any, options: Mapping[str, Any], path: Path | None) -> Any:
+def with_front_end(model: Learner, options: Mapping[str, Any], path: Path | None) -> Any:
     """A new model behind the front end that the options ask for; or the model from `path`, which
     they must agree with."""
     if options["gesture"] and (options["window"] or options["hop"]):
@@ -45,7 +46,7 @@ def with_front_end(model: Any, options: Mapping[str, Any], path: Path | None) ->
     given = {"size": options["window"], "hop": options["hop"]}
     given |= {name: options["settings"].get(name) for name in gesture_settings(model, options)}
     given = {name: value for name, value in given.items() if value is not None}
-    has: FrontEnd | None = getattr(model, "front_end", None)
+    has: FrontEnd | None = model.front_end
     if path is None and kind:
         try:
             return Recognizer(kind(**given), model)
@@ -63,9 +64,9 @@ def with_front_end(model: Any, options: Mapping[str, Any], path: Path | None) ->
     return model
 
 
-def gesture_settings(model: Any, options: Mapping[str, Any]) -> list[str]:
+def gesture_settings(model: Learner | None, options: Mapping[str, Any]) -> list[str]:
     """The names that --set may give to the front end and not to the learner."""
-    is_gesture = options["gesture"] or isinstance(getattr(model, "front_end", None), Gesture)
+    is_gesture = options["gesture"] or isinstance(model and model.front_end, Gesture)
     return list(Gesture().get_params()) if is_gesture else []
 
 

@@ -7,7 +7,7 @@ import click
 from ..models import Learner
 from ..recognize import load
 from ..streams import Schema
-from ..streams.learning import classes_of, learner_of, schema_of
+from ..streams.learning import classes_of, schema_of
 from ..streams.messages import listed
 from .front_ends import described
 from .options import MODEL_FILE
@@ -53,15 +53,15 @@ def command(path: Path, as_json: bool) -> None:
 
 def _facts(model: Learner) -> dict[str, Any]:
     schema = schema_of(model) or Schema(0)
-    front_end = getattr(model, "front_end", None)
+    front_end = model.front_end
     slot = schema.label_slot
     others = [index for index in range(schema.width + 1) if index != slot]
     places = [index for number, index in enumerate(others) if number not in schema.skipped]
     return {
         "algorithm": model.algorithm,
-        "parameters": learner_of(model).get_params(),
+        "parameters": model.model_.get_params(),
         "front_end": described(front_end) if front_end else None,
-        "sample_rate": getattr(model, "rate", None),
+        "sample_rate": model.rate,
         "features": schema.n_features,
         "feature_names": schema.names or [],
         "categorical": [

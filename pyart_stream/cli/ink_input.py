@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from ..models import Learner
 from ..recognize import Ink, Recognizer, Strokes
 from ..recognize.ink import InkFrontEnd
 from ..streams import InputError, OptionError, Source
@@ -12,9 +13,9 @@ from .options import Options
 _FOR_TABLES = ("label", "columns", "ignore", "categorical", "keep")
 
 
-def for_input(model: Any, source: Source, options: Options) -> tuple[Any, Source]:
+def for_input(model: Learner, source: Source, options: Options) -> tuple[Any, Source]:
     """The model, behind an ink front end if it is new and the source is ink; and the source."""
-    front_end = getattr(model, "front_end", None)
+    front_end = model.front_end
     is_new = front_end is None and model.columns_ is None
     if (is_new or isinstance(front_end, InkFrontEnd)) and Path(source.name).is_dir():
         from ..streams.ink.files import folder_source

@@ -5,13 +5,13 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from ..models import FuzzyARTMAPRegressor, Learner, ModelLock, learner_class
+from ..models import Learner, ModelLock, learner_class
 from ..models.table import Coded, Table
 from ..recognize import load
 from ..recognize.ink import InkFrontEnd
 from ..recognize.sensor import SensorFrontEnd
 from ..streams import InputError, OptionError, Source, open_source
-from ..streams.learning import Feed, learner_of
+from ..streams.learning import Feed
 from ..streams.messages import listed, quoted
 from ..streams.sensing import SensorFeed
 from ..streams.table.rows import joined
@@ -28,14 +28,20 @@ def open_model(path: Path | None, writing: bool, options: Options) -> Iterator[L
     parameters = settings | {name: int(size) for name, size in sizes.items() if size is not None}
     with ModelLock(path) if path and writing else nullcontext():
         saved = path if path and not (writing and is_unused(path)) else None
-        model = load(saved) if saved else None
+        model: Any = _classifier(load(saved)) if saved else None
         for name in front_ends.gesture_settings(model, options):
             parameters.pop(name, None)
         if saved:
-            _check_agreement(learner_of(model), algorithm, parameters, saved)
+            _check_agreement(model.model_, algorithm, parameters, saved)
         else:
             model = _new_model(algorithm or "stream", parameters)
         yield front_ends.with_front_end(model, options, saved)
+
+
+def _classifier(model: object) -> Learner:
+    if not isinstance(model, Learner):
+        raise OptionError("The model is a regressor, which takes rows only from Python.")
+    return model
 
 
 def load_taught(path: Path) -> Any:
@@ -46,15 +52,13 @@ def load_taught(path: Path) -> Any:
 
 
 def open_feed(model: Learner, options: Options, **request: Any) -> Feed:
-    if isinstance(model, FuzzyARTMAPRegressor):
-        raise OptionError("The model is a regressor, which takes rows only from Python.")
     if options["given_label"]:
         request["guess_label"] = False
     chosen = {name: options[name] for name in ("columns", "ignore")}
     kind = Feed
-    if isinstance(getattr(model, "front_end", None), SensorFrontEnd):
+    if isinstance(model.front_end, SensorFrontEnd):
         kind, request["rate"] = SensorFeed, options["rate"]
-    elif isinstance(getattr(model, "front_end", None), InkFrontEnd):
+    elif isinstance(model.front_end, InkFrontEnd):
         from ..streams.ink.feed import InkFeed  # its XML parser is slow to import
 
         kind = InkFeed
@@ -64,7 +68,9 @@ def open_feed(model: Learner, options: Options, **request: Any) -> Feed:
 def read_whole(model: Learner, names: Sequence[str], options: Options) -> tuple[Table, Coded]:
     """All the examples in the files, as a trained model takes them."""
     feed = open_feed(
-        model, dict(options, columns=[], ignore=[], categorical=[], rate=None), prompt=False
+        _classifier(model),
+        dict(options, columns=[], ignore=[], categorical=[], rate=None),
+        prompt=False,
     )
     rows = joined(feed.read(*open_files(names, options)))
     values = rows.features.values

@@ -5,7 +5,6 @@ import click
 
 from ..recognize import load
 from ..streams import InputError, OptionError
-from ..streams.learning import learner_of
 from ..streams.messages import printable
 from .opening import read_whole
 from .options import MODEL_FILE, column_list, label_options
@@ -58,7 +57,7 @@ def command(
     chosen = [int(name) - 1 if name.isdecimal() else name for name in features] or None
     X, y = read_whole(model, files, options) if files else (None, None)
     try:
-        figure = plots.overview(learner_of(model), X, y, kinds or None, chosen)
+        figure = plots.overview(model.model_, X, y, kinds or None, chosen)
     except plots.PlotError as error:
         raise OptionError(str(error)) from error
     figure.savefig(output, dpi=120, format=output.suffix[1:] or "png")

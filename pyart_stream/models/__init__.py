@@ -2,11 +2,12 @@
 
 from ..rules.compaction import RuleSet
 from ..rules.rules import Rule, Rules
+from .answers import Answers, Decision
 from .cbe import CBE, Elimination
 from .cluster import FuzzyART
 from .estimator import NotFittedError, one_of
 from .fuzzy import FuzzyARTMAP
-from .learner import Answers, Decision, Learner
+from .learner import Learner
 from .micro import BoostedARTMAP, MicroARTMAP, TargetWarning
 from .probart import ProbART
 from .regressor import FuzzyARTMAPRegressor

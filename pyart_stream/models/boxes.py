@@ -1,64 +1,72 @@
-"""What the box learners share: how they are sized, and the ranges of their grid."""
+"""The core's config for a model's parameters: its inputs, and the size and grid of its boxes."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from .._core.engine import MAX_CATEGORIES, MAX_FEATURES, Settings, bytes_needed, capacity_within
+from .._core.engine import (
+    MAX_CATEGORIES,
+    MAX_FEATURES,
+    MAX_VALUES,
+    Settings,
+    bytes_needed,
+    capacity_within,
+)
 from .columns import Columns
 from .estimator import one_of, whole
-from .model import Model
 from .table import Floats
 
 DEFAULT_CATEGORIES = 4096
+MAX_VOTERS = 100
+
+Params = Mapping[str, Any]
 
 
-class BoxModel(Model):
-    """A model whose categories are boxes on a grid of `bits`-bit cells."""
+def count_voters(params: Params) -> int:
+    return whole("voters", params.get("voters", 1), 1, MAX_VOTERS)
 
-    max_categories: int | None
-    memory: int | None
-    bits: int
-    ranges: Any
 
-    def _learner_settings(self) -> Settings:
-        """The part of the core's config that is particular to the learner."""
-        raise NotImplementedError
+def input_settings(params: Params, columns: Columns) -> Settings:
+    nominal = len(columns.nominal)
+    max_values = whole("max_values", params["max_values"], 2, MAX_VALUES)
+    return {
+        "n_inputs": columns.count,
+        "n_nominal": nominal,
+        "max_values": max_values if nominal else 0,
+    }
 
-    def _networks(self) -> int:
-        """How many core models share `memory`."""
-        return 1
 
-    def _settings(self, columns: Columns) -> Settings:
-        settings = {**super()._settings(columns), **self._learner_settings()}
-        settings["bits"] = int(one_of("bits", self.bits, (8, 16)))
-        features = columns.count + len(columns.nominal) * (self.max_values - 1)
-        if features > MAX_FEATURES:
-            raise ValueError(
-                f"With each categorical column counted max_values={self.max_values} times there "
-                f"are {features:,} features, and the limit is {MAX_FEATURES:,}."
-            )
-        most = DEFAULT_CATEGORIES if self.memory is None else MAX_CATEGORIES
-        if self.max_categories is not None:
-            most = whole("max_categories", self.max_categories, 1, MAX_CATEGORIES)
-        return {**settings, "max_categories": self._fitting(settings, most)}
+def box_settings(params: Params, columns: Columns, own: Settings) -> Settings:
+    """For a model of boxes on a grid of `bits`-bit cells. `own` is particular to the learner."""
+    settings = {**input_settings(params, columns), **own}
+    settings["bits"] = int(one_of("bits", params["bits"], (8, 16)))
+    max_values = params["max_values"]
+    features = columns.count + len(columns.nominal) * (max_values - 1)
+    if features > MAX_FEATURES:
+        raise ValueError(
+            f"With each categorical column counted max_values={max_values} times there "
+            f"are {features:,} features, and the limit is {MAX_FEATURES:,}."
+        )
+    memory = params.get("memory")
+    most = DEFAULT_CATEGORIES if memory is None else MAX_CATEGORIES
+    if params["max_categories"] is not None:
+        most = whole("max_categories", params["max_categories"], 1, MAX_CATEGORIES)
+    if memory is not None:
+        most = _fitting(settings, most, whole("memory", memory, 1, 2**63 - 1), count_voters(params))
+    return {**settings, "max_categories": most}
 
-    def _fitting(self, settings: Settings, most: int) -> int:
-        """How many categories, up to `most`, one network has room for."""
-        if self.memory is None:
-            return most
-        memory = whole("memory", self.memory, 1, 2**63 - 1) // self._networks()
-        fitting = capacity_within(settings, memory)
-        if fitting < min(most, 2):
-            least = bytes_needed({**settings, "max_categories": 2}) * self._networks()
-            raise ValueError(
-                f"memory={self.memory} is too little for {settings['n_inputs']} features, which "
-                f"need {least:,} bytes for two categories."
-            )
-        return min(most, fitting)
 
-    def _ranges(self, columns: Columns) -> Floats | None:
-        return None if self.ranges is None else checked_ranges("ranges", self.ranges, columns.count)
+def _fitting(settings: Settings, most: int, memory: int, networks: int) -> int:
+    """How many categories, up to `most`, each of the networks that share the memory can have."""
+    fitting = capacity_within(settings, memory // networks)
+    if fitting < min(most, 2):
+        least = bytes_needed({**settings, "max_categories": 2}) * networks
+        raise ValueError(
+            f"memory={memory} is too little for {settings['n_inputs']} features, which "
+            f"need {least:,} bytes for two categories."
+        )
+    return min(most, fitting)
 
 
 def checked_ranges(name: str, ranges: Any, count: int) -> Floats:

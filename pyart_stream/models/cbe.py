@@ -8,9 +8,12 @@ from typing import Any
 from .._core import elimination, offline
 from .._core.engine import MAX_CLASSES, Settings
 from ..rules.rules import Bin, Condition, Cue, Rules, shown
+from .answers import Decision
+from .boxes import input_settings
 from .columns import Columns
+from .ensemble import consulted
 from .estimator import one_of, whole
-from .learner import Decision, Learner
+from .learner import Learner
 from .state import State
 
 _LARGEST = sys.float_info.max
@@ -32,7 +35,7 @@ class Elimination(Decision):
 
 
 def _bins(state: State, cue: int) -> Iterator[Bin]:
-    engine, name, labels = state.engine, state.columns.name(cue), state.labels
+    engine, name, labels = state.network, state.columns.name(cue), state.labels
 
     def classes(value: float) -> list[Any]:
         return [labels.values[id_] for id_ in elimination.bin_of(engine, cue, value)]
@@ -73,6 +76,7 @@ class CBE(Learner):
     """
 
     algorithm = "cbe"
+    _has_boxes = False
     bins: str
     random_state: int | None
     max_classes: int
@@ -86,12 +90,12 @@ class CBE(Learner):
         categorical: Any = None,
         max_values: int = 256,
     ) -> None:
-        self._keep_params(locals())
+        super().__init__(locals())
 
     def _settings(self, columns: Columns) -> Settings:
         seed = self.random_state
         return {
-            **super()._settings(columns),
+            **input_settings(self.get_params(), columns),
             "learner": "cbe",
             "bins": one_of("bins", self.bins, ("nested", "range", "trimmed", "overlap")),
             "seed": 0 if seed is None else whole("random_state", seed, 0, 2**32 - 2) + 1,
@@ -102,21 +106,19 @@ class CBE(Learner):
     def cue_order_(self) -> list[int]:
         """The columns, by falling validity."""
         with self._lock:
-            return elimination.cue_order(self._fitted().engine)
+            return elimination.cue_order(self._fitted().network)
 
-    def rules(self) -> Rules[Cue]:
+    def _rules(self, state: State) -> Rules[Cue]:
         """The cues in the order that they are read, each with its bins."""
-        with self._lock:
-            state = self._fitted()
-            cues = [
-                Cue(
-                    place,
-                    state.columns.name(cue),
-                    elimination.validity(state.engine, cue),
-                    sorted(_bins(state, cue), key=lambda each: each.tier),
-                )
-                for place, cue in enumerate(self.cue_order_, 1)
-            ]
+        cues = [
+            Cue(
+                place,
+                state.columns.name(cue),
+                elimination.validity(state.network, cue),
+                sorted(_bins(state, cue), key=lambda each: each.tier),
+            )
+            for place, cue in enumerate(elimination.cue_order(state.network), 1)
+        ]
         how = (
             "Cues are read in this order until one class is left. A class stays if a bin that "
             "holds the value keeps it. A cue that would leave no class is ignored. "
@@ -141,9 +143,10 @@ class CBE(Learner):
         decision, state = super()._decision(), self._state
         cues: dict[str, list[Any]] = {}
         left: list[Any] = []
-        if state and decision.ranking:
-            cues = {state.columns.name(cue): [] for cue in elimination.cues_read(state.engine)}
-            eliminated = elimination.eliminations(state.engine)
+        if state and decision.ranking and state.engine.parts:  # a board keeps its cues to itself
+            (state,) = consulted(state)
+            cues = {state.columns.name(cue): [] for cue in elimination.cues_read(state.network)}
+            eliminated = elimination.eliminations(state.network)
             for label in state.labels.sorted():
                 cue = eliminated.get(state.labels.ids[label])
                 (left if cue is None else cues[state.columns.name(cue)]).append(label)
@@ -162,5 +165,5 @@ class CBE(Learner):
                     value = read(columns.names[cue] if columns.names else cue)
                     return columns.encode_value(cue, value)
 
-                elimination.predict_lazily(state.engine, fetch)
+                elimination.predict_lazily(state.network, fetch)
             return self._decision()

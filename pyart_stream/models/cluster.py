@@ -7,8 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core.engine import Ids, Settings
-from .contest import ContestLearner, contest_settings
+from .boxes import box_settings
+from .columns import Columns
+from .contest import contest_settings
 from .labels import Labels
+from .learner import Learner
 from .table import Coded, Table
 
 
@@ -27,7 +30,7 @@ class ClusterNumbers(Labels):
             self.add(self.values.index(None) if len(self.ids) < len(self.values) else len(self.ids))
 
 
-class FuzzyART(ContestLearner):
+class FuzzyART(Learner):
     """Groups samples into boxes. The answers are cluster numbers, and any `y` is ignored.
 
     The arguments are those of FuzzyARTMAP.
@@ -39,7 +42,6 @@ class FuzzyART(ContestLearner):
     algorithm = "cluster"
     supervised = False
     _estimator_type = "clusterer"
-    beta: float
 
     def __init__(
         self,
@@ -55,10 +57,11 @@ class FuzzyART(ContestLearner):
         categorical: Any = None,
         max_values: int = 16,
     ) -> None:
-        self._keep_params(locals())
+        super().__init__(locals())
 
-    def _learner_settings(self) -> Settings:
-        return {"learner": "cluster", **contest_settings(self, self.beta)}
+    def _settings(self, columns: Columns) -> Settings:
+        params = self.get_params()
+        return box_settings(params, columns, {"learner": "cluster", **contest_settings(params)})
 
     def _new_labels(self, saved: Sequence[Any] = ()) -> Labels:
         return ClusterNumbers(None if label is None else id_ for id_, label in enumerate(saved))

@@ -1,11 +1,10 @@
 """What the fuzzy ART family shares: boxes that compete under a choice function."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from .._core import offline
 from .._core.engine import Settings
-from .box_learner import BoxLearner
+from .boxes import Params
 from .estimator import number, one_of
 from .state import State
 
@@ -16,13 +15,13 @@ _NEAREST = (
 _SLIGHT_ALPHA = 0.01
 
 
-def contest_settings(model: Any, beta: float = 1.0) -> Settings:
-    """The core's config for a model's `vigilance`, `alpha` and `choice`."""
-    choice = one_of("choice", model.choice, ("weber", "limit", "difference"))
+def contest_settings(params: Params) -> Settings:
+    """The core's config for `vigilance`, `alpha`, `beta` and `choice`."""
+    choice = one_of("choice", params["choice"], ("weber", "limit", "difference"))
     return {
-        "vigilance": number("vigilance", model.vigilance, 0, 1),
-        "alpha": number("alpha", model.alpha, 0, 1 if choice == "difference" else 100),
-        "beta": number("beta", beta, 0.0001, 1),
+        "vigilance": number("vigilance", params.get("vigilance", 0), 0, 1),
+        "alpha": number("alpha", params["alpha"], 0, 1 if choice == "difference" else 100),
+        "beta": number("beta", params.get("beta", 1), 0.0001, 1),
         "choice": choice,
     }
 
@@ -40,14 +39,3 @@ def winner_rule(state: State) -> tuple[str, dict[str, Any]]:
         cells = offline.top_cell(state.engine.parts[0]) + 1
         alpha = max(round(alpha * 65536), 1) * cells / 65536  # as the core rounds it
     return how, {"decision": "winner", "choice": choice, "alpha": 0 if choice == "limit" else alpha}
-
-
-class ContestLearner(BoxLearner):
-    """A box learner whose top-ranked box answers."""
-
-    vigilance: float
-    alpha: float
-    choice: str
-
-    def _decision_rule(self, state: State) -> tuple[str, Mapping[str, Any]]:
-        return winner_rule(state)

@@ -2,12 +2,10 @@
 
 import inspect
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from numbers import Integral, Real
-from typing import Any, ClassVar, TypeVar
-
-_Self = TypeVar("_Self", bound="Estimator")
+from typing import Any
 
 
 class NotFittedError(ValueError, AttributeError):
@@ -40,54 +38,51 @@ def one_of(name: str, value: Any, options: Collection[Any]) -> Any:
     raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, not {value!r}.")
 
 
-class Estimator:
+@cache
+def _defaults_of(kind: Any) -> Mapping[str, Any]:
     """Parameters are the arguments of `__init__`, stored as given and checked when first used."""
+    _, *parameters = inspect.signature(kind.__init__).parameters.values()
+    return {parameter.name: parameter.default for parameter in parameters}
 
-    _estimator_type: ClassVar[str]
 
-    @classmethod
-    @cache
-    def _defaults(cls) -> Mapping[str, Any]:
-        _, *parameters = inspect.signature(cls.__init__).parameters.values()
-        return {parameter.name: parameter.default for parameter in parameters}
+def defaults_of(estimator: Any) -> Mapping[str, Any]:
+    return _defaults_of(estimator.__class__)
 
-    def _keep_params(self, arguments: Mapping[str, Any]) -> None:
-        for name, value in arguments.items():
-            if name != "self":
-                setattr(self, name, value)
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self._defaults()}
+def params_of(estimator: Any) -> dict[str, Any]:
+    return {name: getattr(estimator, name) for name in defaults_of(estimator)}
 
-    def set_params(self: _Self, **params: Any) -> _Self:
-        """Change parameters. A model that has learned keeps the old ones until the next `fit`."""
-        known = self._defaults()
-        for name in params:
-            if name not in known:
-                raise ValueError(
-                    f"{type(self).__name__} has no parameter {name!r}. It has {', '.join(known)}."
-                )
-        vars(self).update(params)
-        return self
 
-    def __repr__(self) -> str:
-        changed = (
-            f"{name}={getattr(self, name)!r}"
-            for name, default in self._defaults().items()
-            if repr(getattr(self, name)) != repr(default)
-        )
-        return f"{type(self).__name__}({', '.join(changed)})"
+def check_names(estimator: Any, names: Iterable[str]) -> None:
+    known = defaults_of(estimator)
+    for name in names:
+        if name not in known:
+            raise ValueError(
+                f"{type(estimator).__name__} has no parameter {name!r}. "
+                f"It has {', '.join(known) or 'none'}."
+            )
 
-    def __sklearn_tags__(self) -> Any:
-        from sklearn import utils  # only scikit-learn calls this
 
-        kind = self._estimator_type
-        return utils.Tags(
-            estimator_type=kind,
-            target_tags=utils.TargetTags(
-                required=kind != "clusterer", multi_output=kind == "regressor"
-            ),
-            classifier_tags=utils.ClassifierTags() if kind == "classifier" else None,
-            regressor_tags=utils.RegressorTags() if kind == "regressor" else None,
-            input_tags=utils.InputTags(allow_nan=True),
-        )
+def as_call(estimator: Any) -> str:
+    """The call that would make it, less the default arguments."""
+    defaults = defaults_of(estimator)
+    changed = (
+        f"{name}={value!r}"
+        for name, value in params_of(estimator).items()
+        if repr(value) != repr(defaults[name])
+    )
+    return f"{type(estimator).__name__}({', '.join(changed)})"
+
+
+def sklearn_tags(kind: str) -> Any:
+    from sklearn import utils  # only scikit-learn asks
+
+    return utils.Tags(
+        estimator_type=kind,
+        target_tags=utils.TargetTags(
+            required=kind != "clusterer", multi_output=kind == "regressor"
+        ),
+        classifier_tags=utils.ClassifierTags() if kind == "classifier" else None,
+        regressor_tags=utils.RegressorTags() if kind == "regressor" else None,
+        input_tags=utils.InputTags(allow_nan=True),
+    )

@@ -1,6 +1,6 @@
 """Fuzzy ARTMAP (Carpenter, Grossberg, Markuzon, Reynolds and Rosen, 1992)."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -9,25 +9,25 @@ import numpy as np
 from .._core import offline
 from .._core.engine import MAX_CLASSES, Engine, Settings
 from .._progress import watched
+from .boxes import Params, box_settings
 from .columns import Columns
-from .contest import ContestLearner, contest_settings, winner_rule
+from .contest import contest_settings, winner_rule
 from .estimator import one_of, whole
+from .learner import Learner
 from .state import State
 from .table import Coded, Floats
-from .voting import Committee
 
 MATCH_TRACKING = {"MT-": "mt_minus", "MT+": "mt_plus"}
 MAX_EPOCHS = 10_000
 STABLE_EPOCHS = 100
-MAX_VOTERS = 100
 MAX_POWER = 64
 
 
-def artmap_settings(model: Any) -> Settings:
-    """The core's config for a fuzzy ARTMAP with this model's parameters."""
-    epoch_limit(model.epochs)
-    tracking = MATCH_TRACKING[one_of("match_tracking", model.match_tracking, MATCH_TRACKING)]
-    return {"learner": "fuzzy", "match_tracking": tracking, **contest_settings(model, model.beta)}
+def artmap_settings(params: Params) -> Settings:
+    """The core's config that is particular to fuzzy ARTMAP."""
+    epoch_limit(params["epochs"])
+    tracking = MATCH_TRACKING[one_of("match_tracking", params["match_tracking"], MATCH_TRACKING)]
+    return {"learner": "fuzzy", "match_tracking": tracking, **contest_settings(params)}
 
 
 def epoch_limit(epochs: Any) -> int:
@@ -48,7 +48,7 @@ def repeat_until_stable(network: Engine, epoch: Callable[[], object], epochs: An
     return epoch_limit(epochs)
 
 
-class FuzzyARTMAP(ContestLearner):
+class FuzzyARTMAP(Learner):
     """The textbook classifier: the top-ranked box answers, and a mistake raises the vigilance.
 
     Args:
@@ -67,9 +67,7 @@ class FuzzyARTMAP(ContestLearner):
     """
 
     algorithm = "fuzzy"
-    beta: float
     epochs: int | str
-    match_tracking: str
     voters: int
     random_state: int
     distributed: int
@@ -95,10 +93,10 @@ class FuzzyARTMAP(ContestLearner):
         categorical: Any = None,
         max_values: int = 16,
     ) -> None:
-        self._keep_params(locals())
+        super().__init__(locals())
 
     @property
-    def one_pass(self) -> bool:  # type: ignore[override]
+    def one_pass(self) -> bool:
         """Epochs and voters need `fit`, after which the model goes on learning like any other."""
         return self._state is not None or (self.epochs == 1 and self.voters == 1)
 
@@ -106,40 +104,19 @@ class FuzzyARTMAP(ContestLearner):
         if self._state is None and self.voters != 1:
             raise ValueError("Voters differ by the order that fit gives them. Call fit first.")
 
-    def _learner_settings(self) -> Settings:
+    def _settings(self, columns: Columns) -> Settings:
         power = 1 if self.distributed is True else self.distributed or 0
         power = whole("distributed", power, 0, MAX_POWER)
         classes = whole("max_classes", self.max_classes, 1, MAX_CLASSES) if power else 0
         whole("random_state", self.random_state or 0, 0, 2**32 - 1)
-        return {**artmap_settings(self), "power": power, "max_classes": classes}
-
-    def _networks(self) -> int:
-        return whole("voters", self.voters, 1, MAX_VOTERS)
-
-    def _joined(self, networks: Sequence[Engine]) -> Engine:
-        return Committee(networks, bool(self.distributed)) if networks[1:] else networks[0]
-
-    def _new_engine(self, columns: Columns) -> Engine:
-        new = super()._new_engine
-        return self._joined([new(columns) for _ in range(self._networks())])
-
-    def _assemble(self, columns: Columns, parts: Sequence[Engine]) -> Engine:
-        if len(parts) != self._networks():
-            raise ValueError("a voter is missing")
-        checked = super()._assemble
-        return self._joined([checked(columns, [part]) for part in parts])
+        params = self.get_params()
+        own = {**artmap_settings(params), "power": power, "max_classes": classes}
+        return box_settings(params, columns, own)
 
     def _train(self, state: State, rows: Floats, y: Coded) -> None:
-        shuffler = np.random.RandomState(self.random_state or 0)  # its stream never changes
-        epochs: list[int] = []
-        for network in state.engine.parts:
-            if epochs:
-                order = shuffler.permutation(len(rows))
-                rows, y = rows[order], Coded(y.codes[order], y.values)
-            epoch = partial(state.run, rows, y, None, network)
-            epochs.append(repeat_until_stable(network, epoch, self.epochs))
-        if max(epochs) > 1:
-            state.facts["epochs"] = max(epochs)
+        epochs = repeat_until_stable(state.network, partial(state.run, rows, y, None), self.epochs)
+        if epochs > state.facts.get("epochs", 1):
+            state.facts["epochs"] = epochs
 
     @property
     def n_epochs_(self) -> int:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._core.engine import NONE, Engine, Ids
+from .._core.engine import NONE, EngineLike, Ids
 from .estimator import familiar
 from .inputs import is_missing
 from .table import Coded
@@ -134,10 +134,20 @@ class Labels:
             ids[code] = self.add(checked_label(y.values[code]))
         return ids.take(y.codes)
 
+    def ids_of(self, ids: Ids, other: "Labels") -> Ids:
+        """Our ids for those of `other`: NONE for a label that we lack."""
+        if other is self:
+            return ids
+        own = np.array([*(self.ids.get(label, NONE) for label in other.values), NONE], np.uint16)
+        return own.take(ids, mode="clip")
+
+    def coded(self, ids: Ids) -> Coded:
+        return Coded(np.where(ids == NONE, -1, ids.astype(np.intp)), self.values)
+
     def catch_up(self, count: int) -> None:
         """Called after learning, with the number of categories, for labels that the core makes."""
 
-    def covers(self, engine: Engine) -> bool:
+    def covers(self, engine: EngineLike) -> bool:
         """Whether the engine can use these labels."""
         distinct = len(self.ids) == len(self.values) - self.values.count(None)
         enough = engine.label_limit <= len(self.values) and (bool(self.ids) or not engine.count)

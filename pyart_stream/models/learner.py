@@ -1,70 +1,55 @@
-"""Learning and answering, one sample at a time and in blocks."""
+"""The one interface of the classifiers: learning, answering, and giving reasons."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+import copy
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._core.engine import CERTAIN, MAX_RANKS, NONE, Votes
+from .._core.engine import CERTAIN, MAX_RANKS, NONE, Ids, Votes
 from .._core.probabilities import spread_probabilities, spread_ranking
-from .estimator import whole
+from ..rules.rules import Rules
+from .answers import RANKED, Answers, Decision, decoded
+from .box_rules import deciding_rules, prune_network, read_rules
+from .contest import winner_rule
+from .ensemble import consulted, joined_rules, members_of, numbered, shares_of, training_sets
+from .estimator import number, whole
+from .grid import Grid
 from .inputs import as_table, sample_as_table
 from .labels import as_array, as_coded, checked_label
 from .model import Model
+from .panel_rules import compact_panels
 from .state import State
 from .table import Coded, Floats, Table, teachable
 
 _Self = TypeVar("_Self", bound="Learner")
 
-RANKED = 5  # classes in a Decision, and with a probability of their own in predict_proba
+
+class FrozenError(ValueError, AttributeError):
+    """The model cannot be taught in parts."""
 
 
-@dataclass
-class Decision:
-    """`ranking` has (label, probability) pairs, best first. `category` is the winning rule."""
-
-    label: Any
-    confidence: float
-    ranking: list[tuple[Any, float]]
-    category: int | None
-
-
-class Answers(NamedTuple):
-    """A Decision for each row of a block. A code or category of -1 is no answer."""
-
-    labels: Coded
-    confidence: Floats
-    ranking: Coded
-    probabilities: Floats
-    categories: NDArray[np.intp]
-
-    def decision(self, row: int) -> Decision:
-        """One row's answer. It needs a ranking."""
-        pairs = zip(self.ranking.codes[row].tolist(), self.probabilities[row].tolist(), strict=True)
-        ranking = [(self.ranking.values[code], share) for code, share in pairs if code >= 0]
-        if not ranking:
-            return Decision(None, 0.0, [], None)
-        category = int(self.categories[row])
-        return Decision(*ranking[0], ranking, None if category < 0 else category)
-
-
-def decoded(labels: Coded) -> NDArray[Any]:
-    """The labels as an array, which holds objects if some are None."""
-    values = list(labels.values)
-    known = [label for label in values if label is not None]
-    if not known or labels.codes.min(initial=0) < 0:
-        return np.array([*values, None], object).take(labels.codes)
-    return as_array([known[0] if label is None else label for label in values]).take(labels.codes)
+# For a frozen learner, since scikit-learn takes a model that has it for one that learns in parts.
+NO_PARTIAL_FIT: Any = property(lambda model: model._check_can_stream())
 
 
 class Learner(Model):
-    """The methods of the classifiers and of FuzzyART."""
+    """The methods of the classifiers, of FuzzyART and of Recognizer."""
 
     _estimator_type = "classifier"
+    _has_boxes = True
+    _refusal = ""  # why it cannot be taught in parts, if it is frozen once made
+
+    @property
+    def one_pass(self) -> bool:
+        """Whether it can be taught a row at a time."""
+        return not self._refusal
 
     def _check_can_stream(self) -> None:
         """Raise ValueError if the model cannot now learn a row at a time."""
+        if self._refusal:
+            raise FrozenError(f"{type(self).__name__} {self._refusal}")
 
     # ---- One sample ----
 
@@ -145,8 +130,7 @@ class Learner(Model):
         if y is None or not (y.codes >= 0).any():
             if self._state:
                 return self._state.predict(table, ranks or 0)
-            none = np.full((len(table.values), ranks or 1), NONE, np.uint16)
-            return Votes(none, none, np.zeros_like(none))
+            return Votes.none(len(table.values), ranks or 0)
         self._check_can_stream()
         state = self._state or self._start(table)
         rows = state.prepare(table, y)
@@ -154,7 +138,7 @@ class Learner(Model):
         return state.run(rows, y, ranks)
 
     def _train(self, state: State, rows: Floats, y: Coded) -> None:
-        """Teach a new state the whole training set."""
+        """Teach one new network its whole training set."""
         state.run(rows, y, None)
 
     def fit(self: _Self, X: Any, y: Any = None) -> _Self:
@@ -165,7 +149,8 @@ class Learner(Model):
         labels = labels and teachable(table, labels)
         if labels is None or not (labels.codes >= 0).any():
             raise ValueError("There are 0 samples to learn from.")
-        self._train(state, state.prepare(table, labels), labels)
+        for lessons in training_sets(state, state.prepare(table, labels), labels):
+            self._train(*lessons)
         with self._lock:
             self._state = state
         return self
@@ -252,3 +237,117 @@ class Learner(Model):
             state.engine.forget(state.labels.ids[label])
             state.labels.remove(label)
             state.known_full = state.engine.is_full
+
+    # ---- Rules ----
+
+    def _decision_rule(self, state: State) -> tuple[str, Mapping[str, Any]]:
+        """How one network's rules give an answer: in words, and as facts for the JSON form."""
+        return winner_rule(state)
+
+    def _deciders(self, state: State) -> Iterable[tuple[int, dict[str, Any]]]:
+        """After a prediction: each of one network's categories that had a say, and its part."""
+        return [(category, {}) for _, category, _ in state.engine.rank(1)]
+
+    def _rules(self, state: State) -> Rules[Any]:
+        """Those of one network."""
+        grid = Grid(state.network, state.columns)
+        rules = read_rules(state.network, grid, state.labels.values.__getitem__)
+        how, facts = self._decision_rule(state)
+        return Rules(rules, how, algorithm=self.algorithm, **facts, grids=[grid.to_dict()])
+
+    def rules(self) -> Rules[Any]:
+        """The categories as IF-THEN rules. Print the result, or call its `to_json`.
+
+        >>> from pyart_stream import MicroARTMAP
+        >>> rows = [{"lux": lux} for lux in (0, 20, 100, 400, 700, 900)]
+        >>> model = MicroARTMAP().fit(rows, ["dark", "dark", "room", "room", "sun", "sun"])
+        >>> for rule in model.rules():
+        ...     print(rule.sentence)
+        IF lux <= 20 THEN dark
+        IF lux >= 700 THEN sun
+        IF 100 <= lux <= 400 THEN room
+        """
+        with self._lock:
+            state = self._fitted()
+            members = members_of(state)
+            taught = [member for member in members if member.engine.count] or members[:1]
+            return joined_rules(state, {member: self._rules(member) for member in taught})
+
+    def explain_one(self, x: Any) -> Any:
+        """The rule that fires for this sample, or those that vote; none if there is no answer."""
+        with self._lock:
+            if self.predict_one(x) is None:
+                return []
+            state = self._fitted()
+            row, rules = state.prepare(sample_as_table(x), None), []
+            for member in consulted(state):
+                own = deciding_rules(
+                    member, row[:, : member.columns.count], list(self._deciders(member))
+                )
+                rules += numbered(state, member, list(own))
+            return rules
+
+    def _known_rows(self, X: Any, y: Any) -> tuple[Floats, Ids]:
+        """The labelled rows for the core, and their ids: NONE for a class that the model lacks.
+
+        A model that clusters gives the labels itself.
+        """
+        state, table = self._fitted(), as_table(X)
+        rows = state.prepare(table, None)
+        given = y if self.supervised else self.predict(table)
+        codes, values = as_coded(given, len(rows), may_be_absent=True)
+        ids = np.array([state.labels.ids.get(label, NONE) for label in values])[codes[codes >= 0]]
+        if not (ids != NONE).any():
+            raise ValueError("No row has a label that this model knows.")
+        return rows[codes >= 0], ids.astype(np.uint16)
+
+    def _check_has_boxes(self, action: str) -> None:
+        if not self._has_boxes:
+            raise ValueError(f"{type(self).__name__} has no boxes to {action}.")
+
+    def prune(self: _Self, X: Any, y: Any, threshold: float = 0.5) -> _Self:
+        """A copy without the categories that do little good on rows held back from training.
+
+        A category's confidence is the mean of how often it wins and how often it is then right,
+        each as a share of its class's best. Those below `threshold` go, but not a class's last.
+        """
+        self._check_has_boxes("prune")
+        threshold = number("threshold", threshold, 0, 1)
+        pruned = copy.deepcopy(self)
+        state = pruned._fitted()
+        rows, truth = pruned._known_rows(X, y)
+        for panel, places, share in shares_of(state, rows):
+            ids = panel[0].labels.ids_of(truth[places], state.labels)
+            for member in panel:
+                prune_network(member.network, share, ids, threshold)
+        return pruned
+
+    def compact(self, max_rules: int, X: Any = None, y: Any = None) -> "Learner":
+        """A RuleSet of at most `max_rules` rules that answers much as this model does.
+
+        Given data, it tunes the rules on it and measures `accuracy_given_up_` there.
+        """
+        from ..rules.compaction import compact  # which builds on this class
+
+        self._check_has_boxes("compact")
+        if self.supervised and (X is None) != (y is None):
+            raise ValueError("Pass both X and y, or neither.")
+        with self._lock:
+            if self._widths:
+                rules = self._compacted_by_panel(max_rules, X, y)
+            else:
+                rules = compact(self, max_rules, X, y)
+            rules._notes, rules._memo = copy.deepcopy((self._notes, self._memo))
+        return rules
+
+    def _compacted_by_panel(self, max_rules: int, X: Any, y: Any) -> "Learner":
+        source, made = copy.deepcopy(self), []
+
+        def compact_one(member: State, *arguments: Any) -> State:
+            made.append(source._holding(member).compact(*arguments))
+            return made[-1]._fitted()
+
+        data = None if X is None else source._known_rows(X, y)
+        state = compact_panels(source._fitted(), self._widths, max_rules, data, compact_one)
+        made[0]._state, made[0]._widths = state, self._widths
+        return made[0]

@@ -1,73 +1,70 @@
 """microARTMAP and Boosted ARTMAP, which refine their boxes in rounds over a whole training set."""
 
 import warnings
-from typing import Any, ClassVar
+from collections.abc import Callable
+from typing import Any
 
 from .._core import offline
 from .._core.engine import MAX_CLASSES, Engine, Settings
 from .._core.rounds import Outcome, Rounds
 from .._progress import watched
+from .boxes import Params, box_settings
+from .columns import Columns
+from .contest import contest_settings
 from .estimator import number, whole
-from .frozen import FrozenLearner
+from .learner import NO_PARTIAL_FIT, Learner
+from .model import fact
 from .state import State
 from .table import Coded, Floats
 
 MAX_ROUNDS = 10**7
+_MEASURES = {"H_max": "entropy", "e_max": "training error"}
+_REFUSAL = "needs the whole training set at once. Use fit."
 
 
 class TargetWarning(UserWarning):
     """Training ended without reaching the entropy or error that was asked for."""
 
 
-class RoundsLearner(FrozenLearner):
-    """Learns by `fit` alone. The rounds run on a PROBART model, and only its boxes are kept."""
-
-    _target: ClassVar[tuple[str, str]]  # the parameter, and what it limits
-    step: float
-    max_rounds: int
-    max_classes: int | None
-
-    def _run(self, rounds: Rounds) -> Outcome:
-        raise NotImplementedError
-
-    def _learner_settings(self) -> Settings:
-        number("step", self.step, 1e-6, 1)
-        number(self._target[0], getattr(self, self._target[0]), 0, float("inf"))
-        whole("max_rounds", self.max_rounds, 1, MAX_ROUNDS)
-        return super()._learner_settings()
-
-    def _train(self, state: State, rows: Floats, y: Coded) -> None:
-        if self.max_classes is not None:
-            state.labels.check_room(y, whole("max_classes", self.max_classes, 1, MAX_CLASSES))
-        labels, columns = state.labels.admit(y), state.columns
-        counting: Settings = {"learner": "probart", "max_classes": len(state.labels.values)}
-        settings = {**self._settings(columns), **counting}
-        engine = Engine.build(settings, columns.nominal, self._ranges(columns))
-        outcome = self._run(Rounds(engine, rows, labels, self.step))
-        offline.set_boxes(state.engine, engine, offline.get_boxes(engine))
-        state.facts.update(outcome._asdict())
-        state.warn_if_out_of_room(engine)
-        if not outcome.reached:
-            name, measure = self._target
-            crowded = 2 * engine.count > engine.capacity
-            warnings.warn(
-                f"{name}={getattr(self, name):g} was not reached: the {measure} is "
-                f"{outcome.level:.3g} after {outcome.rounds:,} rounds. The model is usable"
-                + (", and short of room: raise max_categories or memory." if crowded else "."),
-                TargetWarning,
-                stacklevel=3,
-            )
-
-    @property
-    def n_rounds_(self) -> int:
-        return int(self._fitted().facts["rounds"])
-
-    @property
-    def target_reached_(self) -> bool:
-        return bool(self._fitted().facts["reached"])
+def _frozen_settings(params: Params, columns: Columns, target: str) -> Settings:
+    number("step", params["step"], 1e-6, 1)
+    number(target, params[target], 0, float("inf"))
+    whole("max_rounds", params["max_rounds"], 1, MAX_ROUNDS)
+    return box_settings(params, columns, {"learner": "frozen", **contest_settings(params)})
 
 
-class MicroARTMAP(RoundsLearner):
+def _train_in_rounds(
+    model: Learner,
+    state: State,
+    rows: Floats,
+    y: Coded,
+    run: Callable[[Rounds], Outcome],
+    target: str,
+) -> None:
+    """The rounds run on a PROBART model, and only its boxes are kept."""
+    params, columns = state.params, state.columns
+    if params["max_classes"] is not None:
+        state.labels.check_room(y, whole("max_classes", params["max_classes"], 1, MAX_CLASSES))
+    labels = state.labels.admit(y)
+    counting: Settings = {"learner": "probart", "max_classes": len(state.labels.values)}
+    settings = {**model._settings(columns), **counting}
+    engine = Engine.build(settings, columns.nominal, model._ranges(columns))
+    outcome = run(Rounds(engine, rows, labels, params["step"]))
+    offline.set_boxes(state.network, engine, offline.get_boxes(engine))
+    state.facts.update(outcome._asdict())
+    state.warn_if_out_of_room(engine)
+    if not outcome.reached:
+        crowded = 2 * engine.count > engine.capacity
+        warnings.warn(
+            f"{target}={params[target]:g} was not reached: the {_MEASURES[target]} is "
+            f"{outcome.level:.3g} after {outcome.rounds:,} rounds. The model is usable"
+            + (", and short of room: raise max_categories or memory." if crowded else "."),
+            TargetWarning,
+            stacklevel=4,
+        )
+
+
+class MicroARTMAP(Learner):
     """Few rules: it starts with one box a class, and splits the box that confuses the most.
 
     After Gomez-Sanchez, Dimitriadis, Cano-Izquierdo and Lopez-Coronado (2002).
@@ -85,7 +82,11 @@ class MicroARTMAP(RoundsLearner):
     """
 
     algorithm = "micro"
-    _target = "H_max", "entropy"
+    entropy_ = fact("level", "The bits of doubt that the winning box leaves, on the training set.")
+    n_rounds_ = fact("rounds", "The rounds that `fit` made.")
+    target_reached_ = fact("reached", "Whether the rounds ended at the target.")
+    partial_fit, _refusal = NO_PARTIAL_FIT, _REFUSAL
+    max_rounds: int
     h_max: float
     H_max: float
 
@@ -107,22 +108,20 @@ class MicroARTMAP(RoundsLearner):
         categorical: Any = None,
         max_values: int = 16,
     ) -> None:
-        self._keep_params(locals())
+        super().__init__(locals())
 
-    def _learner_settings(self) -> Settings:
+    def _settings(self, columns: Columns) -> Settings:
         number("h_max", self.h_max, 0, float("inf"))
-        return super()._learner_settings()
+        return _frozen_settings(self.get_params(), columns, "H_max")
 
-    def _run(self, rounds: Rounds) -> Outcome:
-        return rounds.micro(self.h_max, self.H_max, watched(range(self.max_rounds), "round"))
+    def _train(self, state: State, rows: Floats, y: Coded) -> None:
+        def run(rounds: Rounds) -> Outcome:
+            return rounds.micro(self.h_max, self.H_max, watched(range(self.max_rounds), "round"))
 
-    @property
-    def entropy_(self) -> float:
-        """The bits of doubt about the class that the winning box leaves, on the training set."""
-        return float(self._fitted().facts["level"])
+        _train_in_rounds(self, state, rows, y, run, "H_max")
 
 
-class BoostedARTMAP(RoundsLearner):
+class BoostedARTMAP(Learner):
     """Tolerates noise: each epoch raises the vigilance of the box that makes the most mistakes.
 
     After Verzi, Heileman, Georgiopoulos and Healy (1998). Epochs end when the training error is
@@ -130,7 +129,11 @@ class BoostedARTMAP(RoundsLearner):
     """
 
     algorithm = "boosted"
-    _target = "e_max", "training error"
+    training_error_ = fact("level", "The share of the training set that is answered wrongly.")
+    n_rounds_ = fact("rounds", "The rounds that `fit` made.")
+    target_reached_ = fact("reached", "Whether the rounds ended at the target.")
+    partial_fit, _refusal = NO_PARTIAL_FIT, _REFUSAL
+    max_rounds: int
     e_max: float
 
     def __init__(
@@ -150,11 +153,13 @@ class BoostedARTMAP(RoundsLearner):
         categorical: Any = None,
         max_values: int = 16,
     ) -> None:
-        self._keep_params(locals())
+        super().__init__(locals())
 
-    def _run(self, rounds: Rounds) -> Outcome:
-        return rounds.boosted(self.e_max, watched(range(self.max_rounds), "epoch"))
+    def _settings(self, columns: Columns) -> Settings:
+        return _frozen_settings(self.get_params(), columns, "e_max")
 
-    @property
-    def training_error_(self) -> float:
-        return float(self._fitted().facts["level"])
+    def _train(self, state: State, rows: Floats, y: Coded) -> None:
+        def run(rounds: Rounds) -> Outcome:
+            return rounds.boosted(self.e_max, watched(range(self.max_rounds), "epoch"))
+
+        _train_in_rounds(self, state, rows, y, run, "e_max")

@@ -3,22 +3,37 @@
 import json
 import threading
 from collections.abc import Callable, Sequence
+from functools import partial
+from types import MappingProxyType
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._core.container import DAMAGED, FormatError, Section, read_sections, write_sections
-from .._core.engine import MAX_VALUES, Engine, Settings
+from .._core.engine import Engine, EngineLike, Settings
 from .._core.offline import get_codes
+from .boxes import Params, checked_ranges, count_voters
 from .columns import Columns
-from .estimator import Estimator, NotFittedError, familiar, whole
+from .ensemble import joined, panels_of
+from .estimator import (
+    NotFittedError,
+    as_call,
+    check_names,
+    defaults_of,
+    familiar,
+    params_of,
+    sklearn_tags,
+)
+from .front_end import FrontEnd
 from .labels import Labels, checked_label
 from .state import State
 from .storage import FilePath, ModelFileError, write_file
 from .table import Floats, Table
 
 _Self = TypeVar("_Self", bound="Model")
+Parts = Sequence[tuple[str, bytes] | EngineLike]
+_MEMO_IN_NOTES = {"label": dict, "skipped": list, "repeats": dict, "pictures": dict}  # in format 1
 
 
 def _plain(value: Any) -> Any:
@@ -33,69 +48,108 @@ def as_json(value: Any) -> str:
     return json.dumps(value, default=_plain, separators=(",", ":"), sort_keys=True)
 
 
-class Model(Estimator):
+def fact(name: str, doc: str) -> property:
+    """An attribute that says how training went."""
+
+    def read(model: "Model") -> Any:
+        if name not in (facts := model._fitted().facts):
+            raise AttributeError(f"This model keeps no record of {name!r}.")
+        return facts[name]
+
+    return property(read, doc=doc)
+
+
+class Model:
     """A model may be shared by threads: each call sees it whole."""
 
-    algorithm: ClassVar[str]
-    one_pass: ClassVar[bool] = True
-    supervised: ClassVar[bool] = True
+    algorithm: str
+    supervised = True
+    front_end: FrontEnd | None = None  # the stage before the learner, which a Recognizer has
+    rate: float | None = None  # rows a second of the sensor that taught its front end
+    _state: State | None = None
+    _estimator_type: ClassVar[str]
     _by_algorithm: ClassVar[dict[str, type["Model"]]] = {}
-
-    categorical: Any
-    max_values: int
-    _state: State | None
-    _lock: threading.RLock
-    _notes: dict[str, Any]
 
     def __init_subclass__(cls) -> None:
         if "algorithm" in vars(cls):
             cls._by_algorithm[cls.algorithm] = cls
 
-    def __new__(cls: type[_Self], *_args: Any, **_kwargs: Any) -> _Self:
-        model = super().__new__(cls)
-        model._state, model._lock, model._notes = None, threading.RLock(), {}
-        return model
+    def __init__(self, arguments: Params = MappingProxyType({})) -> None:
+        """`arguments` are the local names of a subclass's `__init__`."""
+        for name in defaults_of(self):
+            setattr(self, name, arguments[name])
+        self._lock = threading.RLock()
+        self._notes: dict[str, Any] = {}
+        self._memo: dict[str, Any] = {}  # what the streams and the page keep with the model
+        self._widths: tuple[int, ...] = ()  # its front end's `network_widths`
+
+    # ---- Parameters ----
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return params_of(self)
+
+    def set_params(self: _Self, **params: Any) -> _Self:
+        """Change parameters. A model that has learned keeps the old ones until the next `fit`."""
+        check_names(self, params)
+        vars(self).update(params)
+        return self
+
+    def __repr__(self) -> str:
+        return as_call(self)
+
+    def __sklearn_tags__(self) -> Any:
+        return sklearn_tags(self._estimator_type)
 
     # ---- What a learner provides ----
 
     def _settings(self, columns: Columns) -> Settings:
         """The core's config for these columns. Raises ValueError for a bad parameter."""
-        nominal = len(columns.nominal)
-        max_values = whole("max_values", self.max_values, 2, MAX_VALUES)
-        return {
-            "n_inputs": columns.count,
-            "n_nominal": nominal,
-            "max_values": max_values if nominal else 0,
-        }
+        raise NotImplementedError
 
     def _ranges(self, columns: Columns) -> Floats | None:
-        return None
+        ranges = self.get_params().get("ranges")
+        return None if ranges is None else checked_ranges("ranges", ranges, columns.count)
 
     def _new_engine(self, columns: Columns) -> Engine:
         return Engine.build(self._settings(columns), columns.nominal, self._ranges(columns))
 
-    def _assemble(self, columns: Columns, parts: Sequence[Engine]) -> Engine:
-        """The engine that these saved parts make up. Raises ValueError if they do not fit."""
-        (engine,) = parts
-        if not engine.is_built_from(self._settings(columns)):
-            raise ValueError("the parameters contradict the model")
-        return engine
-
     def _new_labels(self, saved: Sequence[Any] = ()) -> Labels:
         return Labels(label if label is None else checked_label(label) for label in saved)
 
-    def check_params(self, columns: Columns) -> None:
-        """Raise ValueError if the parameters make no model for these columns."""
+    def _check_params(self, table: Table) -> None:
+        """Raise ValueError if the parameters make no model for such rows."""
+        columns = self._columns_of(table)
         self._settings(columns)
         self._ranges(columns)
 
     # ---- The learned state ----
 
+    def _columns_of(self, table: Table) -> Columns:
+        return Columns.of(table, self.get_params().get("categorical"))
+
+    def _voters(
+        self, columns: Columns, labels: Labels, engines: Sequence[EngineLike]
+    ) -> list[State]:
+        """A state for each of the networks that learn the same rows."""
+        params, facts = json.loads(as_json(self.get_params())), dict[str, Any]()
+        return [
+            State(type(self).__name__, params, columns, labels, engine, facts) for engine in engines
+        ]
+
+    def _new_voters(self, table: Table) -> list[State]:
+        columns, count = self._columns_of(table), count_voters(self.get_params())
+        engines = [self._new_engine(columns) for _ in range(count)]
+        return self._voters(columns, self._new_labels(), engines)
+
     def _start(self, table: Table) -> State:
-        columns = Columns.of(table, self.categorical)
-        engine = self._new_engine(columns)
-        params = json.loads(as_json(self.get_params()))
-        return State(type(self).__name__, params, columns, self._new_labels(), engine)
+        tables = [Table(np.empty((0, width))) for width in self._widths] or [table]
+        return joined([state for each in tables for state in self._new_voters(each)], self._widths)
+
+    def _holding(self: _Self, state: State) -> _Self:
+        """Another model of this class, around a state."""
+        model = type(self)(**state.params)
+        model._state = state
+        return model
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._state is not None
@@ -111,6 +165,17 @@ class Model(Estimator):
     def notes(self) -> dict[str, Any]:
         """Anything that JSON can hold, saved with the model."""
         return self._notes
+
+    @property
+    def model_(self: _Self) -> _Self:
+        """The learner behind the front end: with no front end, the model itself."""
+        return self
+
+    @property
+    def channels_(self) -> Columns | None:
+        """The raw columns that it was taught from."""
+        columns = self.columns_
+        return self.front_end.channels(columns) if self.front_end and columns else columns
 
     @property
     def columns_(self) -> Columns | None:
@@ -163,60 +228,103 @@ class Model(Estimator):
 
     # ---- Saving ----
 
-    def sections(self) -> list[Section]:
+    def _sections(self) -> list[Section]:
         """What the model file holds. The engines among them are the live ones."""
-        with self._lock:
-            state = self._state
-            params = state.params if state else self.get_params()
-            texts = {"PARM": {"algorithm": self.algorithm, "params": params, "notes": self._notes}}
-            if state:
-                texts["COLS"] = state.columns.to_json()
-                texts["LABL"] = {"labels": state.labels.values}
-                texts["PARM"]["facts"] = state.facts
-            sections: list[Section] = [(n, as_json(text).encode()) for n, text in texts.items()]
-            return sections + list(state.engine.parts if state else ())
+        params = self._state.params if self._state else self.get_params()
+        kept: dict[str, Any] = {"notes": self._notes}
+        if self._memo or self._notes.keys() & _MEMO_IN_NOTES:
+            kept["memo"] = self._memo
+        sections: list[Section] = []
+        for voters in panels_of(self._state, self._widths):
+            texts = {"PARM": {"algorithm": self.algorithm, "params": params, **kept}}
+            if voters:
+                texts["PARM"] |= {"params": voters[0].params, "facts": voters[0].facts}
+                texts["COLS"] = voters[0].columns.to_json()
+                texts["LABL"] = {"labels": voters[0].labels.values}
+            sections += [(name, as_json(text).encode()) for name, text in texts.items()]
+            sections += [part for voter in voters for part in voter.engine.parts]
+            kept = {"notes": {}}
+        return sections
 
     def to_bytes(self) -> bytes:
         """The model file's content."""
         with self._lock:
-            return write_sections(self.sections())
+            return write_sections(self._sections())
 
     def save(self, path: FilePath) -> None:
         """Write the model file, atomically and durably. Only a sound model file is overwritten."""
         write_file(path, self.to_bytes())
 
-    def _restore(self, texts: dict[str, Any], parts: Sequence[Engine]) -> None:
-        self._notes = dict(texts["PARM"]["notes"])
-        if not parts:
-            return
+    def _networks_among(
+        self, engines: Sequence[EngineLike], labels: Labels
+    ) -> Sequence[EngineLike]:
+        """Those of the saved engines that answer. Raises ValueError if they do not fit."""
+        if len(engines) != count_voters(self.get_params()):
+            raise ValueError("a voter is missing")
+        if not all(map(labels.covers, engines)):
+            raise ValueError("the labels contradict the model")
+        return engines
+
+    def _restore(self, texts: dict[str, Any], engines: Sequence[EngineLike]) -> list[State]:
+        """The saved networks. Raises ValueError if the sections contradict each other."""
         columns = Columns.from_json(texts["COLS"])
         labels = self._new_labels(texts["LABL"]["labels"])
-        engine = self._assemble(columns, parts)
-        coded = engine.parts[:1] if self._estimator_type == "regressor" else engine.parts
-        if any(get_codes(part, column) is None for part in coded for column in columns.nominal):
-            raise ValueError("the columns contradict the model")
-        if self._estimator_type != "regressor" and not labels.covers(engine):
-            raise ValueError("the labels contradict the model")
-        self._state = State(type(self).__name__, self.get_params(), columns, labels, engine)
-        self._state.facts.update(texts["PARM"]["facts"])
+        networks = self._networks_among(engines, labels)
+        for engine in (part for network in networks for part in network.parts[:1]):
+            if not engine.is_built_from(self._settings(columns)):
+                raise ValueError("the parameters contradict the model")
+            if any(get_codes(engine, column) is None for column in columns.nominal):
+                raise ValueError("the columns contradict the model")
+        voters = self._voters(columns, labels, networks)
+        voters[0].facts.update(texts["PARM"]["facts"])
+        return voters
+
+    def _restore_notes(self, head: dict[str, Any]) -> None:
+        self._notes, self._memo = dict(head["notes"]), dict(head.get("memo", {}))
+        if "memo" not in head:
+            for name, kind in _MEMO_IN_NOTES.items():
+                if isinstance(self._notes.get(name), kind):
+                    self._memo[name] = self._notes.pop(name)
 
     def __getstate__(self) -> dict[str, Any]:
-        public = {name: value for name, value in vars(self).items() if not name.startswith("_")}
-        return {**public, "_notes": self._notes, "_saved": self._state and self.to_bytes()}
+        with self._lock:
+            return {**vars(self), "_lock": None, "_state": self._state and self.to_bytes()}
 
     def __setstate__(self, pickled: dict[str, Any]) -> None:
-        vars(self).update(pickled)
-        if saved := vars(self).pop("_saved"):
-            self._state = from_bytes(saved)._state
+        vars(self).update(pickled, _lock=threading.RLock())
+        if saved := pickled["_state"]:
+            self._state = from_bytes(saved, build=partial(model_of, widths=self._widths))._state
 
 
-def model_of(sections: Sequence[Section]) -> Any:
-    """The model that `Model.sections` described."""
-    texts = {s[0]: json.loads(s[1]) for s in sections if not isinstance(s, Engine)}
-    head = texts["PARM"]
-    model = Model._by_algorithm[head["algorithm"]](**head["params"])
-    model._restore(texts, [section for section in sections if isinstance(section, Engine)])
-    return model
+def _by_head(sections: Parts) -> list[tuple[dict[str, Any], list[EngineLike]]]:
+    """The texts and engines from each PARM section to the next."""
+    groups: list[tuple[dict[str, Any], list[EngineLike]]] = []
+    for section in sections:
+        if not isinstance(section, tuple):
+            groups[-1][1].append(section)
+        elif section[0] == "PARM":
+            groups.append(({"PARM": json.loads(section[1])}, []))
+        elif section[0] in ("COLS", "LABL"):
+            groups[-1][0][section[0]] = json.loads(section[1])
+    return groups
+
+
+def model_of(sections: Parts, widths: tuple[int, ...] = ()) -> Any:
+    """The model that `Model._sections` described."""
+    groups = _by_head(sections)
+    kind = Model._by_algorithm[groups[0][0]["PARM"]["algorithm"]]
+    models = [kind(**texts["PARM"]["params"]) for texts, _ in groups]
+    first, networks = models[0], []
+    first._restore_notes(groups[0][0]["PARM"])
+    first._widths = widths
+    if any(engines for _, engines in groups):
+        for model, (texts, engines), width in zip(models, groups, widths or [0], strict=True):
+            if engines:
+                networks += model._restore(texts, engines)
+            else:
+                networks += model._new_voters(Table(np.empty((0, width))))
+        first._state = joined(networks, widths)
+    return first
 
 
 def from_bytes(

@@ -3,11 +3,14 @@
 from typing import Any
 
 from .._core.engine import MAX_CLASSES, Settings
-from .contest import ContestLearner, contest_settings
+from .boxes import box_settings
+from .columns import Columns
+from .contest import contest_settings
 from .estimator import whole
+from .learner import Learner
 
 
-class ProbART(ContestLearner):
+class ProbART(Learner):
     """Fuzzy ART at a fixed vigilance, whose boxes count the classes that they take in.
 
     A box answers with its commonest class, so wrong labels make no new boxes. The vigilance must be
@@ -16,7 +19,6 @@ class ProbART(ContestLearner):
     """
 
     algorithm = "probart"
-    beta: float
     max_classes: int
 
     def __init__(
@@ -34,8 +36,10 @@ class ProbART(ContestLearner):
         categorical: Any = None,
         max_values: int = 16,
     ) -> None:
-        self._keep_params(locals())
+        super().__init__(locals())
 
-    def _learner_settings(self) -> Settings:
+    def _settings(self, columns: Columns) -> Settings:
+        params = self.get_params()
         classes = whole("max_classes", self.max_classes, 1, MAX_CLASSES)
-        return {"learner": "probart", "max_classes": classes, **contest_settings(self, self.beta)}
+        own = {"learner": "probart", "max_classes": classes, **contest_settings(params)}
+        return box_settings(params, columns, own)

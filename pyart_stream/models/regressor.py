@@ -7,17 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from .._core.engine import MAX_FEATURES, NONE, Engine, Ids, Settings
+from .._core.engine import MAX_FEATURES, NONE, Engine, EngineLike, Ids, Settings
 from .._core.offline import MAX_OUTPUT_BOXES, learn_targets
 from ..rules.rules import Rule, Rules, tidy
-from .box_learner import read_rules
-from .boxes import BoxModel, checked_ranges
+from .box_rules import read_rules
+from .boxes import box_settings, checked_ranges
 from .columns import Columns
 from .contest import winner_rule
 from .estimator import number
 from .fuzzy import artmap_settings, repeat_until_stable
 from .grid import Grid
 from .inputs import as_table, sample_as_table
+from .labels import Labels
+from .model import Model
 from .state import State
 from .table import Floats, Table
 
@@ -39,7 +41,7 @@ def _as_targets(y: Any, n_rows: int) -> tuple[Floats, bool]:
     return targets, array.ndim == 1
 
 
-class FuzzyARTMAPRegressor(BoxModel):
+class FuzzyARTMAPRegressor(Model):
     """A second network, ART-b, groups the outputs into boxes, which serve as the classes.
 
     Args:
@@ -78,10 +80,11 @@ class FuzzyARTMAPRegressor(BoxModel):
         categorical: Any = None,
         max_values: int = 16,
     ) -> None:
-        self._keep_params(locals())
+        super().__init__(locals())
 
-    def _learner_settings(self) -> Settings:
-        return artmap_settings(self)
+    def _settings(self, columns: Columns) -> Settings:
+        params = self.get_params()
+        return box_settings(params, columns, artmap_settings(params))
 
     def _output_settings(self, outputs: int) -> Settings:
         """Of a model that only learns the outputs' ranges."""
@@ -96,23 +99,20 @@ class FuzzyARTMAPRegressor(BoxModel):
             "max_categories": 1,
         }
 
-    def _assemble(self, columns: Columns, parts: Sequence[Engine]) -> Engine:
-        inputs, outputs = parts
+    def _networks_among(self, engines: Sequence[Any], labels: Labels) -> Sequence[Engine]:
+        inputs, outputs = engines
         if not outputs.is_built_from(self._output_settings(outputs.n_inputs)):
             raise ValueError("the two networks contradict each other")
-        return super()._assemble(columns, [inputs]).joined_by(outputs)
+        return [inputs.joined_by(outputs)]
 
-    def _restore(self, texts: dict[str, Any], parts: Sequence[Engine]) -> None:
-        super()._restore(texts, parts)
-        if state := self._state:
-            inputs, outputs = parts
-            boxes = np.array(state.facts["outputs"], np.float64).reshape(-1, 2, outputs.n_inputs)
-            if (
-                not inputs.label_limit <= len(boxes) <= MAX_OUTPUT_BOXES
-                or not np.isfinite(boxes).all()
-            ):
-                raise ValueError("the output boxes contradict the model")
-            state.facts["outputs"] = boxes
+    def _restore(self, texts: dict[str, Any], engines: Sequence[EngineLike]) -> list[State]:
+        (state,) = super()._restore(texts, engines)
+        inputs, outputs = state.engine.parts
+        boxes = np.array(state.facts["outputs"], np.float64).reshape(-1, 2, outputs.n_inputs)
+        if not inputs.label_limit <= len(boxes) <= MAX_OUTPUT_BOXES or not np.isfinite(boxes).all():
+            raise ValueError("the output boxes contradict the model")
+        state.facts["outputs"] = boxes
+        return [state]
 
     def _learn(self, state: State | None, table: Table, y: Any, epochs: Any = 1) -> State:
         new = state is None
@@ -121,7 +121,7 @@ class FuzzyARTMAPRegressor(BoxModel):
         if new:
             count, given = targets.shape[1], self.output_ranges
             ranges = None if given is None else checked_ranges("output_ranges", given, count)
-            state.engine.joined_by(Engine.build(self._output_settings(count), (), ranges))
+            state.network.joined_by(Engine.build(self._output_settings(count), (), ranges))
             state.facts.update(flat=flat, outputs=np.empty((0, 2, count)))
         inputs, outputs = state.engine.parts
         if targets.shape[1] != outputs.n_inputs:

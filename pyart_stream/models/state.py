@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core.engine import Engine, Votes
+from .._core.engine import Engine, EngineLike, Votes
 from .._core.shortcut import shortcut
 from .columns import Columns
 from .inputs import sample_as_table
@@ -44,17 +44,25 @@ class State:
         params: Mapping[str, Any],
         columns: Columns,
         labels: Labels,
-        engine: Engine,
+        engine: EngineLike,
+        facts: dict[str, Any] | None = None,
     ) -> None:
         self.owner, self.params = owner, params
         self.columns, self.labels, self.engine = columns, labels, engine
-        self.facts: dict[str, Any] = {}
+        self.facts = {} if facts is None else facts
         self.known_full = engine.is_full
         self.overflowed: set[int] = set()
         self.words: tuple[dict[str, int], ...] = tuple({} for _ in range(columns.count))
         self.quick_predict, self.quick_pack, self.quick_learn, self.places = shortcut(
             engine, columns.names or (), self.words, labels.ids, labels.values
         )
+
+    @property
+    def network(self) -> Engine:
+        """The engine, for what only a single network in this process can do."""
+        if not isinstance(self.engine, Engine):
+            raise AttributeError("Only a model of one network has that.")
+        return self.engine
 
     def packed(self, x: Any, learning: bool = False) -> bytes:
         """Any sample, as the engine takes it. With `learning`, its new text is taken in."""
@@ -95,11 +103,9 @@ class State:
             self.columns.check_finite(rows)
             raise
 
-    def run(
-        self, rows: Floats, y: Coded | None, ranks: int | None, engine: Engine | None = None
-    ) -> Votes:
+    def run(self, rows: Floats, y: Coded | None, ranks: int | None) -> Votes:
         """`Engine.run`, in calls short enough for Ctrl-C."""
-        engine = engine or self.engine
+        engine = self.engine
         step, parts = engine.rows_per_call(y is not None), []
         for start in range(0, max(len(rows), 1), step):
             span = slice(start, start + step)
@@ -110,7 +116,7 @@ class State:
             self.warn_if_out_of_room(engine)
         return Votes(*map(np.concatenate, zip(*parts, strict=True))) if parts[1:] else parts[0]
 
-    def warn_if_out_of_room(self, engine: Engine) -> None:
+    def warn_if_out_of_room(self, engine: EngineLike) -> None:
         column = engine.take_overflow()
         if column is not None and column not in self.overflowed:
             self.overflowed.add(column)

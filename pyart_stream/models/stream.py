@@ -4,14 +4,16 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from .._core import offline
-from .._core.engine import Engine, Settings
-from .box_learner import BoxLearner
+from .._core.engine import Settings
+from .boxes import box_settings
+from .columns import Columns
+from .learner import Learner
 from .state import State
 
 _TELLING_VOTE = 0.005  # a smaller share of the vote is left out of an explanation
 
 
-class StreamARTMAP(BoxLearner):
+class StreamARTMAP(Learner):
     """Learns in one pass and fixed memory, with no ranges, classes or tuning asked for.
 
     Args:
@@ -35,10 +37,10 @@ class StreamARTMAP(BoxLearner):
         categorical: Any = None,
         max_values: int = 16,
     ) -> None:
-        self._keep_params(locals())
+        super().__init__(locals())
 
-    def _learner_settings(self) -> Settings:
-        return {"learner": "stream"}
+    def _settings(self, columns: Columns) -> Settings:
+        return box_settings(self.get_params(), columns, {"learner": "stream"})
 
     def _decision_rule(self, state: State) -> tuple[str, Mapping[str, Any]]:
         how = (
@@ -46,9 +48,9 @@ class StreamARTMAP(BoxLearner):
             "squared gaps to a rule's box, each times its feature's weight. A vote falls steeply "
             "with distance, and is smaller for a rule that has little support or was lately wrong."
         )
-        return how, {"decision": "vote", "weights": offline.feature_weights(state.engine)}
+        return how, {"decision": "vote", "weights": offline.feature_weights(state.network)}
 
-    def _deciders(self, state: State) -> Iterator[tuple[Engine, int, dict[str, Any]]]:
-        for category, share in sorted(offline.voters(state.engine).items(), key=lambda v: -v[1]):
+    def _deciders(self, state: State) -> Iterator[tuple[int, dict[str, Any]]]:
+        for category, share in sorted(offline.voters(state.network).items(), key=lambda v: -v[1]):
             if share >= _TELLING_VOTE:
-                yield state.engine, category, {"vote": share}
+                yield category, {"vote": share}

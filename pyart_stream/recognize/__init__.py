@@ -1,7 +1,7 @@
 """Front ends, which turn raw samples into features, and Recognizer, which joins one to a model."""
 
+from ..models.front_end import FrontEnd
 from .character import Character
-from .front_end import FrontEnd
 from .gesture import Gesture
 from .ink import Ink, Strokes
 from .loading import from_bytes, load

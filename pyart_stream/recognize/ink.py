@@ -7,10 +7,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .._core import ink as core
-from ..models import Learner, StreamARTMAP
+from ..models.front_end import Features, FrontEnd
 from ..models.table import Floats
 from .character import Character
-from .front_end import Features, FrontEnd
 
 _PULLS = ("right", "left", "down", "up")
 
@@ -59,9 +58,6 @@ class InkFrontEnd(FrontEnd):
     """Takes a list of (n, 2) strokes, with y growing downward, or a Character."""
 
     model_settings: ClassVar[dict[str, Any]] = {"ranges": (0, core.TOP), "bits": 8}
-
-    def default_model(self) -> Learner:
-        return StreamARTMAP(**self.model_settings)
 
 
 class Ink(InkFrontEnd):

@@ -3,28 +3,21 @@
 import json
 from typing import Any
 
-from .._core.container import Section
 from ..models import model as saved
 from ..models.estimator import number
+from ..models.front_end import FrontEnd
 from ..models.storage import FilePath, read_file
-from .front_end import FrontEnd
-from .networks import Networks
 from .recognizer import HEAD, MAX_RATE, Recognizer
 
 
-def build(sections: list[Section]) -> Any:
+def build(sections: saved.Parts) -> Any:
     named = {section[0]: section[1] for section in sections if isinstance(section, tuple)}
     if HEAD not in named:
         return saved.model_of(sections)
-    starts = [i for i, s in enumerate(sections) if isinstance(s, tuple) and s[0] == "PARM"]
-    ends = [*starts[1:], len(sections)]
-    models = [saved.model_of(sections[a:b]) for a, b in zip(starts, ends, strict=True)]
     head = json.loads(named[HEAD])
     front_end = FrontEnd.by_kind[head["front_end"]](**head["params"])
-    recognizer = Recognizer(front_end, models[0])
+    recognizer = Recognizer(front_end, saved.model_of(sections, front_end.network_widths))
     recognizer.rate = number("rate", head["rate"] / 1000, 0, MAX_RATE) or None
-    if front_end.network_widths:
-        recognizer._learner = Networks(models, front_end.network_widths)
     return recognizer
 
 

@@ -1,103 +1,140 @@
 """A front end joined to a model."""
 
 import math
-import threading
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._core.container import write_sections
+from .._core.container import Section
 from .._core.front import front_section
-from ..models import Answers, Decision, Learner
-from ..models.columns import Columns
-from ..models.estimator import Estimator, number
+from ..models import Answers, Decision, Learner, Rules, StreamARTMAP
+from ..models.answers import decoded
+from ..models.estimator import check_names, number
+from ..models.front_end import Features, FrontEnd
 from ..models.labels import as_coded, checked_label
-from ..models.learner import decoded
 from ..models.model import as_json
-from ..models.storage import FilePath, write_file
+from ..models.state import State
 from ..models.table import Coded, Floats, Table
-from .front_end import Features, FrontEnd
-from .networks import Networks
 
 HEAD = "RECO"  # the first section of a recognizer's file
-PICTURES = "pictures"  # the note in which the handwriting page keeps thumbnails, by label
+PICTURES = "pictures"  # the memo in which the handwriting page keeps thumbnails, by label
 MAX_RATE = 4e6  # rows a second, so that the file's 32 bits hold thousandths
-_OF_THE_MODEL = frozenset(
-    {"algorithm", "one_pass", "supervised", "notes", "nbytes", "rules", "__sklearn_is_fitted__"}
-)
 
 
-def _fresh(model: Learner) -> Learner:
-    return type(model)(**model.get_params())
+def _take(params: dict[str, Any], prefix: str) -> dict[str, Any]:
+    names = [name for name in params if name.startswith(prefix)]
+    return {name.removeprefix(prefix): params.pop(name) for name in names}
 
 
-class Recognizer(Estimator):
-    """Has the methods of a model, with raw samples for rows. It may be shared by threads.
+def _untaught(model: Learner | None) -> Learner | None:
+    return type(model)(**model.get_params()) if model and model._state else model
+
+
+class Recognizer(Learner):
+    """A model with raw samples for rows. It may be shared by threads.
 
     Args:
         front_end: Ink(), Strokes(), Window(size, hop) or Gesture().
         model: The learner, which is taught in place; the front end chooses one if none is given.
-            A front end with several networks makes them with this one's parameters.
+            For a front end with several networks, a new one is made with this one's parameters.
 
     `model_` is the learner in use, and `rate` the rows a second of the sensor that taught it.
     """
 
-    _estimator_type = "classifier"
+    front_end: FrontEnd
+    model: Learner | None
 
     def __init__(self, front_end: FrontEnd, model: Learner | None = None) -> None:
         if not isinstance(front_end, FrontEnd):
             raise TypeError(f"front_end must be a front end such as Ink(), not {front_end!r}.")
-        if not isinstance(model, Learner | None):
+        if not isinstance(model, Learner | None) or (model and model.front_end):
             raise TypeError(f"model must be a learner such as StreamARTMAP(), not {model!r}.")
-        self.front_end, self.model = front_end, model
-        self.rate: float | None = None
-        self._lock = threading.RLock()
-        self._learner: Any = front_end.default_model() if model is None else model
-        if widths := front_end.network_widths:
-            self._learner = Networks([_fresh(self._learner) for _ in widths], widths)
+        super().__init__(locals())
+        learner = StreamARTMAP(**front_end.model_settings) if model is None else model
+        if learner._widths != front_end.network_widths:
+            learner = type(learner)(**learner.get_params())
+            learner._widths = front_end.network_widths
+        self._adopt(learner)
 
-    def set_params(self, **params: Any) -> "Recognizer":
-        """Change the front end or the model. The recognizer starts afresh with them."""
-        with self._lock:
-            super().set_params(**params)
-            vars(self).update(vars(Recognizer(self.front_end, self.model)), _lock=self._lock)
-        return self
+    def _adopt(self, learner: Learner) -> None:
+        self._learner, self._lock = learner, learner._lock
+        self._notes, self._memo = learner._notes, learner._memo
+        self.algorithm, self.supervised = learner.algorithm, learner.supervised
 
-    def __getattr__(self, name: str) -> Any:
-        """What was learned, such as `classes_` and `n_categories_`, is the model's."""
-        if name == "model_":
-            return self._learner
-        if name in _OF_THE_MODEL or (name.endswith("_") and not name.startswith("_")):
-            return getattr(self._learner, name)
-        raise AttributeError(f"'Recognizer' object has no attribute {name!r}")
+    def _with_model(self, model: Learner) -> "Recognizer":
+        """The same front end and rate before another model of the same features."""
+        other = Recognizer(self.front_end, model)
+        other.rate = self.rate
+        return other
 
-    # ---- From samples to rows ----
-
-    def _columns(self) -> Columns | None:
-        """Those that every row of features must have."""
-        return None if self.front_end.network_widths else self._learner.columns_
+    # ---- What is the learner's ----
 
     @property
-    def channels_(self) -> Columns | None:
-        """The raw columns of the sensor that taught it."""
-        columns = self._learner.columns_
-        return None if columns is None else self.front_end.channels(columns)
+    def model_(self) -> Any:
+        return self._learner
+
+    @property
+    def _state(self) -> State | None:
+        return self._learner._state
+
+    @_state.setter
+    def _state(self, state: State | None) -> None:
+        self._learner._state = state
+
+    @property
+    def one_pass(self) -> bool:
+        return self._learner.one_pass
 
     @property
     def n_samples_seen_(self) -> int:
-        return int(self._learner.n_samples_seen_) // self.front_end.variants
+        return self._learner.n_samples_seen_ // self.front_end.variants
+
+    def __getattr__(self, name: str) -> Any:
+        """What only some learners report, such as `entropy_`."""
+        if name.endswith("_") and not name.startswith("_"):
+            return getattr(self._learner, name)
+        raise AttributeError(f"'Recognizer' object has no attribute {name!r}")
+
+    # ---- Parameters ----
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        params = super().get_params()
+        if deep:
+            params |= {f"front_end__{name}": x for name, x in self.front_end.get_params().items()}
+            params |= {f"model__{name}": x for name, x in self._learner.get_params().items()}
+        return params
+
+    def set_params(self, **params: Any) -> "Recognizer":
+        """`model__NAME` sets a parameter of the learner. With another `model`, `front_end` or
+        `front_end__NAME`, the recognizer starts afresh."""
+        of_model, of_front_end = _take(params, "model__"), _take(params, "front_end__")
+        check_names(self, params)
+        with self._lock:
+            changed = self
+            if params or of_front_end:
+                front_end = params.get("front_end", self.front_end)
+                if of_front_end:
+                    check_names(front_end, of_front_end)
+                    front_end = type(front_end)(**front_end.get_params() | of_front_end)
+                changed = Recognizer(front_end, params.get("model", _untaught(self.model)))
+            if of_model:
+                changed.model = changed._learner.set_params(**of_model)
+            vars(self).update(vars(changed), rate=changed.rate)
+        return self
+
+    # ---- From samples to rows ----
 
     def _check_width(self, width: int) -> None:
-        columns = self._columns()
+        columns = self._learner.columns_
         if columns and columns.count != width:
             raise ValueError(self.front_end.mismatch(width, columns.count))
 
     def _row(self, x: Any) -> Any:
         rows, names = self.front_end.encode([x], False)
         self._check_width(rows.shape[2])
-        columns = names and self._columns()
+        columns = names and self._learner.columns_
         if names and columns and columns.names not in (None, names):
             return columns.encode(Table(rows[0], names), "Recognizer")[0][0]
         return rows[0, 0]
@@ -116,7 +153,7 @@ class Recognizer(Estimator):
         rows, names = X.rows if y is not None else X.rows[:, :1], X.names
         labels = None if y is None else as_coded(y, len(rows), may_be_absent=may_be_absent)
         if not len(rows):  # no sample, so a front end may not know how wide one is
-            columns = self._columns()
+            columns = self._learner.columns_
             rows, names = np.empty((0, 1, columns.count if columns else 1)), None
         variants = rows.shape[1]
         table = Table(rows.reshape(len(rows) * variants, rows.shape[2]), names)
@@ -137,7 +174,7 @@ class Recognizer(Estimator):
         label = checked_label(y) if self._learner.supervised else None
         rows, names = self.front_end.encode([x], label is not None)
         with self._lock:
-            columns = self._columns()
+            columns = self._learner.columns_
             in_order = columns and columns.count == rows.shape[2] and names in (None, columns.names)
             if label is not None and in_order and not math.isnan(rows[0, 0, 0]):
                 for variant in range(rows.shape[1]):
@@ -152,12 +189,11 @@ class Recognizer(Estimator):
 
     def classify_one(self, x: Any) -> Decision:
         with self._lock:
-            decision: Decision = self._learner.classify_one(self._row(x))
-        return decision
+            return self._learner.classify_one(self._row(x))
 
     def predict_proba_one(self, x: Any) -> dict[Any, float]:
         with self._lock:
-            return dict(self._learner.predict_proba_one(self._row(x)))
+            return self._learner.predict_proba_one(self._row(x))
 
     # ---- Many samples ----
 
@@ -189,65 +225,55 @@ class Recognizer(Estimator):
         best, ranking = (Coded(coded.codes[::step], coded.values) for coded in (best, ranking))
         return Answers(best, confidence[::step], ranking, shares[::step], categories[::step])
 
-    def test_then_train(self, X: Iterable[Any], y: Any) -> NDArray[Any]:
+    def test_then_train(self, X: Iterable[Any], y: Any = None) -> NDArray[Any]:
         """Predict each sample, then learn it. Returns the predictions, with None for no answer."""
         return decoded(self.answer(X, y).labels)
 
     def predict(self, X: Iterable[Any]) -> NDArray[Any]:
         with self._lock:
-            return np.asarray(self._learner.predict(self._table(X)))
+            return self._learner.predict(self._table(X))
 
     def predict_proba(self, X: Iterable[Any]) -> Floats:
         with self._lock:
-            return np.asarray(self._learner.predict_proba(self._table(X)))
-
-    score = Learner.score
+            return self._learner.predict_proba(self._table(X))
 
     def forget(self, label: Any) -> None:
         """Remove a class and all that was learned of it."""
         with self._lock:
             self._learner.forget(label)
-            self.notes.get(PICTURES, {}).pop(str(label), None)
+            self._memo.get(PICTURES, {}).pop(str(label), None)
 
     # ---- Rules ----
+
+    def rules(self) -> Rules[Any]:
+        return self._learner.rules()
 
     def explain_one(self, x: Any) -> Any:
         with self._lock:
             return self._learner.explain_one(self._row(x))
 
-    def with_model(self, model: Learner) -> "Recognizer":
-        """The same front end and rate before another model of the same features."""
-        other = Recognizer(self.front_end, model)
-        other.rate = self.rate
-        return other
-
     def prune(self, X: Iterable[Any], y: Any, threshold: float = 0.5) -> "Recognizer":
         with self._lock:
-            return self.with_model(self._learner.prune(self._table(X), y, threshold))
+            return self._with_model(self._learner.prune(self._table(X), y, threshold))
 
     def compact(self, max_rules: int, X: Any = None, y: Any = None) -> "Recognizer":
         with self._lock:
             table = None if X is None else self._table(X)
-            return self.with_model(self._learner.compact(max_rules, table, y))
+            return self._with_model(self._learner.compact(max_rules, table, y))
 
     # ---- Saving ----
 
-    def to_bytes(self) -> bytes:
-        """The model file's content."""
-        with self._lock:
-            front, columns = self.front_end, self._columns()
-            rate = round(1000 * number("rate", self.rate or 0, 0, MAX_RATE))
-            head = {"front_end": front.kind, "params": front.get_params(), "rate": rate}
-            settings = front.board_settings(columns.count if columns else 0)
-            own = (HEAD, as_json(head).encode()), front_section(front.kind, rate, settings)
-            return write_sections([*own, *self._learner.sections()])
-
-    def save(self, path: FilePath) -> None:
-        """Write the model file, atomically and durably. Only a sound model file is overwritten."""
-        write_file(path, self.to_bytes())
+    def _sections(self) -> list[Section]:
+        front, columns = self.front_end, self.columns_
+        rate = round(1000 * number("rate", self.rate or 0, 0, MAX_RATE))
+        head = {"front_end": front.kind, "params": front.get_params(), "rate": rate}
+        settings = front.board_settings(columns.count if columns else 0)
+        own = (HEAD, as_json(head).encode()), front_section(front.kind, rate, settings)
+        return [*own, *self._learner._sections()]
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_lock"}
+        return {**vars(self), "_lock": None}
 
     def __setstate__(self, pickled: dict[str, Any]) -> None:
-        vars(self).update(pickled, _lock=threading.RLock())
+        vars(self).update(pickled)
+        self._adopt(self._learner)

@@ -9,9 +9,9 @@ import numpy as np
 
 from .._core.engine import MAX_FEATURES, first_infinite
 from ..models.columns import Columns
+from ..models.front_end import Features, FrontEnd
 from ..models.inputs import as_table, is_frame
 from ..models.table import Floats, Table
-from .front_end import Features, FrontEnd
 
 Names = tuple[str, ...] | None
 Samples = list[Floats] | Floats

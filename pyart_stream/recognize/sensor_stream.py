@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..models import Decision
+from ..models.answers import RANKED
 from ..models.columns import Columns
 from ..models.labels import as_coded
-from ..models.learner import RANKED
 from ..models.table import Coded, Table
 from .recognizer import Recognizer
 from .sensor import Cutter, Found, SensorFrontEnd, is_flat

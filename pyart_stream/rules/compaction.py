@@ -11,13 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core import offline
-from .._core.engine import MAX_CATEGORIES, NONE, Engine, Ids
+from .._core.engine import MAX_CATEGORIES, NONE, Engine, Ids, Settings
 from .._core.offline import Boxes
-from ..models.box_learner import BoxLearner, known_rows
+from ..models.boxes import box_settings
+from ..models.columns import Columns
+from ..models.contest import contest_settings
 from ..models.estimator import whole
-from ..models.frozen import FrozenLearner
 from ..models.grid import Grid
 from ..models.labels import Labels
+from ..models.learner import NO_PARTIAL_FIT, Learner
 from ..models.state import State
 from .clustering import starting_boxes
 from .tuning import tuned
@@ -26,12 +28,12 @@ SYNTHETIC_SAMPLES = 8000
 MAX_CELLS = 1 << 24  # features times samples that are tuned on
 
 
-class RuleSet(FrozenLearner):
+class RuleSet(Learner):
     """What `compact` returns: a frozen model whose top-ranked rule answers."""
 
     algorithm = "rules"
     _refusal = "does not learn. Teach the full model, and compact it again."
-    vigilance, memory, ranges, categorical = 0.0, None, None, None
+    partial_fit = NO_PARTIAL_FIT
 
     def __init__(
         self,
@@ -42,7 +44,11 @@ class RuleSet(FrozenLearner):
         bits: int = 16,
         max_values: int = 16,
     ) -> None:
-        self._keep_params(locals())
+        super().__init__(locals())
+
+    def _settings(self, columns: Columns) -> Settings:
+        params = self.get_params()
+        return box_settings(params, columns, {"learner": "frozen", **contest_settings(params)})
 
     def _train(self, *_: Any) -> None:
         self._check_can_stream()
@@ -83,7 +89,7 @@ def answers_to(engine: Engine, samples: Ids) -> Ids:
     return offline.get_boxes(engine).labels.take(offline.winners(engine, samples))
 
 
-def _filled(source: BoxLearner, boxes: Boxes, **contest: Any) -> RuleSet:
+def _filled(source: Learner, boxes: Boxes, **contest: Any) -> RuleSet:
     state = source._fitted()
     sizes = {name: state.params[name] for name in ("bits", "max_values")}
     rules = RuleSet(max_categories=len(boxes.labels), **sizes, **contest)
@@ -91,15 +97,14 @@ def _filled(source: BoxLearner, boxes: Boxes, **contest: Any) -> RuleSet:
     offline.set_boxes(engine, state.engine.parts[0], boxes)
     labels = Labels(state.labels.values)
     rules._state = State("RuleSet", rules.get_params(), state.columns, labels, engine)
-    rules.notes.update(source.notes)
     return rules
 
 
 def _scored(
-    source: BoxLearner, boxes: Boxes, samples: Ids, truth: Ids, seen: float, **contest: Any
+    source: Learner, boxes: Boxes, samples: Ids, truth: Ids, seen: float, **contest: Any
 ) -> RuleSet:
     """The boxes that win a sample or are their class's last, with their records on the samples."""
-    winners = offline.winners(_filled(source, boxes, **contest)._fitted().engine, samples)
+    winners = offline.winners(_filled(source, boxes, **contest)._fitted().network, samples)
     tries = np.bincount(winners, minlength=len(boxes.labels))
     hits = np.bincount(winners, boxes.labels[winners] == truth, len(boxes.labels))
     kept = tries > 0
@@ -110,20 +115,20 @@ def _scored(
     return _filled(source, Boxes(boxes.cells[kept], boxes.labels[kept], *records), **contest)
 
 
-def _as_it_is(source: BoxLearner, max_rules: int) -> Sequence[tuple[Boxes, dict[str, Any]]]:
+def _as_it_is(source: Learner, max_rules: int) -> Sequence[tuple[Boxes, dict[str, Any]]]:
     """The model's own boxes and choice function, if those are already few enough rules."""
     state = source._fitted()
     if source._decision_rule(state)[1]["decision"] != "winner" or state.engine.count > max_rules:
         return []
     contest = {name: state.params[name] for name in ("choice", "alpha")}
-    return [(offline.get_boxes(state.engine), contest)]
+    return [(offline.get_boxes(state.network), contest)]
 
 
 def _accuracy(rules: RuleSet, samples: Ids, truth: NDArray[Any]) -> float:
-    return float(np.mean(answers_to(rules._fitted().engine, samples) == truth))
+    return float(np.mean(answers_to(rules._fitted().network, samples) == truth))
 
 
-def compact(source: BoxLearner, max_rules: int, X: Any, y: Any) -> RuleSet:
+def compact(source: Learner, max_rules: int, X: Any, y: Any) -> RuleSet:
     state = source._fitted()
     teacher = state.engine.parts[0]
     own = offline.get_boxes(teacher)
@@ -132,8 +137,6 @@ def compact(source: BoxLearner, max_rules: int, X: Any, y: Any) -> RuleSet:
         raise ValueError("This model has no rules to compact.")
     if whole("max_rules", max_rules, 1, MAX_CATEGORIES) < len(classes):
         raise ValueError(f"max_rules is {max_rules}, but {len(classes)} classes need a rule each.")
-    if source.supervised and (X is None) != (y is None):
-        raise ValueError("Pass both X and y, or neither.")
     unchanged = _as_it_is(source, max_rules)
     if unchanged and X is None:
         rules = _filled(source, unchanged[0][0], **unchanged[0][1])
@@ -147,7 +150,7 @@ def compact(source: BoxLearner, max_rules: int, X: Any, y: Any) -> RuleSet:
     samples = synthetic_samples(teacher, grid, count, rng)
     truth, seen = answers_to(teacher, samples), min(int(own.hits.sum()), teacher.samples)
     if X is not None:
-        rows, ids = known_rows(source, X, y)
+        rows, ids = source._known_rows(X, y)
         usable = np.flatnonzero(np.isin(ids, classes) & ~np.isnan(rows).all(axis=1))
         chosen = rng.permutation(usable)[:room]
         unshown = ~np.isin(truth, ids[chosen])  # a class that the data lacks keeps its samples
@@ -155,7 +158,7 @@ def compact(source: BoxLearner, max_rules: int, X: Any, y: Any) -> RuleSet:
         truth, seen = np.concatenate([ids[chosen], truth[unshown]]), len(usable) + unshown.sum()
 
     start = starting_boxes(samples, truth, own, min(max_rules, state.engine.count), rng)
-    workbench = _filled(source, start)._fitted().engine
+    workbench = _filled(source, start)._fitted().network
     candidates = [
         *unchanged,
         (tuned(workbench, start, samples, truth, grid.categorical(), rng), {}),

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..models import Elimination
 from ..rules.rules import Rule
-from .learning import Feed, learner_of
+from .learning import Feed
 from .output import csv_cell
 from .table.rows import Rows, halves
 
@@ -26,7 +26,7 @@ class Explainer:
             if len(rows.usable) > 1:
                 yield from self.watch(halves(rows))
                 continue
-            model: Any = learner_of(self._feed.model)
+            model = self._feed.model.model_
             has_answer = len(rows.labels.codes) and model.columns_ is not None
             self.latest = model.explain_one(_sample(rows)) if has_answer else None
             yield rows

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..models import Answers, Learner
-from ..models.columns import Columns
 from ..models.table import Coded, Floats, Label, Table, teachable
 from .messages import InputError, OptionError, Report, to_stderr
 from .repeats import note_repeats
@@ -38,21 +37,15 @@ class Answered(NamedTuple):
         return for_all(codes, self.rows.usable, -1), for_all(confidence, self.rows.usable, 0)
 
 
-def learner_of(model: Any) -> Learner:
-    """The model itself, or that of a Recognizer."""
-    learner: Learner = getattr(model, "model_", model)
-    return learner
-
-
 def schema_of(model: Learner) -> Schema | None:
     """The input that a model expects; None if it has not seen any."""
-    columns = getattr(model, "channels_", model.columns_)  # a front end's, or the model's own
+    columns = model.channels_
     if columns is None:
         return None
-    label = model.notes.get("label", {})
+    label = model._memo.get("label", {})
     names = None if columns.names is None else tuple(map(str, columns.names))
     text = frozenset(columns.vocabularies)
-    skipped = tuple(model.notes.get("skipped", ()))
+    skipped = tuple(model._memo.get("skipped", ()))
     return Schema(columns.count, names, text, label.get("name"), label.get("slot"), skipped)
 
 
@@ -111,7 +104,7 @@ class Feed:
         self._report = report
         request.setdefault("needs_label", model.supervised)
         schema = schema_of(model)
-        if learner_of(model) is not model:  # a front end takes only numbers
+        if model.front_end:  # a front end takes only numbers
             request["blank"] = frozenset()
         elif schema:
             request["blank"] = frozenset(model.blank_columns_)
@@ -222,10 +215,10 @@ class Feed:
         return rows, len(lessons.usable)
 
     def _check_params(self, features: Table) -> None:
-        learner = learner_of(self.model)
-        columns = Columns.of(features, learner.categorical)
+        learner = self.model.model_
+        learner._columns_of(features)  # whose faults are the input's, not the options'
         try:
-            learner.check_params(columns)
+            learner._check_params(features)
         except ValueError as error:
             raise OptionError(str(error)) from error
 
@@ -240,6 +233,6 @@ class Feed:
     def _remember_columns(self) -> None:
         schema = self.schema
         if schema and schema.label_slot is not None:
-            self.model.notes["label"] = {"name": schema.label_name, "slot": schema.label_slot}
+            self.model._memo["label"] = {"name": schema.label_name, "slot": schema.label_slot}
         if schema and schema.skipped:
-            self.model.notes["skipped"] = list(schema.skipped)
+            self.model._memo["skipped"] = list(schema.skipped)

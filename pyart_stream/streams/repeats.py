@@ -46,7 +46,7 @@ class Repeats:
 
 def _taught(model: Learner, rows: int) -> Repeats | None:
     """The count over the model's first rows, unless some of them were taught without counting."""
-    note = model.notes.get(NOTE)
+    note = model._memo.get(NOTE)
     return Repeats(*note["count"]) if note and note["rows"] == rows else None
 
 
@@ -58,10 +58,10 @@ def note_repeats(model: Learner, rows: Rows, learned: int) -> None:
     before = model.n_samples_seen_ - learned
     count = _taught(model, before) if before else Repeats()
     if count is None or not model.supervised or len(getattr(model, "classes_", ())) != 1:
-        model.notes.pop(NOTE, None)
+        model._memo.pop(NOTE, None)
         return
     table = rows.features
     count.add(table._replace(values=table.values[teachable(table, rows.labels).codes >= 0]))
     last = [None if np.isnan(value) else value for value in count.last.tolist()]
     state = [last, count.run.tolist(), count.longest.tolist()]
-    model.notes[NOTE] = {"rows": model.n_samples_seen_, "count": state}
+    model._memo[NOTE] = {"rows": model.n_samples_seen_, "count": state}

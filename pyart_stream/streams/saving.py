@@ -63,4 +63,4 @@ class Saver:
 
     def _progress(self) -> tuple[int, float | None]:
         """A sensor's rate may be measured only after its last sample was learned and saved."""
-        return self._model.n_samples_seen_, getattr(self._model, "rate", None)
+        return self._model.n_samples_seen_, self._model.rate

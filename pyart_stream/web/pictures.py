@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..models.box_learner import BoxLearner
+from ..models.box_rules import centres
 from ..recognize import Character, Ink, Recognizer
 from ..recognize.recognizer import PICTURES
 from ..streams.learning import labels_by_text
@@ -37,7 +37,7 @@ def _picture(character: Character) -> str:
 
 def keep_picture(recognizer: Recognizer, character: Character, label: object) -> None:
     """Save a thumbnail of an example with the model, before the class's latest few."""
-    pictures = recognizer.notes.setdefault(PICTURES, {})
+    pictures = recognizer._memo.setdefault(PICTURES, {})
     latest = [_picture(character), *pictures.get(str(label), ())]
     pictures[str(label)] = latest[:PICTURES_A_CLASS]
 
@@ -45,10 +45,10 @@ def keep_picture(recognizer: Recognizer, character: Character, label: object) ->
 def sketches(recognizer: Recognizer) -> Pictures:
     """For classes with no thumbnail: the paths at the centres of their main categories."""
     ink, model = recognizer.front_end, recognizer.model_
-    lacking = labels_by_text(model).keys() - recognizer.notes.get(PICTURES, {})
+    lacking = labels_by_text(model).keys() - recognizer._memo.get(PICTURES, {})
     found: Pictures = {label: [] for label in lacking}
-    if lacking and isinstance(ink, Ink) and isinstance(model, BoxLearner):
-        for label, centre in model.centres():
+    if lacking and isinstance(ink, Ink) and model._has_boxes:
+        for label, centre in centres(model._fitted()):
             drawn = found.get(str(label))
             if drawn is not None and len(drawn) < PICTURES_A_CLASS:
                 drawn.append(_picture(Character(ink.sketch(centre))))
@@ -56,5 +56,5 @@ def sketches(recognizer: Recognizer) -> Pictures:
 
 
 def class_pictures(recognizer: Recognizer, otherwise: Pictures) -> Pictures:
-    pictures = otherwise | recognizer.notes.get(PICTURES, {})
+    pictures = otherwise | recognizer._memo.get(PICTURES, {})
     return {label: pictures.get(label, []) for label in sorted(labels_by_text(recognizer.model_))}

@@ -18,7 +18,7 @@ from pyart_stream.streams.learning import Feed
 from pyart_stream.streams.output import csv_lines
 
 TABLE = "x,y,label\n" + "1,1,low\n9,9,high\n" * 3
-ONE_PASS = [name for name in ALGORITHMS if learner_class(name).one_pass]
+ONE_PASS = [name for name in ALGORITHMS if learner_class(name)().one_pass]
 
 
 @pytest.fixture(autouse=True)

@@ -200,7 +200,7 @@ def test_each_stroke_count_has_a_network_and_seven_have_no_answer(model):
     inks = {f"{sign * n:+}": zigzag(n, sign) for n in range(1, 7) for sign in (1, -1)}
     pen = ps.Recognizer(ps.Strokes(), model).fit(list(inks.values()), list(inks))
     pen = pickle.loads(pickle.dumps(ps.from_bytes(pen.to_bytes())))
-    assert [network.n_features_in_ for network in pen.model_.models] == [12, 23, 34, 45, 56, 67]
+    assert [network.n_inputs for network in pen._state.engine.parts] == [12, 23, 34, 45, 56, 67]
     assert [label for label, _ in pen.classify_one(zigzag(3, -1)).ranking] == ["-3", "+3"]
     assert pen.predict_one(zigzag(7, 1)) is None
 

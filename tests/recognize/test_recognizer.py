@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import pyart_stream as ps
-from pyart_stream.recognize.front_end import Features
+from pyart_stream.models.front_end import Features
 
 pytestmark = pytest.mark.portable
 
@@ -104,3 +104,62 @@ def test_a_clustering_model_needs_no_labels():
     assert whole.to_bytes() == single.to_bytes()
     with pytest.raises(ValueError, match="requires y"):
         ps.Recognizer(ps.Window(32)).fit(windows)
+
+
+def test_it_has_every_method_of_a_model_in_a_form_that_knows_its_front_end():
+    needs_no_learner = {"score", "save", "to_bytes"}
+    methods = {name for name in dir(ps.Learner) if callable(getattr(ps.Learner, name))}
+    assert {
+        name for name in methods - set(vars(ps.Recognizer)) if name[0] != "_"
+    } == needs_no_learner
+
+
+@pytest.mark.parametrize("with_data", [False, True])
+def test_it_can_be_compacted_and_pruned(new, with_data):
+    recognizer = new().fit(X * 3, Y * 3)
+    before = recognizer.to_bytes()
+    compacted = ps.from_bytes(recognizer.compact(4, *(X, Y) * with_data).to_bytes())
+    assert compacted.predict(X).tolist() == Y
+    assert compacted.n_categories_ <= 4
+    assert compacted.agreement_ > 0.9
+    assert recognizer.prune(X, Y).predict(X).tolist() == Y
+    assert recognizer.to_bytes() == before
+    with pytest.raises(ValueError, match="4 classes"):
+        recognizer.compact(3)
+
+
+def test_with_few_rules_a_class_keeps_the_network_where_it_is_commonest():
+    samples = [[1], [1, 1], [1, 1.1], [1.1, 1], [9, 9, 9]]
+    compacted = ps.Recognizer(Padded(True)).fit(samples, [*"aaaab"]).compact(2)
+    assert compacted.predict(samples).tolist() == [None, *"aaab"]
+
+
+@pytest.mark.parametrize(
+    "model", [ps.FuzzyARTMAP(voters=3), ps.CBE(), ps.ProbART(), ps.MicroARTMAP()], ids=repr
+)
+def test_any_learner_serves_as_the_networks_of_several_widths(model):
+    recognizer = ps.from_bytes(ps.Recognizer(Padded(True), model).fit(X * 5, Y * 5).to_bytes())
+    assert recognizer.predict(X).tolist() == [recognizer.predict_one(x) for x in X] == Y
+    answers = recognizer.answer(X, ranks=5)
+    assert [answers.decision(row).category for row in range(4)] == [
+        recognizer.classify_one(x).category for x in X
+    ]
+    assert recognizer.explain_one(X[0]) and recognizer.rules()
+
+
+def test_the_parameters_of_the_model_and_of_the_front_end_can_be_set(new):
+    recognizer = new(ps.FuzzyARTMAP()).set_params(model__vigilance=1.0)
+    assert recognizer.get_params()["model__vigilance"] == 1.0
+    assert recognizer.fit([[1, 1], [2, 2], [9, 9]], [*"aab"]).n_categories_ > 3
+    with pytest.raises(ValueError, match="no parameter 'colour'"):
+        recognizer.set_params(model__colour=1)
+    motor = ps.Recognizer(ps.Window(32)).set_params(front_end__size=64, model__bits=8)
+    assert (
+        repr(motor) == "Recognizer(front_end=Window(size=64, hop=16), model=StreamARTMAP(bits=8))"
+    )
+
+
+def test_a_blocks_decision_has_its_label_without_ranks(new):
+    recognizer = new().fit(X, Y)
+    decision, alone = recognizer.answer(X).decision(1), recognizer.classify_one(X[1])
+    assert (decision.label, decision.confidence) == ("high", alone.confidence)

@@ -68,7 +68,7 @@ def kinds():
         (ps.Window(16, 8), signal),
         (ps.Gesture(), signal),
     ]:
-        model = front_end.default_model().set_params(max_categories=6)
+        model = ps.StreamARTMAP(**front_end.model_settings, max_categories=6)
         yield front_end.kind, ps.Recognizer(front_end, model), draw
 
 

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple
 
-from ..models import Learner, StreamARTMAP
-from ..models.columns import Columns
-from ..models.estimator import Estimator
-from ..models.table import Floats
+from .columns import Columns
+from .estimator import as_call, check_names, params_of
+from .table import Floats
 
 
 class Features(NamedTuple):
@@ -16,12 +15,13 @@ class Features(NamedTuple):
     names: tuple[str, ...] | None = None
 
 
-class FrontEnd(Estimator):
+class FrontEnd:
     """Turns raw samples into features. It has parameters, and learns nothing itself."""
 
     kind: ClassVar[str]
     by_kind: ClassVar[dict[str, type["FrontEnd"]]] = {}
     variants: ClassVar[int] = 1  # rows that the model learns for one sample
+    model_settings: ClassVar[dict[str, Any]] = {}  # of the learner, when none is given
     # For a front end with several networks, how many features each takes. A row goes to the
     # first that is wide enough for the values before its trailing NaNs.
     network_widths: ClassVar[tuple[int, ...]] = ()
@@ -33,15 +33,23 @@ class FrontEnd(Estimator):
         if "kind" in vars(cls):
             cls.by_kind[cls.kind] = cls
 
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return params_of(self)
+
+    def set_params(self, **params: Any) -> "FrontEnd":
+        check_names(self, params)
+        vars(self).update(params)
+        return self
+
+    def __repr__(self) -> str:
+        return as_call(self)
+
     def encode(self, samples: Sequence[Any], learning: bool) -> Features:
         """One variant of each sample, or with `learning` as many as are worth learning.
 
         A row of NaNs has no answer and is not learned. Raises ValueError for a bad sample.
         """
         raise NotImplementedError
-
-    def default_model(self) -> Learner:
-        return StreamARTMAP()
 
     def channels(self, features: Columns) -> Columns:
         """The columns of the raw rows behind a model's features, if raw samples have columns."""

@@ -1,0 +1,53 @@
+"""What a classifier says of one sample, and of a block of them."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .labels import as_array
+from .table import Coded, Floats
+
+RANKED = 5  # classes in a Decision, and with a probability of their own in predict_proba
+
+
+@dataclass
+class Decision:
+    """`ranking` has (label, probability) pairs, best first. `category` is the winning rule."""
+
+    label: Any
+    confidence: float
+    ranking: list[tuple[Any, float]]
+    category: int | None
+
+
+class Answers(NamedTuple):
+    """A Decision for each row of a block. A code or category of -1 is no answer."""
+
+    labels: Coded
+    confidence: Floats
+    ranking: Coded
+    probabilities: Floats
+    categories: NDArray[np.intp]
+
+    def decision(self, row: int) -> Decision:
+        """One row's answer. If no ranks were asked for, its ranking has the label alone."""
+        if (best := self.labels.codes[row]) < 0:
+            return Decision(None, 0.0, [], None)
+        label, confidence = self.labels.values[best], float(self.confidence[row])
+        pairs = zip(self.ranking.codes[row].tolist(), self.probabilities[row].tolist(), strict=True)
+        ranking = [(self.ranking.values[code], share) for code, share in pairs if code >= 0]
+        category = int(self.categories[row])
+        return Decision(
+            label, confidence, ranking or [(label, confidence)], None if category < 0 else category
+        )
+
+
+def decoded(labels: Coded) -> NDArray[Any]:
+    """The labels as an array, which holds objects if some are None."""
+    values = list(labels.values)
+    known = [label for label in values if label is not None]
+    if not known or labels.codes.min(initial=0) < 0:
+        return np.array([*values, None], object).take(labels.codes)
+    return as_array([known[0] if label is None else label for label in values]).take(labels.codes)
