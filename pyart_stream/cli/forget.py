@@ -3,11 +3,11 @@ from pathlib import Path
 import click
 
 from ..models import ModelLock
+from ..models.names import normalized
 from ..recognize import load
 from ..streams import InputError
 from ..streams.learning import classes_of, labels_by_text
 from ..streams.messages import counted, listed, quoted
-from ..streams.table.schema import normalized
 from .options import MODEL_FILE
 
 

@@ -7,7 +7,7 @@ from ..models import Learner
 from ..recognize import Ink, Recognizer, Strokes
 from ..recognize.ink import InkFrontEnd
 from ..streams import InputError, OptionError, Source
-from ..streams.table.sniff import ink_format
+from ..streams.table.formats import ink_format
 from .options import Options
 
 _FOR_TABLES = ("label", "columns", "ignore", "categorical", "keep")

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import click
 
 from ..models import ALGORITHMS
+from ..models.names import normalized
 from ..streams.messages import printable, quoted
-from ..streams.table.schema import normalized
 from . import front_ends
 
 MODEL_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)

@@ -1,10 +1,10 @@
 """Sentences about a model and about a pass over some rows."""
 
 from ..models import Learner
+from ..models.names import folded
 from ..streams.learning import Feed, classes_of
 from ..streams.messages import counted, listed, quoted
 from ..streams.score import Tally
-from ..streams.table.schema import folded
 
 
 def pass_summary(tally: Tally, feed: Feed, saved: object = None) -> list[str]:

@@ -5,6 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 
+def normalized(text: str) -> str:
+    """One spelling for texts that look the same: composed accents, and ordinary spaces."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ")
+
+
 def folded(name: str) -> str:
     """A name without the differences that people do not mean.
 

@@ -2,9 +2,9 @@
 
 from .messages import InputError, OptionError
 from .sources.opening import Source, open_source
+from .table.layout import Request, Schema
 from .table.reader import RowReader
 from .table.rows import Rows
-from .table.schema import Request, Schema
 
 __all__ = [
     "InputError",

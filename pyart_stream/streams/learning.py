@@ -11,10 +11,9 @@ from ..models.table import Coded, Floats, Label, Table, teachable
 from .messages import InputError, OptionError, Report, to_stderr
 from .repeats import note_repeats
 from .sources.opening import Source
-from .table.layout import Layout
+from .table.layout import Layout, Request, Schema
 from .table.reader import RowReader
 from .table.rows import FRESH, Rows, for_all, halves, joined, labelled, selected
-from .table.schema import Request, Schema
 
 CONFIDENCE_STEPS = 1000
 _NO_CODE, _FIRST_CODE = np.array([-1]), np.array([0])
@@ -108,6 +107,7 @@ class Feed:
             request["blank"] = frozenset()
         elif schema:
             request["blank"] = frozenset(model.blank_columns_)
+        request["classes"] = frozenset(labels_by_text(model))
         self._request = Request(label, categorical, schema, **request)
         self._numbers = {text: x for text, x in labels_by_text(model).items() if text != x}
         self._told: set[str] = set()

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from ..models import ModelFileError
+from ..models.names import normalized
 from ..models.storage import write_file
 from ..models.table import Label
 from ..recognize import Character, Recognizer
 from ..streams.learning import labels_by_text
 from ..streams.messages import InputError, printable, quoted
-from ..streams.table.schema import normalized
 from .lessons import UNDO_DEPTH, Lesson, Lessons
 from .pictures import class_pictures, sketches, thinned
 from .text import Entry, Text

@@ -20,18 +20,29 @@ static double as_libc_reads(rows_span text) {
     return value;
 }
 
-static void check_row(const rows_format *format, const char *line, size_t length,
-                      const double *values) {
+static void check_word(const rows_words *words, uint32_t slot, uint32_t code,
+                       const rows_cell *cell) {
+    const rows_word *word = words->entries;
+    while (word->slot != slot || word->code != code) word++;
+    assert(word < words->entries + words->count);
+    assert(cell->quoted ||
+           (word->length == cell->text.length &&
+            !memcmp(words->spelling + word->offset, cell->text.start, word->length)));
+}
+
+static void check_row(const rows_format *format, const rows_words *words, const char *line,
+                      size_t length, const double *values) {
     rows_cell cells[ROOM];
-    char *spelling = malloc(length + 3 * ROOM);
-    const bool fits = rows_split(&format->dialect, line, cells, ROOM, spelling);
-    free(spelling);
+    const uint32_t size = rows_room(&format->dialect, length, ROOM);
+    char *scratch = malloc(size), *spelling = malloc(size);
+    const bool fits = rows_split(&format->dialect, line, cells, ROOM, scratch, spelling);
     for (uint32_t i = 0; values && fits && !format->dialect.keyed && i < format->width; i++) {
         const rows_column column = format->columns[i];
         if (column.slot < 0 || (uint32_t)column.slot == format->n_features) continue;
         const double value = values[column.slot];
         if (column.is_text) {
             assert(!isnan(value) == (cells[i].kind != ROWS_EMPTY));
+            if (!isnan(value)) check_word(words, column.slot, value, cells + i);
         } else if (cells[i].kind == ROWS_NUMBER) {
             const double exact = as_libc_reads(cells[i].text);
             assert(!memcmp(&value, &exact, sizeof value));
@@ -39,42 +50,46 @@ static void check_row(const rows_format *format, const char *line, size_t length
             assert(isnan(value) && cells[i].kind < ROWS_NUMBER);
         }
     }
+    free(scratch);
+    free(spelling);
 }
 
 static void scan(const rows_format *format, uint32_t text_columns, const char *text,
                  uint32_t length) {
-    const uint32_t words = CAPACITY * text_columns, n_features = format->n_features;
+    const uint32_t words = length * text_columns, n_features = format->n_features;
     rows_block block = {CAPACITY,
                         ARRAY(rows_record, CAPACITY),
                         ARRAY(double, CAPACITY *n_features),
                         ARRAY(int32_t, CAPACITY),
-                        ARRAY(rows_word, words),
-                        ARRAY(uint32_t, words),
-                        ARRAY(uint32_t, 3 * words + 1),
-                        ARRAY(uint32_t, n_features + 1),
                         ARRAY(rows_cell, format->width),
                         ARRAY(uint32_t, format->width),
-                        malloc(length)};
+                        malloc(rows_room(&format->dialect, length, format->width)),
+                        {ARRAY(rows_word, words),
+                         ARRAY(uint32_t, ROWS_BUCKETS_PER_WORD *(words + 1)),
+                         ARRAY(uint32_t, n_features + 1), malloc(length + ROWS_SPARE_BYTES)}};
+    rows_quotes_pair_up(text, length);
     for (const rows_column *column = format->columns; column < format->columns + format->width;
          column++)
         if (column->slot >= 0 && !column->is_text)
-            block.totals.columns[block.totals.count++] =
-                (rows_sum){column->slot, INFINITY, -INFINITY};
+            block.totals.columns[block.totals.count++] = (rows_sum){column->slot};
     for (uint32_t at = 0, used; at < length; at += used) {
         used = rows_scan(format, text, at, length, &block);
         assert(used && text[at + used - 1] == '\n');
-        assert(block.n_lines == block.n_records + block.n_comments);
+        assert(block.n_lines >= block.n_records + block.n_comments);
         const double *values = block.values;
         for (const rows_record *record = block.records; record < block.records + block.n_records;
              record++) {
             const char *line = text + at + record->offset,
                        *end = memchr(line, '\n', text + length - line);
-            check_row(format, line, end - line, record->status == ROWS_OK ? values : NULL);
+            check_row(format, &block.words, line, end - line,
+                      record->status == ROWS_OK ? values : NULL);
             if (record->status <= ROWS_NO_LABEL) values += n_features;
         }
     }
-    void *buffers[] = {block.records, block.values,     block.labels, block.words,  block.slots,
-                       block.buckets, block.slot_words, block.cells,  block.owners, block.spelling};
+    void *buffers[] = {block.records,       block.values,        block.labels,
+                       block.cells,         block.owners,        block.scratch,
+                       block.words.entries, block.words.buckets, block.words.slot_counts,
+                       block.words.spelling};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) free(buffers[i]);
 }
 

@@ -8,7 +8,8 @@
 #include "decimal.h"
 #include "rows.h"
 
-static const char *const NAN_WORDS[] = {"nan", "-nan", "na", "n/a", "#n/a", "null", "none", NULL};
+static const char *const NAN_WORDS[] = {"nan",  "-nan", "na", "n/a", "#n/a", "null",
+                                        "none", "-",    "--", "---", NULL};
 static const char *const INFINITE_WORDS[] = {"inf",       "-inf", "+inf", "infinity",
                                              "-infinity", "ovf",  NULL};
 
@@ -45,14 +46,18 @@ static bool is_one_of(rows_span text, const char *const *words) {
     return false;
 }
 
-/* What a cell is, once it is known not to be empty. */
-static rows_kind classify(const rows_dialect *dialect, rows_span text, double *value) {
-    const char *end = text.start + text.length;
-    bool comma = dialect->decimal_comma && memchr(text.start, ',', text.length);
-    if (decimal_read(text.start, dialect->decimal_point, comma, value) == end)
-        return isinf(*value) ? ROWS_INFINITE : ROWS_NUMBER;
-    if (is_one_of(text, NAN_WORDS)) return ROWS_NAN;
-    return is_one_of(text, INFINITE_WORDS) ? ROWS_INFINITE : ROWS_TEXT;
+/* Finds out what a cell holds that was taken as text. Only a column of numbers needs to know. */
+static void classify(const rows_dialect *dialect, rows_cell *cell) {
+    if (cell->kind != ROWS_TEXT) return;
+    const rows_span text = cell->text;
+    const bool comma = dialect->decimal_comma && memchr(text.start, ',', text.length);
+    const char *end = decimal_read(text.start, dialect->decimal_point, comma, &cell->value);
+    if (end == text.start + text.length)
+        cell->kind = isinf(cell->value) ? ROWS_INFINITE : ROWS_NUMBER;
+    else if (is_one_of(text, NAN_WORDS))
+        cell->kind = ROWS_NAN;
+    else if (is_one_of(text, INFINITE_WORDS))
+        cell->kind = ROWS_INFINITE;
 }
 
 /* Returns where the value starts. A bare name never starts with a digit, so 12:30 is a value. */
@@ -60,12 +65,6 @@ static inline const char *read_key(const rows_dialect *dialect, const char *at, 
     const char separator = dialect->separator;
     const char *end = at;
     *key = (rows_span){at, 0};
-    if (*at == '"' && dialect->literal) {
-        for (end++; *end != '"' && *end != '\n';) end++;
-        if (*end != '"' || end[1] != ':') return at;
-        *key = trimmed(at + 1, end);
-        return skip_padding(end + 2, separator);
-    }
     if (decimal_is_digit(*at) || *at == '"') return at;
     for (; *end != ':' && *end != '='; end++)
         if (ends_cell(*end, separator)) return at;
@@ -76,10 +75,12 @@ static inline const char *read_key(const rows_dialect *dialect, const char *at, 
 /* Takes a cell as empty or as text. Returns what follows it, or NULL for a stray quote. */
 static inline const char *read_text(const rows_dialect *dialect, const char *at, rows_cell *cell) {
     const char separator = dialect->separator, *start = at;
-    cell->quoted = *at == '"';
-    if (cell->quoted) {
-        for (at++; *at != '"' || at[1] == '"'; at += 1 + (*at == '"'))
+    cell->quoted = false;
+    if (*at == '"') {
+        for (at++; *at != '"' || at[1] == '"'; at++) {
             if (*at == '\n') return NULL;
+            if (*at == '"') cell->quoted = true, at++;
+        }
         cell->text = trimmed(start + 1, at++);
         if (separator != ' ') at = skip_padding(at, separator);
         if (!ends_cell(*at, separator)) return NULL;
@@ -90,22 +91,22 @@ static inline const char *read_text(const rows_dialect *dialect, const char *at,
         if (at > start && at[-1] == '"' && memchr(start, '"', (size_t)(at - start)) == at - 1)
             return NULL;
     }
-    bool is_unknown = cell->text.length == 1 && *cell->text.start == '?';
-    is_unknown &= !(dialect->literal && cell->quoted);
+    const bool is_unknown = cell->text.length == 1 && *cell->text.start == '?';
     cell->kind = !cell->text.length || is_unknown ? ROWS_EMPTY : ROWS_TEXT;
     return at;
 }
 
 typedef struct {
-    uint32_t cells;  /* all of them */
-    uint32_t filled; /* up to the last that is not empty */
-    const char *end; /* the line's '\n', or NULL for a stray quote */
+    uint32_t cells;   /* all of them */
+    uint32_t filled;  /* up to the last that is not empty */
+    const char *end;  /* the line's '\n', or NULL for a stray quote or broken JSON */
+    bool is_json_row; /* even if it has no cells */
 } split_line;
 
 /* Stores the first `room` cells. */
-static split_line split(const rows_dialect *dialect, const char *at, rows_cell *cells,
-                        uint32_t room) {
-    split_line line = {0, 0, NULL};
+static split_line split_cells(const rows_dialect *dialect, const char *at, rows_cell *cells,
+                              uint32_t room) {
+    split_line line = {0, 0, NULL, false};
     rows_cell spare;
     for (;; at++) {
         at = skip_padding(at, dialect->separator);
@@ -114,7 +115,6 @@ static split_line split(const rows_dialect *dialect, const char *at, rows_cell *
         cell->key = (rows_span){at, 0};
         if (dialect->keyed) at = read_key(dialect, at, &cell->key);
         if (!(at = read_text(dialect, at, cell))) return line;
-        if (cell->kind == ROWS_TEXT) cell->kind = classify(dialect, cell->text, &cell->value);
         line.cells++;
         if (cell->text.length || cell->key.length) line.filled = line.cells;
         if (*at == '\n') break;

@@ -1,11 +1,12 @@
 #include "rows.h"
 
 #include "cells.h"
+#include "json.h"
 #include "short_decimal.h"
 #include "totals.h"
+#include "words.h"
 
 #define NO_CELL UINT32_MAX
-#define GOLDEN UINT64_C(0x9E3779B97F4A7C15) /* 2^64 over the golden ratio, for hashing */
 
 static const char *const SPREADSHEET_ERRORS[] = {"#N/A",   "#DIV/0!", "#VALUE!", "#REF!",
                                                  "#NAME?", "#NUM!",   "#NULL!",  NULL};
@@ -27,13 +28,35 @@ bool rows_is_comment(const char *line) {
     return line[1] != ',' && line[1] != ';';
 }
 
+bool rows_quotes_pair_up(const char *text, uint32_t length) {
+    for (const char *end = text + length, *stop; text < end; text = stop + 1) {
+        unsigned char quotes = 0;
+        for (stop = memchr(text, '\n', (size_t)(end - text)); text < stop; text++)
+            quotes ^= *text == '"';
+        if (quotes) return false;
+    }
+    return true;
+}
+
+uint32_t rows_room(const rows_dialect *dialect, uint32_t length, uint32_t cells) {
+    return length + cells * (3u + (dialect->json ? ROWS_JSON_NAME : 0)) + ROWS_SPARE_BYTES;
+}
+
+static split_line split(const rows_dialect *dialect, const char *line, rows_cell *cells,
+                        uint32_t room, char *scratch) {
+    return dialect->json ? json_split(dialect, line, cells, room, scratch)
+                         : split_cells(dialect, line, cells, room);
+}
+
 uint32_t rows_split(const rows_dialect *dialect, const char *line, rows_cell *cells, uint32_t room,
-                    char *spelling) {
-    const split_line found = split(dialect, line, cells, room);
+                    char *scratch, char *spelling) {
+    const split_line found = split(dialect, line, cells, room, scratch);
     if (!found.end || found.cells > room) return 0;
     char *out = spelling;
-    for (const rows_cell *cell = cells; cell < cells + found.cells; cell++)
+    for (rows_cell *cell = cells; cell < cells + found.cells; cell++) {
+        classify(dialect, cell);
         out = spell(spell(out, cell->key, false), cell->text, cell->quoted);
+    }
     for (uint32_t i = 0; i < found.cells; i++) *out++ = (char)cells[i].kind;
     return (uint32_t)(out - spelling);
 }
@@ -69,12 +92,19 @@ static rows_status match_by_key(const rows_format *format, split_line line, rows
                                 uint32_t *fault) {
     if (line.filled > format->width) return ROWS_BAD_WIDTH;
     for (uint32_t column = 0; column < format->width; column++) block->owners[column] = NO_CELL;
-    for (*fault = 0; *fault < line.filled; ++*fault) {
-        const uint32_t column = find_key(format, block->cells[*fault].key, block->owners);
-        if (column == NO_CELL) return ROWS_BAD_KEY;
-        block->owners[column] = *fault;
+    bool has_feature = false;
+    for (uint32_t cell = 0, column = 0; cell < line.filled; cell++, column++) {
+        const rows_span key = block->cells[cell].key;
+        const bool is_next = column < format->width && block->owners[column] == NO_CELL &&
+                             same_but_for_case(format->columns[column].key, key);
+        if (!is_next && (column = find_key(format, key, block->owners)) == NO_CELL) {
+            *fault = cell;
+            return ROWS_BAD_KEY;
+        }
+        block->owners[column] = cell;
+        has_feature |= (uint32_t)format->columns[column].slot < format->n_features;
     }
-    return ROWS_OK;
+    return has_feature ? ROWS_OK : ROWS_NO_FEATURES;
 }
 
 static rows_status match_by_place(const rows_format *format, split_line line, rows_block *block) {
@@ -97,24 +127,33 @@ static inline bool takes_number(const rows_column *column) {
 }
 
 static bool is_cut(const rows_format *format, split_line line, const rows_cell *cells) {
-    for (uint32_t i = 0; i < line.filled; i++)
-        if (i == format->width || cells[i].text.length != 1 || *cells[i].text.start != '-')
-            return false;
+    if (line.is_json_row || line.filled > format->width) return false;
+    for (const rows_cell *cell = cells; cell < cells + line.filled; cell++) {
+        if (cell->key.length) return false;
+        for (uint32_t i = 0; i < cell->text.length; i++)
+            if (cell->text.start[i] != '-') return false;
+    }
     return true;
 }
 
 static rows_status read_any_row(const rows_format *format, split_line line, rows_block *block,
                                 double *values, uint32_t *fault) {
-    if (!line.end) return ROWS_BAD_QUOTE;
+    if (!line.end) return ROWS_BAD_SYNTAX;
     if (is_cut(format, line, block->cells)) return ROWS_CUT;
-    rows_status status = format->dialect.keyed ? match_by_key(format, line, block, fault)
-                                               : match_by_place(format, line, block);
+    const rows_status status = format->dialect.keyed ? match_by_key(format, line, block, fault)
+                                                     : match_by_place(format, line, block);
     for (uint32_t i = 0; i < format->width && status <= ROWS_NO_LABEL; i++) {
         if (!takes_number(format->columns + i)) continue;
-        *fault = block->owners[i];
-        const rows_kind kind = *fault == NO_CELL ? ROWS_EMPTY : block->cells[*fault].kind;
-        if (kind > ROWS_NUMBER) return ROWS_BAD_NUMBER;
-        values[format->columns[i].slot] = kind == ROWS_NUMBER ? block->cells[*fault].value : NAN;
+        double *value = values + format->columns[i].slot;
+        *value = NAN;
+        if (block->owners[i] == NO_CELL) continue;
+        rows_cell *cell = block->cells + block->owners[i];
+        classify(&format->dialect, cell);
+        if (cell->kind == ROWS_NUMBER) *value = cell->value;
+        if (cell->kind > ROWS_NUMBER) {
+            *fault = block->owners[i];
+            return ROWS_BAD_NUMBER;
+        }
     }
     return status;
 }
@@ -141,6 +180,26 @@ static cursor read_short_numbers(const rows_format *format, cursor next, const c
     return next;
 }
 
+/* Reads on for as long as the cells are bare words with a separator after them. */
+static cursor read_bare_words(const rows_format *format, cursor next, const char *end,
+                              rows_block *block) {
+    const char separator = format->dialect.separator;
+    const rows_column *last = format->columns + format->width - 1;
+    for (; next.column < last && !takes_number(next.column); next.column++) {
+        const char *stop = short_cell_end(next.at, end, separator);
+        /* Blanks and quotes are below '#'. Dashes alone may be a cut, and ? is missing. */
+        if (!stop || *stop == '\n' || stop == next.at || (unsigned char)*next.at < '#' ||
+            (unsigned char)stop[-1] < '#' || *next.at == '-' || *next.at == '?')
+            break;
+        const uint32_t i = (uint32_t)(next.column - format->columns);
+        rows_cell *cell = block->cells + (block->owners[i] = i);
+        cell->text = (rows_span){next.at, (uint32_t)(stop - next.at)};
+        cell->kind = ROWS_TEXT, cell->quoted = false;
+        next.at = stop + 1;
+    }
+    return next;
+}
+
 /* A shortcut to the same result for a row with every cell in its place and no number missing.
  * Returns the line's '\n', or NULL for any other line. */
 static inline const char *read_usual_row(const rows_format *format, const char *at, const char *end,
@@ -149,8 +208,10 @@ static inline const char *read_usual_row(const rows_format *format, const char *
     const char separator = dialect.separator;
     const rows_column *column = format->columns, *last = column + format->width - 1;
     for (;; column++, at++) {
-        if (!dialect.keyed && *at != '"' && takes_number(column)) {
-            const cursor next = read_short_numbers(format, (cursor){at, column}, end, values);
+        if (!dialect.keyed && *at != '"') {
+            cursor next = {at, column};
+            if (separator != ' ') next = read_bare_words(format, next, end, block);
+            next = read_short_numbers(format, next, end, values);
             at = next.at, column = next.column;
         }
         at = skip_padding(at, separator);
@@ -170,8 +231,7 @@ static inline const char *read_usual_row(const rows_format *format, const char *
             rows_cell *cell = block->cells + (block->owners[i] = i);
             if (!(at = read_text(&dialect, at, cell))) return NULL;
             /* These may be a cut, or the nothing after a last separator. */
-            if (!i && cell->text.length < 2 && (!cell->text.length || *cell->text.start == '-'))
-                return NULL;
+            if (!i && (!cell->text.length || *cell->text.start == '-')) return NULL;
             if (!cell->text.length && (format->trailing_separator || separator == ' ')) return NULL;
         }
         if (column == last) break;
@@ -182,50 +242,6 @@ static inline const char *read_usual_row(const rows_format *format, const char *
 }
 
 /* ---- Words ---- */
-
-/* A word's first eight bytes, which for most words is all. The text goes on until `end`. */
-static inline uint64_t head_of(rows_span word, const char *end) {
-    static const unsigned char masks[2 * SHORT_BYTES] = {255, 255, 255, 255, 255, 255, 255, 255};
-    const size_t length = word.length < SHORT_BYTES ? word.length : SHORT_BYTES;
-    uint64_t head = 0, mask;
-    if (end - word.start >= SHORT_BYTES)
-        memcpy(&head, word.start, SHORT_BYTES);
-    else
-        memcpy(&head, word.start, length);
-    memcpy(&mask, masks + SHORT_BYTES - length, SHORT_BYTES);
-    return head & mask;
-}
-
-static void add_word(rows_block *block, rows_word word) {
-    char *end = spell(block->spelling + block->n_spelled, word.text, word.quoted);
-    block->n_spelled = (uint32_t)(end - block->spelling);
-    block->totals.caption_is_data |= is_one_of(word.text, TOTALS_CAPTIONS);
-    block->slots[block->n_words] = word.slot;
-    word.code = block->slot_words[word.slot]++;
-    block->words[block->n_words++] = word;
-}
-
-static inline uint32_t intern(rows_block *block, uint32_t slot, const rows_cell *cell,
-                              const char *end) {
-    const rows_span text = cell->text;
-    const uint64_t head = head_of(text, end);
-    uint64_t hash = (head ^ slot * GOLDEN) * GOLDEN;
-    for (uint32_t i = SHORT_BYTES; i < text.length; i += SHORT_BYTES)
-        hash = (hash ^ hash >> 32 ^ head_of((rows_span){text.start + i, text.length - i}, end)) *
-               GOLDEN;
-    for (uint32_t place = (uint32_t)((hash ^ hash >> 32) * GOLDEN >> 32);; place++) {
-        uint32_t *bucket = block->buckets + (place & (block->n_buckets - 1));
-        if (!*bucket) {
-            add_word(block, (rows_word){head, text, slot, 0, cell->quoted});
-            *bucket = block->n_words;
-        }
-        const rows_word *word = block->words + *bucket - 1;
-        if (word->head == head && word->slot == slot && word->quoted == cell->quoted &&
-            word->text.length == text.length &&
-            (text.length <= SHORT_BYTES || !memcmp(word->text.start, text.start, text.length)))
-            return word->code;
-    }
-}
 
 /* The columns from the first to the last that is stored as words. */
 typedef struct {
@@ -239,9 +255,13 @@ static inline void store_words(const rows_format *format, word_columns among, co
         const int32_t slot = format->columns[i].slot;
         if (slot < 0 || !format->columns[i].is_text) continue;
         const uint32_t owner = block->owners[i];
-        bool missing = owner == NO_CELL || block->cells[owner].kind == ROWS_EMPTY;
-        int32_t code =
-            missing ? -1 : (int32_t)intern(block, (uint32_t)slot, block->cells + owner, end);
+        const bool missing = owner == NO_CELL || block->cells[owner].kind == ROWS_EMPTY;
+        const uint32_t known = block->words.count;
+        const int32_t code =
+            missing ? -1
+                    : (int32_t)words_code(&block->words, (uint32_t)slot, block->cells + owner, end);
+        if (block->words.count > known && block->totals.count)
+            block->totals.caption_is_data |= totals_is_caption(block->cells[owner].text);
         if ((uint32_t)slot == format->n_features)
             label = code;
         else
@@ -253,16 +273,17 @@ static inline void store_words(const rows_format *format, word_columns among, co
 static bool has_caption(const rows_format *format, const rows_block *block) {
     for (uint32_t i = 0; i < format->width; i++)
         if (!takes_number(format->columns + i) && block->owners[i] != NO_CELL &&
-            is_one_of(block->cells[block->owners[i]].text, TOTALS_CAPTIONS))
+            totals_is_caption(block->cells[block->owners[i]].text))
             return true;
     return false;
 }
 
 static inline bool is_totals(const rows_format *format, rows_block *block, const double *values) {
     rows_totals *totals = &block->totals;
-    const unsigned signs = totals_judge(totals, values);
-    if (signs & TOTALS_SURE || (signs && !totals->caption_is_data && has_caption(format, block))) {
-        totals->found |= signs;
+    const bool adds_up =
+        totals_add_up(totals, values, true) || totals_add_up(totals, values, false);
+    if (adds_up && !totals->caption_is_data && has_caption(format, block)) {
+        totals_end_group(totals);
         return true;
     }
     totals_add(totals, values);
@@ -271,42 +292,46 @@ static inline bool is_totals(const rows_format *format, rows_block *block, const
 
 /* ---- Blocks ---- */
 
-/* Clears only as much of the word table as this many bytes can fill. */
-static word_columns reset(const rows_format *format, uint32_t length, rows_block *block) {
+static word_columns find_word_columns(const rows_format *format) {
     word_columns among = {0, 0};
-    uint32_t words = 0;
-    for (uint32_t i = 0; i < format->width; i++) {
-        if (!format->columns[i].is_text || format->columns[i].slot < 0) continue;
-        among = (word_columns){words ? among.first : i, i + 1};
-        words += block->capacity;
-    }
-    if (words > length) words = length;
-    for (block->n_buckets = 1; block->n_buckets <= words + words / 2;) block->n_buckets *= 2;
-    memset(block->buckets, 0, block->n_buckets * sizeof *block->buckets);
-    memset(block->slot_words, 0, (format->n_features + 1) * sizeof *block->slot_words);
-    block->n_records = block->n_usable = block->n_words = block->n_spelled = 0;
-    block->n_lines = block->n_comments = block->n_unlabelled = 0;
+    for (uint32_t i = 0; i < format->width; i++)
+        if (format->columns[i].is_text && format->columns[i].slot >= 0)
+            among = (word_columns){among.end ? among.first : i, i + 1};
     return among;
+}
+
+/* Fills in the record's status, and returns the line's '\n' if it was reached. */
+static inline const char *read_row(const rows_format *format, const char *at, const char *end,
+                                   rows_block *block, double *values, rows_record *record) {
+    if (!*at) {
+        record->status = ROWS_BAD_WIDTH;
+        return NULL;
+    }
+    const char *usual =
+        format->dialect.json ? NULL : read_usual_row(format, at, end, block, values);
+    if (usual) return usual;
+    const split_line line =
+        split(&format->dialect, at, block->cells, format->width, block->scratch);
+    record->status = read_any_row(format, line, block, values, &record->cell);
+    return line.end;
 }
 
 uint32_t rows_scan(const rows_format *format, const char *text, uint32_t start, uint32_t stop,
                    rows_block *block) {
     const char *const first = text + start, *const end = text + stop, *at = first;
-    const word_columns among = reset(format, stop - start, block);
+    const word_columns among = find_word_columns(format);
+    if (!block->words.count) words_clear(&block->words, format->n_features + 1);
+    block->n_records = block->n_usable = 0;
+    block->n_lines = block->n_comments = block->n_unlabelled = 0;
     for (; at < end && block->n_records < block->capacity; block->n_lines++) {
         const char *line_end = NULL;
         if (may_start_comment(*at) && rows_is_comment(at)) {
             block->n_comments++;
-        } else {
+        } else if (*at != ROWS_CONTINUED || at[1] != '\n') {
             double *values = block->values + (size_t)block->n_usable * format->n_features;
             rows_record *record = block->records + block->n_records++;
             *record = (rows_record){block->n_lines, (uint32_t)(at - first), ROWS_OK, 0};
-            if (!*at) {
-                record->status = ROWS_BAD_WIDTH;
-            } else if (!(line_end = read_usual_row(format, at, end, block, values))) {
-                const split_line line = split(&format->dialect, at, block->cells, format->width);
-                record->status = read_any_row(format, line, block, values, &record->cell);
-            }
+            line_end = read_row(format, at, end, block, values, record);
             if (record->status <= ROWS_NO_LABEL && is_totals(format, block, values))
                 record->status = ROWS_TOTALS;
             if (record->status <= ROWS_NO_LABEL) store_words(format, among, end, block, values);

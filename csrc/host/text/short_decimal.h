@@ -17,6 +17,16 @@ static inline uint64_t short_find(uint64_t bytes, char byte) {
     return (bytes - EACH_BYTE(1)) & ~bytes & EACH_BYTE(0x80);
 }
 
+/* The separator or '\n' after a cell, or NULL if that is too close to the end of the text. */
+static inline const char *short_cell_end(const char *at, const char *end, char separator) {
+    for (uint64_t bytes; end - at >= SHORT_BYTES; at += SHORT_BYTES) {
+        memcpy(&bytes, at, SHORT_BYTES);
+        const uint64_t stops = short_find(bytes, separator) | short_find(bytes, '\n');
+        if (stops) return at + __builtin_ctzll(stops) / 8;
+    }
+    return NULL;
+}
+
 /* Eight digits, the first in the lowest byte, joined in twos, in fours and then all. */
 static inline uint64_t short_join(uint64_t digits) {
     digits = (digits * (10 << 8 | 1) >> 8) & UINT64_C(0x00FF00FF00FF00FF);
@@ -47,6 +57,7 @@ static inline const char *short_decimal(const char *at, char separator, char mar
     return at + length;
 }
 #else
+#define short_cell_end(at, end, separator) NULL
 #define short_decimal(at, separator, mark, value) NULL
 #endif
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ...recognize.character import Character
 from ..messages import InputError, Report, to_stderr
-from ..sources.opening import Source, open_source
-from ..table.sniff import ink_format
+from ..sources.opening import Source, open_source, unpacked_name
+from ..table.formats import ink_format
 from .common import Entry
 from .inkml import read_inkml
 from .jsonl import read_json_lines
@@ -42,11 +42,12 @@ def folder_source(source: Source) -> Source:
 
 def _file_entries(source: Source, folder: Path | None, report: Report) -> Iterator[Entry | None]:
     kind, source = ink_format(source)
+    suffix = unpacked_name(source.name).suffix.lower()
     if kind == "unipen":
         yield from read_unipen(source, folder, report)
     elif kind == "xml":
         yield from read_inkml(source)
-    elif kind == "json" or (source.live and not folder) or source.name.lower().endswith(".jsonl"):
+    elif kind == "json" or (source.live and not folder) or suffix in (".jsonl", ".ndjson"):
         yield from read_json_lines(source)
 
 

@@ -7,7 +7,9 @@ from typing import Any, NoReturn
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from ..._core.ink import TOO_LARGE, Channels, PointReader
+import numpy as np
+
+from ..._core.ink import MAX_POINTS, TOO_LARGE, Channels, PointReader
 from ...models.table import Floats
 from ...recognize.character import Character
 from ..messages import InputError, quoted
@@ -19,6 +21,9 @@ _FORMATS = ("traceFormat", "context", "inkSource")
 _LABELS = ("truth", "label")
 _REFERENCES = ("traceFormatRef", "inkSourceRef", "contextRef")
 _X_THEN_Y = Channels()
+_DEFAULTS = ("DefaultContext", "DefaultTraceFormat")
+
+Piece = tuple[Element, Floats]  # a trace, and those of its points that are meant
 
 
 def read_inkml(source: Source) -> Iterator[Entry]:
@@ -82,7 +87,9 @@ class _Document:
             for element in ink.iter(tag)
             if (name := element.get("xml:id") or element.get("id"))
         }
-        self._declared: dict[Element, Channels | None] = {}
+        default = Element("traceFormat")
+        self._named = dict.fromkeys(_DEFAULTS, default) | self._named
+        self._declared: dict[Element, Channels | None] = {default: _X_THEN_Y}
         self._formats: dict[Element, Channels] = {}
         self._reader, self._points = PointReader(), cache(self._parse)
         self._children = cache(_ink_in)
@@ -91,9 +98,26 @@ class _Document:
 
     def strokes(self, group: Element) -> list[Floats]:
         self._visits = 0
-        if not (strokes := gathered(self._strokes(group, 0))):
+        if not (strokes := gathered(self._joined(self._strokes(group, 0)))):
             raise ValueError("it has no ink")
         return strokes
+
+    def _joined(self, pieces: Iterator[Piece]) -> Iterator[Floats]:
+        """A trace that continues another is part of its stroke."""
+        strokes: list[list[Floats]] = []
+        stroke_of: dict[Element | None, list[Floats]] = {}
+        size = 0
+        for trace, points in pieces:
+            if (size := size + len(points)) > MAX_POINTS:
+                raise ValueError(f"it {TOO_LARGE}")
+            prior = self._named.get(trace.get("priorRef", "").removeprefix("#"))
+            goes_on = trace.get("continuation") in ("middle", "end") and prior in stroke_of
+            if not goes_on:
+                strokes.append([])
+            # With no priorRef, it is the last stroke that goes on.
+            stroke_of[trace] = stroke_of[None] = stroke_of[prior] if goes_on else strokes[-1]
+            stroke_of[trace].append(points)
+        return (np.concatenate(parts) if parts[1:] else parts[0] for parts in strokes)
 
     def _find(self, reference: str) -> Element:
         found = self._named.get(reference.removeprefix("#"))
@@ -123,13 +147,13 @@ class _Document:
             else:
                 sources = [x for x in element if x.tag in ("traceFormat", "inkSource")]
                 names = [element.get(key, "") for key in _REFERENCES]
-                sources += [self._find(x) for x in names if x and not x.startswith("#Default")]
+                sources += [self._find(x) for x in names if x]
                 formats = (self._format(source, depth + 1) for source in sources)
                 found = next(filter(None, formats), None)
                 self._declared[element] = found and _squared(found, element)
         return self._declared[element]
 
-    def _strokes(self, element: Element, depth: int) -> Iterator[Floats]:
+    def _strokes(self, element: Element, depth: int) -> Iterator[Piece]:
         self._visits += 1
         if depth > MAX_DEPTH:
             raise ValueError("its groups refer to each other in a loop, or too deeply")
@@ -137,21 +161,21 @@ class _Document:
             raise ValueError(f"it {TOO_LARGE}")
         if element.tag == "trace":
             if element.get("type") != "penUp":
-                yield sound(self._points(element))
+                yield element, sound(self._points(element))
         elif reference := element.get("traceDataRef"):
             yield from self._view(self._find(reference), element, depth + 1)
         else:
             for child in self._children(element):
                 yield from self._strokes(child, depth + 1)
 
-    def _view(self, target: Element, view: Element, depth: int) -> Iterator[Floats]:
+    def _view(self, target: Element, view: Element, depth: int) -> Iterator[Piece]:
         """`from` and `to` count a trace's points or a group's children, from 1."""
         first, last = view.get("from", "1"), view.get("to")
         if not re.fullmatch(r"[1-9]\d{0,8} [1-9]\d{0,8}", f"{first} {last or 1}"):
             raise ValueError("a traceView's from and to must be single numbers, counted from 1")
         span = slice(int(first) - 1, int(last) if last else None)
         if target.tag == "trace" or span == slice(0, None):
-            yield from (stroke[span] for stroke in self._strokes(target, depth))
+            yield from ((trace, points[span]) for trace, points in self._strokes(target, depth))
         else:
             children = self._children(target)
             for index in range(len(children))[span]:

@@ -1,4 +1,7 @@
-"""Ink as JSON lines: one object a character, with `strokes`, and optionally `label` and `lines`."""
+"""Ink as JSON lines: one object a character, with `strokes`, and optionally `label` and `lines`.
+
+Quick, Draw! has a `drawing` and its `word`, and gives a stroke as a list of x and a list of y.
+"""
 
 import json
 import math
@@ -20,6 +23,7 @@ from ..table.lines import whole_lines
 from .common import Entry, gathered
 
 _COMMENTS = (b"#", b"//", b"```")
+_MOST_VALUES = 4  # that a point is likely to have: x, y, time and pressure
 _NOT_AN_OBJECT = "it is not one whole JSON object; write one on each line"
 
 
@@ -64,13 +68,39 @@ def _character(line: bytes) -> Character:
         raise ValueError(unreadable(line) or _NOT_AN_OBJECT) from error
     if not isinstance(fields, dict):
         raise ValueError(_NOT_AN_OBJECT)
-    if not isinstance(fields.get("strokes"), list):
+    is_drawing = "strokes" not in fields and "drawing" in fields
+    strokes = fields.get("drawing" if is_drawing else "strokes")
+    if not isinstance(strokes, list):
         raise ValueError('it has no list of "strokes"')
+    if not is_drawing and _are_by_axis(strokes):
+        raise ValueError(
+            'its "strokes" look like lists of x and of y. Give [x, y] points, or call it "drawing"'
+        )
     label, lines = fields.get("label"), fields.get("lines")
+    if is_drawing and label is None:
+        label = fields.get("word")
     if label is not None and type(label) not in (str, int):
         raise ValueError("its label is neither text nor a whole number")
-    strokes = gathered(map(_stroke, fields["strokes"]))
+    strokes = gathered(map(_stroke_by_axis if is_drawing else _stroke, strokes))
     return Character(strokes, None if label == "" else label, checked_lines(lines))
+
+
+def _are_by_axis(strokes: list[Any]) -> bool:
+    """Whether each has two or three lists, too long or too uneven to be its points."""
+    if not all(type(x) is list and len(x) in (2, 3) and type(x[0]) is list for x in strokes):
+        return False
+    lengths = [{len(x) if type(x) is list else 0 for x in stroke} for stroke in strokes]
+    widths = set().union(*lengths)
+    is_even = all(len(found) == 1 for found in lengths)
+    return is_even and (len(widths) > 1 or max(widths, default=0) > _MOST_VALUES)
+
+
+def _stroke_by_axis(axes: Any) -> Floats:
+    """A third list, of times, is dropped."""
+    is_whole = type(axes) is list and len(axes) in (2, 3) and all(type(x) is list for x in axes)
+    if not is_whole or len(set(map(len, axes))) > 1:
+        raise ValueError("a stroke is not a list of x and a list of y of one length")
+    return _stroke(list(zip(axes[0], axes[1], strict=True)))
 
 
 def _stroke(points: Any) -> Floats:

@@ -4,7 +4,9 @@ import os
 import re
 import select
 import stat
+import zlib
 from collections.abc import Iterable, Iterator
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +15,7 @@ from ..messages import InputError, Report, to_stderr
 BLOCK_BYTES = 1 << 18
 PAUSE_SECONDS = 0.5
 DEFAULT_BAUD = 115200
+PACKINGS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2"}  # and the module that reads each
 
 _PORT_NAME = re.compile(r"\w+://|(\\\\\.\\)?COM\d+$|/dev/(tty.|cu\.|serial|pts/|rfcomm)", re.I)
 _NOT_PORTS = ("/dev/stdin", "/dev/tty", os.devnull)
@@ -47,8 +50,26 @@ def open_source(
         raise InputError(f"Cannot read {name}: {error.strerror}.") from error
     if name != "-" and stat.S_ISCHR(found.st_mode) and name not in _NOT_PORTS:
         return _serial_source(name, baud, report)
+    if stat.S_ISREG(found.st_mode) and Path(name).suffix.lower() in PACKINGS:
+        return Source(_unpacked_chunks(name), name, live=False)
     size = found.st_size if stat.S_ISREG(found.st_mode) else None
     return Source(_file_chunks(name), "stdin" if name == "-" else name, size is None, size)
+
+
+def unpacked_name(name: str) -> Path:
+    path = Path(name)
+    return path.with_suffix("") if path.suffix.lower() in PACKINGS else path
+
+
+def _unpacked_chunks(name: str) -> Iterator[bytes]:
+    module = import_module(PACKINGS[Path(name).suffix.lower()])
+    try:
+        with module.open(name) as file:
+            while chunk := file.read(BLOCK_BYTES):
+                yield chunk
+    except (OSError, EOFError, zlib.error, getattr(module, "LZMAError", OSError)) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read {name}: {reason}.") from error
 
 
 def _serial_source(name: str, baud: int, report: Report) -> Source:

@@ -1,15 +1,15 @@
 """Says why a row was rejected, without flooding the terminal."""
 
+import re
 import time
 from collections.abc import Callable
 
-from ..._core.rows import MAX_CELLS, Cell, Kind, Status, split
+from ..._core.rows import JSON_DEPTH, JSON_NAME_BYTES, MAX_CELLS, Cell, Kind, Status, split
 from ..messages import Report, counted, listed, quoted
 from .cells import NOISE, is_numeric
-from .heading import Line
-from .json_rows import MAX_DEPTH, MAX_NAME, NOT_JSON
 from .layout import Layout
 from .lines import MAX_LINE_BYTES, OVERLONG
+from .sample import Line
 
 
 class RateLimit:
@@ -35,6 +35,7 @@ class Notes:
 
     def __init__(self, report: Report, told: set[str]) -> None:
         self.say, self.told = report, told
+        self.is_repeating = False  # the rows have been read, and spoken of, before
         self._limit = RateLimit()
 
     def once(self, message: str, topic: str = "") -> None:
@@ -43,7 +44,7 @@ class Notes:
             self.say(message)
 
     def bad_row(self, where: str, reason: Callable[[], str]) -> None:
-        if self._limit.allows():
+        if not self.is_repeating and self._limit.allows():
             self.say(f"{where}: {reason()}. The row was skipped.")
             if self._limit.exhausted:
                 self.once("From here on, most bad rows are only counted.")
@@ -54,14 +55,17 @@ def unreadable(line: bytes) -> str | None:
     if line == OVERLONG:
         return f"it is longer than {MAX_LINE_BYTES >> 20} MB"
     text = line.decode(errors="replace")
-    if line.startswith(NOT_JSON):
-        return (
-            f"{quoted(text[len(NOT_JSON) :])} is not a JSON row; write one object on each line, "
-            f"up to {MAX_DEPTH} deep and with names of up to {MAX_NAME} bytes"
-        )
     if "\ufffd" in text:
         return f"{quoted(text)} is not UTF-8 text"
     return f"{quoted(text)} holds control characters" if NOISE.search(text) else None
+
+
+def _not_json(line: bytes) -> str:
+    return (
+        f"{quoted(line.decode())} is not a JSON row; write one object on each line, up to "
+        f"{JSON_DEPTH} deep, with up to {MAX_CELLS:,} values and names of up to "
+        f"{JSON_NAME_BYTES} bytes"
+    )
 
 
 def why_no_table(first: Line, last: Line) -> str:
@@ -69,6 +73,8 @@ def why_no_table(first: Line, last: Line) -> str:
     for line in (first, last):
         if reason := unreadable(line.text):
             return f"in line {line.number}, {reason}"
+        if not line.cells and line.form.dialect.json:
+            return f"in line {line.number}, {_not_json(line.text)}"
         if not line.cells:
             return f"line {line.number} has a stray quote, or over {MAX_CELLS:,} fields"
     return f"it ends with {quoted(last.text.decode(errors='replace'))}, a header or title"
@@ -78,9 +84,16 @@ def explain(line: bytes, status: int, cell: int, layout: Layout) -> str:
     """The scanner's verdict on a line in words; `cell` is the one it found fault with."""
     if reason := unreadable(line):
         return reason
-    cells = split(line, layout.dialect._replace(decimal_marks=".,"))
-    if status == Status.BAD_QUOTE:
-        return "its quotes do not pair up; a cell cannot hold a line break"
+    dialect = layout.form.dialect
+    cells = split(line, dialect if dialect.json else dialect._replace(decimal_marks=".,"))
+    if status == Status.BAD_SYNTAX and dialect.json:
+        return _not_json(line)
+    if status == Status.BAD_SYNTAX:
+        return "its quotes do not pair up; only in a file may a cell hold a line break"
+    if status == Status.NO_FEATURES:
+        return f"{quoted(line.decode())} has none of {listed([*map(layout.name, layout.features)])}"
+    if status <= Status.NO_LABEL:  # JSON may spell any character
+        return f"{quoted(line.decode())} holds control characters"
     fields = counted(len(cells), "field") if cells else "too many fields"
     row = "row" if layout.label is None else "row with a label"
     width = f"has {fields}, but a {row} needs {layout.width}"
@@ -102,7 +115,12 @@ def _no_number(cell: Cell, layout: Layout) -> str:
     if cell.kind == Kind.INFINITE:
         return f"{holds}, which is not finite"
     if cell.kind == Kind.NUMBER:
-        return f"{holds}, but the decimal mark here is '{layout.dialect.decimal_marks}'"
+        mark = layout.form.dialect.decimal_marks
+        return f"{holds}, but the decimal mark here is '{mark}'; another may group digits"
+    if re.fullmatch(r"-?0[xX]\w+|(?=.*\d)[\dA-F]{2,}", cell.text):
+        return f"{holds}, which is not a number in decimal; hexadecimal is not read"
     if is_numeric(cell):
-        return f"{holds}; write numbers as -1234.5, without units or grouping"
+        return (
+            f"{holds}; write numbers as -1234.5, without units or grouping, or pass --categorical"
+        )
     return f"{holds}, which is not a number (for a column of words, pass --categorical)"

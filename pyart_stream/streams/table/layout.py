@@ -1,18 +1,78 @@
-"""How one table's columns map onto a model's features and label."""
+"""What a model expects of a table, what the caller asks, and how one table's columns meet both."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..._core.rows import Column, Dialect, Kind, Scanner, split
+from ...models.names import folded
 from ..messages import counted, listed, quoted
-from .cells import is_doubtful, is_word
-from .schema import Schema
+from .cells import Form
 
-_MOST_LEFT_OUT = 100  # past this, keys are taken to be data, and no more are added
+LABEL_WORDS = ("label", "class", "target")
+
+
+class Schema(NamedTuple):
+    """The features of a table, and where they and its label were."""
+
+    n_features: int
+    names: tuple[str, ...] | None = None
+    text: frozenset[int] = frozenset()
+    label_name: str | None = None
+    label_slot: int | None = None  # how many columns come before the label
+    skipped: tuple[int, ...] = ()  # the columns left out, not counting the label's
+
+    @property
+    def width(self) -> int:
+        """The fields in a row without its label."""
+        return self.n_features + len(self.skipped)
+
+
+class Request(NamedTuple):
+    """How to read a table. A column is given by name, by number from 1, or as first or last.
+
+    `label` may also be "none". Without it the label is looked for, and if `needs_label` it must be
+    found. With a `schema` the input has to have those features. `columns` are the only features
+    and `ignore` are none; both take ranges such as 2-5. The text of `keep` comes with each row.
+    """
+
+    label: str | None = None
+    categorical: Sequence[str] = ()
+    schema: Schema | None = None
+    needs_label: bool = True
+    columns: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    keep: Sequence[str] = ()
+    keep_left_out: bool = False
+    guess_label: bool = True  # whether a lone column of words may be the label
+    prompt: bool = True  # whether a pipe's first row is wanted before more rows can confirm it
+    blank: frozenset[int] | None = None  # features that may yet turn out to be words; all, if new
+    classes: frozenset[str] = frozenset()  # that the model has
+
+    @property
+    def no_label(self) -> bool:
+        return self.label is not None and self.label.lower() == "none"
+
+    @property
+    def label_names(self) -> set[str]:
+        """The folded names that mark a line as a header."""
+        if self.schema and self.schema.label_name:
+            return {folded(self.schema.label_name)}
+        if self.label is None:
+            return set(LABEL_WORDS)
+        if self.no_label or position(self.label, 1) is not None:
+            return {"label", "class"}  # "target" is also a likely name for a class
+        return {folded(self.label)}
+
+
+def position(column: str, width: int) -> int | None:
+    """The index that a number, first or last stands for; None for a name."""
+    if re.fullmatch(r"-?[0-9]{1,9}", column):
+        return int(column) - 1
+    return {"first": 0, "last": width - 1}.get(column.lower())
 
 
 class Layout(NamedTuple):
-    dialect: Dialect
+    form: Form
     names: list[str] | None
     keys: list[str]  # the names as they were written, or "" for each column
     features: list[int]
@@ -21,6 +81,8 @@ class Layout(NamedTuple):
     kept: Sequence[int] = ()
     trailing_separator: bool = False
     filled: frozenset[int] = frozenset()  # the features that had numbers in the first rows
+    maybe_grouped: Sequence[int] = ()  # and those that had only numbers such as 1.400
+    remarks: Sequence[str] = ()  # on what a user might not expect
     recorded: bool = False
     rate: float | None = None  # rows a second, if a recording says
 
@@ -31,47 +93,6 @@ class Layout(NamedTuple):
     @property
     def left_out(self) -> list[int]:
         return sorted(set(range(self.width)) - {*self.features, self.label})
-
-    def scanner(self, columns: Sequence[int], text: Iterable[int]) -> Scanner:
-        """Reads these columns in order, those at the places `text` as words, and the label."""
-        slots, words = {index: slot for slot, index in enumerate(columns)}, set(text)
-        plan = [Column(slots.get(i, -1), slots.get(i) in words, k) for i, k in enumerate(self.keys)]
-        if self.label is not None and self.label not in slots:
-            plan[self.label] = Column(len(columns), True, self.keys[self.label])
-        return Scanner(self.dialect, plan, len(columns), self.label, self.trailing_separator)
-
-    def first_words(self, line: bytes, blank: frozenset[int]) -> frozenset[int]:
-        """The features of numbers that have words in a line, if they have all been blank so far."""
-        cells = split(line, self.dialect)
-        if self.dialect.keyed:
-            by_key = {cell.key.lower(): cell for cell in cells}
-            found = [by_key.get(key.lower()) for key in self.keys]
-        elif len(cells) < self.width:  # the word may be the label
-            return frozenset()
-        else:
-            found = [*cells]
-        faults = {
-            slot: cell
-            for slot, column in enumerate(self.features)
-            if slot not in self.schema.text and (cell := found[column]) and cell.kind > Kind.NUMBER
-        }
-        are_words = blank.issuperset(faults) and all(
-            is_word(x) and not is_doubtful(x) for x in faults.values()
-        )
-        return frozenset(faults if are_words else ())
-
-    def with_words(self, slots: frozenset[int]) -> "Layout":
-        return self._replace(schema=self.schema._replace(text=self.schema.text | slots))
-
-    def with_keys_of(self, line: bytes) -> "Layout | None":
-        """With a JSON row's new keys left out, unless it lacks a feature that one may stand for."""
-        keys = {cell.key.lower(): cell.key for cell in split(line, self.dialect)}
-        known = [key.lower() for key in self.keys]
-        new = [keys[key] for key in keys.keys() - {*known}]
-        has_room = len(self.left_out) + len(new) <= _MOST_LEFT_OUT
-        if not (new and has_room and self.names and all(known[i] in keys for i in self.features)):
-            return None
-        return self._replace(names=self.names + sorted(new), keys=self.keys + sorted(new))
 
     def name(self, column: int) -> str:
         return self.names[column] if self.names else str(column + 1)
@@ -95,6 +116,6 @@ class Layout(NamedTuple):
             parts.append(f"Categorical: {some(text)}.")
         if self.left_out:
             parts.append(f"Left out: {some(self.left_out)} (--columns chooses the features).")
-        if self.dialect.decimal_marks == ",":
+        if self.form.dialect.decimal_marks == ",":
             parts.append("Numbers have decimal commas.")
-        return " ".join(parts)
+        return " ".join([*parts, *self.remarks])

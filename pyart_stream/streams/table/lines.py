@@ -5,20 +5,28 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ..messages import InputError
+
 MAX_LINE_BYTES = 1 << 20
 OVERLONG = b"\0overlong\0"  # stands in for a dropped line, which so keeps its number and its answer
 _CR, _LF = b"\r\n"
-_MONITOR_CLOCK = re.compile(rb"^\d\d:\d\d:\d\d\.\d{3} -> ", re.MULTILINE)  # the Arduino IDE's
+_COLOUR_CODE = rb"\x1b\[[\d;]*[mK]"
+
+
+class TableError(InputError):
+    """Its message lacks the source's name, which the reader adds."""
 
 
 class Lines(NamedTuple):
     """Whole lines, each ending in a line feed; or none, when the input has paused.
 
-    The first line after a break comes alone, and is `suspect`: its start may be missing.
+    The first line after a break comes alone, and is `suspect`: its start may be missing. So
+    does a last line that had no line end, and is `unended`.
     """
 
     text: bytes
     suspect: bool = False
+    unended: bool = False
 
 
 _NO_LINES = Lines(b"")
@@ -33,7 +41,7 @@ def whole_lines(chunks: Iterable[bytes | None]) -> Iterator[Lines]:
     # A buffer that grew with each long line would fragment the heap, a megabyte at a time.
     pending, length = memoryview(bytearray(MAX_LINE_BYTES)), 0
     suspect = after_return = False
-    for chunk in _with_final_line_end(chunks):
+    for chunk, unended in _with_final_line_end(chunks):
         if chunk is None:
             length, suspect = 0, True
             continue
@@ -56,26 +64,26 @@ def whole_lines(chunks: Iterable[bytes | None]) -> Iterator[Lines]:
         text = b"".join((head, memoryview(chunk)[first : last + 1]))
         if not text.isascii():  # files that were joined have a mark at each joint
             text = text.replace(codecs.BOM_UTF8, b"")
-        if b">" in text:
-            text = _MONITOR_CLOCK.sub(b"", text)
+        if b"\x1b" in text:
+            text = re.sub(_COLOUR_CODE, b"", text)
         if suspect:
             line, _, text = text.partition(b"\n")
             yield Lines(line + b"\n", suspect=True)
-        yield Lines(text)
+        yield Lines(text, unended=unended)
         length, suspect = len(chunk) - last - 1, False
         pending[:length] = chunk[last + 1 :]
 
 
-def _with_final_line_end(chunks: Iterable[bytes | None]) -> Iterator[bytes | None]:
-    """The chunks, none large enough to hide an overlong line, and a line end if they lack one."""
+def _with_final_line_end(chunks: Iterable[bytes | None]) -> Iterator[tuple[bytes | None, bool]]:
+    """The chunks, none large enough to hide an overlong line, and any line end that they lack."""
     ended = True
     for chunk in chunks:
         if chunk:
             ended = chunk.endswith((b"\n", b"\r"))
             for start in range(0, len(chunk), MAX_LINE_BYTES):
-                yield chunk[start : start + MAX_LINE_BYTES]
+                yield chunk[start : start + MAX_LINE_BYTES], False
         else:
             ended = ended or chunk is None
-            yield chunk
+            yield chunk, False
     if not ended:
-        yield b"\n"
+        yield b"\n", True

@@ -1,25 +1,28 @@
 """Reads a source of text into blocks of rows that a model takes as they are."""
 
 import re
-from collections.abc import Callable, Generator, Iterator
-from functools import partial
+from collections.abc import Callable, Generator, Iterable, Iterator
+from itertools import groupby
 
-from ..._core.rows import Dialect, is_comment
+from ..._core.rows import is_comment
 from ..messages import InputError, OptionError, Report, counted, printable, to_stderr
 from ..sources.baud import with_baud_hint
 from ..sources.opening import Source
-from . import faults, json_rows, record
-from .discovery import TableFinder
-from .heading import Start
-from .layout import Layout
-from .lines import Lines, whole_lines
-from .matching import lay_out
-from .replay import recorded_layout
-from .rows import CUT, FRESH, PAUSE, Rows
-from .scanning import TableScanner
-from .schema import Request
+from . import faults, record
+from .columns import lay_out
+from .formats import with_arff_as_csv
+from .header import Head, find_head
+from .joining import with_keys_joined, with_quoted_breaks_joined
+from .labels import LabelCheck
+from .layout import Layout, Request
+from .lines import Lines, TableError, whole_lines
+from .rows import FRESH, PAUSE, Rows
+from .sample import Line, Sample
+from .scanner import TableScanner
 
-_ROW_AS_COMMENT = re.compile(rb"^#\w[\w -]*[,;\t|][^\n\d]*\d", re.MULTILINE)
+_ROW_AS_COMMENT = rb"(?m)^#\w[\w -]*[,;\t|][^\n\d]*\d"
+
+Reading = Generator[Rows, None, bytes]  # yields rows, and returns the text that it left
 
 
 class RowReader:
@@ -28,6 +31,10 @@ class RowReader:
     Bad rows are counted and go to `report`. A source that ends with no usable row raises
     InputError, and a request that its columns cannot meet raises OptionError. Readers that share
     a `told` set do not repeat each other's notes.
+
+    A live source is laid out by its first plain row. With `start_over`, the rows that follow may
+    correct that, so that it ends up read as a file would be. The function is to undo all that came
+    of the rows so far, or else to return False. They then come again, while `is_repeating`.
 
     >>> source = Source([b"x;y;label\n1,5;2;a\n"])
     >>> rows = [block for block in RowReader(source, report=print) if len(block.usable)]
@@ -42,17 +49,20 @@ class RowReader:
         request: Request | None = None,
         report: Report = to_stderr,
         told: set[str] | None = None,
+        start_over: Callable[[], bool] | None = None,
     ) -> None:
         self.source = source
-        self.request = request or Request()  # gains a schema once the table is found
+        self.request = self._asked = request or Request()  # the first gains the table's schema
         self.layout: Layout | None = None
         self.n_usable = self.n_bad = self.n_comments = 0
         self._notes = faults.Notes(report, set() if told is None else told)
+        self._labels = LabelCheck(self.request.classes, self._notes)
         self._name = printable(source.name)
-        is_awaited = self.request.prompt or source.baud is not None
-        self._finder: TableFinder | None = TableFinder(self.request, source.live and is_awaited)
+        self._is_awaited = source.live and (self.request.prompt or source.baud is not None)
+        self._start_over = start_over if self._is_awaited and not self.request.schema else None
+        self._sample: Sample | None = Sample(self.request, self._is_awaited)
+        self._first_guess: object = None  # while it may be corrected
         self._table: TableScanner | None = None
-        self._json: Dialect | None = None
         self._mark_line = -1  # the last comment line of a recording; its header follows
         self._lines_read = 0
 
@@ -62,109 +72,190 @@ class RowReader:
         return self._table.blank if self._table else self.request.blank
 
     @property
-    def _is_record(self) -> bool:
-        return self._mark_line > 0
+    def is_repeating(self) -> bool:
+        return self._notes.is_repeating
 
     def __iter__(self) -> Iterator[Rows]:
-        chunks = with_baud_hint(self.source, lambda: self.n_usable > 0, self._notes.say)
-        for lines in whole_lines(chunks):
-            if lines.suspect:
-                yield FRESH
-            yield from self._read(lines if self._json is None else json_rows.rewritten(lines))
-            if not lines.text or self._finder:
-                yield PAUSE
-        while (finder := self._finder) and (start := finder.finish()) and start.columns:
-            yield from self._begin(start, finder.after_cut)
+        try:
+            yield from self._rows()
+        except (TableError, OptionError) as error:
+            kind = OptionError if isinstance(error, OptionError) else InputError
+            raise kind(f"{self._name}: {error}") from None
         if not self.n_usable:
             raise InputError(f"{self._name} has no usable row: {self._why_no_rows()}.")
 
+    def _rows(self) -> Iterator[Rows]:
+        chunks = with_baud_hint(self.source, lambda: self.n_usable > 0, self._notes.say)
+        blocks = with_arff_as_csv(whole_lines(chunks))
+        if not self._is_awaited:  # or a stray quote would hold up the answers
+            blocks = with_quoted_breaks_joined(blocks)
+        schema = self.request.schema
+        for lines in with_keys_joined(blocks, schema and schema.n_features):
+            yield from self._read(lines)
+            if lines.text and self._start_over and self._sample and self._sample.has_clear_row:
+                yield from self._follow(self._sample, final=False)
+            if not lines.text or self._sample:
+                yield PAUSE
+        while sample := self._sample:
+            yield from self._follow(sample, final=True)
+            if self._sample is sample:
+                break
+
     def _read(self, lines: Lines) -> Iterator[Rows]:
-        text, at = lines.text, 0
-        while at < len(text):
-            finder, is_record = self._finder, self._is_record
-            is_mark = (is_record or not self._lines_read) and text.startswith(record.MARK, at)
-            if self._table and not (finder or is_mark) and self._lines_read != self._mark_line:
-                stop = text.find(b"\n" + record.MARK, at) + 1 if is_record else 0
-                at = yield from self._scan(self._table, lines, at, stop or len(text))
-                continue
-            end = text.index(b"\n", at)
-            line, at = text[at:end], end + 1
-            if finder and not self._json and (dialect := json_rows.dialect_of(line)):
-                self._json = dialect
-                yield from self._read(json_rows.rewritten(lines._replace(text=line + text[end:])))
-                return
-            if is_skipped := finder and not is_mark and is_comment(line):
-                self._skip_comments(1, line, 0, len(line))
-            self._lines_read += 1
-            if is_mark:
-                self._mark_line = self._lines_read
-                self._adopt(partial(recorded_layout, line))
+        while text := lines.text:
+            is_first = self._sample is not None and not (self._sample.lines or self._table)
+            if (is_first or self._mark_line > 0) and text.startswith(record.MARK):
+                mark, _, text = text.partition(b"\n")
+                self._mark_line = self._lines_read = self._lines_read + 1
+                self._sample = None
+                self._adopt(record.recorded_layout(mark, self.request))
                 yield FRESH
-            elif finder and not is_skipped:
-                start = finder.add(self._lines_read, line, lines.suspect, self._json)
-                if start and start.columns:
-                    yield from self._begin(start, ends_in_cut=False)
+            elif self._lines_read == self._mark_line:
+                text, self._lines_read = text.partition(b"\n")[2], self._lines_read + 1
+            elif self._sample:
+                text = yield from self._hold(self._sample, lines)
+            else:
+                text = yield from self._scan(lines)
+            lines = lines._replace(text=text)
 
-    def _begin(self, start: Start, ends_in_cut: bool) -> Iterator[Rows]:
-        """Lay the table out, and read the lines that were held back to find it."""
-        for note in start.notes:
-            self._notes.say(f"{self._name}: {note}")
-        self._adopt(partial(lay_out, start))
-        lines_read = self._lines_read
-        for stretch in start.stretches():
-            first = stretch[0]
-            self._lines_read = first.number - 1
-            if first.after_cut and first is not start.lines[0]:
-                yield CUT
-            yield from self._read(Lines(b"".join(x.text + b"\n" for x in stretch), first.suspect))
-        if ends_in_cut:
-            yield CUT
-        self._lines_read = lines_read
+    # ---- Until the table is known ----
 
-    def _adopt(self, make: Callable[[Request], Layout]) -> None:
+    def _hold(self, sample: Sample, lines: Lines) -> Reading:
+        text, at = lines.text, 0
+        while at < len(text) and self._sample is sample:
+            end = text.index(b"\n", at) + 1
+            sample.add(lines._replace(text=text[at:end]))
+            at = end
+            if sample.is_complete or (sample.has_clear_row and not self._start_over):
+                yield from self._follow(sample, final=sample.is_complete)
+        return text[at:]
+
+    def _follow(self, sample: Sample, final: bool) -> Iterator[Rows]:
+        """Lay the table out as the held lines show it, and read those that have not been read."""
+        head, read_before = find_head(sample, final), self._lines_read
+        if not (head or self._first_guess):
+            if sample.is_complete:
+                sample.drop_early_lines()
+            return
+        if head and (layout := self._layout_if_new(head)):
+            self._begin(head, layout, sample.lines)
+        goes_on = self._start_over is not None and not final
+        self._sample = None
+        unread = [line for line in sample.lines if line.number > self._lines_read]
+        for self._notes.is_repeating, run in groupby(unread, lambda x: x.number <= read_before):
+            for lines in _blocks(run):
+                yield from self._read(lines)
+        self._notes.is_repeating = False
+        if goes_on and self._start_over:
+            self._sample = sample
+        else:
+            self._start_over = self._first_guess = None
+
+    def _layout_if_new(self, head: Head) -> Layout | None:
+        if not self._first_guess:
+            layout = lay_out(head, self.request)
+            self._first_guess = _essence(head, layout) if self._start_over else None
+            return layout
         try:
-            layout = self.layout = make(self.request)
-        except (InputError, OptionError) as error:
-            raise type(error)(f"{self._name}: {error}") from None
+            layout = lay_out(head, self._asked)
+        except OptionError:  # the first rows left no such doubt
+            return None
+        if _essence(head, layout) == self._first_guess:
+            return None
+        if not (self._start_over and self._start_over()):
+            self._start_over = None
+            return None
+        self._notes.once(f"{self._name}: later rows show more, so the first are read again.")
+        self._first_guess, self.request, self._table = _essence(head, layout), self._asked, None
+        self.n_usable = self.n_bad = self.n_comments = 0
+        return layout
+
+    def _begin(self, head: Head, layout: Layout, held: Iterable[Line]) -> None:
+        for note in head.notes:
+            self._notes.once(f"{self._name}: {note}")
+        self._adopt(layout)
+        for line in held:
+            if line.number < head.first_row and is_comment(line.text):
+                self._lines_read = line.number - 1
+                self._skip_comments(1, line.text, 0, len(line.text))
+        self._lines_read = head.first_row - 1
+
+    def _adopt(self, layout: Layout) -> None:
+        self.layout = layout
         self._notes.once(layout.describe())
-        request, is_device = self.request, self.source.baud is not None
-        blank = self.blank
+        request, is_device, blank = self.request, self.source.baud is not None, self.blank
         if blank is None:
             blank = frozenset(() if request.schema else range(layout.schema.n_features))
         self._table = TableScanner(layout, self._notes, blank, request.keep_left_out, is_device)
-        self._finder = None
         self.request = request._replace(schema=layout.schema, categorical=())
 
-    def _scan(
-        self, table: TableScanner, lines: Lines, at: int, stop: int
-    ) -> Generator[Rows, None, int]:
-        """Yield one block of rows from the text between two places, and return where it ends."""
-        rows, scan = table.scan(lines.text, at, stop, lines.suspect, self._where)
-        if scan.comments:
-            self._skip_comments(scan.comments, lines.text, at, at + scan.bytes_used)
-        self._lines_read += scan.lines
-        self.n_usable += len(rows.labels.codes)
-        self.n_bad += len(rows.usable) - len(rows.labels.codes)
-        yield rows
-        if table.reordered:
-            self._finder = TableFinder(self.request, live=True)
-        elif layout := table.next_layout:
-            self._adopt(lambda _: layout)
-        return at + scan.bytes_used
+    # ---- Rows ----
+
+    def _scan(self, lines: Lines) -> Reading:
+        """Up to a recording's next comment line, or to a header in another order."""
+        assert self.layout
+        text, at, first_line = self.layout.form.wrapping.removed(lines.text), 0, self._lines_read
+        stop = (self._mark_line > 0 and text.find(b"\n" + record.MARK) + 1) or len(text)
+        if lines.suspect:
+            yield FRESH
+        while at < stop and (table := self._table):
+            rows, scan = table.scan(text, at, stop, lines.suspect, self._where)
+            layout = table.layout
+            if not layout.recorded:
+                may_be_cut = (
+                    lines.unended
+                    and not layout.form.dialect.json
+                    and layout.label == layout.width - 1
+                )
+                rows = self._labels.checked(rows, may_be_cut, self._where(0))
+            if scan.comments:
+                self._skip_comments(scan.comments, text, at, at + scan.bytes_used)
+            at += scan.bytes_used
+            self._lines_read += scan.lines
+            self.n_usable += len(rows.labels.codes)
+            self.n_bad += len(rows.usable) - len(rows.labels.codes)
+            yield rows
+            if table.reordered:
+                self._sample = Sample(self.request, True, self._lines_read)
+                self._start_over = self._first_guess = None
+                return lines.text.split(b"\n", self._lines_read - first_line)[-1]
+            if table.next_layout:
+                self._adopt(table.next_layout)
+        return text[stop:]
 
     def _skip_comments(self, count: int, text: bytes, at: int, stop: int) -> None:
         self.n_comments += count
-        if "comment" not in self._notes.told and (found := _ROW_AS_COMMENT.search(text, at, stop)):
+        if "comment" not in self._notes.told and (
+            found := re.compile(_ROW_AS_COMMENT).search(text, at, stop)
+        ):
             where = self._where(text.count(b"\n", at, found.start()))
             message = f"{where} starts with #, so it is a comment. In a row, quote such a cell."
             self._notes.once(message, "comment")
 
     def _why_no_rows(self) -> str:
-        if self._finder and self._finder.first:
-            return faults.why_no_table(self._finder.first, self._finder.lines[-1])
         if self.n_bad:
             return f"{counted(self.n_bad, 'row')} could not be read"
-        return "it holds only comments" if self.n_comments else "it is empty"
+        held = self._sample.lines if self._sample else ()
+        if self._sample and (first := self._sample.first):
+            return faults.why_no_table(
+                first, next((x for x in reversed(held) if not x.is_blank), first)
+            )
+        has_comments = self.n_comments or any(is_comment(line.text) for line in held)
+        return "it holds only comments" if has_comments else "it is empty"
 
     def _where(self, line_in_block: int) -> str:
         return f"{self._name}, line {self._lines_read + line_in_block + 1}"
+
+
+def _essence(head: Head, layout: Layout) -> object:
+    """What decides how the rows are read."""
+    return head.first_row, layout._replace(filled=frozenset(), remarks=())
+
+
+def _blocks(lines: Iterable[Line]) -> Iterator[Lines]:
+    """Lines together again, but for those that came alone."""
+    for (suspect, unended), run in groupby((line.raw for line in lines), lambda raw: raw[1:]):
+        if suspect:
+            yield from run
+        else:
+            yield Lines(b"".join(raw.text for raw in run), suspect, unended)

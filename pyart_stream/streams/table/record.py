@@ -4,19 +4,28 @@ A comment line opens each unbroken stretch. It holds the layout, so a replay gue
 """
 
 import json
-import math
 import os
 import re
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import numpy as np
+
+from ..._core.rows import Dialect
+from ...models.estimator import number
 from ...models.table import Coded
+from ...recognize.recognizer import MAX_RATE
 from ..messages import InputError, is_formula, quoted_cell
-from .layout import Layout
-from .rows import Rows
+from .cells import Form
+from .columns import NO_FEATURES, TableColumns, columns_by_name
+from .header import Head
+from .layout import Layout, Request, Schema
+from .lines import TableError
+from .rows import Rows, mapped
 
 MARK = b"# pyart-stream record "
+_FORM = Form(Dialect(",", decimal_marks="."))
 _RATE, _RATE_WIDTH = '{"rate": ', 11
 _STRETCHES = 100  # that may wait for the rate
 _LAST_CELL = re.compile(rb'(?<=,)("([^"]|"")*"|[^,"\n]*)$')
@@ -105,12 +114,12 @@ def _opening(layout: Layout, columns: Sequence[int]) -> list[str]:
 def _lines(rows: Rows, layout: Layout, columns: Sequence[int]) -> list[str]:
     table, cells = rows.features, {}
     for slot, column in enumerate(layout.features):
-        values = table.values[:, slot].tolist()
+        values = table.values[:, slot]
         if slot in table.text:
-            words = [_cell(word) for word in table.text[slot]]
-            cells[column] = ["?" if math.isnan(code) else words[int(code)] for code in values]
+            coded = Coded(np.nan_to_num(values, nan=-1).astype(np.intp), table.text[slot])
+            cells[column] = _words(coded)
         else:
-            cells[column] = [repr(value).removesuffix(".0") for value in values]
+            cells[column] = [repr(value).removesuffix(".0") for value in values.tolist()]
     for column in layout.left_out:
         codes, texts = rows.kept[column]
         cells[column] = _words(Coded(codes[rows.usable], texts))
@@ -119,8 +128,7 @@ def _lines(rows: Rows, layout: Layout, columns: Sequence[int]) -> list[str]:
 
 
 def _words(coded: Coded) -> list[str]:
-    words = [*map(_cell, coded.values), "?"]
-    return [words[code] for code in coded.codes.tolist()]
+    return list(mapped(coded, _cell, "?", object).tolist())
 
 
 def _cell(value: object) -> str:
@@ -132,3 +140,69 @@ def _cell(value: object) -> str:
 
 def unescaped(word: str) -> str:
     return word.removeprefix("'")
+
+
+# ---- Replay ----
+
+
+def recorded_layout(line: bytes, request: Request) -> Layout:
+    """The layout of the rows below a recording's comment line and header."""
+    names, features, recorded, rate = _facts(line)
+    # The label is recorded last, but the options count the columns as they first came.
+    label, keys = len(names), [*names, recorded.label_name or "label"]
+    order = list(range(label))
+    order.insert(label if recorded.label_slot is None else recorded.label_slot, label)
+    table = TableColumns(Head(_FORM, [keys[index] for index in order], [()] * len(keys)), request)
+
+    def recorded_places(columns: Iterable[int]) -> list[int]:
+        return [order[index] for index in columns]
+
+    wanted = set(recorded_places(table.chosen) or features) - {
+        label,
+        *recorded_places(table.ignored),
+    }
+    words = wanted & {*(features[slot] for slot in recorded.text), *recorded_places(table.declared)}
+    if wanted != set(features) or len(words) > len(recorded.text):
+        features = sorted(wanted)
+        recorded = recorded._replace(
+            n_features=len(features),
+            names=recorded.names and tuple(names[index] for index in features),
+            text=frozenset(place for place, index in enumerate(features) if index in words),
+            skipped=tuple(index for index in range(label) if index not in wanted),
+        )
+    if not features:
+        raise TableError(NO_FEATURES)
+
+    schema = request.schema or recorded
+    if schema.label_slot is None:
+        schema = schema._replace(label_name=recorded.label_name, label_slot=recorded.label_slot)
+    if schema.names and recorded.names:
+        features = columns_by_name(schema.names, names)
+    elif schema.n_features != len(features):
+        raise TableError(
+            f"the recording has {len(features)} features, and the model {schema.n_features}."
+        )
+    kept = recorded_places(table.find_all(request.keep, "--keep"))
+    return Layout(_FORM, keys, keys, features, label, schema, kept, recorded=True, rate=rate)
+
+
+def _facts(line: bytes) -> tuple[list[str], list[int], Schema, float | None]:
+    """The columns' names, those that were features, the model's schema, and the sample rate."""
+    try:
+        facts = json.loads(line[len(MARK) :])
+        names, features = list(map(str, facts["columns"])), list(map(int, facts["features"]))
+        count, feature_names, text, label_name, slot, skipped = facts["schema"]
+        recorded = Schema(
+            len(features),
+            feature_names and tuple(names[index] for index in features),
+            frozenset(range(count)[index] for index in text),
+            label_name and str(label_name),
+            None if slot is None else range(count + len(skipped) + 1)[slot],
+            tuple(map(int, skipped)),
+        )
+        rate = facts["rate"] and number("rate", facts["rate"], 0, MAX_RATE)
+        if count != len({*features} & {*range(len(names))}) or count != len(features):
+            raise ValueError("the features are not among the columns")
+    except (ValueError, TypeError, LookupError, RecursionError) as error:
+        raise TableError("the recording's comment line is damaged.") from error
+    return names, features, recorded, rate

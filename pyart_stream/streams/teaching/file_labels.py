@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from ...models.names import normalized
 from ..messages import InputError
-from ..table.schema import normalized
+from ..sources.opening import unpacked_name
 
 
 def label_from(path: str, part: str) -> str:
@@ -16,7 +17,8 @@ def label_from(path: str, part: str) -> str:
     >>> label_from("data/dws_11/sub_1.csv", "folder"), label_from("digits/10/a.csv", "folder")
     ('dws', '10')
     """
-    name = normalized(Path(path).stem if part == "name" else Path(path).absolute().parent.name)
+    file = unpacked_name(path)
+    name = normalized(file.stem if part == "name" else file.absolute().parent.name)
     return re.sub(r"[\s_.-]*(\d+|\(\d+\))$", "", name) or name
 
 

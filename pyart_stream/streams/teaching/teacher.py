@@ -6,6 +6,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ...models.names import normalized
 from ...models.table import Label
 from ..learning import Feed
 from ..messages import Report, quoted, to_stderr
@@ -15,7 +16,6 @@ from ..table.cells import NOISE
 from ..table.lines import whole_lines
 from ..table.record import Recorder
 from ..table.rows import Rows, labelled
-from ..table.schema import normalized
 
 UNDO = "undo"
 UNDO_DEPTH = 20

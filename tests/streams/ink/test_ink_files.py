@@ -323,3 +323,41 @@ def test_the_unipen_release_gives_every_capital(data_dir):
     with ink_data.unipen_release() as release:
         counts = Counter(x.label for x in read_ink(release / "data" / "1b", pytest.fail))
     assert (counts.total(), len(counts)) == (28069, 26)
+
+
+def test_inkml_may_return_to_the_default_context():
+    swapped = '<traceFormat><channel name="Y"/><channel name="X"/></traceFormat><trace>1 2</trace>'
+    for default in (
+        '<trace contextRef="#DefaultContext">1 2</trace>',
+        '<context traceFormatRef="#DefaultTraceFormat"/><trace>1 2</trace>',
+    ):
+        assert read(f"<ink>{swapped}{default}</ink>") == [(None, [[[2, 1]], [[1, 2]]])]
+
+
+def test_an_inkml_trace_that_continues_another_is_the_same_stroke():
+    text = (
+        '<ink><trace xml:id="a" continuation="begin">0 0</trace><trace>9 9</trace>'
+        '<trace continuation="middle" priorRef="#a">1 0</trace>'
+        '<trace continuation="end">2 0</trace></ink>'
+    )
+    assert read(text) == [(None, [[[0, 0], [1, 0], [2, 0]], [[9, 9]]])]
+
+
+def test_quick_draw_gives_each_stroke_as_a_list_of_x_and_a_list_of_y(data_dir):
+    drawings = list(read_ink(data_dir / "cases/quickdraw.ndjson"))
+    assert [drawing.label for drawing in drawings] == ["ell", "tee"] * 2
+    assert drawings[1].strokes[0].tolist() == [[0, 0], [40, 0], [80, 0]]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('{"strokes": [[[0, 1, 2, 3, 4], [5, 6, 7, 8, 9]]]}', "lists of x and of y"),
+        ('{"strokes": [[[0, 1, 2], [5, 6, 7]], [[0, 1], [2, 3]]]}', "lists of x and of y"),
+        ('{"drawing": [[[0, 1, 2], [5, 6]]]}', "of one length"),
+        ('{"drawing": [[[0, 1], [2, 3], [4, 5], [6, 7]]]}', "of one length"),
+    ],
+)
+def test_ink_in_the_other_shape_is_named_and_not_half_read(line, cause):
+    (problem,) = read(line)
+    assert cause in str(problem)

@@ -3,14 +3,13 @@
 import csv
 import io
 import json
+import re
 
 import pytest
 from hypothesis import strategies as st
 
 from pyart_stream._core.rows import Dialect, split
 from pyart_stream.streams import InputError, OptionError, Schema
-from pyart_stream.streams.table.json_rows import NOT_JSON, rewritten
-from pyart_stream.streams.table.lines import Lines
 from tests.streams.table.test_reader import NAMED, SAVED_FORMS, UNNAMED, read
 from tests.support.fuzzing import run_property
 
@@ -18,7 +17,8 @@ from tests.support.fuzzing import run_property
 @pytest.mark.slow
 def test_the_scanner_stays_in_its_memory_and_its_shortcuts_change_nothing(fuzz):
     texts = [*SAVED_FORMS.values(), "a:0.12345678901234567,b:-1e-7\n"]
-    formats = [bytes([style, 2, 0b100000]) for style in (0, 1, 2, 3, 4, 9)]
+    texts += ['{"a": {"b": [1, "\\ud83d\\ude00\\n"]}, "c": null},\n', '[1, "a"]\n', "1,2,Total\n"]
+    formats = [bytes([style, 2, 0b100000]) for style in (0, 1, 2, 3, 4, 9, 32, 36)]
     fuzz("fuzz_rows", [form + text.encode() for form in formats for text in texts], max_bytes=400)
 
 
@@ -33,6 +33,9 @@ PIECES += [
     b'{"x":1,"y":2,"z":3}\n',
     b"1;1.400;a\n",
     b"12:30",
+    *(b"I (12) imu: ", b"9:5:00.1 -> ", b"(1, 2)", b">x:1\n>y:2\n", b"\x1b[0m", b"# x,y,label\n"),
+    *(b"@relation r\n@attribute x real\n@data\n", b"0A", b"NA", b" cm", b"a,400,450,500\n", b"'"),
+    b"".join(b"%d,%d,a\n" % (n, n * n % 5) for n in range(7)),
     None,
 ]
 SCHEMAS = [None, None, NAMED, UNNAMED, Schema(2, text=frozenset({0, 1})), Schema(1, skipped=(0,))]
@@ -64,6 +67,27 @@ def test_any_bytes_give_rows_or_a_message_however_they_are_cut():
         label=st.sampled_from([None, "first", "last", "none", "label", "2"]),
         schema=st.sampled_from(SCHEMAS),
         live=st.booleans(),
+    )
+
+
+def test_a_pipe_that_may_start_over_ends_up_read_as_it_would_be_in_one_piece():
+    def same_rows(pieces, label):
+        def outcome(chunks):
+            try:
+                return read(chunks, label, may_start_over=True, needs_label=False)[:2]
+            except (InputError, OptionError):
+                return None
+
+        data = b"".join(filter(None, pieces))
+        whole, by_line = outcome([data]), outcome(data.splitlines(keepends=True))
+        assert whole == by_line or None in (whole, by_line)
+
+    pieces = [piece for piece in PIECES if piece != b"y,x,label\n"]
+    run_property(
+        same_rows,
+        200,
+        pieces=st.lists(st.sampled_from(pieces), max_size=30),
+        label=st.sampled_from([None, "first", "last", "none"]),
     )
 
 
@@ -102,14 +126,13 @@ def leaves(value, name=""):
     """The names and texts that a JSON value stands for. An object is a tuple of pairs."""
     if isinstance(value, tuple | list):
         for key, item in value if isinstance(value, tuple) else enumerate(value, 1):
-            yield from leaves(item, f"{name}{'.' if name else ''}{key}".replace('"', "'"))
+            yield from leaves(item, f"{name}{'.' if name else ''}{as_cell(str(key))}")
     else:
-        text = value if isinstance(value, str) else "?" if value is None else json.dumps(value)
-        yield name, text
+        yield name, as_cell(value) if isinstance(value, str) else json.dumps(value)
 
 
 def as_cell(text):
-    text = text.replace("\n", "\0").replace("\r", "\0").strip(" \t")
+    text = text.replace("\n", " ").replace("\r", " ").strip(" \t")
     return text.encode(errors="surrogatepass").decode(errors="replace")
 
 
@@ -118,21 +141,23 @@ SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_
 VALUES = st.recursive(SCALARS, lambda x: st.lists(x) | st.dictionaries(KEYS, x), max_leaves=6)
 
 
+# Numbers as boards print them (01, .5, 1.), a negative word, and the end of a file's one array.
+LAX_JSON = r"[\[: -]0\d|[\[: -]\.\d|\d\.\D|-NaN|\} *\] *$"
+
+
 def test_json_is_accepted_and_read_as_the_standard_library_does():
     def same_as_json_loads(row, escaped, place, dropped, slip):
         line = json.dumps(row, ensure_ascii=escaped)
         place = 1 + place % len(line)
         line = line[:place] + slip + line[place + dropped :]
-        flat = rewritten(Lines(line.encode() + b"\n")).text[:-1]
+        cells = split(line.encode(), Dialect(",", True, ".", json=True))
         try:
-            spellings = {"parse_int": str, "parse_float": str}
-            spellings["parse_constant"] = lambda word: word.replace("Infinity", "inf")
+            spellings = {"parse_int": str, "parse_float": str, "parse_constant": str}
             value = json.loads(line.rstrip(", "), object_pairs_hook=tuple, **spellings)
         except ValueError:
-            assert flat == NOT_JSON + line.encode()
+            assert not cells or re.search(LAX_JSON, line)
         else:
-            cells = split(flat, Dialect(",", keyed=True, literal=True)) if flat else []
-            assert [cell[:2] for cell in cells] == [tuple(map(as_cell, x)) for x in leaves(value)]
+            assert [cell[:2] for cell in cells] == list(leaves(value))
 
     run_property(
         same_as_json_loads,

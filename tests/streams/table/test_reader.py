@@ -47,12 +47,14 @@ def rows_of(block):
     assert next(usable, None) is None
 
 
-def read(data, label=None, *, live=True, baud=None, **request):
+def read(data, label=None, *, live=True, baud=None, may_start_over=False, **request):
     chunks = [data.encode()] if isinstance(data, str) else data
-    messages = []
+    messages, rows = [], []
     source = Source(chunks, "in", live, baud=baud)
-    reader = RowReader(source, Request(label, **request), messages.append)
-    rows = [row for block in reader for row in rows_of(block)]
+    start_over = (lambda: rows.clear() or True) if may_start_over else None
+    reader = RowReader(source, Request(label, **request), messages.append, start_over=start_over)
+    for block in reader:
+        rows += rows_of(block)
     assert reader.n_bad == rows.count(BAD)
     return Read(rows, reader.layout.schema, "\n".join(messages))
 
@@ -301,7 +303,7 @@ SUMS = [round(sum(column), 2) for column in zip(*SHEET, strict=True)]
         ("{},{},c{}", 12, f"{SUMS[0]},{SUMS[1]},Total"),
         ("{},{},c{}", 12, f"{SUMS[0]:.1f},,合計"),
         ("{},{},c{}", 12, f"{SUMS[0] / 12:.2f},{SUMS[1] / 12:.1f},Average"),
-        ("{},{},{}", 12, "{},{},{}".format(*SUMS)),
+        ("{},{},c{}", 12, f"{SUMS[0]},{SUMS[1]},Grand total:"),
         ("{},{},c{}", 2, "1.37,207,TOTAL"),
     ],
 )
@@ -321,6 +323,8 @@ def test_a_row_of_totals_is_skipped_with_a_note(form, rows, last):
         "1,poor\n3,good\n" * 5 + "2,average\n",
         "2.6,average\n" + "1.5,poor\n3.5,good\n" * 50 + "2.5,average\n",
         "0,0,ok\n1,0,ok\n" * 4 + "4,0,fault\n",
+        "".join(f"{n},ok\n" for n in (25, 16, 24, 17, 23, 18, 22, 19, 21, 20)) + "205,alarm\n",
+        "1,1,a\n2,2,a\n" * 4 + "12,12,b\n" * 9,
         "0,0,partial\n" * 9 + "0,0,total\n",
     ],
 )
@@ -328,8 +332,13 @@ def test_a_row_that_happens_to_add_up_is_data(text):
     assert len(read(text).rows) == text.count("\n")
 
 
-def test_a_table_has_one_row_of_sums_at_most():
-    assert len(read("1,1,a\n2,2,a\n" * 4 + "12,12,b\n" * 9).rows) == 8 + 8
+@pytest.mark.parametrize("caption", ["Subtotal", "a Total"])
+def test_a_captioned_row_that_sums_its_group_is_skipped(caption):
+    text = f"1,5,a\n2,3,a\n3,8,{caption}\n7,1,b\n7,1,{caption}\n4,4,c\n14,13,Total\n"
+    for chunks in (text, bytewise(text)):
+        found = read(chunks)
+        assert [row[2] for row in found.rows] == ["a", "a", "b", "c"]
+        assert found.messages.count("skipped as a row of totals") == 3
 
 
 def test_a_point_that_groups_digits_is_not_taken_for_a_decimal_one():
@@ -366,9 +375,9 @@ def test_a_late_json_key_is_left_out_unless_it_may_be_a_misspelt_feature():
 
 
 def test_json_rows_of_many_widths_are_all_read():
-    rows = [{"label": "a"} | dict.fromkeys("stuvwxyz"[: 1 + n % 8], n) for n in range(600)]
+    rows = [{"label": "a"} | dict.fromkeys("stuvwxyz"[: 1 + n % 8], -n) for n in range(600)]
     found = read("".join(json.dumps(row) + "\n" for row in rows), live=False)
-    assert [row[0] for row in found.rows] == list(range(600))
+    assert [row[0] for row in found.rows] == list(range(0, -600, -1))
 
 
 def test_a_json_line_that_swells_with_its_names_does_not_stop_the_reading():

@@ -1,18 +1,20 @@
 """Turns the lines of a table whose layout is known into rows, and reports those that are none."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
-from itertools import chain
 
 import numpy as np
 
-from ..._core.rows import Scan, Status, split
+from ..._core.rows import Column, Kind, Scan, Scanner, Status, split
+from ...models.names import all_folded, folded, normalized
 from ...models.table import Coded, Floats, Table
 from . import faults, record
-from .cells import NOISE
+from .cells import NOISE, is_spoiled, is_word
 from .layout import Layout
+from .lines import TableError
 from .rows import Mask, Rows, for_all
-from .schema import all_folded, folded, normalized
+
+_MOST_LEFT_OUT = 100  # past this, new keys are taken to be data, and no more are added
 
 
 class TableScanner:
@@ -34,15 +36,30 @@ class TableScanner:
         self.blank = frozenset() if is_device else blank - schema.text - layout.filled
         self.reordered = False
         self.next_layout: Layout | None = None
-        self._scanner = layout.scanner(layout.features, schema.text)
-        may_be_sheet = not (layout.dialect.keyed or layout.recorded)
+        self._dialect = layout.form.dialect
+        self._scanner = self._scanner_of(layout.features, schema.text)
+        may_be_sheet = not (self._dialect.keyed or layout.recorded)
         if may_be_sheet and not is_device:
             self._scanner.watch_for_totals()
         self._kept = [*{*layout.kept, *(layout.left_out if keep_left_out else ())}]
-        self._keeper = self._kept and layout.scanner(self._kept, range(len(self._kept)))
+        self._keeper = self._kept and self._scanner_of(self._kept, range(len(self._kept)))
         self._header = [folded(name) for name in layout.keys if name and may_be_sheet]
         # Where all the columns hold words, the header would pass for a row if it came again.
         self._header_words = set(self._header if len(schema.text) == schema.n_features else ())
+
+    def _scanner_of(self, columns: Sequence[int], text: Iterable[int]) -> Scanner:
+        """Reads these columns in order, those at the places `text` as words, and the label."""
+        layout, words = self.layout, set(text)
+        slots, label = {index: slot for slot, index in enumerate(columns)}, layout.label
+        plan = [
+            Column(slots.get(i, -1), slots.get(i) in words, k) for i, k in enumerate(layout.keys)
+        ]
+        if label is not None and label not in slots:
+            plan[label] = Column(len(columns), True, layout.keys[label])
+        to_words = _recorded_words if layout.recorded else _words
+        return Scanner(
+            self._dialect, plan, len(columns), label, layout.trailing_separator, to_words
+        )
 
     def scan(
         self, text: bytes, at: int, stop: int, suspect: bool, where: Callable[[int], str]
@@ -52,14 +69,17 @@ class TableScanner:
         values, labels, usable = scan.values, scan.labels, _all_true(len(scan.records))
         is_row = None
         cuts: tuple[int, ...] = ()
-        if suspect or not self._is_clean(scan):
+        has_odd_words = self._has_odd_words(scan)
+        if has_odd_words:  # they are looked for only among the new ones
+            self._scanner.forget_words()
+        if suspect or has_odd_words or not self._has_only_plain_rows(scan):
             status = scan.records["status"]
             stored = status <= Status.NO_LABEL
-            usable = _without_rows(stored, scan, NOISE.search)
+            usable = _without_rows(stored, scan, NOISE.search) if has_odd_words else stored
             if suspect:
                 is_row = usable & (status != Status.NO_LABEL)
             else:
-                is_row, scan = self._sift(scan, usable, text, at, where)
+                is_row, scan = self._sift(scan, usable, has_odd_words, text, at, where)
             usable = usable & is_row
             values, labels = values[usable[stored]], labels[usable[stored]]
             is_cut = (status == Status.CUT) & (scan.records["line"] < scan.lines) & (not suspect)
@@ -67,30 +87,37 @@ class TableScanner:
 
         if self.blank:
             self.blank = _still_blank(self.blank, values)
-        words = {slot: found and self._words(found) for slot, found in scan.words.items()}
-        classes = Coded(labels, words.pop(schema.n_features, []))
-        features = Table(values, schema.names, words, schema.text)
+        for slot in self.layout.maybe_grouped:
+            self._check_grouping(slot, values[:, slot])
+        classes = Coded(labels, scan.words.pop(schema.n_features, []))
+        features = Table(values, schema.names, scan.words, schema.text)
         rows = Rows(features, classes, usable, suspect, False, cuts)
         if self._kept:
             rows = rows._replace(kept=self._kept_text(text, at, stop, is_row))
         return rows, scan
 
-    def _is_clean(self, scan: Scan) -> bool:
-        """Whether every line is a usable row, and there is nothing to say of any."""
-        if len(scan.values) < len(scan.records):
-            return False
-        if scan.unlabelled and "unlabelled" not in self._notes.told:
-            return False
-        if not any(scan.words.values()):
-            return True
-        words = [*chain(*scan.words.values())]
-        if self._header_words and not self._header_words.isdisjoint(all_folded(words)):
-            return False
-        return not NOISE.search("".join(words))
+    def _has_only_plain_rows(self, scan: Scan) -> bool:
+        """Whether every line is a row, and there is nothing to say of any."""
+        is_news = scan.unlabelled and "unlabelled" not in self._notes.told
+        return len(scan.values) == len(scan.records) and not is_news
 
-    def _words(self, found: list[str]) -> list[str]:
-        words = normalized("\n".join(found)).split("\n")
-        return list(map(record.unescaped, words)) if self.layout.recorded else words
+    def _has_odd_words(self, scan: Scan) -> bool:
+        """Noise, or the header's own."""
+        if not (words := scan.new_words):
+            return False
+        if self._header_words and not self._header_words.isdisjoint(all_folded(words)):
+            return True
+        return bool(NOISE.search("".join(words)))
+
+    def _check_grouping(self, slot: int, values: Floats) -> None:
+        """So far the column had only numbers such as 1.400, which were read as fractions."""
+        if len(hundreds := values[(abs(values) >= 100) & (abs(values) < 1000) & (values % 1 == 0)]):
+            mark = self._dialect.decimal_marks
+            raise TableError(
+                f"{self.layout.title(self.layout.features[slot])} holds {hundreds[0]:g} below "
+                f"numbers such as 1{mark}400, so their '{mark}' may group thousands, and they were "
+                "read as fractions. Write the numbers without grouping."
+            )
 
     def _kept_text(self, text: bytes, at: int, stop: int, is_row: Mask | None) -> dict[int, Coded]:
         """A second scan, of the same lines, that takes the kept columns as words."""
@@ -100,18 +127,24 @@ class TableScanner:
         codes = for_all(np.nan_to_num(scan.values, nan=-1).astype(np.intp), stored, -1)
         codes = codes if is_row is None else codes[is_row]
         return {
-            column: Coded(codes[:, slot], self._words(scan.words[slot]))
+            column: Coded(codes[:, slot], scan.words[slot])
             for slot, column in enumerate(self._kept)
         }
 
     def _sift(
-        self, scan: Scan, usable: Mask, text: bytes, at: int, where: Callable[[int], str]
+        self,
+        scan: Scan,
+        usable: Mask,
+        has_odd_words: bool,
+        text: bytes,
+        at: int,
+        where: Callable[[int], str],
     ) -> tuple[Mask, Scan]:
         """Report the bad rows. Returns which records are data rows, and the scan, cut short if the
         table changes."""
         statuses = scan.records["status"]
         clear, is_row = usable, statuses != Status.CUT
-        if names := self._header_words:
+        if has_odd_words and (names := self._header_words):
             stored = statuses <= Status.NO_LABEL
             clear = usable & _without_rows(stored, scan, lambda word: folded(word) in names)
         if "unlabelled" not in self._notes.told:
@@ -143,25 +176,62 @@ class TableScanner:
     def _layout_for(self, row: bytes, status: int, scan: Scan, usable_above: Mask) -> Layout | None:
         """The layout that mends a row with a new JSON key, or with a blank feature's first word."""
         layout = self.layout
-        if (
-            status in (Status.BAD_KEY, Status.BAD_WIDTH)
-            and layout.dialect.literal
-            and layout.dialect.keyed
-        ):
-            return None if faults.unreadable(row) else layout.with_keys_of(row)
-        slots = self.blank and status == Status.BAD_NUMBER and layout.first_words(row, self.blank)
-        if not slots or faults.unreadable(row):
+        if faults.unreadable(row):
+            return None
+        if status in (Status.BAD_KEY, Status.BAD_WIDTH) and self._dialect.json:
+            return _with_keys_of(row, layout) if self._dialect.keyed else None
+        slots = self.blank and status == Status.BAD_NUMBER and _first_words(row, layout, self.blank)
+        if not slots:
             return None
         above = usable_above[scan.records["status"][: len(usable_above)] <= Status.NO_LABEL]
         is_blank = _still_blank(slots, scan.values[: len(above)][above]) == slots
-        return layout.with_words(slots) if is_blank else None
+        schema = layout.schema._replace(text=layout.schema.text | slots)
+        return layout._replace(schema=schema) if is_blank else None
 
     def _as_header(self, row: bytes) -> list[str]:
         """The names in a line, if they are the header's."""
         if not self._header or self._header[0] not in folded(row.decode(errors="replace")):
             return []
-        names = [folded(cell.text) for cell in split(row, self.layout.dialect) if cell.text]
+        names = [folded(cell.text) for cell in split(row, self._dialect) if cell.text]
         return names if sorted(names) == sorted(self._header) else []
+
+
+def _words(lines: str) -> list[str]:
+    return normalized(lines).split("\n")
+
+
+def _recorded_words(lines: str) -> list[str]:
+    return list(map(record.unescaped, _words(lines)))
+
+
+def _first_words(line: bytes, layout: Layout, blank: frozenset[int]) -> frozenset[int]:
+    """The features of numbers that have words in a line, if they have all been blank so far."""
+    cells = split(line, layout.form.dialect)
+    if layout.form.dialect.keyed:
+        by_key = {cell.key.lower(): cell for cell in cells}
+        found = [by_key.get(key.lower()) for key in layout.keys]
+    elif len(cells) < layout.width:  # the word may be the label
+        return frozenset()
+    else:
+        found = [*cells]
+    texts = {
+        slot: cell
+        for slot, column in enumerate(layout.features)
+        if slot not in layout.schema.text and (cell := found[column]) and cell.kind > Kind.NUMBER
+    }
+    are_words = all(is_word(cell) and not is_spoiled(cell) for cell in texts.values())
+    return frozenset(texts if are_words and blank.issuperset(texts) else ())
+
+
+def _with_keys_of(line: bytes, layout: Layout) -> Layout | None:
+    """With a JSON row's new keys left out, unless it lacks a feature that one may stand for."""
+    keys = {cell.key.lower(): cell.key for cell in split(line, layout.form.dialect)}
+    known = [key.lower() for key in layout.keys]
+    new = sorted(keys[key] for key in keys.keys() - {*known})
+    has_room = len(layout.left_out) + len(new) <= _MOST_LEFT_OUT
+    if not (new and has_room and layout.names and all(known[i] in keys for i in layout.features)):
+        return None
+    return layout._replace(names=layout.names + new, keys=layout.keys + new)
 
 
 @lru_cache(maxsize=1)
