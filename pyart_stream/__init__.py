@@ -3,20 +3,25 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+__version__ = "0.1.0"
+
 if TYPE_CHECKING:
     from . import models, recognize
     from .models import *  # noqa: F403
     from .recognize import *  # noqa: F403
+    from .streams.running import run
 
-    __all__ = []
+    __all__ = ["run"]
     __all__ += models.__all__
     __all__ += recognize.__all__
 else:
-    # The models load on first use, so that the command line gets to run before NumPy does.
+    # All loads on first use, so that the command line gets to run before NumPy does.
     def __getattr__(name: str) -> Any:
+        if name == "run":
+            return import_module(".streams.running", __name__).run
         packages = [import_module(f".{package}", __name__) for package in ("models", "recognize")]
         public = {x: getattr(package, x) for package in packages for x in package.__all__}
-        globals().update(public, __all__=list(public))
+        globals().update(public, __all__=[*public, "run"])
         if name not in globals():
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return globals()[name]

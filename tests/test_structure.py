@@ -10,7 +10,7 @@ import pytest
 from tests.support.footprint import CORE, ROOT, output_of
 
 LAYERS = [
-    {"_core", "_progress"},
+    {"_core", "_files", "_progress", "__version__"},
     {"models", "rules"},
     {"recognize", "plots", "river"},
     {"streams"},

@@ -12,14 +12,17 @@ import numpy as np
 
 from .._core.container import FormatError
 from .._core.device import labels_in_use
-from .._core.engine import KERNELS
+from .._core.engine import KERNELS, NONE
 from .._core.link import PAYLOAD, BoardError, BoardFullError, Command, Flag
 from ..models import Decision, Learner
+from ..models.answers import decision_of
+from ..models.labels import checked_label
+from ..models.table import Coded, Floats
 from ..streams.sources.opening import DEFAULT_BAUD
 from . import fitting, image
 from .link import Link
-from .remote import ask
-from .shadow import Shadow
+from .mirror import Mirror
+from .remote import as_raw, ask
 from .shrink import Shrunk
 
 _ANSWERING = ("predict_one", "classify_one", "predict_proba_one", "predict", "predict_proba")
@@ -42,7 +45,7 @@ class Board:
     def __init__(self, port: str, baud: int = DEFAULT_BAUD, timeout: float = 15.0) -> None:
         self._lock = threading.RLock()
         self._link = Link(port, baud, timeout)
-        self._known: Shadow | None = None
+        self._known: Mirror | None = None
         self._is_saved = self._is_pulled = True  # all that this session has taught
         try:
             self._firmware = ask(self._link, Command.HELLO)[0]
@@ -87,22 +90,22 @@ class Board:
         if name not in (*_ANSWERING, *_LEARNING, *_FACTS):
             raise AttributeError(f"'Board' object has no attribute {name!r}")
         with self._lock:
-            found = getattr(self._shadow().model, name)
+            found = getattr(self._mirror().model, name)
         return self._guarded(found, name) if callable(found) else found
 
     def _guarded(self, method: Callable[..., Any], name: str) -> Callable[..., Any]:
         @wraps(method)
         def call(*args: Any, **kwargs: Any) -> Any:
             with self._lock:
-                shadow = self._shadow()
-                result = getattr(shadow.model, name)(*args, **kwargs)
+                mirror = self._mirror()
+                result = getattr(mirror.model, name)(*args, **kwargs)
                 if name == "forget":
-                    shadow.send_notes()
-                return self if result is shadow.model else result
+                    mirror.send_notes()
+                return self if result is mirror.model else result
 
         return call
 
-    def _shadow(self) -> Shadow:
+    def _mirror(self) -> Mirror:
         if self._known is None or self._known.is_stale:
             if not (held := ask(self._link)[1]):
                 raise BoardError(f"The board on {self._link.name} has no model. Push one first.")
@@ -111,7 +114,7 @@ class Board:
                 part = self._link.call(Command.READ_NOTES, len(notes).to_bytes(4, "little"))
                 self._link.expect(len(part) == min(left, PAYLOAD))
                 notes += part
-            self._known = Shadow(
+            self._known = Mirror(
                 self._link, held, bytes(notes) or self._download()[0], self._note_lesson
             )
         return self._known
@@ -123,7 +126,23 @@ class Board:
         """Give raw rows to the front end on the board. It answers each sample that it finds in
         them, and then learns it if there is a label. No rows at all mark a gap in the data."""
         with self._lock:
-            return self._shadow().feed(np.asarray(rows, np.float64), label, self._firmware)
+            mirror, row_type = self._mirror(), self._firmware.row_type
+            values, labels, id_ = np.asarray(rows, np.float64), mirror.state.labels, NONE
+            self._check_raw(values, mirror.model)
+            raw = as_raw(values, row_type)
+            if label is not None:
+                coded = Coded(np.zeros(1, int), [checked_label(label)])
+                labels.check_room(coded, mirror.engine.max_classes)
+                id_ = int(labels.admit(coded)[0])
+            votes = mirror.engine.send_raw_rows(raw, id_, row_type)
+            return [decision_of([vote], labels.values) for vote in votes]
+
+    def _check_raw(self, values: Floats, model: Learner) -> None:
+        if model.front_end is None or model.front_end.kind not in self._firmware.front_ends:
+            raise BoardError(f"The board on {self._link.name} runs no front end for its model.")
+        channels = image.channels_of(model).count
+        if values.size and values.shape[1:] != (channels,):
+            raise ValueError(f"rows must have the shape (time, {channels}), not {values.shape}.")
 
     # ---- Whole models ----
 
@@ -140,13 +159,13 @@ class Board:
             facts = {name: getattr(firmware, name) for name in names}
             if not held:
                 return facts | {"model": None}
-            model = self._shadow().model
+            model = self._mirror().model
             return facts | {
                 "model": {
                     "algorithm": model.algorithm,
                     "front_end": model.front_end and model.front_end.kind,
                     "features": model.n_features_in_,
-                    "classes": self._shadow().state.labels.sorted(),
+                    "classes": self._mirror().state.labels.sorted(),
                     "rows": model.n_samples_seen_,
                     "categories": held.categories,
                     "capacity": model.capacity_,

@@ -17,13 +17,14 @@ from .._core.engine import (
     Ids,
     Votes,
 )
-from .._core.link import VERSION, WIRE_TYPES, Command, Flag, names_in
+from .._core.link import PAYLOAD, VERSION, WIRE_TYPES, Command, Flag, names_in
 from .link import Link
 
 _FIRMWARE, _MODEL = struct.Struct("<6B2I"), struct.Struct("<2IQ5HB")
 SAMPLE_HEAD = struct.Struct("<HBB")  # label, ranks, type
 VOTE = struct.Struct("<3H")
 _LEARNED = struct.Struct("<2H")
+_TAKEN_BYTES = 4  # at the start of a reply to ROWS
 _ROW_TYPES = [WIRE_TYPES[name] for name in ("<i4", "<f4", "<f8")]
 _MISSING_INTEGER = -(2**31)
 
@@ -84,6 +85,18 @@ def as_type(values: Floats, name: str) -> Any:
     sent = (np.where(missing, _MISSING_INTEGER, values) if name == "<i4" else values).astype(name)
     same = (sent == values) | (missing & (sent.itemsize >= 4))
     return sent if same.all() else None
+
+
+def as_raw(values: Floats, row_type: int) -> Any:
+    """Rows as a board's front end takes them."""
+    name = {code: name for name, code in WIRE_TYPES.items()}[row_type]
+    with np.errstate(over="ignore"):
+        rows = as_type(values, name) if name == "<i4" else values.astype(name)
+    if rows is None:
+        raise ValueError("This board's front end takes whole numbers of 32 bits.")
+    if np.isinf(rows).any():
+        raise ValueError("A value is infinite, or too large for the board. Nothing was learned.")
+    return rows
 
 
 def _message(row: Floats, label: int, ranks: int) -> bytes:
@@ -156,6 +169,25 @@ class RemoteEngine:
             if labels is not None and labels[index] != NONE:
                 self._learn(row, int(labels[index]))
         return Votes(votes[..., 0], votes[..., 1], votes[..., 2])
+
+    def send_raw_rows(self, rows: Any, label: int, row_type: int) -> list[tuple[int, int, int]]:
+        """The vote on each sample that the board's own front end finds. No rows mark a gap."""
+        head = SAMPLE_HEAD.pack(label, 0, row_type)
+        if label != NONE:
+            self._before_learning()
+        if not rows.size:
+            self._link.call(Command.ROWS, head)
+        votes: list[tuple[int, int, int]] = []
+        while rows.size:
+            sent = rows[: max((PAYLOAD - len(head)) // rows[0].nbytes, 1)]
+            reply = self._link.call(Command.ROWS, head + sent.tobytes())
+            taken, vote = int.from_bytes(reply[:_TAKEN_BYTES], "little"), reply[_TAKEN_BYTES:]
+            self._link.expect(0 < taken <= len(sent) and len(vote) in (0, VOTE.size))
+            votes += VOTE.iter_unpack(vote)
+            rows = rows[taken:]
+        for id_, _, _ in votes:
+            self._on_label(id_)
+        return votes
 
     def forget(self, label: int) -> None:
         self._link.call(Command.FORGET, label.to_bytes(2, "little"))

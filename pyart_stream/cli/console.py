@@ -74,7 +74,7 @@ def explain(error: Exception) -> str:
 
 def with_progress(source: Source) -> Source:
     """The source, with a progress bar on a terminal once reading it has taken a while."""
-    if not sys.stderr.isatty() or (source.name == "stdin" and os.isatty(0)):
+    if source.ink or not sys.stderr.isatty() or (source.name == "stdin" and os.isatty(0)):
         return source
     return source._replace(chunks=_counted(source))
 

@@ -61,7 +61,7 @@ def command(
         _warn_of_odd_labels(model, result, tested=bool(test or holdout))
 
     figures = _figures(model, result)
-    figures["bad_rows"] += feed.n_raw_bad
+    figures["bad_rows"] += feed.sensing.n_bad if feed.sensing else 0
     if as_json:
         click.echo(json.dumps(figures))
         return

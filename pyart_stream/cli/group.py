@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from .. import __version__
 from .. import _progress as progress
 from ..streams import OptionError
 from . import console
@@ -57,7 +58,7 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="pyart-stream")
+@click.version_option(__version__)
 def commands() -> None:
     """Classify rows of data as they arrive, and learn from those that have a label.
 

@@ -7,7 +7,8 @@ import click
 from ..models import Learner
 from ..recognize import load
 from ..streams import Schema
-from ..streams.learning import classes_of, schema_of
+from ..streams.decoding import schema_of
+from ..streams.learning import classes_of
 from ..streams.messages import listed
 from .front_ends import described
 from .options import MODEL_FILE

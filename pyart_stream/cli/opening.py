@@ -8,12 +8,9 @@ from typing import Any
 from ..models import Learner, ModelLock, learner_class
 from ..models.table import Coded, Table
 from ..recognize import load
-from ..recognize.ink import InkFrontEnd
-from ..recognize.sensor import SensorFrontEnd
 from ..streams import InputError, OptionError, Source, open_source
 from ..streams.learning import Feed
 from ..streams.messages import listed, quoted
-from ..streams.sensing import SensorFeed
 from ..streams.table.rows import joined
 from ..streams.teaching.file_labels import files_in, label_from
 from . import console, front_ends
@@ -55,14 +52,15 @@ def open_feed(model: Learner, options: Options, **request: Any) -> Feed:
     if options["given_label"]:
         request["guess_label"] = False
     chosen = {name: options[name] for name in ("columns", "ignore")}
-    kind = Feed
-    if isinstance(model.front_end, SensorFrontEnd):
-        kind, request["rate"] = SensorFeed, options["rate"]
-    elif isinstance(model.front_end, InkFrontEnd):
-        from ..streams.ink.feed import InkFeed  # its XML parser is slow to import
-
-        kind = InkFeed
-    return kind(model, options["label"], options["categorical"], console.say, **chosen, **request)
+    return Feed(
+        model,
+        options["label"],
+        options["categorical"],
+        console.say,
+        options["rate"],
+        **chosen,
+        **request,
+    )
 
 
 def read_whole(model: Learner, names: Sequence[str], options: Options) -> tuple[Table, Coded]:

@@ -1,23 +1,28 @@
-from contextlib import ExitStack
+import sys
+import time
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import click
 
-from ..models import Learner
+from ..models.answers import RANKED
 from ..recognize.segmenter import PAUSE_SECONDS, Segmenter
-from ..streams import OptionError, Source, open_source
-from ..streams.learning import Feed
+from ..streams import OptionError, Rows, Source, open_source
+from ..streams.changes import MAX_SETTLE
+from ..streams.learning import Answered
+from ..streams.running import Run, can_stream, check_recording
 from ..streams.saving import SAVE_SECONDS, Saver
 from ..streams.sources.interrupts import Interrupts
 from ..streams.sources.opening import DEFAULT_BAUD
-from ..streams.table.record import Recorder
+from ..streams.teaching.teacher import Teacher, typed_lines
 from . import console
 from .ink_input import for_input
-from .live import Output, Run
 from .opening import open_feed, open_model
 from .options import MODEL_FILE, Options, column_list, learning_options
 from .pad_options import pad_options
+from .printing import print_answers
+from .status import Status
 from .summary import pass_summary
 
 
@@ -41,7 +46,7 @@ from .summary import pass_summary
 @click.option(
     "--settle",
     metavar="N",
-    type=click.IntRange(1, 10_000),
+    type=click.IntRange(1, MAX_SETTLE),
     help="How many equal answers make a change. Implies --changes.",
 )
 @click.option("--record", type=MODEL_FILE, help="Add the rows or ink, with labels, to this file.")
@@ -79,30 +84,42 @@ def command(
     """
     if frozen and not path:
         raise OptionError("--frozen needs a trained model. Pass --model.")
-    if record and _is_same_file(record, source, path):
-        raise OptionError("--record needs a file of its own, apart from the source and the model.")
-    with ExitStack() as stack:
-        model = stack.enter_context(open_model(path, not frozen, options))
-        learn = not frozen and _can_stream(model)
-        interrupts = stack.enter_context(Interrupts())
-        opened = _open(source, options)
+    check_recording(record, source, path)
+    with open_model(path, not frozen, options) as model, Interrupts() as interrupts:
+        learn = not frozen and can_stream(model, console.say)
+        opened = _open(source, options)._replace(label=options["given_label"])
+        is_device = opened.baud is not None
         # Anything but a device is waited for here, to see whether it holds ink.
-        model, opened = for_input(
-            model, opened if opened.baud else interrupts.ending(opened), options
-        )
-        by_hand = {"needs_label": False} if opened.baud else {}
+        model, opened = for_input(model, interrupts.ending(opened), options)
         feed = open_feed(
-            model, options, keep=options["keep"], keep_left_out=bool(record), **by_hand
+            model, options, keep=options["keep"], needs_label=model.supervised and not is_device
         )
-        settle = options["settle"] or (feed.settle if options["changes"] else None)
-        output = Output(options["as_json"], options["min_confidence"], settle, options["explain"])
 
-        recorder = stack.enter_context(_recorder(record, feed)) if record else None
-        with Saver(model, path, options["save_every"], console.say) as saver:
-            run = Run(feed, output, saver, interrupts, recorder)
-            run.read(opened._replace(label=options["given_label"]), learn)
+        as_json, on_screen = options["as_json"], sys.stdout.isatty()
+        wants_lines = on_screen and (as_json or options["explain"])
+        has_status = is_device and sys.stderr.isatty() and not (wants_lines or opened.ink)
+        with Run(
+            feed,
+            opened if has_status or on_screen else console.with_progress(opened),
+            Saver(model, path, options["save_every"], console.say),
+            learn=learn,
+            ranks=RANKED if as_json else 0,
+            settle=options["settle"] or (feed.settle if options["changes"] else None),
+            min_confidence=options["min_confidence"],
+            explain=options["explain"],
+            record=record,
+            typed=typed_lines() if is_device else None,
+            report=console.say,
+        ) as run:
+            run.watchers += [Status(run)] if has_status else []
+            if run.teacher:
+                run.watchers.append(_Rescue(run.teacher, run.saver))
+                if sys.stdin and sys.stdin.isatty():
+                    console.say("Type a label to teach it, an empty line to stop, or undo.")
+            least = options["min_confidence"] or 0.0
+            print_answers(run, interrupts, as_json, least, has_status and on_screen)
         console.end_status()
-        for line in pass_summary(run.tally, feed, saver.path if saver.has_saved else None):
+        for line in pass_summary(run.tally, feed, run.saver.path if run.saver.has_saved else None):
             console.say(line)
 
 
@@ -121,24 +138,18 @@ def _open(name: str, options: Options) -> Source:
     return ink_source(events, Segmenter(pause, moving_on=not pause_only), is_device)
 
 
-def _recorder(path: Path, feed: Feed) -> Recorder:
-    from ..streams.ink.feed import InkFeed
-    from ..streams.ink.record import InkRecorder
+class _Rescue:
+    """Gives a run with no --model a file, as soon as it is taught by hand."""
 
-    return InkRecorder(path, feed) if isinstance(feed, InkFeed) else Recorder(path)
+    def __init__(self, teacher: Teacher, saver: Saver) -> None:
+        self._teacher, self._saver = teacher, saver
 
+    def see_rows(self, rows: Rows) -> None:
+        if self._saver.path is None and self._teacher.has_taught:
+            stem = time.strftime("taught-%Y%m%d-%H%M%S")
+            paths = (Path(f"{stem}-{n}.art" if n > 1 else f"{stem}.art") for n in count(1))
+            self._saver.path = next(path for path in paths if not path.exists())
+            console.say(f"There is no --model, so this is saved to {self._saver.path}.")
 
-def _can_stream(model: Learner) -> bool:
-    if not model.one_pass and model.columns_ is None:
-        raise OptionError(
-            f"The {model.algorithm} learner needs all its rows at once. "
-            "Teach it with 'pyart-stream train', then pass --model."
-        )
-    if not model.one_pass:
-        console.say(f"The {model.algorithm} learner cannot learn from a stream: it is frozen.")
-    return model.one_pass
-
-
-def _is_same_file(record: Path, source: str, model: Path | None) -> bool:
-    others = [Path("/dev/stdin" if source == "-" else source), *([model] if model else [])]
-    return record.resolve() in [other.resolve() for other in others]
+    def see_answers(self, block: Answered) -> None:
+        pass

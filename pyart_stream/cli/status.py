@@ -4,9 +4,9 @@ import math
 import time
 
 from ..streams import Rows
-from ..streams.learning import Answered, Feed
+from ..streams.learning import Answered
 from ..streams.messages import listed
-from ..streams.score import Tally
+from ..streams.running import Run
 from . import console
 
 _REDRAW_SECONDS = 0.25
@@ -15,8 +15,8 @@ _CHANNELS = 9
 
 
 class Status:
-    def __init__(self, feed: Feed, tally: Tally) -> None:
-        self._feed, self._tally = feed, tally
+    def __init__(self, run: Run) -> None:
+        self._run = run
         self._drawn, self._rows, self._answer = time.monotonic(), 0, "?"
         self._low, self._high = [math.inf] * _CHANNELS, [-math.inf] * _CHANNELS
         self._levels, self._rate = "", 0.0
@@ -27,8 +27,7 @@ class Status:
             label = labels[codes[-1]] if codes[-1] >= 0 else "?"
             self._answer = f"{label} {block.answers.confidence[-1]:.2f}"
 
-    def see_rows(self, rows: Rows, teaching: str | None) -> None:
-        """Takes every block of raw rows, pauses too."""
+    def see_rows(self, rows: Rows) -> None:
         values, seconds = rows.features.values, time.monotonic() - self._drawn
         self._rows += len(values)
         if seconds < _REDRAW_SECONDS:
@@ -39,7 +38,8 @@ class Status:
         self._rate += weight * (self._rows / seconds - self._rate)
         self._drawn, self._rows = self._drawn + seconds, 0
 
-        model, examples = self._feed.model, self._tally.examples
+        model, examples = self._run.feed.model, self._run.tally.examples
+        teaching = self._run.teacher and self._run.teacher.label
         parts = [f"{self._levels} {self._rate:.3g}/s" if self._rate > 0.05 else "no signal"]
         parts.append(f"{self._answer}, teaching {teaching}" if teaching else self._answer)
         if model.columns_ is not None:

@@ -24,7 +24,7 @@ def examples_summary(tally: Tally) -> list[str]:
 
 
 def no_labels(feed: Feed) -> str:
-    message, schema = f"Nothing was learned: no {feed.unit} has a label.", feed.schema
+    message, schema = f"Nothing was learned: no {feed.unit} has a label.", feed.decoder.schema
     if schema and not schema.names and schema.label_slot == schema.width:
         return f"{message} If the rows only end in a separator, pass --label {schema.width}."
     return message
@@ -35,12 +35,12 @@ def _rows_summary(tally: Tally, feed: Feed) -> str:
     counts = {"learned": tally.learned, "not learned": rest, "bad": tally.bad}
     parts = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
     sentences = [f"{counted(tally.rows, feed.unit)}{parts and ': '}{parts}."]
-    if feed.n_raw:
-        bad = f", {feed.n_raw_bad:,} of them bad" if feed.n_raw_bad else ""
-        rate = f", at {feed.rate:g} a second" if feed.rate else ""
-        sentences.append(f"They came from {counted(feed.n_raw, 'row')}{bad}{rate}.")
-    if feed.n_comments:
-        sentences.append(f"{counted(feed.n_comments, 'comment')} skipped.")
+    if (sensing := feed.sensing) and sensing.n_rows:
+        bad = f", {sensing.n_bad:,} of them bad" if sensing.n_bad else ""
+        rate = f", at {sensing.rate:g} a second" if sensing.rate else ""
+        sentences.append(f"They came from {counted(sensing.n_rows, 'row')}{bad}{rate}.")
+    if feed.decoder.n_comments:
+        sentences.append(f"{counted(feed.decoder.n_comments, 'comment')} skipped.")
     if feed.model.supervised and tally.accuracy is not None:
         when = " before learning" if tally.learned else ""
         sentences.append(

@@ -1,11 +1,13 @@
 """What a classifier says of one sample, and of a block of them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._core.engine import CERTAIN, NONE
 from .labels import as_array
 from .table import Coded, Floats
 
@@ -20,6 +22,14 @@ class Decision:
     confidence: float
     ranking: list[tuple[Any, float]]
     category: int | None
+
+
+def decision_of(votes: Sequence[tuple[int, int, int]], labels: Sequence[Any]) -> Decision:
+    """From the core's ranking: (id, category, probability) for each class."""
+    if not votes or votes[0][0] == NONE:
+        return Decision(None, votes[0][2] / CERTAIN if votes else 0.0, [], None)
+    ranking = [(labels[id_], share / CERTAIN) for id_, _, share in votes]
+    return Decision(*ranking[0], ranking, None if votes[0][1] == NONE else votes[0][1])
 
 
 class Answers(NamedTuple):

@@ -20,6 +20,9 @@ class FrontEnd:
 
     kind: ClassVar[str]
     by_kind: ClassVar[dict[str, type["FrontEnd"]]] = {}
+    unit: ClassVar[str] = "sample"  # what a person calls one
+    settle: ClassVar[int] = 1  # equal answers that make a change of label
+    has_optional_features: ClassVar[bool] = False  # whether a sound sample may lack some
     variants: ClassVar[int] = 1  # rows that the model learns for one sample
     model_settings: ClassVar[dict[str, Any]] = {}  # of the learner, when none is given
     # For a front end with several networks, how many features each takes. A row goes to the

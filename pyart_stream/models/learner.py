@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from .._core.engine import CERTAIN, MAX_RANKS, NONE, Ids, Votes
 from .._core.probabilities import spread_probabilities, spread_ranking
 from ..rules.rules import Rules
-from .answers import RANKED, Answers, Decision, decoded
+from .answers import RANKED, Answers, Decision, decision_of, decoded
 from .box_rules import deciding_rules, prune_network, read_rules
 from .contest import winner_rule
 from .ensemble import consulted, joined_rules, members_of, numbered, shares_of, training_sets
@@ -93,11 +93,11 @@ class Learner(Model):
     def _decision(self) -> Decision:
         """Of the prediction just made."""
         state = self._state
-        votes = state.engine.rank(RANKED) if state else []
-        if not state or not votes:
-            return Decision(None, 0.0, [], None)
-        ranking = [(state.labels.values[id_], share / CERTAIN) for id_, _, share in votes]
-        return Decision(*ranking[0], ranking, None if votes[0][1] == NONE else votes[0][1])
+        return (
+            decision_of(state.engine.rank(RANKED), state.labels.values)
+            if state
+            else decision_of((), ())
+        )
 
     def classify_one(self, x: Any) -> Decision:
         """The label of one sample, with its confidence, the runners-up and the winning category."""

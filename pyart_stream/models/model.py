@@ -286,6 +286,13 @@ class Model:
                 if isinstance(self._notes.get(name), kind):
                     self._memo[name] = self._notes.pop(name)
 
+    def _go_back_to(self, earlier: "Model") -> None:
+        """Take over all that a copy of this model has learned."""
+        with self._lock:
+            self._state, self.rate = earlier._state, earlier.rate
+            self._memo.clear()
+            self._memo.update(earlier._memo)
+
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:
             return {**vars(self), "_lock": None, "_state": self._state and self.to_bytes()}

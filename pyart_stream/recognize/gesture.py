@@ -49,6 +49,7 @@ class Gesture(SensorFrontEnd):
     """
 
     kind, variants, _core = "gesture", VARIANTS, GestureCore
+    unit = "gesture"
 
     def __init__(self, points: int = 8, rest: int = 24) -> None:
         self.points, self.rest = _checked(points, rest)

@@ -57,6 +57,7 @@ def _rows(samples: Sequence[Any], by_strokes: bool, width: int) -> Floats:
 class InkFrontEnd(FrontEnd):
     """Takes a list of (n, 2) strokes, with y growing downward, or a Character."""
 
+    unit, has_optional_features = "character", True
     model_settings: ClassVar[dict[str, Any]] = {"ranges": (0, core.TOP), "bits": 8}
 
 

@@ -29,6 +29,7 @@ class Window(SensorFrontEnd):
     """
 
     kind, _core = "window", WindowCore
+    unit, settle = "window", 2
 
     def __init__(self, size: int = 128, hop: int | None = None) -> None:
         """`hop` is half of `size` unless given."""

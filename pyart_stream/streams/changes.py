@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..models import Learner
 from ..models.table import Coded, Label
-from .learning import Answered, Feed
+from .learning import Answered
 from .repeats import Repeats
-from .table.rows import Rows, mapped
+from .table.rows import PAUSE, Rows, mapped
 
 FAMILIAR = 0.5  # the confidence below which the input counts as unfamiliar
+MAX_SETTLE = 10_000
 SILENCE_SECONDS = 2.0
 _SILENT_GAPS = 3  # a slow sensor is silent after this many of its usual gaps
 _NOT_YET = object()
@@ -23,7 +25,8 @@ class Change(NamedTuple):
 
     label: Label | None
     confidence: float
-    row: int | None = None  # the data row of its block that settled it
+    row: int | None = None  # the data row that settled it
+    rows: Rows = PAUSE  # and that row's block
 
 
 class Changes:
@@ -40,12 +43,12 @@ class Changes:
         self._gaps = deque([0.0, 0.0], maxlen=32)
         self._repeats = Repeats()
 
-    def add(self, block: Answered, feed: Feed) -> Iterator[Change]:
+    def add(self, block: Answered, model: Learner) -> Iterator[Change]:
         codes, confidence = block.for_every_row(self._least)
         places, values = np.flatnonzero(block.rows.usable), block.rows.features.values
-        if not feed.has_optional_features:
+        if not (model.front_end and model.front_end.has_optional_features):
             codes[places[np.isnan(values).any(axis=tuple(range(1, values.ndim)))]] = -1
-        stuck = places[self._repeats.stuck(block.rows.features, feed.model)]
+        stuck = places[self._repeats.stuck(block.rows.features, model)]
         codes[stuck], confidence[stuck] = -1, 0.0
         labels = mapped(Coded(codes, block.answers.labels.values), lambda x: x, None, object)
         recent, counts = self._recent, self._counts
@@ -56,7 +59,7 @@ class Changes:
             counts[label] += 1
             if label != self._current and counts[label] >= self._settle:
                 self._current = label
-                yield Change(label, float(confidence[row]), row)
+                yield Change(label, float(confidence[row]), row, block.rows)
 
     def listen(self, rows: Rows) -> Change | None:
         """Takes every block of raw rows, pauses too, to notice when readings stop.

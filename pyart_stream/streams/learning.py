@@ -1,21 +1,27 @@
-"""Joins a reader to a model: the columns it remembers, and the loops that feed it."""
+"""The feed loop: a source's bytes are decoded, cut into samples, answered and learned."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..models import Answers, Learner
-from ..models.table import Coded, Floats, Label, Table, teachable
-from .messages import InputError, OptionError, Report, to_stderr
+from ..models import Answers, Decision, Learner
+from ..models.table import Coded, Floats, Label, teachable
+from ..recognize import from_bytes
+from ..recognize.ink import InkFrontEnd
+from ..recognize.sensor import SensorFrontEnd
+from .decoding import Decoder, TableDecoder
+from .messages import InputError, Report, to_stderr
 from .repeats import note_repeats
+from .sensing import Sensing
 from .sources.opening import Source
-from .table.layout import Layout, Request, Schema
-from .table.reader import RowReader
-from .table.rows import FRESH, Rows, for_all, halves, joined, labelled, selected
+from .table.layout import Request
+from .table.rows import Rows, for_all, halves, joined, labelled, selected
 
 CONFIDENCE_STEPS = 1000
+SETTLE_ROWS = 5  # equal answers that make a change of label
 _NO_CODE, _FIRST_CODE = np.array([-1]), np.array([0])
 _NO_RANKING, _NO_SHARES = Coded(np.empty((1, 0), np.intp), []), np.empty((1, 0))
 
@@ -35,17 +41,19 @@ class Answered(NamedTuple):
             codes[confidence < min_confidence] = -1
         return for_all(codes, self.rows.usable, -1), for_all(confidence, self.rows.usable, 0)
 
-
-def schema_of(model: Learner) -> Schema | None:
-    """The input that a model expects; None if it has not seen any."""
-    columns = model.channels_
-    if columns is None:
-        return None
-    label = model._memo.get("label", {})
-    names = None if columns.names is None else tuple(map(str, columns.names))
-    text = frozenset(columns.vocabularies)
-    skipped = tuple(model._memo.get("skipped", ()))
-    return Schema(columns.count, names, text, label.get("name"), label.get("slot"), skipped)
+    def decisions(self, min_confidence: float = 0.0) -> Iterator[Decision]:
+        """One for each data row. It needs answers with ranks."""
+        labels, answers, usable = self.answers.labels.values, self.answers, self.rows.usable
+        columns = (
+            self.for_every_row(min_confidence)[0],
+            for_all(answers.ranking.codes, usable, -1),
+            for_all(answers.probabilities, usable, 0),
+            for_all(answers.categories, usable, -1),
+        )
+        for best, codes, shares, category in zip(*(x.tolist() for x in columns), strict=True):
+            ranking = [(labels[x], share) for x, share in zip(codes, shares, strict=True) if x >= 0]
+            label = labels[best] if best >= 0 else None
+            yield Decision(label, shares[0], ranking, category if category >= 0 else None)
 
 
 def classes_of(model: Learner) -> list[Label]:
@@ -60,17 +68,16 @@ def labels_by_text(model: Learner) -> dict[str, Label]:
     return numbers | {str(label): label for label in classes}
 
 
-def _lone_answer(model: Learner, row: list[float]) -> Answers:
-    """`model.answer` for one row, which is how a sensor's rows come, at a third of the cost."""
-    decision = model.classify_one(row)
-    label, category = decision.label, decision.category
-    labels = Coded(_NO_CODE, []) if label is None else Coded(_FIRST_CODE, [label])
-    categories = np.array([-1 if category is None else category])
-    return Answers(labels, np.array([decision.confidence]), _NO_RANKING, _NO_SHARES, categories)
+def _decoder_for(model: Learner, request: Request, report: Report) -> Decoder:
+    if not isinstance(model.front_end, InkFrontEnd):
+        return TableDecoder(model, request, report)
+    from .ink.decoder import InkDecoder  # its XML parser is slow to import
+
+    return InkDecoder(model, model.front_end, request, report)
 
 
 class Feed:
-    """Reads tables, one source after another, in the form that one model takes.
+    """Feeds one model from sources of whatever it takes: rows, a sensor's readings, or ink.
 
     >>> from pyart_stream import StreamARTMAP
     >>> model = StreamARTMAP()
@@ -82,89 +89,66 @@ class Feed:
     'b'
     """
 
-    settle = 5  # equal answers that make a change of label
-    unit = "row"  # what the model answers for
-    has_optional_features = False  # whether a sound sample may lack some
-
     def __init__(
         self,
         model: Learner,
         label: str | None = None,
         categorical: Sequence[str] = (),
         report: Report = to_stderr,
+        rate: float | None = None,
         **request: Any,
     ) -> None:
-        """The keywords are the other fields of Request."""
-        self.model = model
-        self.layout: Layout | None = None
-        self.n_comments = 0
-        self.n_raw = self.n_raw_bad = 0  # rows that a front end took in
-        self.rate: float | None = None  # and how many of them came in a second
-        self._report = report
+        """`rate` is that of a sensor's files. The other keywords are the fields of Request."""
+        self.model, front_end = model, model.front_end
+        self.unit = front_end.unit if front_end else "row"  # what the model answers for
+        self.settle = front_end.settle if front_end else SETTLE_ROWS
         request.setdefault("needs_label", model.supervised)
-        schema = schema_of(model)
-        if model.front_end:  # a front end takes only numbers
-            request["blank"] = frozenset()
-        elif schema:
-            request["blank"] = frozenset(model.blank_columns_)
         request["classes"] = frozenset(labels_by_text(model))
-        self._request = Request(label, categorical, schema, **request)
+        self.decoder = _decoder_for(model, Request(label, categorical, **request), report)
+        self.sensing = None
+        if isinstance(front_end, SensorFrontEnd):
+            self.sensing = Sensing(model, front_end, self.decoder, rate, report)
         self._numbers = {text: x for text, x in labels_by_text(model).items() if text != x}
-        self._told: set[str] = set()
-
-    @property
-    def schema(self) -> Schema | None:
-        """The model's, or else that of the first table read."""
-        return self._request.schema
 
     def label_of(self, text: str) -> Label:
         return self._numbers.get(text, text)
 
     def restore(self, saved: bytes) -> None:
-        """Replace the model by an earlier one, from its `to_bytes`."""
-        from ..recognize import from_bytes
-
-        self.model = from_bytes(saved)
+        """Take the model back to an earlier state, from its `to_bytes`."""
+        self.model._go_back_to(from_bytes(saved))
+        if self.sensing:
+            self.sensing.unlabel()
 
     def when_caught_up(self, action: Callable[[], object]) -> None:
         """Call `action` between the examples of the rows so far and those of the rows to come."""
-        action()
+        if self.sensing:
+            self.sensing.when_caught_up(action)
+        else:
+            action()
 
     def read(self, *sources: Source) -> Iterator[Rows]:
         """The examples in each source. All must have the features of the first."""
-        return self.examples(self.raw_rows(*sources))
+        for rows in self.raw_rows(*sources):
+            yield from self.examples(rows)
 
     def raw_rows(self, *sources: Source) -> Iterator[Rows]:
         for source in sources:
-            request = self._request
-            if source.label is not None:
-                request = request._replace(needs_label=False, guess_label=False)
-            reader = RowReader(source, request, self._report, self._told)
-            yield FRESH
-            for rows in reader:
-                if len(rows.usable) and self.layout is not reader.layout:
-                    self.layout = reader.layout
-                    if self.schema is None:
-                        self._check_params(rows.features)
-                    self._request = self._request._replace(
-                        schema=reader.request.schema, categorical=()
-                    )
-                if source.label is not None:
+            blocks = self.decoder.read(source)
+            for rows in self.sensing.follow(blocks, source) if self.sensing else blocks:
+                if source.label is not None and len(rows.usable):
                     rows = labelled(rows, self.label_of(source.label))
-                elif self._numbers:
+                elif self._numbers and rows.labels.values:
                     labels = list(map(self.label_of, rows.labels.values))
                     rows = rows._replace(labels=Coded(rows.labels.codes, labels))
                 yield rows
-            self.n_comments += reader.n_comments
-            self._request = self._request._replace(blank=reader.blank)
 
-    def examples(self, blocks: Iterable[Rows]) -> Iterator[Rows]:
-        """What the model sees of raw rows: without a front end, the rows themselves."""
-        return iter(blocks)
+    def examples(self, rows: Rows) -> Iterable[Rows]:
+        """What the model sees of raw rows: a sensor's windows or gestures, or else the rows."""
+        return self.sensing.examples(rows) if self.sensing else (rows,)
 
     def kept(self, rows: Rows) -> dict[str, Coded]:
         """The columns that `keep` asked for, by name."""
-        layout = self.layout
+        layout = self.decoder.layout
         absent = Coded(np.full(len(rows.usable), -1), ())
         return {layout.name(i): rows.kept.get(i, absent) for i in layout.kept} if layout else {}
 
@@ -181,26 +165,49 @@ class Feed:
             if not len(rows.usable):
                 on_pause()
                 continue
-            lessons = self._lessons(rows) if learn and not rows.suspect else 0
+            teaching = learn and not rows.suspect
             try:
-                is_lone = len(rows.labels.codes) == 1 and self.unit == Feed.unit
-                if lessons or ranks or not is_lone or rows.features.text:
-                    answers = self.model.answer(
-                        rows.features, rows.labels, ranks=ranks, learn=lessons > 0
-                    )
-                else:
-                    answers = _lone_answer(self.model, rows.features.values[0].tolist())
+                block = None if ranks else self._answer_alone(rows, teaching)
+                block = block or self._answer_block(rows, teaching, ranks)
             except ValueError:
                 if len(rows.usable) < 2:
                     raise
                 # A block is refused whole, but the rows before the one at fault are to be kept.
                 yield from self.answer(halves(rows), learn=learn, ranks=ranks)
                 continue
-            if lessons:
+            if block.learned:
                 self._remember_columns()
-                if self.unit == Feed.unit:
-                    note_repeats(self.model, rows, lessons)
-            yield Answered(rows, answers, lessons)
+                if not self.model.front_end:
+                    note_repeats(self.model, rows, block.learned)
+            yield block
+
+    def _answer_block(self, rows: Rows, teaching: bool, ranks: int) -> Answered:
+        lessons = self._lessons(rows) if teaching else 0
+        answers = self.model.answer(rows.features, rows.labels, ranks=ranks, learn=lessons > 0)
+        return Answered(rows, answers, lessons)
+
+    def _answer_alone(self, rows: Rows, teaching: bool) -> Answered | None:
+        """The same for one row of numbers, which is how a sensor's come, at a third of the cost."""
+        model, (codes, labels) = self.model, rows.labels
+        is_plain = not (model.front_end or rows.features.text)
+        if (
+            len(codes) != 1
+            or not is_plain
+            or not model._state
+            or (teaching and not model.supervised)
+        ):
+            return None
+        row, code = rows.features.values[0].tolist(), codes.item()
+        decision = model.classify_one(row)
+        if learned := teaching and code >= 0 and not all(map(math.isnan, row)):
+            model.learn_one(row, labels[code])
+        label, category = decision.label, decision.category
+        best = Coded(_NO_CODE, []) if label is None else Coded(_FIRST_CODE, [label])
+        categories = np.array([-1 if category is None else category])
+        confidence = np.array([decision.confidence])
+        return Answered(
+            rows, Answers(best, confidence, _NO_RANKING, _NO_SHARES, categories), int(learned)
+        )
 
     def fit(self, blocks: Iterable[Rows]) -> tuple[Rows, int]:
         """Teach a learner that needs all rows at once. Returns them, and how many it learned."""
@@ -214,14 +221,6 @@ class Feed:
         self._remember_columns()
         return rows, len(lessons.usable)
 
-    def _check_params(self, features: Table) -> None:
-        learner = self.model.model_
-        learner._columns_of(features)  # whose faults are the input's, not the options'
-        try:
-            learner._check_params(features)
-        except ValueError as error:
-            raise OptionError(str(error)) from error
-
     def _lessons(self, rows: Rows) -> int:
         labels = rows.labels
         if not self.model.supervised:
@@ -231,7 +230,7 @@ class Feed:
         return int(np.count_nonzero(teachable(rows.features, labels).codes >= 0))
 
     def _remember_columns(self) -> None:
-        schema = self.schema
+        schema = self.decoder.schema
         if schema and schema.label_slot is not None:
             self.model._memo["label"] = {"name": schema.label_name, "slot": schema.label_slot}
         if schema and schema.skipped:

@@ -7,12 +7,13 @@ from ..models import Learner, ModelFileError
 from .messages import Report, to_stderr
 
 SAVE_SECONDS = 30.0
+LOOK_SECONDS = 2.0  # between looks at a model that is as it was saved
 
 
 class Saver:
     """Saves at intervals and on leaving its `with` block, but never a model that has not changed.
 
-    With no path it does nothing.
+    The first change after a quiet interval is saved within moments. With no path it does nothing.
     """
 
     def __init__(
@@ -26,7 +27,7 @@ class Saver:
         self.path = path
         self._model, self._seconds, self._report = model, seconds, report
         self._saved_at: object = self._progress()
-        self._due = time.monotonic() + seconds
+        self._due = time.monotonic() + min(seconds, LOOK_SECONDS)
         self._failing = False
 
     def __enter__(self) -> "Saver":
@@ -35,9 +36,8 @@ class Saver:
     def __exit__(self, *_: object) -> None:
         self.save()
 
-    def replace(self, model: Learner) -> None:
-        """Go on with an earlier state of the model, which the file may be ahead of."""
-        self._model = model
+    def note_undo(self) -> None:
+        """The model is back in an earlier state, which the file may be ahead of."""
         if self.has_saved:
             self._saved_at = None
 
@@ -45,21 +45,25 @@ class Saver:
         """A failure is reported and retried later, since what was learned is still in memory."""
         if time.monotonic() < self._due:
             return
+        wait = self._seconds if self._is_behind() else min(self._seconds, LOOK_SECONDS)
         try:
             self.save()
         except ModelFileError as error:
             if not self._failing:
                 self._report(f"{error} The run goes on, and will try again.")
             self._failing = True
-        self._due = time.monotonic() + self._seconds
+        self._due = time.monotonic() + wait
 
     def save(self) -> None:
-        if self.path is not None and self._progress() != self._saved_at:
+        if self.path is not None and self._is_behind():
             try:
                 self._model.save(self.path)
             except OSError as error:
                 raise ModelFileError(f"Cannot save {self.path}: {error.strerror}.") from error
             self._saved_at, self.has_saved, self._failing = self._progress(), True, False
+
+    def _is_behind(self) -> bool:
+        return self.path is not None and self._progress() != self._saved_at
 
     def _progress(self) -> tuple[int, float | None]:
         """A sensor's rate may be measured only after its last sample was learned and saved."""

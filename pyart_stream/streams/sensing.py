@@ -1,4 +1,4 @@
-"""Feeds a sensor's rows to a recognizer, a window or a gesture at a time."""
+"""The stage that cuts a sensor's rows into windows or gestures, and watches their rate."""
 
 from bisect import bisect_left
 from collections import deque
@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..models.columns import Columns
+from ..models import Learner
 from ..models.labels import as_coded
-from ..models.table import Coded, Table
+from ..models.table import Coded
+from ..recognize.sensor import SensorFrontEnd
 from ..recognize.sensor_stream import Sample, Sampler, runs_of
 from ..recognize.window import Window
-from .learning import Feed
-from .messages import InputError, counted, printable
+from .decoding import Decoder
+from .messages import Report, counted, printable
 from .rate import RateMeter, differ
 from .sources.opening import Source
 from .table.rows import PAUSE, Rows
@@ -21,69 +22,79 @@ from .table.rows import PAUSE, Rows
 _END = PAUSE._replace(cuts=(0,))  # of a file. A recording keeps it as a blank line.
 
 
-class SensorFeed(Feed):
-    """Its model is a Recognizer with Window or Gesture. A file's `rate` may be given."""
+class Sensing:
+    """`rate` is the rows a second that were given, recorded or measured."""
 
-    model: Any
-
-    def __init__(self, model: Any, *args: Any, rate: float | None = None, **request: Any) -> None:
-        super().__init__(model, *args, **request)
-        self.unit = model.front_end.kind
-        self.settle = 2 if isinstance(model.front_end, Window) else 1
-        self._sampler = Sampler(model.front_end, model.channels_)
-        self._meter: RateMeter | None = None
-        self._given_rate = rate
+    def __init__(
+        self,
+        model: Learner,
+        front_end: SensorFrontEnd,
+        decoder: Decoder,
+        rate: float | None,
+        report: Report,
+    ) -> None:
+        self.n_rows = self.n_bad = 0
+        self.rate: float | None = None
+        self._model, self._front_end, self._decoder, self._report = (
+            model,
+            front_end,
+            decoder,
+            report,
+        )
+        self._sampler = Sampler(front_end, model.channels_)
+        self._given_rate, self._has_warned = rate, False
         self._seen_before = model.n_samples_seen_
         self._n_samples = 0
         self._kept: dict[int, list[str | None]] = {}
         self._waiting: deque[tuple[int, Callable[[], object]]] = deque()  # by row
 
-    def restore(self, saved: bytes) -> None:
-        super().restore(saved)
+    def unlabel(self) -> None:
+        """Take the labels off the rows that are in no example yet."""
         self._sampler.unlabel()
         self._waiting.clear()
 
     def when_caught_up(self, action: Callable[[], object]) -> None:
         """A gesture is found only after its end, and belongs to the row in its middle."""
-        if isinstance(self.model.front_end, Window):
+        if isinstance(self._front_end, Window):
             action()
         else:
             self._waiting.append((self._sampler.rows, action))
 
-    def raw_rows(self, *sources: Source) -> Iterator[Rows]:
-        for source in sources:
-            self._meter = RateMeter() if source.live else None
-            rows_before, samples_before = self.n_raw, self._n_samples
-            for rows in super().raw_rows(source):
-                self.n_raw += len(rows.usable)
-                self.n_raw_bad += len(rows.usable) - len(rows.labels.codes)
-                self._watch_rate(rows, source)
-                yield rows
-            # A device's rows stop when the run is stopped, which may be halfway through a gesture.
-            if source.baud is None and not (self.layout and self.layout.recorded):
-                yield _END
-            self._keep_rate()
-            if self._n_samples == samples_before:
-                found = f"no {self.unit} in its {counted(self.n_raw - rows_before, 'row')}"
-                self._report(f"{printable(source.name)} has {found}.")
-
-    def examples(self, blocks: Iterable[Rows]) -> Iterator[Rows]:
+    def follow(self, blocks: Iterable[Rows], source: Source) -> Iterator[Rows]:
+        """A source's raw rows, and then its end. Each must go to `examples` before the next."""
+        meter = RateMeter() if source.live else None
+        rows_before, samples_before = self.n_rows, self._n_samples
         for rows in blocks:
-            if rows.kept and not rows.suspect:
-                self._remember_kept(rows)
-            samples = list(self._samples(rows))
-            self._n_samples += len(samples)
-            while self._waiting:
-                row, action = self._waiting[0]
-                earlier = bisect_left(samples, row, key=lambda sample: sample.found.middle)
-                if earlier == len(samples) and row > self._sampler.rows - self._sampler.reach:
-                    break
-                if earlier:
-                    yield self._as_rows(samples[:earlier])
-                    del samples[:earlier]
-                self._waiting.popleft()
-                action()
-            yield self._as_rows(samples) if samples else PAUSE
+            self.n_rows += len(rows.usable)
+            self.n_bad += len(rows.usable) - len(rows.labels.codes)
+            layout = self._decoder.layout
+            if rate := self._given_rate or (layout and layout.rate) or (meter and meter.add(rows)):
+                self._note_rate(rate, source)
+            yield rows
+        # A device's rows stop when the run is stopped, which may be halfway through a gesture.
+        if source.baud is None and not (self._decoder.layout and self._decoder.layout.recorded):
+            yield _END
+        self._keep_rate()
+        if self._n_samples == samples_before:
+            found = f"no {self._front_end.unit} in its {counted(self.n_rows - rows_before, 'row')}"
+            self._report(f"{printable(source.name)} has {found}.")
+
+    def examples(self, rows: Rows) -> Iterator[Rows]:
+        if rows.kept and not rows.suspect:
+            self._remember_kept(rows)
+        samples = list(self._samples(rows))
+        self._n_samples += len(samples)
+        while self._waiting:
+            row, action = self._waiting[0]
+            earlier = bisect_left(samples, row, key=lambda sample: sample.found.middle)
+            if earlier == len(samples) and row > self._sampler.rows - self._sampler.reach:
+                break
+            if earlier:
+                yield self._as_rows(samples[:earlier])
+                del samples[:earlier]
+            self._waiting.popleft()
+            action()
+        yield self._as_rows(samples) if samples else PAUSE
 
     def _samples(self, rows: Rows) -> Iterator[Sample]:
         if rows.fresh:
@@ -117,32 +128,19 @@ class SensorFeed(Feed):
         features = self._sampler.features(samples)
         return Rows(features, labels, np.ones(len(samples), np.bool_), kept=kept)
 
-    def _check_params(self, features: Table) -> None:
-        columns = Columns.of(features, None)
-        if columns.vocabularies and self.layout:
-            title = self.layout.title(self.layout.features[min(columns.vocabularies)])
-            raise InputError(f"A {self.unit} needs numbers, and {title} is text. Use --ignore.")
-        front_end = self.model.front_end
-        width = front_end.readings(features)[1].count * len(front_end.aspects)
-        super()._check_params(Table(np.empty((0, width))))
-
     # ---- The sample rate ----
 
-    def _watch_rate(self, rows: Rows, source: Source) -> None:
-        stated = self._given_rate or (self.layout and self.layout.rate)
-        rate = stated or (self._meter and self._meter.add(rows))
-        if not rate:
-            return
+    def _note_rate(self, rate: float, source: Source) -> None:
         self.rate = self.rate or rate
         self._keep_rate()
-        taught = self.model.rate
-        if taught and differ(rate, taught) and "rate" not in self._told:
-            self._told.add("rate")
+        taught = self._model.rate
+        if taught and differ(rate, taught) and not self._has_warned:
+            self._has_warned = True
             self._report(
                 f"{printable(source.name)} has a sample rate of {rate:g} rows a second, but the "
                 f"model was taught at a rate of {taught:g}, so its answers may be wrong."
             )
 
     def _keep_rate(self) -> None:
-        if self.model.rate is None and self.model.n_samples_seen_ > self._seen_before:
-            self.model.rate = self.rate
+        if self._model.rate is None and self._model.n_samples_seen_ > self._seen_before:
+            self._model.rate = self.rate

@@ -9,11 +9,10 @@ import pytest
 
 import pyart_stream as ps
 from pyart_stream.streams import Source, sensing
-from pyart_stream.streams.learning import classes_of
+from pyart_stream.streams.learning import Feed, classes_of
 from pyart_stream.streams.rate import RateMeter
 from pyart_stream.streams.saving import Saver
 from pyart_stream.streams.score import Tally
-from pyart_stream.streams.sensing import SensorFeed
 from pyart_stream.streams.table.record import Recorder
 from pyart_stream.streams.teaching.teacher import Teacher
 from tests.cli.test_commands import cli, in_a_scratch_folder, labels  # noqa: F401
@@ -139,17 +138,17 @@ def test_a_recording_replays_to_the_same_model(front_end):
 def test_a_gesture_that_ends_after_the_next_label_stays_in_its_own_lesson(undos, left):
     rows, spans, _ = performed(CIRCLES)
     typed = {10: ["a"], spans[0][1]: ["b"], len(rows) - 1: ["undo"] * undos}
-    feed = SensorFeed(ps.Recognizer(ps.Gesture()), needs_label=False)
+    feed = Feed(ps.Recognizer(ps.Gesture()), needs_label=False)
     source = Source((text(row[None]).encode() for row in rows), baud=9600)
     with Recorder("r.csv") as recorder:
         teacher = Teacher(feed, Tally(), Saver(feed.model, None), recorder)
-        lines = (typed.pop(feed.n_raw, []) for _ in count())
+        lines = (typed.pop(feed.sensing.n_rows, []) for _ in count())
         for block in teacher.teach(feed.raw_rows(source), lines):
-            recorder.write(block, feed.layout)
-            list(feed.answer(feed.examples([block])))
+            recorder.write(block, feed.decoder.layout)
+            list(feed.answer(feed.examples(block)))
     assert not typed
     assert classes_of(feed.model) == left
-    replayed = SensorFeed(ps.Recognizer(ps.Gesture()))
+    replayed = Feed(ps.Recognizer(ps.Gesture()))
     list(replayed.answer(replayed.read(Source([Path("r.csv").read_bytes()]))))
     assert replayed.model.to_bytes() == feed.model.to_bytes()
 
@@ -170,12 +169,12 @@ class Sensor:
     def teach(self, model, *stretches, label="hum"):
         """Returns what was reported."""
         said = []
-        feed = SensorFeed(model, report=said.append)
+        feed = Feed(model, report=said.append)
         source = Source((chunk for part in stretches for chunk in part), baud=9600, label=label)
         with Recorder("r.csv") as recorder:
             for rows in feed.raw_rows(source):
-                recorder.write(rows, feed.layout, feed.rate)
-                list(feed.answer(feed.examples([rows])))
+                recorder.write(rows, feed.decoder.layout, feed.sensing.rate)
+                list(feed.answer(feed.examples(rows)))
         return " ".join(said)
 
 

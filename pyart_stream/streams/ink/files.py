@@ -35,11 +35,6 @@ def entries(source: Source, report: Report) -> Iterator[Entry | None]:
             yield problem
 
 
-def folder_source(source: Source) -> Source:
-    """A folder's chunks are the paths of its files, so that a signal can end it between two."""
-    return source._replace(chunks=map(os.fsencode, _files_in(Path(source.name))))
-
-
 def _file_entries(source: Source, folder: Path | None, report: Report) -> Iterator[Entry | None]:
     kind, source = ink_format(source)
     suffix = unpacked_name(source.name).suffix.lower()
@@ -51,15 +46,6 @@ def _file_entries(source: Source, folder: Path | None, report: Report) -> Iterat
         yield from read_json_lines(source)
 
 
-def _files_in(folder: Path) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        if "data" in folders and "include" in folders:  # a UNIPEN release
-            folders.remove("include")
-        paths = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
-        yield from filter(Path.is_file, paths)
-
-
 def read_ink(path: str | os.PathLike[str], report: Report = to_stderr) -> Iterator[Character]:
     """The characters in a UNIPEN, InkML or JSON-lines file, or in all such files under a folder.
 
@@ -67,7 +53,7 @@ def read_ink(path: str | os.PathLike[str], report: Report = to_stderr) -> Iterat
     if there is no character at all.
     """
     found, source = False, open_source(path)
-    for entry in entries(folder_source(source) if Path(path).is_dir() else source, report):
+    for entry in entries(source, report):
         if isinstance(entry, Character):
             found = True
             yield entry

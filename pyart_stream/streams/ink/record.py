@@ -3,11 +3,12 @@
 import dataclasses
 import os
 import re
+from collections.abc import Callable, Sequence
 
+from ...recognize.character import Character
 from ..table.layout import Layout
 from ..table.record import Recorder
 from ..table.rows import Rows
-from .feed import InkFeed
 from .jsonl import json_line
 
 _START = re.compile(rb'\{\s*"(label|strokes)"')
@@ -16,13 +17,16 @@ _LABEL = re.compile(rb'\{("label":(?:"(?:[^"\\]|\\.)*"|[^,]*),)')
 
 
 class InkRecorder(Recorder):
-    def __init__(self, path: str | os.PathLike[str], feed: InkFeed) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str], characters: Callable[[], Sequence[Character]]
+    ) -> None:
+        """`characters` gives those of the block that is being written."""
         super().__init__(path)
-        self._feed = feed
+        self._characters = characters
 
     def write(self, rows: Rows, layout: Layout | None, rate: float | None = None) -> None:
         codes, labels = rows.labels
-        for character, code in zip(self._feed.characters, codes.tolist(), strict=False):
+        for character, code in zip(self._characters(), codes.tolist(), strict=False):
             taught = dataclasses.replace(character, label=labels[code] if code >= 0 else None)
             self._file.write(json_line(taught).encode())
         self._file.flush()

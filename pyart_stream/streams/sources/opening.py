@@ -25,7 +25,8 @@ class Source(NamedTuple):
     """Bytes in blocks, as they arrive.
 
     Among `chunks`, `b""` marks a pause and None a break: the port was opened or reopened, so what
-    follows does not continue what came before. A `live` source may have to be waited for.
+    follows does not continue what came before. A `live` source may have to be waited for. A
+    folder's chunks are the paths of its files, so that a signal can end it between two.
     """
 
     chunks: Iterable[bytes | None]
@@ -34,13 +35,16 @@ class Source(NamedTuple):
     size: int | None = None
     baud: int | None = None  # of a device; 0 if it has none to show
     label: str | None = None  # of every row
-    ink: bool = False  # known to send JSON lines of strokes
+    ink: bool = False  # known to send JSON lines of strokes, or to be a folder of ink
 
 
 def open_source(
     name: str | os.PathLike[str] = "-", *, baud: int = DEFAULT_BAUD, report: Report = to_stderr
 ) -> Source:
-    """Standard input (`-`), a file, a serial device or a pyserial URL, opened when first read."""
+    """Standard input (`-`), a file, a folder of ink, a serial device or a pyserial URL.
+
+    It is opened when first read.
+    """
     name = os.fspath(name)
     if _PORT_NAME.match(name):
         return _serial_source(name, baud, report)
@@ -52,6 +56,8 @@ def open_source(
         return _serial_source(name, baud, report)
     if stat.S_ISREG(found.st_mode) and Path(name).suffix.lower() in PACKINGS:
         return Source(_unpacked_chunks(name), name, live=False)
+    if name != "-" and stat.S_ISDIR(found.st_mode):
+        return Source(map(os.fsencode, _files_in(Path(name))), name, live=False, ink=True)
     size = found.st_size if stat.S_ISREG(found.st_mode) else None
     return Source(_file_chunks(name), "stdin" if name == "-" else name, size is None, size)
 
@@ -76,6 +82,15 @@ def _serial_source(name: str, baud: int, report: Report) -> Source:
     from .ports import port_chunks  # pyserial is slow to import
 
     return Source(port_chunks(name, baud, report), name, baud=baud)
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        if "data" in folders and "include" in folders:  # a UNIPEN release
+            folders.remove("include")
+        paths = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+        yield from filter(Path.is_file, paths)
 
 
 def _file_chunks(name: str) -> Iterator[bytes]:

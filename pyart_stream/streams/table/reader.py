@@ -76,6 +76,8 @@ class RowReader:
         return self._notes.is_repeating
 
     def __iter__(self) -> Iterator[Rows]:
+        if self.source.ink and not self.source.live:
+            raise InputError(f"{self._name} is a directory, not a table.")
         try:
             yield from self._rows()
         except (TableError, OptionError) as error:

@@ -101,7 +101,7 @@ class Teacher:
             return
         lesson = self._lessons.pop()
         self._feed.restore(lesson.model_before)
-        self._saver.replace(self._feed.model)
+        self._saver.note_undo()
         self._tally.examples = lesson.examples_before
         self._tally.learned = lesson.examples_before.total()
         if self._recorder:
