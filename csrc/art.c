@@ -18,6 +18,7 @@
 #include "learners/model.c"
 #include "learners/probart.c"
 #include "learners/replacement.c"
+#include "learners/rule_list.c"
 #include "learners/stream/stream.c"
 #include "learners/stream/stream_confidence.c"
 #include "learners/stream/stream_learn.c"

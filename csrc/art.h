@@ -46,7 +46,8 @@ typedef enum {
     ART_CLUSTER = 4,
     ART_CBE = 8,
     ART_PROBART = 16,
-    ART_FROZEN = 32 /* boxes made on a host: microARTMAP, Boosted ARTMAP and compacted rules */
+    ART_FROZEN = 32,   /* boxes made on a host: microARTMAP and Boosted ARTMAP */
+    ART_RULE_LIST = 64 /* compacted rules */
 } art_learner;
 
 typedef enum { ART_WEBER, ART_LIMIT, ART_DIFFERENCE } art_choice;

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
@@ -18,8 +18,10 @@ from .models.grid import Grid, GridColumn
 from .models.inputs import as_table
 from .models.labels import Labels, as_coded
 from .models.names import find_name
+from .models.rule_set import is_compacted
+from .models.state import State
 from .models.table import Coded, Floats, Table
-from .rules.rules import shown
+from .rules.rules import Rule, shown
 
 MAX_POINTS = 5000
 MAX_NAMED = 30  # classes that get a legend entry, or a name on an axis
@@ -45,18 +47,57 @@ def _spots(grid: Grid, column: GridColumn, cells: Any) -> Any:
     return np.stack([held.argmax(1) - 0.3, held.shape[1] - held[:, ::-1].argmax(1) - 0.7], axis=1)
 
 
-def _telling_pair(grid: Grid, cells: Any, codes: Any) -> list[int]:
-    """The two columns along which the boxes of different classes lie furthest apart."""
-    shares = []
+class _Side(NamedTuple):
+    """The boxes along one column: each one's low and high, and how telling the column is."""
+
+    name: str
+    values: list[Any] | None  # of a categorical column
+    ends: Floats
+    merit: float
+
+
+def _box_sides(state: State) -> tuple[list[_Side], Any]:
+    """The sides and label ids of the first network's boxes, largest first."""
+    grid, own = Grid(state.engine.parts[0], state.columns), offline.get_boxes(state.engine.parts[0])
+    largest_first = np.argsort(-np.ptp(own.cells, axis=2).sum(axis=1, dtype=int), kind="stable")
+    cells, ids, sides = own.cells[largest_first].astype(np.float64), own.labels[largest_first], []
     for column in grid.columns:
-        centres = _spots(grid, column, cells).mean(axis=1)
-        means = np.bincount(codes, centres) / np.maximum(np.bincount(codes), 1)
-        shares.append(means[codes].var() / (centres.var() or 1))
-    return sorted(np.argsort(-np.array(shares), kind="stable")[:2].tolist())
+        ends = _spots(grid, column, cells)
+        centres = ends.mean(axis=1)
+        means = np.bincount(ids, centres) / np.maximum(np.bincount(ids), 1)
+        sides.append(
+            _Side(column.name, column.values, ends, means[ids].var() / (centres.var() or 1))
+        )
+    return sides, ids
 
 
-def _chosen_pair(grid: Grid, features: Sequence[int | str]) -> list[int]:
-    names = [column.name for column in grid.columns]
+def _rule_sides(
+    state: State, rules: Sequence[Rule], rows: Floats | None
+) -> tuple[list[_Side], Any]:
+    """The same for an ordered list, last rule first. An open side reaches the picture's edge."""
+    rules, sides = rules[::-1], []
+    for index, name in enumerate(map(state.columns.name, range(state.columns.count))):
+        own = {j: c for j, rule in enumerate(rules) for c in rule.conditions if c.feature == name}
+        ends, values = np.full((len(rules), 2), np.nan), None
+        if index in state.columns.vocabularies:
+            values = list(dict.fromkeys(value for c in own.values() for value in c.values or ()))
+            for j, condition in own.items():
+                places = list(map(values.index, condition.values or ()))
+                ends[j] = min(places) - 0.3, max(places) + 0.3
+            edges = [-0.4, len(values) + 0.4]
+        else:
+            for j, condition in own.items():
+                ends[j] = condition.low, condition.high
+            seen = np.append(ends, [] if rows is None else rows[:, index])
+            seen = np.zeros(1) if np.isnan(seen).all() else seen[~np.isnan(seen)]
+            margin = np.ptp(seen) / 10 or 1
+            edges = [seen.min() - margin, seen.max() + margin]
+        merit = sum(rules[j].support + 1 for j in own)
+        sides.append(_Side(name, values, np.where(np.isnan(ends), edges, ends), merit))
+    return sides, [state.labels.ids[rule.label] for rule in rules]
+
+
+def _chosen_pair(names: list[str], features: Sequence[int | str]) -> list[int]:
     places = [find_name(name, names) if isinstance(name, str) else name for name in features]
     pair = [place for place in places if place is not None and 0 <= place < len(names)]
     if not len(pair) == len(features) == 2:
@@ -75,6 +116,10 @@ def _is_plain(model: object) -> bool:
     return isinstance(model, Learner) and not model.front_end and not model._widths
 
 
+def _has_outlines(model: Learner) -> bool:
+    return model._has_boxes or isinstance(model, RuleSet)
+
+
 def boxes(
     axes: Axes,
     model: Learner,
@@ -83,35 +128,36 @@ def boxes(
     features: Sequence[int | str] | None = None,
 ) -> None:
     """The boxes over two features, by default the two that best part the classes, and the data."""
-    if not _is_plain(model) or not model._has_boxes or not model.n_categories_:
+    if not _is_plain(model) or not _has_outlines(model) or not model.n_categories_:
         raise PlotError("This model has no boxes to draw.")
     state = model._fitted()
-    grid, classes = Grid(state.engine.parts[0], state.columns), state.labels.sorted()
+    table = None if X is None else as_table(X)
+    rows = None if table is None else state.prepare(table, None)
+    sides, ids = _box_sides(state) if model._has_boxes else _rule_sides(state, model.rules(), rows)
+    classes = state.labels.sorted()
     code_of = {label: code for code, label in enumerate(classes)}
-    own = offline.get_boxes(state.engine.parts[0])
-    largest_first = np.argsort(-np.ptp(own.cells, axis=2).sum(axis=1, dtype=int), kind="stable")
-    cells = own.cells[largest_first].astype(np.float64)
-    codes = np.array([code_of.get(label, -1) for label in state.labels.values])[
-        own.labels[largest_first]
-    ]
-    pair = _chosen_pair(grid, features) if features else _telling_pair(grid, cells, codes)
+    codes = np.array([code_of.get(label, -1) for label in state.labels.values])[ids]
+    pair = sorted(np.argsort([-side.merit for side in sides], kind="stable")[:2].tolist())
+    if features:
+        pair = _chosen_pair([side.name for side in sides], features)
     colours = np.vstack([_colours(len(classes)), [0.6, 0.6, 0.6, 1]])
 
-    across, *rest = (_spots(grid, grid.columns[index], cells) for index in pair)
+    across, *rest = (sides[index].ends for index in pair)
     up = rest[0] if rest else codes[:, None] + np.array([-0.3, 0.3])
-    if X is not None:
-        table = as_table(X)
-        rows = state.prepare(table, None)
+    if rows is not None:
         truth = as_coded(
             y if model.supervised else model.predict(table), len(rows), may_be_absent=True
         )
         known = np.array([*(code_of.get(label, -1) for label in truth.values), -1])[truth.codes]
         step = -(-len(rows) // MAX_POINTS)
-        places = [_places(state.columns, grid, index, rows[::step, index]) for index in pair]
+        places = [
+            _places(state.columns, sides[index].values, index, rows[::step, index])
+            for index in pair
+        ]
         along, above = [*places, known[::step]][:2]
         axes.scatter(along, above, s=5, c=colours[known[::step]], alpha=0.45, lw=0)
     corners = np.stack([across[:, [0, 1, 1, 0]], up[:, [0, 0, 1, 1]]], axis=2)
-    crowding = max(1.0, len(cells) / 40) ** 0.5
+    crowding = max(1.0, len(ids) / 40) ** 0.5
     faces, edges = (
         colours[codes] * [1, 1, 1, 0.08 / crowding],
         colours[codes] * [1, 1, 1, crowding**-0.5],
@@ -123,14 +169,14 @@ def boxes(
     )
     axes.autoscale_view()
 
-    named = [(grid.columns[index].name, grid.columns[index].values) for index in pair]
+    named = [(sides[index].name, sides[index].values) for index in pair]
     for axis, (name, values) in zip(
         (axes.xaxis, axes.yaxis), [*named, ("class", classes)], strict=False
     ):
         axis.set_label_text(_text(name))
         if values is not None:
             axis.set_ticks(range(len(values)), list(map(_text, values)))
-    axes.set_title(f"{len(cells):,} boxes")
+    axes.set_title(f"{len(ids):,} {'boxes' if model._has_boxes else 'rules'}")
     if len(classes) <= MAX_NAMED:
         patches = [Patch(color=colour) for colour in colours[:-1]]
         names = list(map(_text, classes))
@@ -140,9 +186,8 @@ def boxes(
         )
 
 
-def _places(columns: Any, grid: Grid, index: int, numbers: Floats) -> Any:
+def _places(columns: Any, values: list[Any] | None, index: int, numbers: Floats) -> Any:
     """Where values of one column lie along its axis."""
-    values = grid.columns[index].values
     if values is None:
         return numbers
     place = {value: float(i) for i, value in enumerate(values)}
@@ -173,7 +218,7 @@ def _is_right(answers: Any, truth: Coded) -> Any:
 
 def learning_curve(axes: Axes, model: Learner, X: Any, y: Any) -> None:
     """How a new model with the same parameters does on the rows that it has yet to learn."""
-    if isinstance(model, RuleSet):
+    if is_compacted(model):
         raise PlotError("Compacted rules do not learn, so they have no learning curve.")
     table, truth = _labelled(model, X, y)
     pupil, n = type(model)(**model.get_params()), len(truth.codes)
@@ -243,8 +288,8 @@ def overview(
     if kinds is None:
         scored = _can_score(model, X, y)
         possible = {
-            "boxes": model._has_boxes,
-            "curve": scored and not isinstance(model, RuleSet),
+            "boxes": _has_outlines(model),
+            "curve": scored and not is_compacted(model),
             "confusion": scored,
         }
         kinds = [kind for kind, can in possible.items() if can] or ["confusion"]

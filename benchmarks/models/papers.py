@@ -204,27 +204,6 @@ def letter_table() -> None:
     write_table(PAGE, "letter", ("learner", "rounds", "time", "categories / test error"), rows)
 
 
-def compaction_table() -> None:
-    from sklearn.tree import DecisionTreeClassifier
-
-    rows = []
-    for load, count in ((data.pendigits, 20), (data.pendigits, 50), (data.letter, 200)):
-        X, y, *test = load()
-        full = ps.StreamARTMAP().fit(X, y)
-        tree = DecisionTreeClassifier(max_leaf_nodes=count, random_state=0).fit(X, y)
-        models = full, full.compact(count), full.compact(count, X, y), tree
-        rows.append((load.__name__, count, *(f"{model.score(*test):.1%}" for model in models)))
-    header = (
-        "data",
-        "rules",
-        "full model",
-        "without data",
-        "with the training rows",
-        "decision tree",
-    )
-    write_table("rules.md", "compaction", header, rows)
-
-
 if __name__ == "__main__":
     warnings.simplefilter("ignore", UserWarning)
     for part in (
@@ -235,6 +214,5 @@ if __name__ == "__main__":
         sphere_sweep,
         letter_table,
         cbe_table,
-        compaction_table,
     ):
         part()

@@ -30,7 +30,7 @@ art_status art_set_range(art_model *model, uint16_t input, const void *ends, art
     if (!model || !ends || model->samples || input >= model->config.n_inputs) return ART_ERR_ARG;
     if (!art_takes(type)) return ART_ERR_ARG;
     art_number low = art_input(ends, type, 0), high = art_input(ends, type, 1);
-    if (art_is(&model->config, ART_CBE) || !art_finite(low) || !art_finite(high) || low > high) {
+    if (!art_has_boxes(&model->config) || !art_finite(low) || !art_finite(high) || low > high) {
         return ART_ERR_ARG;
     }
     art_axes(model)[input].flags = ART_AXIS_SEEN | ART_AXIS_GIVEN;

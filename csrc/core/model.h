@@ -73,6 +73,12 @@ static inline bool art_is(const art_config *config, unsigned learners) {
     return (ART_LEARNERS & learners) && (!(ART_LEARNERS & ~learners) || config->learner & learners);
 }
 
+/* CBE and rule lists read a sample's own values. The other learners have a grid, and boxes on it.
+ */
+static inline bool art_has_boxes(const art_config *config) {
+    return !art_is(config, ART_CBE | ART_RULE_LIST);
+}
+
 static inline bool art_wide(const art_config *config) {
     return (ART_BITS & 16) && (ART_BITS == 16 || config->bits == 16);
 }

@@ -4,6 +4,7 @@
 #include "cbe/cbe.h"
 #include "learner.h"
 #include "probart.h"
+#include "rule_list.h"
 
 #define HALVING_EXCESS ((uint32_t)ART_TOP) /* a value one range outside halves the confidence */
 /* Until so many samples some range is bound to be too short. For each that is lacking, so much of
@@ -15,7 +16,7 @@ static art_status take_sample(const art_model *model, art_scratch *scratch, cons
                               art_type type, size_t length) {
     if (!model || !scratch || !sample || length != model->config.n_inputs) return ART_ERR_ARG;
     if (!art_takes(type)) return ART_ERR_ARG;
-    return art_is(&model->config, ART_CBE) ? ART_OK : art_encode(model, scratch, sample, type);
+    return art_has_boxes(&model->config) ? art_encode(model, scratch, sample, type) : ART_OK;
 }
 
 static void search(const art_model *model, art_scratch *scratch) {
@@ -31,6 +32,9 @@ art_status art_predict(const art_model *model, art_scratch *scratch, const void 
     if (status != ART_OK) return status;
     if (art_is(&model->config, ART_CBE)) {
         return art_cbe_predict(model, scratch, sample, type, answer);
+    }
+    if (art_is(&model->config, ART_RULE_LIST)) {
+        return art_rule_list_predict(model, scratch, sample, type, answer);
     }
     if (!model->count || !scratch->present) {
         *answer = (art_vote){ART_NONE, ART_NONE, 0};
@@ -50,6 +54,8 @@ uint8_t art_rank(const art_model *model, art_scratch *scratch, art_vote *ranking
     n = ART_WITH_RIVALS ? ART_MIN(n, ART_MAX_RANKS) : 1;
     if (art_is(&model->config, ART_CBE)) {
         n = art_cbe_rank(model, scratch, ranking, n);
+    } else if (art_is(&model->config, ART_RULE_LIST)) {
+        n = art_rule_list_rank(model, scratch, ranking, n);
     } else {
         n = ART_LEARNER(&model->config, rank)(model, scratch, ranking, n);
     }
@@ -86,7 +92,7 @@ art_status art_learn(art_model *model, art_scratch *scratch, const void *sample,
 art_status art_learn_predicted(art_model *model, art_scratch *scratch, const void *sample,
                                art_type type, uint16_t label) {
     const art_config *config = &model->config;
-    if (art_is(config, ART_FROZEN)) return ART_ERR_FROZEN;
+    if (art_is(config, ART_FROZEN | ART_RULE_LIST)) return ART_ERR_FROZEN;
     if (!art_is(config, ART_CLUSTER) && label >= art_class_limit(config)) return ART_ERR_CLASS;
     if (art_is(config, ART_CBE)) return art_cbe_learn(model, scratch, sample, type, label);
     const bool newcomer =
@@ -104,6 +110,10 @@ art_status art_learn_predicted(art_model *model, art_scratch *scratch, const voi
 void art_forget(art_model *model, uint16_t label) {
     if (art_is(&model->config, ART_CBE)) {
         art_cbe_forget(model, label);
+        return;
+    }
+    if (art_is(&model->config, ART_RULE_LIST)) {
+        art_rule_list_forget(model, label);
         return;
     }
     if (art_is(&model->config, ART_PROBART)) art_probart_forget(model, label);

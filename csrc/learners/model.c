@@ -5,6 +5,7 @@
 #include "../kernels/kernel.h"
 #include "cbe/cbe.h"
 #include "learner.h"
+#include "rule_list.h"
 
 typedef struct {
     art_model header;
@@ -18,7 +19,9 @@ static ART_HELPER bool valid(const art_config *config) {
         return false;
     }
     uint8_t learner = config->learner;
-    if (!(learner & ART_LEARNERS) || learner & (learner - 1) || learner > ART_FROZEN) return false;
+    if (!(learner & ART_LEARNERS) || learner & (learner - 1)) return false;
+    if (learner > ART_RULE_LIST) return false;
+    if (art_is(config, ART_RULE_LIST)) return art_rule_list_valid(config);
     if (art_is(config, ART_CBE)) return art_cbe_valid(config);
     return (config->bits == 8 || config->bits == 16) && config->bits & ART_BITS &&
            config->max_categories && ART_LEARNER(config, valid)(config);
@@ -32,6 +35,8 @@ static bool plan(const art_config *config, block_layout *out) {
     art_needs needs;
     if (art_is(config, ART_CBE)) {
         needs = art_cbe_needs(config);
+    } else if (art_is(config, ART_RULE_LIST)) {
+        needs = art_rule_list_needs(config);
     } else {
         uint32_t n_features = (uint32_t)config->n_nominal * config->max_values +
                               (uint32_t)(config->n_inputs - config->n_nominal);
@@ -89,7 +94,7 @@ art_status art_init(art_model **out, void *block, size_t length, const art_confi
     if (art_is(config, ART_CBE)) {
         art_clear(model, model->nominal_at, model->state_at);
         art_cbe_init(model);
-    } else {
+    } else if (art_has_boxes(config)) {
         art_clear(model, model->axes_at, planned.model_bytes);
         ART_LEARNER(config, init)(model);
     }
@@ -139,6 +144,10 @@ static void transfer_state(art_file *file, art_model *model) {
     if (ART_WITH_NOMINAL) art_nominal_transfer(file, model);
     if (art_is(&model->config, ART_CBE)) {
         if (file->status == ART_OK) art_cbe_transfer(file, model);
+        return;
+    }
+    if (art_is(&model->config, ART_RULE_LIST)) {
+        art_rule_list_transfer(file, model);
         return;
     }
     art_grid_transfer(file, model);

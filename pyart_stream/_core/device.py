@@ -41,9 +41,8 @@ def shape_of(engine: Engine) -> Shape:
 
 
 def labels_in_use(engine: Engine) -> list[int]:
-    """The ids of the classes that have a box. CBE has none."""
-    boxed = lib.art_get_config(engine.model).learner != lib.ART_CBE
-    return np.unique(get_boxes(engine).labels).tolist() if boxed else []
+    """The ids of the classes that have a box. CBE and rule lists have none."""
+    return np.unique(get_boxes(engine).labels).tolist() if shape_of(engine).bits else []
 
 
 def _read_front(data: bytes) -> Any:

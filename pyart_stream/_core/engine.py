@@ -206,7 +206,8 @@ class Engine:
     def is_full(self) -> bool:
         """Whether new categories now replace old ones."""
         config = lib.art_get_config(self.model)
-        return 0 < self.count == config.max_categories and config.learner != lib.ART_FROZEN
+        frozen = config.learner in (lib.ART_FROZEN, lib.ART_RULE_LIST)
+        return 0 < self.count == config.max_categories and not frozen
 
     @property
     def samples(self) -> int:

@@ -92,15 +92,7 @@ def winners(engine: Engine, samples: NDArray[Any]) -> Ids:
     """The category that answers for each encoded sample."""
     found = np.empty(len(samples), np.uint16)
     cells = _checked(engine, samples)
-    lib.art_match_boxes(engine.model, engine.scratch, cells, len(samples), ids(found), ffi.NULL)
-    return found
-
-
-def distances(frozen: Engine, samples: NDArray[Any]) -> NDArray[np.uint32]:
-    """The summed distance, in cells, from each encoded sample to each box."""
-    found = np.empty((len(samples), frozen.count), np.uint32)
-    cells, out = _checked(frozen, samples), ffi.from_buffer("uint32_t[]", found)
-    lib.art_match_boxes(frozen.model, frozen.scratch, cells, len(samples), ffi.NULL, out)
+    lib.art_match_boxes(engine.model, engine.scratch, cells, len(samples), ids(found))
     return found
 
 

@@ -16,8 +16,13 @@ from ..models.columns import Columns
 from ..models.grid import Grid
 from ..models.model import as_json
 from ..recognize.recognizer import PICTURES
-from ..rules.clustering import starting_boxes
-from ..rules.compaction import MAX_CELLS, SYNTHETIC_SAMPLES, answers_to, synthetic_samples
+from ..rules.clustering import (
+    MAX_CELLS,
+    SYNTHETIC_SAMPLES,
+    answers_to,
+    starting_boxes,
+    synthetic_samples,
+)
 from ..streams import repeats
 from .image import Image, labels_of
 

@@ -1,6 +1,5 @@
 """The learners, their rules and the model file."""
 
-from ..rules.compaction import RuleSet
 from ..rules.rules import Rule, Rules
 from .answers import Answers, Decision
 from .cbe import CBE, Elimination
@@ -11,6 +10,7 @@ from .learner import Learner
 from .micro import BoostedARTMAP, MicroARTMAP, TargetWarning
 from .probart import ProbART
 from .regressor import FuzzyARTMAPRegressor
+from .rule_set import RuleSet
 from .state import CapacityWarning
 from .storage import ModelFileError, ModelLock
 from .stream import StreamARTMAP

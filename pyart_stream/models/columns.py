@@ -117,9 +117,14 @@ class Columns(NamedTuple):
         """The column's own name, or x1, x2, ... when it has none."""
         return self.names[column] if self.names else f"x{column + 1}"
 
+    def has_name(self, column: int, code: float) -> bool:
+        """Whether the code stands for one value, and not for text that the vocabulary lacks."""
+        unlisted = FIRST_TEXT_CODE <= code < FIRST_TEXT_CODE + MAX_VALUES + _HASHED_CODES
+        return not unlisted or isinstance(self.value_of_code(column, code), str)
+
     def value_of_code(self, column: int, code: float) -> str | float:
-        index = code - FIRST_TEXT_CODE
-        if 0 <= index < len(self.vocabularies[column]):
+        index = -1 - code if column in self.late else code - FIRST_TEXT_CODE
+        if 0 <= index < len(self.vocabularies[column]) and index.is_integer():
             return self.vocabularies[column][int(index)]
         return int(code) if code.is_integer() else code
 

@@ -2,14 +2,15 @@
 
 import copy
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._core.engine import CERTAIN, MAX_RANKS, NONE, Ids, Votes
 from .._core.probabilities import spread_probabilities, spread_ranking
-from ..rules.rules import Rules
+from ..rules import compaction
+from ..rules.rules import Rule, Rules
 from .answers import RANKED, Answers, Decision, decision_of, decoded
 from .box_rules import deciding_rules, prune_network, read_rules
 from .contest import winner_rule
@@ -24,6 +25,10 @@ from .state import State
 from .table import Coded, Floats, Table, teachable
 
 _Self = TypeVar("_Self", bound="Learner")
+_NEAREST_DECIDE = (
+    "These rules are boxes, and the nearest decide, even for a sample that meets none of them. "
+    "Compact the model for rules that hold as printed."
+)
 
 
 class FrozenError(ValueError, AttributeError):
@@ -248,11 +253,16 @@ class Learner(Model):
         """After a prediction: each of one network's categories that had a say, and its part."""
         return [(category, {}) for _, category, _ in state.engine.rank(1)]
 
+    def _deciding_rules(self, state: State, row: Floats) -> list[Rule]:
+        """After the prediction of this row: those of one network's rules that had a say."""
+        return list(deciding_rules(state, row, list(self._deciders(state))))
+
     def _rules(self, state: State) -> Rules[Any]:
         """Those of one network."""
         grid = Grid(state.network, state.columns)
         rules = read_rules(state.network, grid, state.labels.values.__getitem__)
         how, facts = self._decision_rule(state)
+        how = f"{_NEAREST_DECIDE} {how}"
         return Rules(rules, how, algorithm=self.algorithm, **facts, grids=[grid.to_dict()])
 
     def rules(self) -> Rules[Any]:
@@ -281,10 +291,8 @@ class Learner(Model):
             state = self._fitted()
             row, rules = state.prepare(sample_as_table(x), None), []
             for member in consulted(state):
-                own = deciding_rules(
-                    member, row[:, : member.columns.count], list(self._deciders(member))
-                )
-                rules += numbered(state, member, list(own))
+                own = self._deciding_rules(member, row[:, : member.columns.count])
+                rules += numbered(state, member, own)
             return rules
 
     def _known_rows(self, X: Any, y: Any) -> tuple[Floats, Ids]:
@@ -323,12 +331,10 @@ class Learner(Model):
         return pruned
 
     def compact(self, max_rules: int, X: Any = None, y: Any = None) -> "Learner":
-        """A RuleSet of at most `max_rules` rules that answers much as this model does.
+        """A RuleSet: an ordered list of at most `max_rules` rules, which holds as it is printed.
 
-        Given data, it tunes the rules on it and measures `accuracy_given_up_` there.
+        Given data, it fits the rules to that too, and measures `accuracy_given_up_` there.
         """
-        from ..rules.compaction import compact  # which builds on this class
-
         self._check_has_boxes("compact")
         if self.supervised and (X is None) != (y is None):
             raise ValueError("Pass both X and y, or neither.")
@@ -336,9 +342,16 @@ class Learner(Model):
             if self._widths:
                 rules = self._compacted_by_panel(max_rules, X, y)
             else:
-                rules = compact(self, max_rules, X, y)
+                rules = self._compacted(max_rules, X, y)
             rules._notes, rules._memo = copy.deepcopy((self._notes, self._memo))
         return rules
+
+    def _compacted(self, max_rules: int, X: Any, y: Any) -> "Learner":
+        data = None if X is None else self._known_rows(X, y)
+        state = compaction.compact(self._fitted(), self.predict_proba, max_rules, data)
+        rules: Any = self._by_algorithm[compaction.ALGORITHM](**state.params)
+        rules._state = state
+        return cast(Learner, rules)
 
     def _compacted_by_panel(self, max_rules: int, X: Any, y: Any) -> "Learner":
         source, made = copy.deepcopy(self), []

@@ -110,8 +110,14 @@ class Model:
         ranges = self.get_params().get("ranges")
         return None if ranges is None else checked_ranges("ranges", ranges, columns.count)
 
+    def _coded_columns(self, columns: Columns) -> list[int]:
+        """Those for which the core keeps a table of codes."""
+        return columns.nominal
+
     def _new_engine(self, columns: Columns) -> Engine:
-        return Engine.build(self._settings(columns), columns.nominal, self._ranges(columns))
+        return Engine.build(
+            self._settings(columns), self._coded_columns(columns), self._ranges(columns)
+        )
 
     def _new_labels(self, saved: Sequence[Any] = ()) -> Labels:
         return Labels(label if label is None else checked_label(label) for label in saved)
@@ -273,7 +279,7 @@ class Model:
         for engine in (part for network in networks for part in network.parts[:1]):
             if not engine.is_built_from(self._settings(columns)):
                 raise ValueError("the parameters contradict the model")
-            if any(get_codes(engine, column) is None for column in columns.nominal):
+            if any(get_codes(engine, column) is None for column in self._coded_columns(columns)):
                 raise ValueError("the columns contradict the model")
         voters = self._voters(columns, labels, networks)
         voters[0].facts.update(texts["PARM"]["facts"])

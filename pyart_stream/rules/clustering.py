@@ -1,16 +1,40 @@
-"""The first step of compaction: a few boxes for each class, by Ward's clustering."""
+"""Fewer boxes for a model that must fit a board, by Ward's clustering of synthetic samples."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._core.engine import Floats, Ids
+from .._core import offline
+from .._core.engine import Engine, Floats, Ids
 from .._core.offline import Boxes
+from ..models.grid import Grid
 
+SYNTHETIC_SAMPLES = 8000
+MAX_CELLS = 1 << 24  # features times samples
 POINTS = 3000  # clustered in all, shared out by class; time and memory go with a class's square
 MAX_CLASS_POINTS = 1000
 HALF_WIDTH = 0.5  # of a box, in deviations of its cluster
+
+
+def synthetic_samples(teacher: Engine, grid: Grid, count: int, rng: "np.random.RandomState") -> Ids:
+    """Points in the teacher's boxes, as many in each as it has learned."""
+    boxes = offline.get_boxes(teacher)
+    weights = np.maximum(boxes.hits, 1) / np.maximum(boxes.hits, 1).sum()
+    chosen = boxes.cells[rng.choice(len(weights), count, p=weights)].astype(np.float32)
+    low, high = chosen[..., 0], chosen[..., 1]
+    points = low + (high - low) * rng.random_sample(low.shape).astype(np.float32)
+    for column in grid.columns:
+        if column.values is not None:  # one value of a categorical column, and not a blend
+            span = slice(column.first, column.first + grid.max_values)
+            picked = points[:, span].argmax(axis=1, keepdims=True)
+            named = ~grid.values_held(column, chosen)[:, -1]
+            points[named, span] = (picked[named] == np.arange(grid.max_values)) * (grid.top // 2)
+    return np.repeat(np.rint(points)[..., None], 2, axis=2).astype(np.uint16)
+
+
+def answers_to(engine: Engine, samples: Ids) -> Ids:
+    return offline.get_boxes(engine).labels.take(offline.winners(engine, samples))
 
 
 def _merges(points: Floats) -> list[tuple[float, int, int]]:

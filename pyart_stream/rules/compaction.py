@@ -1,178 +1,142 @@
-"""Turns any box model into a few winner-take-all rules.
+"""Turns a model into a short ordered list of rules, and counts how each of them does."""
 
-The model's boxes give a synthetic sample of what it has learned, unless there is real data. Each
-class's part of the sample is clustered into boxes, whose sides are then tuned by gradient descent.
-"""
-
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._core import offline
-from .._core.engine import MAX_CATEGORIES, NONE, Engine, Ids, Settings
-from .._core.offline import Boxes
-from ..models.boxes import box_settings
+from .._core.engine import MAX_CATEGORIES, MAX_CLASSES, NONE, Engine, Floats, Ids, Settings
+from .._core.rule_lists import ListedRule, set_rules
+from ..models.boxes import Params
 from ..models.columns import Columns
-from ..models.contest import contest_settings
 from ..models.estimator import whole
-from ..models.grid import Grid
 from ..models.labels import Labels
-from ..models.learner import NO_PARTIAL_FIT, Learner
 from ..models.state import State
-from .clustering import starting_boxes
-from .tuning import tuned
+from .binning import number_binning, word_binning
+from .distillation import distil
+from .drawing import drawn_rows
 
-SYNTHETIC_SAMPLES = 8000
-MAX_CELLS = 1 << 24  # features times samples that are tuned on
+ALGORITHM = "rule-list"
+DRAWN_ROWS = 4000  # from the model's boxes, in place of data
+MAX_ROWS, MAX_CELLS = 30_000, 1 << 21  # that the rules are fitted to; all rows are counted
 
-
-class RuleSet(Learner):
-    """What `compact` returns: a frozen model whose top-ranked rule answers."""
-
-    algorithm = "rules"
-    _refusal = "does not learn. Teach the full model, and compact it again."
-    partial_fit = NO_PARTIAL_FIT
-
-    def __init__(
-        self,
-        *,
-        max_categories: int | None = None,
-        choice: str = "difference",
-        alpha: float = 0.0,
-        bits: int = 16,
-        max_values: int = 16,
-    ) -> None:
-        super().__init__(locals())
-
-    def _settings(self, columns: Columns) -> Settings:
-        params = self.get_params()
-        return box_settings(params, columns, {"learner": "frozen", **contest_settings(params)})
-
-    def _train(self, *_: Any) -> None:
-        self._check_can_stream()
-
-    @property
-    def accuracy_(self) -> float | None:
-        """On the data that `compact` was given; None without any."""
-        return self._fitted().facts.get("accuracy")
-
-    @property
-    def accuracy_given_up_(self) -> float | None:
-        """The full model's accuracy on that data, less this one's."""
-        return self._fitted().facts.get("given_up")
-
-    @property
-    def agreement_(self) -> float:
-        """The share of the rows, real or else synthetic, answered as the full model does."""
-        return float(self._fitted().facts["agreement"])
+PredictProba = Callable[[Floats], Floats]
 
 
-def synthetic_samples(teacher: Engine, grid: Grid, count: int, rng: "np.random.RandomState") -> Ids:
-    """Points in the teacher's boxes, as many in each as it has learned."""
-    boxes = offline.get_boxes(teacher)
-    weights = np.maximum(boxes.hits, 1) / np.maximum(boxes.hits, 1).sum()
-    chosen = boxes.cells[rng.choice(len(weights), count, p=weights)].astype(np.float32)
-    low, high = chosen[..., 0], chosen[..., 1]
-    points = low + (high - low) * rng.random_sample(low.shape).astype(np.float32)
-    for column in grid.columns:
-        if column.values is not None:  # one value of a categorical column, and not a blend
-            span = slice(column.first, column.first + grid.max_values)
-            picked = points[:, span].argmax(axis=1, keepdims=True)
-            named = ~grid.values_held(column, chosen)[:, -1]
-            points[named, span] = (picked[named] == np.arange(grid.max_values)) * (grid.top // 2)
-    return np.repeat(np.rint(points)[..., None], 2, axis=2).astype(np.uint16)
+def rule_list_settings(params: Params, columns: Columns) -> Settings:
+    return {
+        "learner": "rule_list",
+        "n_inputs": columns.count,
+        "max_categories": whole("max_categories", params["max_categories"], 1, MAX_CATEGORIES),
+        "max_values": whole("max_values", params["max_values"], 0, NONE),
+        "max_classes": whole("max_classes", params["max_classes"], 1, MAX_CLASSES),
+    }
 
 
-def answers_to(engine: Engine, samples: Ids) -> Ids:
-    return offline.get_boxes(engine).labels.take(offline.winners(engine, samples))
+def _holding(teacher: State, rules: Sequence[ListedRule]) -> State:
+    """A rule list with just room for these rules, over the teacher's columns and labels."""
+    params = {
+        "max_categories": len(rules),
+        "max_values": math.ceil(sum(len(rule.comparisons) for rule in rules) / len(rules)),
+        "max_classes": len(teacher.labels.values),
+    }
+    engine = Engine.build(rule_list_settings(params, teacher.columns))
+    set_rules(engine, rules, teacher.engine.samples)
+    return State("RuleSet", params, teacher.columns, Labels(teacher.labels.values), engine)
 
 
-def _filled(source: Learner, boxes: Boxes, **contest: Any) -> RuleSet:
-    state = source._fitted()
-    sizes = {name: state.params[name] for name in ("bits", "max_values")}
-    rules = RuleSet(max_categories=len(boxes.labels), **sizes, **contest)
-    engine = rules._new_engine(state.columns)
-    offline.set_boxes(engine, state.engine.parts[0], boxes)
-    labels = Labels(state.labels.values)
-    rules._state = State("RuleSet", rules.get_params(), state.columns, labels, engine)
-    return rules
+def _answers(model: State, rows: Floats) -> Ids:
+    return model.run(rows, None, 0).labels[:, 0]
 
 
-def _scored(
-    source: Learner, boxes: Boxes, samples: Ids, truth: Ids, seen: float, **contest: Any
-) -> RuleSet:
-    """The boxes that win a sample or are their class's last, with their records on the samples."""
-    winners = offline.winners(_filled(source, boxes, **contest)._fitted().network, samples)
-    tries = np.bincount(winners, minlength=len(boxes.labels))
-    hits = np.bincount(winners, boxes.labels[winners] == truth, len(boxes.labels))
-    kept = tries > 0
-    busiest_first = np.argsort(-tries, kind="stable")
-    kept[busiest_first[np.unique(boxes.labels[busiest_first], return_index=True)[1]]] = True
-    scale = np.minimum(seen / len(samples), NONE / np.maximum(tries, 1))
-    records = (np.rint(counts * scale)[kept].astype(np.uint16) for counts in (tries, hits))
-    return _filled(source, Boxes(boxes.cells[kept], boxes.labels[kept], *records), **contest)
-
-
-def _as_it_is(source: Learner, max_rules: int) -> Sequence[tuple[Boxes, dict[str, Any]]]:
-    """The model's own boxes and choice function, if those are already few enough rules."""
-    state = source._fitted()
-    if source._decision_rule(state)[1]["decision"] != "winner" or state.engine.count > max_rules:
-        return []
-    contest = {name: state.params[name] for name in ("choice", "alpha")}
-    return [(offline.get_boxes(state.network), contest)]
-
-
-def _accuracy(rules: RuleSet, samples: Ids, truth: NDArray[Any]) -> float:
-    return float(np.mean(answers_to(rules._fitted().network, samples) == truth))
-
-
-def compact(source: Learner, max_rules: int, X: Any, y: Any) -> RuleSet:
-    state = source._fitted()
-    teacher = state.engine.parts[0]
-    own = offline.get_boxes(teacher)
-    classes = np.unique(own.labels)
-    if not len(classes):
+def _labelled_draws(teacher: State) -> tuple[Floats, Ids]:
+    """Drawn rows, less the digits that are only noise and would end up in bounds."""
+    rows = drawn_rows(teacher.engine.parts[0], teacher.columns, DRAWN_ROWS)
+    if np.isnan(rows).all():
         raise ValueError("This model has no rules to compact.")
-    if whole("max_rules", max_rules, 1, MAX_CATEGORIES) < len(classes):
-        raise ValueError(f"max_rules is {max_rules}, but {len(classes)} classes need a rule each.")
-    unchanged = _as_it_is(source, max_rules)
-    if unchanged and X is None:
-        rules = _filled(source, unchanged[0][0], **unchanged[0][1])
-        rules._fitted().facts["agreement"] = 1.0
-        return rules
+    least, low, high, most = np.percentile(rows / 2, [0, 25, 75, 100], axis=0)  # never overflows
+    for column, spread in enumerate(np.where(high > low, high - low, most - least).tolist()):
+        if column not in teacher.columns.vocabularies and spread > 1e-300:
+            rounded = np.round(rows[:, column], -math.floor(math.log10(spread / 5)))
+            rows[:, column] = rounded.clip(2 * least[column], 2 * most[column])
+    labels = _answers(teacher, rows)
+    return rows[labels != NONE], labels[labels != NONE]
 
-    rng = np.random.RandomState(0)
-    room = max(MAX_CELLS // own.cells.shape[1], 1)
-    count = min(max(SYNTHETIC_SAMPLES, 4 * max_rules), room)
-    grid = Grid(teacher, state.columns)
-    samples = synthetic_samples(teacher, grid, count, rng)
-    truth, seen = answers_to(teacher, samples), min(int(own.hits.sum()), teacher.samples)
-    if X is not None:
-        rows, ids = source._known_rows(X, y)
-        usable = np.flatnonzero(np.isin(ids, classes) & ~np.isnan(rows).all(axis=1))
-        chosen = rng.permutation(usable)[:room]
-        unshown = ~np.isin(truth, ids[chosen])  # a class that the data lacks keeps its samples
-        samples = np.concatenate([offline.encode_rows(teacher, rows[chosen]), samples[unshown]])
-        truth, seen = np.concatenate([ids[chosen], truth[unshown]]), len(usable) + unshown.sum()
 
-    start = starting_boxes(samples, truth, own, min(max_rules, state.engine.count), rng)
-    workbench = _filled(source, start)._fitted().network
-    candidates = [
-        *unchanged,
-        (tuned(workbench, start, samples, truth, grid.categorical(), rng), {}),
+def _spread_over_classes(labels: Ids, rng: Any) -> NDArray[np.intp]:
+    """An order whose every beginning has each class in proportion, and rare ones at least once."""
+    shuffled = rng.permutation(len(labels))
+    by_class, sizes = shuffled[np.argsort(labels[shuffled], kind="stable")], np.bincount(labels)
+    own = labels[by_class]
+    shares = (np.arange(len(labels)) - (np.cumsum(sizes) - sizes)[own]) / sizes[own]
+    return np.asarray(by_class[np.argsort(shares, kind="stable")])
+
+
+def _probabilities_by_id(labels: Labels, predict_proba: PredictProba, rows: Floats) -> Floats:
+    by_id = np.zeros((len(rows), len(labels.values)))
+    by_id[:, [labels.ids[label] for label in labels.sorted()]] = predict_proba(rows)
+    return by_id
+
+
+def _fitted_rules(
+    teacher: State, predict_proba: PredictProba, max_rules: int, rows: Floats, labels: Ids
+) -> list[ListedRule]:
+    columns, n_labels, rng = teacher.columns, len(teacher.labels.values), np.random.RandomState(0)
+    room = max(min(MAX_ROWS, MAX_CELLS // columns.count), n_labels)
+    chosen = _spread_over_classes(labels, rng)[:room]
+    rows, labels = rows[chosen], labels[chosen]
+    binnings = [
+        word_binning(values, partial(columns.has_name, column))
+        if column in columns.vocabularies
+        else number_binning(values, labels)
+        for column, values in enumerate(np.ascontiguousarray(rows.T))
     ]
-    rules = max(
-        (_scored(source, boxes, samples, truth, seen, **contest) for boxes, contest in candidates),
-        key=lambda rules: _accuracy(rules, samples, truth),
+    ask = partial(_probabilities_by_id, teacher.labels, predict_proba)
+    return distil(ask, rows, labels, binnings, n_labels=n_labels, max_rules=max_rules, rng=rng)
+
+
+def _counted(
+    teacher: State, rules: list[ListedRule], rows: Floats, labels: Ids, weight: float
+) -> list[ListedRule]:
+    """The rules with their records on the rows, less those that answer none of them."""
+    votes = _holding(teacher, rules).run(rows, None, 0)
+    answered = votes.categories[:, 0] != NONE
+    places, right = votes.categories[answered, 0], (votes.labels[:, 0] == labels)[answered]
+    support, hits = (
+        np.ceil(np.bincount(counted, minlength=len(rules)) * weight).astype(int).tolist()
+        for counted in (places, places[right])
     )
-    facts = rules._fitted().facts
-    if X is None:
-        facts["agreement"] = _accuracy(rules, samples, truth)
-    else:
-        before, after = (m._fitted().run(rows, None, 0).labels[:, 0] for m in (source, rules))
-        right = [float(np.mean((labels == ids) & (ids != NONE))) for labels in (before, after)]
-        facts.update(agreement=float(np.mean(before == after)), accuracy=right[1])
-        facts["given_up"] = right[0] - right[1]
-    return rules
+    shown = set(np.unique(labels).tolist())
+    return [
+        rule._replace(support=support[place], hits=hits[place])
+        for place, rule in enumerate(rules)
+        if support[place] or not rule.comparisons or rule.label not in shown
+    ]
+
+
+def compact(
+    teacher: State, predict_proba: PredictProba, max_rules: int, data: tuple[Floats, Ids] | None
+) -> State:
+    """The state of a RuleSet. `data` is rows as the core takes them, and their label ids."""
+    max_rules = whole("max_rules", max_rules, 1, MAX_CATEGORIES)
+    rows, labels = data or _labelled_draws(teacher)
+    usable = (labels != NONE) & ~np.isnan(rows).all(axis=1)
+    fitted = (rows, labels) if usable.all() else (rows[usable], labels[usable])
+    unshown = np.setdiff1d(list(teacher.labels.ids.values()), fitted[1])
+    if data and len(unshown):  # a class that the data lacks still gets its rule
+        drawn, taught = _labelled_draws(teacher)
+        lacking = np.isin(taught, unshown)
+        fitted = np.vstack([fitted[0], drawn[lacking]]), np.append(fitted[1], taught[lacking])
+    rules = _fitted_rules(teacher, predict_proba, max_rules, *fitted)
+    weight = 1.0 if data else min(teacher.engine.samples, 2**31) / len(rows)
+    made = _holding(teacher, _counted(teacher, rules, rows, labels, weight))
+
+    before, after = _answers(teacher, rows) if data else labels, _answers(made, rows)
+    made.facts["agreement"] = float(np.mean(before == after))
+    if data:
+        right = [float(np.mean((answers == labels) & usable)) for answers in (before, after)]
+        made.facts.update(accuracy=right[1], given_up=right[0] - right[1])
+    return made

@@ -90,6 +90,14 @@ class Rule:
         return {**own, "conditions": [each.to_dict() for each in self.conditions], **self.extra}
 
 
+class ElseRule(Rule):
+    """The last of an ordered list, which answers when no other rule holds."""
+
+    @property
+    def sentence(self) -> str:
+        return f"ELSE {shown(self.label)}"
+
+
 class Bin(NamedTuple):
     """The classes that stay when the condition holds. `tier` counts the passes over the cues."""
 

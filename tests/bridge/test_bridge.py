@@ -59,9 +59,9 @@ def test_half_on_the_host_and_half_on_the_board_is_all_on_the_host(learner, plug
         assert board.pull().to_bytes() == model.to_bytes()
 
 
-@pytest.mark.parametrize("learner", CLASSIFIERS)
+@pytest.mark.parametrize("learner", [*CLASSIFIERS, "compacted"])
 def test_a_board_answers_as_the_model_does(learner, plug_in):
-    model = learner().fit(X, NAMES)
+    model = taught(120).compact(5) if learner == "compacted" else learner().fit(X, NAMES)
     odd = [[1, 2, 3, 4], [300, -200, 0, 1], [1e5, None, 1, 2], [0.5, None, 1, 2], [None] * 4]
     with Board(plug_in().port) as board:
         board.push(model)

@@ -69,6 +69,12 @@ def test_a_model_that_maps_two_values_gives_the_same_answers_on_the_board(on_dev
     assert answers == decisions(model, [[0.2], [0.8]])
 
 
+def test_a_float_on_a_board_meets_a_rules_bound_as_it_is_printed(on_device):
+    rows, labels = [[-5.1], [-5.2], [5.2], [5.1], [0.7], [0.6]], list("abcdef")
+    model = ps.StreamARTMAP().fit(rows, labels).compact(6, rows, labels)
+    assert [label for label, _ in on_device(model, rows, frozen=True)[1]] == labels
+
+
 @pytest.mark.slow
 @FORMS
 @pytest.mark.parametrize("learner", [*CLASSIFIERS, ps.FuzzyART, "compacted"])

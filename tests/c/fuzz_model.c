@@ -37,7 +37,7 @@ static void look_inside(const art_model *model) {
     static uint16_t ends[2 * ART_MAX_FEATURES];
     double numbers[ART_MAX_VALUES];
     uint16_t record[3];
-    const bool boxes = art_get_config(model)->learner != ART_CBE;
+    const bool boxes = art_get_config(model)->bits;
     for (uint16_t input = 0; input < art_get_config(model)->n_inputs; input++) {
         art_get_codes(model, input, numbers);
         if (boxes) art_get_axis(model, input, numbers);

@@ -21,6 +21,7 @@ def test_whatever_the_loader_accepts_is_safe_to_use(fuzz):
     X, y = blobs(14, features=2, spread=0.8)
     rows = [[*x, "ab"[k % 2]] for x, k in zip(X, y, strict=True)]
     files = [model.fit(rows, y).to_bytes() for model in seed_models()]
+    files.append(ps.StreamARTMAP().fit(rows, y).compact(4, rows, y).to_bytes())
     seeds = [data[data.index(b"MODL") + 8 : -12] for data in files]
-    assert {seed[0] for seed in seeds} == {1, 2, 4, 8, 16, 32}  # every learner of the core
+    assert {seed[0] for seed in seeds} == {1, 2, 4, 8, 16, 32, 64}  # every learner of the core
     fuzz("fuzz_model", seeds)

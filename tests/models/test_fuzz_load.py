@@ -103,6 +103,8 @@ def test_a_forged_file_is_refused_or_gives_a_model_that_works_and_saves(tmp_path
     files = [
         (path.read_bytes(), json.loads(path.with_suffix(".json").read_text())) for path in paths
     ]
+    data, asked = files[paths.index(FOLDER / "categorical.art")]
+    files += [(ps.from_bytes(data).compact(5).to_bytes(), asked)] * 2
     spares = [section for data, _ in files for section in sections_of(data)]
     end, runs, opened = time.process_time() + float(os.environ.get("FUZZ_SECONDS", "0")), 0, 0
     while runs < RUNS or time.process_time() < end:

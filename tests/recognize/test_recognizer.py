@@ -124,8 +124,8 @@ def test_it_can_be_compacted_and_pruned(new, with_data):
     assert compacted.agreement_ > 0.9
     assert recognizer.prune(X, Y).predict(X).tolist() == Y
     assert recognizer.to_bytes() == before
-    with pytest.raises(ValueError, match="4 classes"):
-        recognizer.compact(3)
+    with pytest.raises(ValueError, match="max_rules must be"):
+        recognizer.compact(0)
 
 
 def test_with_few_rules_a_class_keeps_the_network_where_it_is_commonest():

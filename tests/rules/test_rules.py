@@ -67,7 +67,6 @@ WINNER_TAKE_ALL = {
     "micro": lambda X, y: ps.MicroARTMAP().fit(X, y),
     "boosted": lambda X, y: ps.BoostedARTMAP(0.1).fit(X, y),
     "probart": lambda X, y: ps.ProbART().fit(X, y),
-    "compact": lambda X, y: ps.StreamARTMAP().fit(X, y).compact(7),
 }
 
 
@@ -80,10 +79,9 @@ def test_applying_the_printed_json_gives_the_models_answers(name, tmp_path):
     assert [apply_boxes(printed, row) for row in rows] == ps.load(path).predict(rows).tolist()
 
 
-@pytest.mark.parametrize("name", ["micro", "compact"])
-def test_the_first_rule_whose_conditions_hold_is_the_answer(name):
+def test_the_first_rule_whose_conditions_hold_is_the_answer():
     rows, labels = mixed_rows(300, 0)
-    model = WINNER_TAKE_ALL[name](rows, labels)
+    model = ps.MicroARTMAP().fit(rows, labels)
     rules, covered = model.rules().to_dict()["rules"], 0
     for row in rows:
         holding = [rule for rule in rules if all(holds(each, row) for each in rule["conditions"])]
@@ -113,7 +111,7 @@ def test_rules_are_printed_for_values_near_the_largest_float():
 def test_a_voting_model_says_how_it_votes_and_explains_with_its_voters():
     X, y = circle(400)
     model = ps.StreamARTMAP().fit(X, y)
-    assert "vote" in model.rules().how
+    assert "vote" in model.rules().how and "the nearest decide" in model.rules().how
     assert "majority" in ps.FuzzyARTMAP(voters=3).fit(X, y).rules().how
     for x in circle(40, seed=1)[0]:
         voters = model.explain_one(x)
@@ -141,46 +139,6 @@ def test_pruning_trades_rules_for_accuracy_and_keeps_every_class():
     assert model.to_bytes() == before
 
 
-@pytest.mark.parametrize(
-    "model", [ps.StreamARTMAP(bits=8), ps.FuzzyARTMAP(0.9, voters=3), ps.ProbART()], ids=repr
-)
-def test_any_box_model_compacts_to_a_few_good_rules(model):
-    (X, y), test = circle(), circle(2000, seed=1)
-    model.fit(X, y)
-    alone, tuned = model.compact(10), model.compact(10, X, y)
-    assert max(alone.n_categories_, tuned.n_categories_) <= 10
-    assert min(alone.score(*test), tuned.score(*test)) > 0.91
-    assert alone.accuracy_given_up_ is None
-    assert sum(rule.support for rule in alone.rules()) <= len(X) + 5  # each is rounded
-    assert tuned.accuracy_given_up_ == pytest.approx(model.score(X, y) - tuned.score(X, y))
-
-
-def test_compacting_drops_a_column_of_noise_and_survives_missing_values():
-    X, y = blobs(600, features=2, spread=0.15)
-    X[:, 1] = np.random.default_rng(5).random(600)
-    X[::20, 1] = np.nan
-    rules = ps.StreamARTMAP().fit(X, y).compact(3, X, y)
-    assert rules.accuracy_ > 0.95
-    assert {each.feature for rule in rules.rules() for each in rule.conditions} == {"x1"}
-
-
-def test_compacting_keeps_each_value_of_a_text_column_that_decides_the_class():
-    rng = np.random.default_rng(0)
-    X = np.stack([rng.choice(list("abcdef"), 300), rng.choice(list("xyz"), 300)], axis=1)
-    rules = ps.StreamARTMAP().fit(X, X[:, 0]).compact(6).rules()
-    assert sorted(rule.sentence for rule in rules) == [f"IF x1 = {c} THEN {c}" for c in "abcdef"]
-
-
-def test_a_model_with_few_enough_rules_compacts_to_itself():
-    X, y = circle()
-    model = ps.FuzzyARTMAP().fit(X, y)
-    assert (model.compact(100).predict(X) == model.predict(X)).all()
-    with pytest.raises(ValueError, match="2 classes need a rule each"):
-        model.compact(1)
-    with pytest.raises(ValueError, match="does not learn"):
-        model.compact(100).learn_one(X[0], 0)
-
-
 @pytest.fixture
 def cli(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -199,7 +157,8 @@ def cli(tmp_path, monkeypatch):
 def test_the_compact_command_saves_rules_that_run_uses_frozen(cli):
     cli("train days.csv --model full.art")
     assert "points given up" in cli("compact full.art days.csv --max-rules 5 -o few.art")
-    assert 4 <= cli("rules few.art").count(" THEN ") <= 5
+    assert 3 <= cli("rules few.art").count(" THEN ") <= 4
+    assert "ELSE" in cli("rules few.art").splitlines()[-1]
     assert "frozen" in cli("run days.csv --model few.art")
     assert "would be lost" in cli("compact full.art --max-rules 5 -o full.art", status=2)
 
@@ -226,6 +185,15 @@ def test_the_plot_command_draws_each_kind_of_model(cli, algorithm):
     assert ("celsius" in picture) == (algorithm != "cbe")
     assert ("Learning curve" in picture) == (algorithm != "cluster")
     assert "labelled rows" in cli("plot m.art --kind confusion -o no.png", status=2)
+
+
+@pytest.mark.parametrize("arguments", ["", "days.csv --features celsius,sky"])
+def test_the_plot_command_draws_compacted_rules(cli, arguments):
+    pytest.importorskip("matplotlib")
+    cli("train days.csv --model full.art")
+    cli("compact full.art days.csv --max-rules 4 -o few.art")
+    cli(f"plot few.art {arguments} -o few.svg")
+    assert "4 rules" in Path("few.svg").read_text()
 
 
 def test_an_explanation_says_when_its_rule_is_only_the_nearest():

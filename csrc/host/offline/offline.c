@@ -75,6 +75,7 @@ void art_get_axis(const art_model *model, uint16_t input, double *ends) {
 }
 
 int art_is_blank(const art_model *model, uint16_t input) {
+    if (art_is(&model->config, ART_RULE_LIST)) return false;
     if (!art_is(&model->config, ART_CBE)) return !(art_axes(model)[input].flags & ART_AXIS_SEEN);
     for (uint16_t label = 0; label < model->label_limit; label++) {
         if (art_has(art_known(model), label) && art_seen(model, input)[label]) return false;
@@ -100,18 +101,14 @@ void art_encode_rows(const art_model *model, art_scratch *scratch, const double 
 }
 
 void art_match_boxes(const art_model *model, art_scratch *scratch, const uint16_t *boxes, size_t n,
-                     uint16_t *winners, uint32_t *distances) {
+                     uint16_t *winners) {
     scratch->present = model->config.n_inputs;
     scratch->excess = 0;
     for (size_t i = 0; i < n; i++) {
         boxes = write_box(model, art_sample(model, scratch), boxes);
         ART_LEARNER(&model->config, search)(model, scratch);
-        if (distances) {
-            memcpy(distances + i * model->count, art_distances(model, scratch), 4u * model->count);
-        } else {
-            ART_LEARNER(&model->config, decide)(model, scratch);
-            winners[i] = scratch->answer.category;
-        }
+        ART_LEARNER(&model->config, decide)(model, scratch);
+        winners[i] = scratch->answer.category;
     }
     scratch->searched = scratch->decided = scratch->remembered = false;
 }

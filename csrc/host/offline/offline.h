@@ -34,10 +34,9 @@ int art_get_codes(const art_model *model, uint16_t input, double *codes);
 void art_encode_rows(const art_model *model, art_scratch *scratch, const double *rows, size_t n,
                      uint16_t *boxes);
 
-/* For samples given as boxes: the winning category; or with `distances`, in a model of the fuzzy
- * family, the distance to every category. */
+/* For samples given as boxes: the winning category. */
 void art_match_boxes(const art_model *model, art_scratch *scratch, const uint16_t *boxes, size_t n,
-                     uint16_t *winners, uint32_t *distances);
+                     uint16_t *winners);
 
 /* ART_STREAM: each feature's weight; and after a prediction the voters, of which it returns how
  * many there are, at most ART_MAX_RANKS. */

@@ -39,7 +39,7 @@ static inline bool totals_add_up(const rows_totals *totals, const double *row, b
         const double slack = TOTALS_ROUNDING * (fabs(value) + above->largest);
         const bool is_sum = fabs(value - sum) <= slack;
         const bool is_mean = fabs(value * count - sum) <= slack * count;
-        if (!(is_sum | is_mean) || !count) return false;
+        if (!(is_sum | is_mean) || count == 0) return false;
         is_telling |= is_sum ? value != 0 : count >= TOTALS_TELLING_ROWS && value != floor(value);
     }
     return is_telling;

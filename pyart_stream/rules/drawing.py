@@ -1,0 +1,28 @@
+"""Synthetic rows from a model's boxes, which compaction uses in place of data."""
+
+import math
+
+import numpy as np
+
+from .._core import offline
+from .._core.engine import Engine, Floats
+from ..models.columns import Columns
+from ..models.grid import Grid
+
+
+def drawn_rows(engine: Engine, columns: Columns, count: int) -> Floats:
+    """About `count` rows as the core takes them: from every box, and more from the busier ones."""
+    boxes, grid, rng = offline.get_boxes(engine), Grid(engine, columns), np.random.RandomState(0)
+    hits = np.maximum(boxes.hits, 1).astype(float)
+    cells = boxes.cells.repeat(np.ceil(count * hits / hits.sum()).astype(int), axis=0)
+    rows = np.full((len(cells), columns.count), np.nan)
+    for index, column in enumerate(grid.columns):
+        if codes := offline.get_codes(engine, index):
+            held = grid.values_held(column, cells)
+            picked = (held * rng.random_sample(held.shape)).argmax(axis=1)
+            rows[:, index] = np.array([*codes, np.nan])[picked]
+        elif column.values is None and not math.isnan(column.axis.step):
+            values = grid.value_at(column, rng.uniform(*cells[:, column.first].T))
+            values = np.clip(values, column.axis.low, column.axis.high)
+            rows[:, index] = np.rint(values) if column.words else values
+    return rows
