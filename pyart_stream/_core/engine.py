@@ -227,6 +227,10 @@ class Engine:
         wanted = _config(settings)
         return all(getattr(own, name) == getattr(wanted, name) for name in dir(own))
 
+    def retune(self, settings: Settings) -> None:
+        """Take those of the settings that steer learning and answering, but not the layout."""
+        lib.art_retune(self.model, self.scratch, _config(settings))
+
     def run(self, rows: Floats, labels: Ids | None, ranks: int | None) -> Votes:
         """Predict each row unless `ranks` is None, then learn it unless its label is NONE.
 

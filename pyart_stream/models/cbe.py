@@ -76,6 +76,7 @@ class CBE(Learner):
     """
 
     algorithm = "cbe"
+    _live_params = frozenset({"random_state"})
     _has_boxes = False
     bins: str
     random_state: int | None

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .._core.engine import Ids, Settings
 from .boxes import box_settings
 from .columns import Columns
-from .contest import contest_settings
+from .contest import CONTEST_PARAMS, contest_settings
 from .labels import Labels
 from .learner import Learner
 from .table import Coded, Table
@@ -40,6 +40,7 @@ class FuzzyART(Learner):
     """
 
     algorithm = "cluster"
+    _live_params = CONTEST_PARAMS
     supervised = False
     _estimator_type = "clusterer"
 

@@ -13,6 +13,7 @@ _NEAREST = (
     "box the sample misses by the least, summed over the features, each in units of its range."
 )
 _SLIGHT_ALPHA = 0.01
+CONTEST_PARAMS = frozenset({"vigilance", "alpha", "beta", "choice"})
 
 
 def contest_settings(params: Params) -> Settings:

@@ -11,7 +11,7 @@ from .._core.engine import MAX_CLASSES, Engine, Settings
 from .._progress import watched
 from .boxes import Params, box_settings
 from .columns import Columns
-from .contest import contest_settings, winner_rule
+from .contest import CONTEST_PARAMS, contest_settings, winner_rule
 from .estimator import one_of, whole
 from .learner import Learner
 from .state import State
@@ -21,6 +21,7 @@ MATCH_TRACKING = {"MT-": "mt_minus", "MT+": "mt_plus"}
 MAX_EPOCHS = 10_000
 STABLE_EPOCHS = 100
 MAX_POWER = 64
+ARTMAP_PARAMS = CONTEST_PARAMS | {"match_tracking", "epochs"}
 
 
 def artmap_settings(params: Params) -> Settings:
@@ -67,6 +68,7 @@ class FuzzyARTMAP(Learner):
     """
 
     algorithm = "fuzzy"
+    _live_params = ARTMAP_PARAMS | {"random_state"}
     epochs: int | str
     voters: int
     random_state: int

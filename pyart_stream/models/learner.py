@@ -80,6 +80,7 @@ class Learner(Model):
                     self._learn(sample_as_table(x), Coded(np.zeros(1, int), [label]), None)
                     return
                 self._check_can_stream()
+                self._take_params()
                 news = state.engine.learn_row(state.packed(x, True), state.labels.ids[label])
             if state and news:
                 state.warn_if_out_of_room(state.engine)
@@ -137,6 +138,7 @@ class Learner(Model):
                 return self._state.predict(table, ranks or 0)
             return Votes.none(len(table.values), ranks or 0)
         self._check_can_stream()
+        self._take_params()
         state = self._state or self._start(table)
         rows = state.prepare(table, y)
         self._state = state

@@ -2,7 +2,8 @@
 
 import json
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
+from contextlib import suppress
 from functools import partial
 from types import MappingProxyType
 from typing import Any, ClassVar, TypeVar
@@ -15,7 +16,7 @@ from .._core.engine import Engine, EngineLike, Settings
 from .._core.offline import get_codes
 from .boxes import Params, checked_ranges, count_voters
 from .columns import Columns
-from .ensemble import joined, panels_of
+from .ensemble import joined, members_of, panels_of
 from .estimator import (
     NotFittedError,
     as_call,
@@ -67,6 +68,8 @@ class Model:
     front_end: FrontEnd | None = None  # the stage before the learner, which a Recognizer has
     rate: float | None = None  # rows a second of the sensor that taught its front end
     _state: State | None = None
+    _params_pending = False  # whether the state may have been built from other parameters
+    _live_params: ClassVar[Set[str]] = frozenset()  # those that can change after it has learned
     _estimator_type: ClassVar[str]
     _by_algorithm: ClassVar[dict[str, type["Model"]]] = {}
 
@@ -89,10 +92,45 @@ class Model:
         return params_of(self)
 
     def set_params(self: _Self, **params: Any) -> _Self:
-        """Change parameters. A model that has learned keeps the old ones until the next `fit`."""
+        """Change parameters. A trained model takes them now, or refuses lessons until a `fit`."""
         check_names(self, params)
-        vars(self).update(params)
+        with self._lock:
+            vars(self).update(params)
+            self._offer_params()
         return self
+
+    def _offer_params(self) -> None:
+        """Raises nothing, since a `fit` may follow, for which any parameters will do."""
+        if state := self._state:
+            self._params_pending = True
+            state.route_lessons(quickly=False)
+            with suppress(ValueError, TypeError):
+                self._take_params()
+
+    def _take_params(self) -> None:
+        """Before a lesson: put changed parameters into force, or raise ValueError."""
+        if not self._params_pending or not (state := self._state):
+            return
+        params = json.loads(as_json(self.get_params()))
+        changed = [name for name in params if as_json(params[name]) != as_json(state.params[name])]
+        for name in changed:
+            if name not in self._live_params:
+                raise ValueError(
+                    f"{name} cannot change once a {type(self).__name__} has learned. Set it back "
+                    f"to {state.params[name]!r}, or call fit to start afresh. Nothing was learned."
+                )
+        if changed:
+            self._retune(state)
+            for each in {state, *members_of(state)}:
+                each.params = params
+        self._params_pending = False
+        state.route_lessons(quickly=True)
+
+    def _retune(self, state: State) -> None:
+        """Give the core the `_live_params`. A bad one raises ValueError and changes nothing."""
+        settings = {member: self._settings(member.columns) for member in members_of(state)}
+        for member, own in settings.items():
+            member.network.retune(own)
 
     def __repr__(self) -> str:
         return as_call(self)
@@ -307,6 +345,8 @@ class Model:
         vars(self).update(pickled, _lock=threading.RLock())
         if saved := pickled["_state"]:
             self._state = from_bytes(saved, build=partial(model_of, widths=self._widths))._state
+        if self._params_pending:
+            self._offer_params()
 
 
 def _by_head(sections: Parts) -> list[tuple[dict[str, Any], list[EngineLike]]]:

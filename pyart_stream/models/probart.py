@@ -5,7 +5,7 @@ from typing import Any
 from .._core.engine import MAX_CLASSES, Settings
 from .boxes import box_settings
 from .columns import Columns
-from .contest import contest_settings
+from .contest import CONTEST_PARAMS, contest_settings
 from .estimator import whole
 from .learner import Learner
 
@@ -19,6 +19,7 @@ class ProbART(Learner):
     """
 
     algorithm = "probart"
+    _live_params = CONTEST_PARAMS
     max_classes: int
 
     def __init__(

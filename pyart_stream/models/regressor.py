@@ -15,7 +15,7 @@ from .boxes import box_settings, checked_ranges
 from .columns import Columns
 from .contest import winner_rule
 from .estimator import number
-from .fuzzy import artmap_settings, repeat_until_stable
+from .fuzzy import ARTMAP_PARAMS, artmap_settings, repeat_until_stable
 from .grid import Grid
 from .inputs import as_table, sample_as_table
 from .labels import Labels
@@ -57,6 +57,7 @@ class FuzzyARTMAPRegressor(Model):
     """
 
     algorithm = "regressor"
+    _live_params = ARTMAP_PARAMS | {"output_vigilance"}
     _estimator_type = "regressor"
     output_vigilance: float
     output_ranges: Any
@@ -98,6 +99,10 @@ class FuzzyARTMAPRegressor(Model):
             "beta": 1.0,
             "max_categories": 1,
         }
+
+    def _retune(self, state: State) -> None:
+        self._output_settings(state.engine.parts[1].n_inputs)
+        super()._retune(state)
 
     def _networks_among(self, engines: Sequence[Any], labels: Labels) -> Sequence[Engine]:
         inputs, outputs = engines
@@ -142,11 +147,13 @@ class FuzzyARTMAPRegressor(Model):
 
     def partial_fit(self, X: Any, y: Any) -> "FuzzyARTMAPRegressor":
         with self._lock:
+            self._take_params()
             self._state = self._learn(self._state, as_table(X), y)
         return self
 
     def learn_one(self, x: Any, y: Any) -> None:
         with self._lock:
+            self._take_params()
             state = self._state
             if (
                 state

@@ -23,6 +23,7 @@ class State:
     """`params` are those that the engine was built from, and `facts` say how training went."""
 
     __slots__ = (
+        "_learn_in_c",
         "columns",
         "engine",
         "facts",
@@ -53,9 +54,14 @@ class State:
         self.known_full = engine.is_full
         self.overflowed: set[int] = set()
         self.words: tuple[dict[str, int], ...] = tuple({} for _ in range(columns.count))
-        self.quick_predict, self.quick_pack, self.quick_learn, self.places = shortcut(
+        self.quick_predict, self.quick_pack, self._learn_in_c, self.places = shortcut(
             engine, columns.names or (), self.words, labels.ids, labels.values
         )
+        self.route_lessons(quickly=True)
+
+    def route_lessons(self, quickly: bool) -> None:
+        """Whether a single sample may be learned in C, past the checks that Python makes."""
+        self.quick_learn = self._learn_in_c if quickly else lambda *_: NotImplemented
 
     @property
     def network(self) -> Engine:

@@ -8,6 +8,7 @@
 #include "../../learners/cbe/cbe.h"
 #include "../../learners/fuzzy.h"
 #include "../../learners/learner.h"
+#include "../../learners/probart.h"
 #include "../../learners/stream/stream.h"
 
 uint16_t art_feature_count(const art_model *model) { return model->n_features; }
@@ -61,6 +62,19 @@ void art_keep_categories(art_model *model, const uint8_t *flags) {
 
 void art_clear_records(art_model *model) {
     for (uint16_t j = 0; j < model->count; j++) art_tries(model)[j] = art_hits(model)[j] = 0;
+}
+
+void art_retune(art_model *model, art_scratch *scratch, const art_config *config) {
+    model->config.vigilance = config->vigilance;
+    model->config.alpha = config->alpha;
+    model->config.beta = config->beta;
+    model->config.choice = config->choice;
+    model->config.match_tracking = config->match_tracking;
+    model->config.seed = config->seed;
+    for (uint16_t j = 0; art_is(config, ART_PROBART) && j < model->count; j++) {
+        art_limits(model)[j] = art_size_limit(model, config->vigilance);
+    }
+    scratch->searched = scratch->decided = scratch->remembered = false;
 }
 
 void art_get_axis(const art_model *model, uint16_t input, double *ends) {

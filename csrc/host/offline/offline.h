@@ -20,6 +20,10 @@ void art_set_boxes(art_model *model, const art_model *source, uint16_t n, const 
 void art_keep_categories(art_model *model, const uint8_t *flags);
 void art_clear_records(art_model *model);
 
+/* Takes the vigilance, alpha, beta, choice, match tracking and seed of a valid config. None of them
+ * changes the model's layout. */
+void art_retune(art_model *model, art_scratch *scratch, const art_config *config);
+
 /* A numeric input's cell is round((value - origin) / step), kept within the grid. The step is 0
  * while the range is one value, and NaN before any. `ends` gets low, high, origin and step. */
 void art_get_axis(const art_model *model, uint16_t input, double *ends);
