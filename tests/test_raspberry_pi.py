@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from string import Template
 
+import filelock
 import pytest
 
 import pyart_stream as ps
@@ -62,6 +63,7 @@ def test_the_wheel_builds_and_passes_the_portable_tests(
         shutil.rmtree(sources)
     (wheel,) = project.glob("*-abi3-*.whl")
     zipfile.ZipFile(wheel).extractall()
+    Path("filelock").symlink_to(Path(filelock.__file__).parent)  # as pip would: Debian's is too old
     monkeypatch.setenv("PYART_DATA", str(data_dir))
     monkeypatch.setenv("PYART_PENDIGITS_DIGEST", pendigits_digest()[0])
     tests = [f"tests/{name}" for name in PORTABLE]

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from .._core.device import Shape, block_of, bytes_on_board, front_of, resized, shape_of
 from .._core.link import WIRE_TYPES
+from .._files import FilePath
 from ..models import Learner
 from ..models.estimator import number, whole
-from ..models.storage import FilePath
 from . import generate, image, sources
 from .image import Image
 from .shrink import shrink

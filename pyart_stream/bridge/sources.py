@@ -5,6 +5,8 @@ import zlib
 from collections.abc import Container, Mapping
 from pathlib import Path
 
+from .._files import naming, replace_files
+
 # A wheel carries the two folders here. A checkout has them at its top.
 _PACKAGED = Path(__file__).with_name("c")
 ROOT = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2]
@@ -48,25 +50,34 @@ def _stamped(path: Path, text: str) -> str:
     return (f"# {banner}\n" if path.suffix == ".properties" else f"/* {banner} */\n") + text
 
 
-def _is_ours(path: Path) -> bool:
-    """Whether an export wrote it, and it has not changed since."""
-    text = path.read_text("utf-8", "replace") if path.is_file() else ""
-    return text == _stamped(path, text.partition("\n")[2])
+def _exported_text(path: Path) -> str | None:
+    """What it holds, if an export wrote it and it has not changed since."""
+    with naming(path):
+        text = path.read_text("utf-8", "replace") if path.is_file() else ""
+    return text if text == _stamped(path, text.partition("\n")[2]) else None
 
 
 def write_folder(folder: Path, files: Mapping[str, str]) -> None:
-    """Replace an earlier export, and touch no file that someone else has written or changed."""
-    targets = {folder / name: text for name, text in files.items()}
-    for path in targets:
-        if path.exists() and not _is_ours(path):
+    """Replace an earlier export whole or not at all, and touch no file that someone else has
+    written or changed."""
+    targets = {folder / name: _stamped(Path(name), text) for name, text in files.items()}
+    earlier = {path: _exported_text(path) for path in targets if path.exists()}
+    for path, text in earlier.items():
+        if text is None:
             raise ValueError(
                 f"{path} has been edited, or is not from an export, so nothing was written. Move "
                 "it away, or choose another folder."
             )
-    for place in {path.parent for path in targets}:
+    places = {path.parent for path in targets}
+    for place in places:
         place.mkdir(parents=True, exist_ok=True)
-        for path in place.glob("*.[ch]"):
-            if path.name.startswith(("art_", "pyart_")) and path not in targets and _is_ours(path):
-                path.unlink()
-    for path, text in targets.items():
-        path.write_text(_stamped(path, text), "utf-8")
+    replace_files(
+        {path: text.encode() for path, text in targets.items() if text != earlier.get(path)}
+    )
+    for path in (path for place in places for path in place.glob("*.[ch]")):
+        if (
+            path.name.startswith(("art_", "pyart_"))
+            and path not in targets
+            and _exported_text(path)
+        ):
+            path.unlink()

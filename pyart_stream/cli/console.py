@@ -48,9 +48,13 @@ def _to_stderr(text: str) -> None:
 def write(text: str) -> None:
     """To standard output, whole and at once."""
     rest = memoryview(text.encode())
-    while rest:  # under python -u a write may be partial
-        rest = rest[sys.stdout.buffer.write(rest) :]
-    sys.stdout.buffer.flush()
+    try:
+        while rest:  # under python -u a write may be partial
+            rest = rest[sys.stdout.buffer.write(rest) :]
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        error.filename = "standard output"
+        raise
 
 
 def silence(stream: TextIO) -> None:

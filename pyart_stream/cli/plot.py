@@ -1,8 +1,10 @@
+import io
 from pathlib import Path
 from typing import Any
 
 import click
 
+from .._files import replace_files
 from ..recognize import load
 from ..streams import InputError, OptionError
 from ..streams.messages import printable
@@ -60,5 +62,7 @@ def command(
         figure = plots.overview(model.model_, X, y, kinds or None, chosen)
     except plots.PlotError as error:
         raise OptionError(str(error)) from error
-    figure.savefig(output, dpi=120, format=output.suffix[1:] or "png")
+    picture = io.BytesIO()
+    figure.savefig(picture, dpi=120, format=output.suffix[1:] or "png")
+    replace_files({output: picture.getvalue()})
     click.echo(printable(f"Saved {output}."))

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from .._core.container import DAMAGED, FormatError, Section, read_sections, write_sections
 from .._core.engine import Engine, EngineLike, Settings
 from .._core.offline import get_codes
+from .._files import FilePath
 from .boxes import Params, checked_ranges, count_voters
 from .columns import Columns
 from .ensemble import joined, members_of, panels_of
@@ -29,7 +30,7 @@ from .estimator import (
 from .front_end import FrontEnd
 from .labels import Labels, checked_label
 from .state import State
-from .storage import FilePath, ModelFileError, write_file
+from .storage import ModelFileError, write_file
 from .table import Floats, Table
 
 _Self = TypeVar("_Self", bound="Model")

@@ -2,25 +2,35 @@
 
 import os
 import stat
-import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING
 
 from .._core.container import FormatError, verify
+from .._files import FilePath, naming, replace_files, status_for_writing, target_of
 
-if sys.platform == "win32":
-    import msvcrt
-else:
-    import fcntl
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
-FilePath = str | os.PathLike[str]
 _SIGNATURE_BYTES = 8
 
 
 class ModelFileError(ValueError):
     """A model file is damaged, is not a model, or is being written by another process."""
+
+
+class _Locks:
+    """This process's own. A forked child starts with none."""
+
+    def __init__(self) -> None:
+        self.guard = threading.RLock()
+        self.held: dict[Path, BaseFileLock] = {}
+
+
+_locks = _Locks()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_locks.__init__)  # type: ignore[misc]
 
 
 class ModelLock:
@@ -29,101 +39,57 @@ class ModelLock:
     The lock is on a hidden file beside the model, since saving replaces the model's own file.
     """
 
-    _held: ClassVar[dict[Path, tuple[int, int]]] = {}  # descriptor and depth, for this process
-    _guard: ClassVar = threading.RLock()
-
     def __init__(self, path: FilePath) -> None:
-        self._shown = os.fspath(path)
-        target = Path(path).resolve()
+        self._shown, target = os.fspath(path), target_of(path)
         self._path = target.with_name(f".{target.name}.lock")
 
-    def _acquire(self) -> int:
-        while True:
+    def __enter__(self) -> "ModelLock":
+        from filelock import FileLock, Timeout  # slow to import, and only a writer needs it
+
+        with _locks.guard, naming(self._shown):
+            status_for_writing(self._shown)
+            self._path.parent.stat()  # or filelock would make the folder
+            # Any user may take over the lock file of a process that was killed, even root's.
+            lock = _locks.held.get(self._path) or FileLock(
+                self._path, timeout=0, mode=0o666, thread_local=False
+            )
             try:
-                descriptor = os.open(self._path, os.O_RDONLY | os.O_CREAT, 0o666)
-            except OSError as error:
-                raise OSError(error.errno, error.strerror, self._shown) from None
-            try:
-                if sys.platform == "win32":
-                    msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-                else:
-                    fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except OSError:
-                os.close(descriptor)
+                lock.acquire()
+            except Timeout:
                 raise ModelFileError(
                     f"{self._shown} is being written by another process."
                 ) from None
-            # The last holder may have removed the file between our opening and locking it.
-            with suppress(FileNotFoundError):
-                if os.path.samestat(os.fstat(descriptor), self._path.stat()):
-                    return descriptor
-            os.close(descriptor)
-
-    def __enter__(self) -> "ModelLock":
-        with self._guard:
-            descriptor, depth = self._held.get(self._path) or (self._acquire(), 0)
-            self._held[self._path] = descriptor, depth + 1
+            _locks.held[self._path] = lock
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._guard:
-            descriptor, depth = self._held.pop(self._path)
-            if depth > 1:
-                self._held[self._path] = descriptor, depth - 1
-                return
-            with suppress(OSError):
-                self._path.unlink()
-            os.close(descriptor)
-
-    @classmethod
-    def _disown(cls) -> None:
-        """A forked child is another process, and must not keep its parent's locks alive."""
-        for descriptor, _ in cls._held.values():
-            os.close(descriptor)
-        cls._held.clear()
-        cls._guard = threading.RLock()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=ModelLock._disown)
+        with _locks.guard:
+            if lock := _locks.held.get(self._path):
+                if lock.lock_counter == 1:
+                    del _locks.held[self._path]
+                    with suppress(OSError):
+                        self._path.unlink()  # filelock lets go of a file that is gone
+                lock.release()
 
 
 def read_file(path: FilePath) -> bytes:
     """The file's bytes; of a file that is plainly no model, however large, only the first few."""
-    with Path(path).open("rb") as file:
+    with naming(path), Path(path).open("rb") as file:
         start = file.read(_SIGNATURE_BYTES)
         return start + file.read() if start.startswith(b"\x89ART") else start
 
 
 def write_file(path: FilePath, data: bytes) -> None:
     """Replace the file in one step that survives a power cut. Only a sound model is replaced."""
-    target = Path(path).resolve()
-    temporary = target.with_name(f".{target.name}.tmp")  # ours alone while we hold the lock
-    with ModelLock._guard, ModelLock(path):
-        old = target.stat() if target.exists() else None
+    with _locks.guard, ModelLock(path):
+        old = status_for_writing(path)
         try:
             if old and not stat.S_ISREG(old.st_mode):
                 raise FormatError("is not a regular file")
             if old and old.st_size:
-                verify(read_file(target))
+                verify(read_file(path))
         except FormatError as problem:
             raise ModelFileError(
                 f"{os.fspath(path)} {problem}, so it was not overwritten."
             ) from None
-        try:
-            temporary.unlink(missing_ok=True)
-            with temporary.open("xb") as file:
-                if old:
-                    temporary.chmod(stat.S_IMODE(old.st_mode))
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            temporary.replace(target)
-        finally:
-            temporary.unlink(missing_ok=True)
-        if sys.platform != "win32":
-            folder = os.open(target.parent, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
+        replace_files({Path(path): data}, durable=True)

@@ -3,10 +3,11 @@
 import json
 from typing import Any
 
+from .._files import FilePath
 from ..models import model as saved
 from ..models.estimator import number
 from ..models.front_end import FrontEnd
-from ..models.storage import FilePath, read_file
+from ..models.storage import read_file
 from .recognizer import HEAD, MAX_RATE, Recognizer
 
 

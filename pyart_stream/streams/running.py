@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, nullcontext
 from typing import Protocol
 
+from .._files import FilePath
 from ..models import Decision, Learner, ModelLock
 from ..models.answers import RANKED
 from ..models.estimator import number, whole
-from ..models.storage import FilePath
 from .changes import FAMILIAR, MAX_SETTLE, Change, Changes
 from .explanations import Explainer
 from .learning import Answered, Feed

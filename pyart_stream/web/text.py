@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from .._files import replace_files
 from ..models.table import Label
 from ..recognize import Character
 
@@ -63,9 +64,5 @@ class Text:
         text = self.earlier + "".join(map(str, self.recent))
         if text == self._saved:
             return
-        draft = self._path.with_name(f".{self._path.name}.tmp")
-        draft.unlink(missing_ok=True)
-        draft.touch(_PRIVATE, exist_ok=False)
-        draft.write_text(text, "utf-8", "replace")
-        draft.replace(self._path)
+        replace_files({self._path: text.encode(errors="replace")}, mode=_PRIVATE)
         self._saved = text

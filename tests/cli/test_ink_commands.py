@@ -128,3 +128,12 @@ def test_raw_pendigits_are_read_by_writers_never_seen(data_dir):
     train, test = (data_dir / "ink" / f"pendigits-orig.{part}" for part in ("tra", "tes"))
     figures = json.loads(cli(["evaluate", train, "--test", test, "--json"]).stdout)
     assert figures["rows"] == 7494 and figures["test_accuracy"] > 0.988
+
+
+def test_every_folder_in_a_command_is_read_as_ink():
+    for folder, line in zip("abc", LESSONS.splitlines(keepends=True), strict=True):
+        Path(folder).mkdir()
+        Path(folder, "ink.jsonl").write_text(line)
+    cli("train a b c --model m.art")
+    assert ps.load("m.art").classes_.tolist() == sorted(SHAPES)
+    assert json.loads(cli("evaluate a b --test b --json").stdout)["test_accuracy"] == 1

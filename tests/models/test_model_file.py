@@ -114,3 +114,18 @@ def test_another_process_cannot_write_a_locked_model(tmp_path):
         assert b"another process" in subprocess.run(command, capture_output=True).stderr
     subprocess.run(command, check=True)
     assert ps.load(path).predict_one([1]) is None
+
+
+def test_a_forked_child_does_not_share_its_parents_lock(tmp_path):
+    path = tmp_path / "m.art"
+    with ps.ModelLock(path):
+        if (child := os.fork()) == 0:
+            try:
+                small().save(path)
+            except ps.ModelFileError:
+                os._exit(7)
+            finally:
+                os._exit(0)
+        assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 7
+        small().save(path)
+    assert list(tmp_path.iterdir()) == [path]

@@ -106,3 +106,17 @@ def test_a_disk_that_fills_up_leaves_the_old_model(tmp_path, room):
     assert (done.returncode, path.read_bytes()) == (1, before)
     assert done.stderr.splitlines()[-1].startswith(f"Error: Cannot save {path}")
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_first_lesson_is_saved_within_seconds_and_later_ones_at_the_interval(
+    tmp_path, monkeypatch
+):
+    model, path, saved_at, now = ps.StreamARTMAP(), tmp_path / "m.art", [], 0
+    monkeypatch.setattr(time, "monotonic", lambda: now)
+    monkeypatch.setattr(model, "save", lambda _: saved_at.append(now))
+    saver = Saver(model, path)
+    for now in range(200):
+        if 7 <= now < 20 or now == 151:
+            model.learn_one([now], "a")
+        saver.save_if_due()
+    assert saved_at == [8, 38, 152]
