@@ -9,19 +9,22 @@ if TYPE_CHECKING:
     from . import models, recognize
     from .models import *  # noqa: F403
     from .recognize import *  # noqa: F403
+    from .streams.evaluation import evaluate
     from .streams.running import run
 
-    __all__ = ["run"]
+    __all__ = ["evaluate", "run"]
     __all__ += models.__all__
     __all__ += recognize.__all__
 else:
+    _IN_STREAMS = {"evaluate": "evaluation", "run": "running"}
+
     # All loads on first use, so that the command line gets to run before NumPy does.
     def __getattr__(name: str) -> Any:
-        if name == "run":
-            return import_module(".streams.running", __name__).run
+        if name in _IN_STREAMS:
+            return getattr(import_module(f".streams.{_IN_STREAMS[name]}", __name__), name)
         packages = [import_module(f".{package}", __name__) for package in ("models", "recognize")]
         public = {x: getattr(package, x) for package in packages for x in package.__all__}
-        globals().update(public, __all__=[*public, "run"])
+        globals().update(public, __all__=[*public, *_IN_STREAMS])
         if name not in globals():
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return globals()[name]

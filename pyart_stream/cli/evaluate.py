@@ -1,20 +1,20 @@
 import json
 from collections import Counter
+from pathlib import Path
 from typing import Any
 
 import click
 
-from ..models import Learner
 from ..models.table import Label
-from ..streams import InputError, OptionError
-from ..streams.evaluation import Evaluation, evaluate
-from ..streams.learning import classes_of
-from ..streams.messages import listed
+from ..streams import InputError
+from ..streams.evaluation import measure
+from ..streams.messages import quoted
 from ..streams.output import NO_ANSWER
+from ..streams.score import ClassScore, natural
 from . import console
 from .ink_input import for_input
 from .opening import open_feed, open_files, open_model
-from .options import label_from_option, learning_options
+from .options import MODEL_FILE, label_from_option, learning_options
 from .summary import class_warnings, examples_summary, no_labels
 from .tables import print_facts, print_table
 
@@ -22,7 +22,10 @@ WIDEST_TABLE = 30  # classes; with more, the commonest confusions say more than 
 
 
 @click.command("evaluate")
-@click.argument("train", nargs=-1, required=True)
+@click.argument("train", nargs=-1)
+@click.option(
+    "--model", "path", type=MODEL_FILE, help="Start from this saved model, which is not changed."
+)
 @click.option("--test", metavar="FILE", multiple=True, help="Test on this file. May be repeated.")
 @click.option(
     "--holdout",
@@ -30,13 +33,22 @@ WIDEST_TABLE = 30  # classes; with more, the commonest confusions say more than 
     type=click.FloatRange(0, 1, min_open=True, max_open=True),
     help="Test on this share of TRAIN, taken from every class.",
 )
+@click.option(
+    "--min-confidence",
+    metavar="P",
+    type=click.FloatRange(0, 1),
+    default=0.0,
+    help="Count an answer whose confidence is below P as none.",
+)
 @learning_options
 @label_from_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def command(
     train: tuple[str, ...],
+    path: Path | None,
     test: tuple[str, ...],
     holdout: float | None,
+    min_confidence: float,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -47,66 +59,39 @@ def command(
     \b
     Example:
       pyart-stream evaluate pendigits.tra --test pendigits.tes --label last
+      pyart-stream evaluate --model walk.art --test tuesday.csv
     """
-    if test and holdout:
-        raise OptionError("Pass --test or --holdout, not both.")
     lessons, tests = open_files(train, options), open_files(test, options)
-    with open_model(None, False, options) as model:
-        model, lessons[0] = for_input(model, lessons[0], options)
+    with open_model(path, False, options) as model:
+        if first := lessons or tests:
+            model, first[0] = for_input(model, first[0], options)
         feed = open_feed(model, options, prompt=False)
-        result = evaluate(feed, lessons, tests, holdout or 0.0)
-    if not result.train.learned:
+        result = measure(feed, lessons, tests, holdout or 0.0, min_confidence)
+    if train and not result.train.learned:
         raise InputError(no_labels(feed))
     if model.supervised:
-        _warn_of_odd_labels(model, result, tested=bool(test or holdout))
+        if not train and not result.test.labelled:
+            raise InputError(f"There is nothing to measure: no test {feed.unit} has a label.")
+        for line in [*examples_summary(result.train), *class_warnings(model), *result.cautions()]:
+            console.say(line)
+        if (test or holdout) and not result.test.labelled:
+            console.say("There is no test accuracy: no test row has a label.")
 
-    figures = _figures(model, result)
-    figures["bad_rows"] += feed.sensing.n_bad if feed.sensing else 0
+    figures = result.figures()
     if as_json:
         click.echo(json.dumps(figures))
         return
-    _print_figures(figures, feed.unit)
+    _print_figures(figures, feed.unit, withholding=min_confidence > 0)
     if model.supervised:
+        _print_classes(result.last.by_class(), feed.unit)
         _print_confusion(result.last.confusion)
 
 
-def _warn_of_odd_labels(model: Learner, result: Evaluation, tested: bool) -> None:
-    for line in [*examples_summary(result.train), *class_warnings(model)]:
-        console.say(line)
-    if tested and not result.test.labelled:
-        console.say("There is no test accuracy: no test row has a label.")
-    if unseen := {truth for truth, _ in result.test.confusion} - set(classes_of(model)):
-        console.say(f"Some test labels were never learned: {listed(sorted(unseen, key=_natural))}.")
-
-
-def _figures(model: Learner, result: Evaluation) -> dict[str, Any]:
-    train, test, last = result.train, result.test, result.last
-    accuracies = {
-        "prequential_accuracy": train.accuracy,
-        "baseline_accuracy": train.baseline_accuracy,
-        "test_accuracy": test.accuracy,
-        "top_two_accuracy": last.top_two_accuracy,
+def _print_figures(figures: dict[str, Any], unit: str, withholding: bool) -> None:
+    confident = {
+        "Answered": ("answered", "{:.2%}"),
+        "Right when answered": ("answered_accuracy", "{:.2%}"),
     }
-    return {
-        "algorithm": model.algorithm,
-        "rows": train.rows - train.bad,
-        "test_rows": test.rows - test.bad,
-        "bad_rows": train.bad + test.bad,
-        **(accuracies if model.supervised else dict.fromkeys(accuracies)),
-        "classes": len(classes_of(model)) if model.supervised else None,
-        "categories": model.n_categories_,
-        "bytes": model.nbytes,
-        "file_bytes": len(model.to_bytes()),
-        "rows_per_second": round(train.rows / result.train_seconds),
-        "test_rows_per_second": round(test.rows / result.test_seconds) if test.rows else None,
-        "confusion": [
-            {"label": truth, "answer": answer, "rows": count}
-            for (truth, answer), count in sorted(last.confusion.items(), key=str)
-        ],
-    }
-
-
-def _print_figures(figures: dict[str, Any], unit: str) -> None:
     facts = {
         "Learner": ("algorithm", "{}"),
         f"{unit.title()}s": ("rows", "{:,}"),
@@ -115,7 +100,10 @@ def _print_figures(figures: dict[str, Any], unit: str) -> None:
         "Test-then-train accuracy": ("prequential_accuracy", "{:.2%}"),
         "Repeating the last label": ("baseline_accuracy", "{:.2%}"),
         "Test accuracy": ("test_accuracy", "{:.2%}"),
+        f"Always answering {quoted(figures['majority_label'])}": ("majority_accuracy", "{:.2%}"),
+        **(confident if withholding else {}),
         "In the top two": ("top_two_accuracy", "{:.2%}"),
+        "AUC": ("auc", "{:.3f}"),
         "Classes": ("classes", "{:,}"),
         "Categories": ("categories", "{:,}"),
         "Memory": ("bytes", "{:,} bytes"),
@@ -132,8 +120,21 @@ def _print_figures(figures: dict[str, Any], unit: str) -> None:
     )
 
 
+def _print_classes(scores: list[ClassScore], unit: str) -> None:
+    if len(scores) > WIDEST_TABLE:
+        click.echo("\nThe classes with the lowest recall")
+        scores = sorted(scores, key=lambda each: (not each.rows, each.recall or 0))[:10]
+    elif scores:
+        click.echo()
+    rows = [
+        (label, f"{count:,}", *("-" if share is None else f"{share:.1%}" for share in shares))
+        for label, count, *shares in scores
+    ]
+    print_table([("class", f"{unit}s", "recall", "precision"), *rows] if rows else [])
+
+
 def _print_confusion(confusion: Counter[tuple[Label, Label | None]]) -> None:
-    labels = sorted({x for pair in confusion for x in pair if x is not None}, key=_natural)
+    labels = sorted({x for pair in confusion for x in pair if x is not None}, key=natural)
     if not labels:
         return
     if len(labels) > WIDEST_TABLE:
@@ -150,9 +151,3 @@ def _print_confusion(confusion: Counter[tuple[Label, Label | None]]) -> None:
 
 def _shown(answer: Label | None) -> Label:
     return NO_ANSWER if answer is None else answer
-
-
-def _natural(label: object) -> tuple[int, str]:
-    """Orders 2 before 10."""
-    text = str(label)
-    return len(text) if text.isdigit() else 1 << 20, text

@@ -152,24 +152,15 @@ def run(
     Label: column 'label'. 1 feature: x.
     [None, 'low', 'low']
     """
-    if not isinstance(model, Learner):
-        raise TypeError(f"model must be a classifier such as StreamARTMAP(), not {model!r}.")
+    check_classifier(model)
     least = number("min_confidence", min_confidence or 0, 0, 1)
     settle = None if settle is None else whole("settle", settle, 1, MAX_SETTLE)
     learn = not frozen and can_stream(model, report)
     if not isinstance(source, Source):
         source = open_source(source, baud=baud, report=report)
     check_recording(record, source.name, save)
-    feed = Feed(
-        model,
-        None if label is None else str(label),
-        _names(categorical),
-        report,
-        rate,
-        columns=_names(columns),
-        ignore=_names(ignore),
-        needs_label=model.supervised and not by_hand and source.baud is None,
-    )
+    needs_label = model.supervised and not by_hand and source.baud is None
+    feed = feed_for(model, label, columns, ignore, categorical, rate, report, needs_label)
     if as_label is not None:
         source = source._replace(label=str(as_label))
 
@@ -198,6 +189,34 @@ def run(
                     yield from event.decisions(least)
 
     return decisions(source)
+
+
+def check_classifier(model: object) -> None:
+    if not isinstance(model, Learner):
+        raise TypeError(f"model must be a classifier such as StreamARTMAP(), not {model!r}.")
+
+
+def feed_for(
+    model: Learner,
+    label: str | int | None,
+    columns: Columns,
+    ignore: Columns,
+    categorical: Columns,
+    rate: float | None,
+    report: Report,
+    needs_label: bool,
+) -> Feed:
+    """From the keywords that `run` and `evaluate` share."""
+    return Feed(
+        model,
+        None if label is None else str(label),
+        _names(categorical),
+        report,
+        rate,
+        columns=_names(columns),
+        ignore=_names(ignore),
+        needs_label=needs_label,
+    )
 
 
 def _names(columns: Columns) -> list[str]:

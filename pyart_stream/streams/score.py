@@ -1,12 +1,14 @@
 """Counts rows and right answers as blocks go by."""
 
 from collections import Counter
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..models.table import Coded, Label, teachable
 from .learning import Answered
+from .roc import RocCurve
 from .table.rows import Rows, mapped
 
 _UNKNOWN = -2  # unlike -1, never equal to a label's code
@@ -41,16 +43,30 @@ class Tally:
             self.right += _hits(truth, block.answers.labels)
 
     def _share(self, count: int) -> float | None:
-        return count / self.labelled if self.labelled else None
+        return _ratio(count, self.labelled)
+
+
+class ClassScore(NamedTuple):
+    """`recall` is the share of its rows found, and `precision` the share of its answers right."""
+
+    label: Label
+    rows: int
+    recall: float | None
+    precision: float | None
 
 
 class Score(Tally):
-    """A tally with the top two, a baseline and the confusions. Needs answers with two ranks."""
+    """A tally with baselines, the confusions and what follows from those. Needs two ranks.
 
-    def __init__(self) -> None:
+    An answer below `min_confidence` counts as none, except for the top two and the AUC.
+    """
+
+    def __init__(self, min_confidence: float = 0.0) -> None:
         super().__init__()
         self.confusion: Counter[tuple[Label, Label | None]] = Counter()
-        self._in_top_two = self._repeats = 0
+        self.roc = RocCurve()
+        self._min_confidence = min_confidence
+        self._in_top_two = self._repeats = self._right_at_changes = 0
         self._last: Label | None = None
 
     @property
@@ -62,17 +78,61 @@ class Score(Tally):
         """What answering with the last label seen would score."""
         return self._share(self._repeats)
 
+    @property
+    def change_accuracy(self) -> float | None:
+        """On the rows whose label is not that of the row before."""
+        return _ratio(self._right_at_changes, self.labelled - self._repeats)
+
+    @property
+    def comes_in_runs(self) -> bool:
+        """Whether the label changes less than half as often as it would with the rows shuffled."""
+        unlike_pairs = self.labelled**2 - sum(count**2 for count in self._counts(0).values())
+        return 2 * (self.labelled - self._repeats - 1) * self.labelled < unlike_pairs
+
+    @property
+    def majority(self) -> tuple[Label | None, float | None]:
+        """The commonest label, and what always answering with it would score."""
+        label, count = (self._counts(0).most_common(1) or [(None, 0)])[0]
+        return label, self._share(count)
+
+    @property
+    def answered(self) -> tuple[float | None, float | None]:
+        """The share of the labelled rows that got an answer, and the accuracy on those."""
+        count = self.labelled - self._counts(1)[None]
+        return self._share(count), _ratio(self.right, count)
+
+    def by_class(self) -> list[ClassScore]:
+        rows, answers = self._counts(0), self._counts(1)
+        return [
+            ClassScore(label, rows[label], _ratio(hits, rows[label]), _ratio(hits, answers[label]))
+            for label in sorted({*rows, *answers} - {None}, key=natural)
+            for hits in [self.confusion[label, label]]
+        ]
+
+    def _counts(self, side: int) -> Counter[Any]:
+        """Of the labels (0) or the answers (1)."""
+        counts: Counter[Any] = Counter()
+        for pair, count in self.confusion.items():
+            counts[pair[side]] += count
+        return counts
+
     def add(self, block: Answered) -> None:
-        super().add(block)
         truth, answers, ranking = block.rows.labels, block.answers.labels, block.answers.ranking
         self._in_top_two += _hits(truth, Coded(ranking.codes[:, :2].T, ranking.values))
+        self.roc.add(truth, block.answers)
+        if self._min_confidence:
+            confident = block.for_every_row(self._min_confidence)[0][block.rows.usable]
+            answers = Coded(confident, answers.values)
+        super().add(block._replace(answers=block.answers._replace(labels=answers)))
 
         labelled = truth.codes >= 0
         codes = _as_codes_of(truth, truth, -1)[labelled]
         if not len(codes):
             return
-        self._repeats += int(np.count_nonzero(codes[1:] == codes[:-1]))
-        self._repeats += truth.values[codes[0]] == self._last
+        changes = np.append(truth.values[codes[0]] != self._last, codes[1:] != codes[:-1])
+        right = _as_codes_of(truth, answers, _UNKNOWN)[labelled] == codes
+        self._repeats += int(np.count_nonzero(~changes))
+        self._right_at_changes += int(np.count_nonzero(right & changes))
         self._last = truth.values[codes[-1]]
 
         given = [None, *answers.values]
@@ -80,6 +140,16 @@ class Score(Tally):
         found, times = np.unique(pairs, return_counts=True)
         for pair, count in zip(found.tolist(), times.tolist(), strict=True):
             self.confusion[truth.values[pair // len(given)], given[pair % len(given)]] += count
+
+
+def natural(label: object) -> tuple[int, str]:
+    """Orders 2 before 10."""
+    text = str(label)
+    return len(text) if text.isdigit() else 1 << 20, text
+
+
+def _ratio(part: int, whole: int) -> float | None:
+    return part / whole if whole else None
 
 
 def _hits(truth: Coded, answers: Coded) -> int:
