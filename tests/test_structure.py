@@ -7,11 +7,14 @@ from importlib.util import resolve_name
 
 import pytest
 
+import pyart_stream as ps
 from tests.support.footprint import CORE, ROOT, output_of
+from tests.support.pages import PAGES
 
 LAYERS = [
     {"_core", "_files", "_progress", "__version__"},
-    {"models", "rules"},
+    {"rules"},
+    {"models"},
     {"recognize", "plots", "river"},
     {"streams"},
     {"bridge"},
@@ -57,6 +60,31 @@ def test_imports_point_one_way_and_only_the_binding_sees_c():
             if upward or (sees_c and own != "_core"):
                 wrong.append(f"{path.relative_to(ROOT)} imports {name}")
     assert wrong == []
+
+
+def test_python_files_import_each_other_with_no_circle():
+    paths = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in (ROOT / "pyart_stream").rglob("*.py")
+    }
+    graph = {
+        module: {name if name in paths else name.rpartition(".")[0] for name in imports_of(path)}
+        - {module}
+        for module, path in paths.items()
+    }
+    graph["pyart_stream"] = set()  # it loads the rest on first use
+    TopologicalSorter(graph).prepare()
+
+
+def test_no_test_imports_a_benchmark():
+    names = {name for path in (ROOT / "tests").rglob("*.py") for name in imports_of(path)}
+    assert "pytest" in names
+    assert [name for name in names if name.startswith("benchmarks")] == []
+
+
+def test_the_docs_show_every_public_name():
+    shown = set(re.findall(r"\w+", " ".join(PAGES.values())))
+    assert set(ps.__all__) - shown == set()
 
 
 def test_the_core_includes_only_freestanding_headers():

@@ -16,14 +16,8 @@ from ..models.columns import Columns
 from ..models.grid import Grid
 from ..models.model import as_json
 from ..recognize.recognizer import PICTURES
-from ..rules.clustering import (
-    MAX_CELLS,
-    SYNTHETIC_SAMPLES,
-    answers_to,
-    starting_boxes,
-    synthetic_samples,
-)
 from ..streams import repeats
+from .clustering import MAX_CELLS, SYNTHETIC_SAMPLES, answers_to, starting_boxes, synthetic_samples
 from .image import Image, labels_of
 
 _SLACK = 16  # bytes by which the notes may grow when the parameters in them change

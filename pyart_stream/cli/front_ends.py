@@ -8,7 +8,8 @@ import click
 
 from .._core.sensing import MAX_ROWS, MAX_WINDOW, MIN_WINDOW
 from ..models import Learner
-from ..recognize import FrontEnd, Gesture, Recognizer, Window
+from ..models.front_end import FrontEnd
+from ..recognize import Gesture, Recognizer, Window
 from ..recognize.recognizer import MAX_RATE
 from ..recognize.sensor import SensorFrontEnd
 from ..streams import OptionError

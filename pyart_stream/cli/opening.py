@@ -5,7 +5,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from ..models import Learner, ModelLock, learner_class
+from ..models import Learner, ModelLock
 from ..models.table import Coded, Table
 from ..recognize import load
 from ..streams import InputError, OptionError, Source, open_source
@@ -14,6 +14,7 @@ from ..streams.messages import listed, quoted
 from ..streams.table.rows import joined
 from ..streams.teaching.file_labels import files_in, label_from
 from . import console, front_ends
+from .algorithms import ALGORITHMS
 from .options import Options
 
 
@@ -25,10 +26,10 @@ def open_model(path: Path | None, writing: bool, options: Options) -> Iterator[L
     parameters = settings | {name: int(size) for name, size in sizes.items() if size is not None}
     with ModelLock(path) if path and writing else nullcontext():
         saved = path if path and not (writing and is_unused(path)) else None
-        model: Any = _classifier(load(saved)) if saved else None
+        model = _classifier(load(saved)) if saved else None
         for name in front_ends.gesture_settings(model, options):
             parameters.pop(name, None)
-        if saved:
+        if saved and model:
             _check_agreement(model.model_, algorithm, parameters, saved)
         else:
             model = _new_model(algorithm or "stream", parameters)
@@ -99,7 +100,7 @@ def is_unused(path: Path) -> bool:
 
 
 def _new_model(algorithm: str, parameters: dict[str, Any]) -> Learner:
-    model = learner_class(algorithm)()
+    model = ALGORITHMS[algorithm]()
     _check_names(model, parameters)
     return model.set_params(**parameters)
 

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 import click
 
-from ..models import ALGORITHMS
 from ..models.names import normalized
 from ..streams.messages import printable, quoted
 from . import front_ends
+from .algorithms import ALGORITHMS
 
 MODEL_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 _UNITS = {"": 1, "k": 1000, "m": 1000**2, "g": 1000**3, "ki": 1 << 10, "mi": 1 << 20, "gi": 1 << 30}

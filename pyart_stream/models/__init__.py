@@ -4,7 +4,7 @@ from ..rules.rules import Rule, Rules
 from .answers import Answers, Decision
 from .cbe import CBE, Elimination
 from .cluster import FuzzyART
-from .estimator import NotFittedError, one_of
+from .estimator import NotFittedError
 from .fuzzy import FuzzyARTMAP
 from .learner import Learner
 from .micro import BoostedARTMAP, MicroARTMAP, TargetWarning
@@ -16,7 +16,6 @@ from .storage import ModelFileError, ModelLock
 from .stream import StreamARTMAP
 
 __all__ = [
-    "ALGORITHMS",
     "CBE",
     "Answers",
     "BoostedARTMAP",
@@ -37,16 +36,4 @@ __all__ = [
     "Rules",
     "StreamARTMAP",
     "TargetWarning",
-    "learner_class",
 ]
-
-_LEARNERS: dict[str, type[Learner]] = {
-    learner.algorithm: learner
-    for learner in (StreamARTMAP, FuzzyARTMAP, MicroARTMAP, BoostedARTMAP, ProbART, CBE, FuzzyART)
-}
-ALGORITHMS = tuple(_LEARNERS)
-
-
-def learner_class(algorithm: str) -> type[Learner]:
-    """The class that `--algorithm` names."""
-    return _LEARNERS[one_of("algorithm", algorithm, ALGORITHMS)]

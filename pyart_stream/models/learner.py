@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from .._core.engine import CERTAIN, MAX_RANKS, NONE, Ids, Votes
 from .._core.probabilities import spread_probabilities, spread_ranking
-from ..rules import compaction
 from ..rules.rules import Rule, Rules
+from . import compaction
 from .answers import RANKED, Answers, Decision, decision_of, decoded
 from .box_rules import deciding_rules, prune_network, read_rules
 from .contest import winner_rule
@@ -99,11 +99,9 @@ class Learner(Model):
     def _decision(self) -> Decision:
         """Of the prediction just made."""
         state = self._state
-        return (
-            decision_of(state.engine.rank(RANKED), state.labels.values)
-            if state
-            else decision_of((), ())
-        )
+        if state is None:
+            return decision_of((), ())
+        return decision_of(state.engine.rank(RANKED), state.labels.values)
 
     def classify_one(self, x: Any) -> Decision:
         """The label of one sample, with its confidence, the runners-up and the winning category."""

@@ -7,10 +7,10 @@ from typing import Any
 
 from .._core.engine import Settings
 from .._core.rule_lists import AT_LEAST, AT_MOST, Comparison, ListedRule, get_rules
-from ..rules.compaction import ALGORITHM, rule_list_settings
 from ..rules.rules import Condition, ElseRule, Rule, Rules
 from .boxes import box_settings
 from .columns import Columns
+from .compaction import ALGORITHM, rule_list_settings
 from .contest import contest_settings
 from .learner import NO_PARTIAL_FIT, Learner
 from .model import Model, fact

@@ -1,6 +1,5 @@
 """Front ends, which turn raw samples into features, and Recognizer, which joins one to a model."""
 
-from ..models.front_end import FrontEnd
 from .character import Character
 from .gesture import Gesture
 from .ink import Ink, Strokes
@@ -13,7 +12,6 @@ from .window import Window
 __all__ = [
     "Character",
     "Event",
-    "FrontEnd",
     "Gesture",
     "Ink",
     "Recognizer",

@@ -1,1 +1,1 @@
-"""Rules that a person can read, and compacting a model into a few."""
+"""Rules that a person can read, and the search for a short list of them. It knows no model."""

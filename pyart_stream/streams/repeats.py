@@ -57,7 +57,7 @@ def note_repeats(model: Learner, rows: Rows, learned: int) -> None:
     """
     before = model.n_samples_seen_ - learned
     count = _taught(model, before) if before else Repeats()
-    if count is None or not model.supervised or len(getattr(model, "classes_", ())) != 1:
+    if count is None or not model.supervised or len(model.classes_) != 1:
         model._memo.pop(NOTE, None)
         return
     table = rows.features

@@ -157,8 +157,10 @@ def run(
     settle = None if settle is None else whole("settle", settle, 1, MAX_SETTLE)
     learn = not frozen and can_stream(model, report)
     if not isinstance(source, Source):
+        check_recording(record, source, save)
         source = open_source(source, baud=baud, report=report)
-    check_recording(record, source.name, save)
+    if by_hand and source.name == "stdin":
+        raise OptionError("by_hand reads standard input, so the rows must come from elsewhere.")
     needs_label = model.supervised and not by_hand and source.baud is None
     feed = feed_for(model, label, columns, ignore, categorical, rate, report, needs_label)
     if as_label is not None:

@@ -11,14 +11,14 @@ import pytest
 from click.testing import CliRunner
 
 import pyart_stream as ps
+from pyart_stream.cli.algorithms import ALGORITHMS
 from pyart_stream.cli.group import COMMANDS, commands
-from pyart_stream.models import ALGORITHMS, learner_class
 from pyart_stream.streams import Source
 from pyart_stream.streams.learning import Feed
 from pyart_stream.streams.output import csv_lines
 
 TABLE = "x,y,label\n" + "1,1,low\n9,9,high\n" * 3
-ONE_PASS = [name for name in ALGORITHMS if learner_class(name)().one_pass]
+ONE_PASS = [name for name in ALGORITHMS if ALGORITHMS[name]().one_pass]
 
 
 @pytest.fixture(autouse=True)
@@ -143,7 +143,7 @@ def test_the_model_does_not_depend_on_how_the_bytes_arrive(algorithm):
     data = "".join(lines).encode()
 
     def model_bytes(size):
-        feed = Feed(learner_class(algorithm)(), "last", report=print)
+        feed = Feed(ALGORITHMS[algorithm](), "last", report=print)
         source = Source([data[at : at + size] for at in range(0, len(data), size)])
         assert sum(block.learned for block in feed.answer(feed.read(source))) >= 150
         return feed.model.to_bytes()
@@ -158,7 +158,7 @@ def test_rows_that_arrive_one_by_one_get_the_answers_of_a_block(algorithm):
     lines += ["nan,nan,nan\n", "1,nan,1\n", "90,0,0\n"]
 
     def answers(chunks):
-        feed = Feed(learner_class(algorithm)(), "last", report=print)
+        feed = Feed(ALGORITHMS[algorithm](), "last", report=print)
         source = Source([chunk.encode() for chunk in chunks])
         return "".join(map(csv_lines, feed.answer(feed.read(source))))
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 import pyart_stream as ps
+from pyart_stream.cli.algorithms import ALGORITHMS
 from tests.saved_models.make import FOLDER, answers_of, contents_of, kinds
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyart_stream.CapacityWarning")
@@ -17,7 +18,7 @@ def opened(name):
 
 
 def test_every_algorithm_has_a_file():
-    assert {opened(name)[0].algorithm for name in NAMES} == {*ps.ALGORITHMS, "rules", "regressor"}
+    assert {opened(name)[0].algorithm for name in NAMES} == {*ALGORITHMS, "rules", "regressor"}
     assert {path.stem for path in FOLDER.glob("*.art")} == set(NAMES)
 
 

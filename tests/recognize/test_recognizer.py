@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 import pyart_stream as ps
-from pyart_stream.models.front_end import Features
+from pyart_stream.models.front_end import Features, FrontEnd
 
 pytestmark = pytest.mark.portable
 
 
-class Padded(ps.FrontEnd):
+class Padded(FrontEnd):
     """A list of up to three numbers. It is also learned a little larger."""
 
     kind, variants = "none", 2

@@ -81,3 +81,11 @@ def test_a_mistake_is_raised_by_the_call_or_by_the_first_row():
 
 def test_the_command_prints_the_packages_version():
     assert cli("--version").stdout.split()[-1] == ps.__version__
+
+
+def test_typed_labels_teach_the_callers_model_and_can_be_undone(monkeypatch):
+    typed = iter([[], ["a"], ["b"], ["undo"]])
+    monkeypatch.setattr("pyart_stream.streams.running.typed_lines", lambda: typed)
+    model = ps.StreamARTMAP().fit([[0, 0]], ["first"])
+    list(ps.run(model, Source([b"1,1\n", b"9,9\n", b"5,5\n"]), by_hand=True))
+    assert model.classes_.tolist() == ["a", "first"]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .data import Array, Split
+from tests.support.data import Array, Split
 
 # These are measured on their own, under their UCI names.
 _LEFT_OUT = {"letter", "penbased", "wine", "vehicle", "iris", "mushroom"}

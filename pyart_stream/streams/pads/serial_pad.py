@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 import serial
 
 from ..messages import InputError, Report
-from ..sources.opening import PAUSE_SECONDS, open_source
+from ..sources import PAUSE_SECONDS
+from ..sources.opening import open_source
 from ..sources.ports import port_chunks, read_block
 from ..table.faults import RateLimit
 from .events import TICK_SECONDS, Clock, PadEvent, Pen, Quiet

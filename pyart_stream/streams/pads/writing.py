@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from ...recognize import Character, Segmenter
 from ..ink import json_line
-from ..sources.opening import PAUSE_SECONDS, Source
+from ..sources import PAUSE_SECONDS
+from ..sources.opening import Source
 from .events import PadEvent, Quiet
 
 

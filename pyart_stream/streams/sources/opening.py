@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..messages import InputError, Report, to_stderr
+from . import PAUSE_SECONDS
 
 BLOCK_BYTES = 1 << 18
-PAUSE_SECONDS = 0.5
 DEFAULT_BAUD = 115200
 PACKINGS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2"}  # and the module that reads each
 

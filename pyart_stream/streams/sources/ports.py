@@ -13,7 +13,7 @@ from typing import NamedTuple
 import serial
 
 from ..messages import InputError, Report, listed
-from .opening import PAUSE_SECONDS
+from . import PAUSE_SECONDS
 
 _RETRY_SECONDS = 0.2
 _READ_BYTES = 1 << 14  # each read allocates this much, and a port's buffer holds less

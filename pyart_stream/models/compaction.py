@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from .._core.engine import MAX_CATEGORIES, MAX_CLASSES, NONE, Engine, Floats, Ids, Settings
 from .._core.rule_lists import ListedRule, set_rules
-from ..models.boxes import Params
-from ..models.columns import Columns
-from ..models.estimator import whole
-from ..models.labels import Labels
-from ..models.state import State
-from .binning import number_binning, word_binning
-from .distillation import distil
+from ..rules.binning import number_binning, word_binning
+from ..rules.distillation import distil
+from .boxes import Params
+from .columns import Columns
 from .drawing import drawn_rows
+from .estimator import whole
+from .labels import Labels
+from .state import State
 
 ALGORITHM = "rule-list"
 DRAWN_ROWS = 4000  # from the model's boxes, in place of data

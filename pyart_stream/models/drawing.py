@@ -6,8 +6,8 @@ import numpy as np
 
 from .._core import offline
 from .._core.engine import Engine, Floats
-from ..models.columns import Columns
-from ..models.grid import Grid
+from .columns import Columns
+from .grid import Grid
 
 
 def drawn_rows(engine: Engine, columns: Columns, count: int) -> Floats:
