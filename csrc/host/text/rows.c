@@ -29,10 +29,17 @@ bool rows_is_comment(const char *line) {
 }
 
 bool rows_quotes_pair_up(const char *text, uint32_t length) {
+    enum { STEP = 16 }; /* a loop of fixed length becomes a few vector instructions */
+    static const unsigned char masks[2 * STEP] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
     for (const char *end = text + length, *stop; text < end; text = stop + 1) {
-        unsigned char quotes = 0;
-        for (stop = memchr(text, '\n', (size_t)(end - text)); text < stop; text++)
-            quotes ^= *text == '"';
+        unsigned char lanes[STEP] = {0}, quotes = 0;
+        stop = memchr(text, '\n', (size_t)(end - text));
+        for (; text < stop && end - text >= STEP; text += STEP) {
+            const unsigned char *mask = masks + (stop - text < STEP ? STEP - (stop - text) : 0);
+            for (int i = 0; i < STEP; i++) lanes[i] ^= (text[i] == '"') & mask[i];
+        }
+        for (int i = 0; i < STEP; i++) quotes ^= lanes[i];
+        for (; text < stop; text++) quotes ^= *text == '"';
         if (quotes) return false;
     }
     return true;
@@ -180,6 +187,20 @@ static cursor read_short_numbers(const rows_format *format, cursor next, const c
     return next;
 }
 
+/* The same for short numbers in quotes. */
+static cursor read_quoted_numbers(const rows_format *format, cursor next, const char *end,
+                                  double *values) {
+    const char mark = format->dialect.decimal_point ? '.' : ',';
+    const rows_column *last = format->columns + format->width - 1;
+    for (; next.column < last && takes_number(next.column); next.column++) {
+        if (*next.at != '"' || end - next.at <= SHORT_BYTES) break;
+        const char *stop = short_decimal(next.at + 1, '"', mark, values + next.column->slot);
+        if (!stop || *stop == '\n' || stop[1] != format->dialect.separator) break;
+        next.at = stop + 2;
+    }
+    return next;
+}
+
 /* Reads on for as long as the cells are bare words with a separator after them. */
 static cursor read_bare_words(const rows_format *format, cursor next, const char *end,
                               rows_block *block) {
@@ -208,10 +229,14 @@ static inline const char *read_usual_row(const rows_format *format, const char *
     const char separator = dialect.separator;
     const rows_column *column = format->columns, *last = column + format->width - 1;
     for (;; column++, at++) {
-        if (!dialect.keyed && *at != '"') {
+        if (!dialect.keyed) {
             cursor next = {at, column};
-            if (separator != ' ') next = read_bare_words(format, next, end, block);
-            next = read_short_numbers(format, next, end, values);
+            if (*at == '"')
+                next = read_quoted_numbers(format, next, end, values);
+            else if (takes_number(column))
+                next = read_short_numbers(format, next, end, values);
+            else if (separator != ' ')
+                next = read_bare_words(format, next, end, block);
             at = next.at, column = next.column;
         }
         at = skip_padding(at, separator);
@@ -241,6 +266,34 @@ static inline const char *read_usual_row(const rows_format *format, const char *
     return *at == '\n' ? at : NULL;
 }
 
+/* The same shortcut for a JSON object that has just the table's keys, in their order. */
+static const char *read_usual_object(const rows_format *format, const char *at, const char *end,
+                                     rows_block *block, double *values) {
+    json_reader reader;
+    reader.scratch = block->scratch;
+    for (uint32_t i = 0; i < format->width; i++) {
+        const rows_column *column = format->columns + i;
+        const rows_span key = column->key;
+        if (*at != (i ? ',' : '{')) return NULL;
+        at += 1 + (at[1] == ' ');
+        if ((size_t)(end - at) < key.length + sizeof "\"\": " || *at++ != '"') return NULL;
+        for (const char *letter = key.start; letter < key.start + key.length;)
+            if (*at++ != *letter++) return NULL;
+        if (at[0] != '"' || at[1] != ':') return NULL;
+        at += 2 + (at[2] == ' ');
+        const bool may_be_short = takes_number(column) && end - at >= SHORT_BYTES;
+        const char *stop = may_be_short ? short_decimal(at, ',', '.', values + column->slot) : NULL;
+        if (!stop) {
+            rows_cell *cell = block->cells + (block->owners[i] = i);
+            if (!(stop = json_scalar(&reader, at, cell))) return NULL;
+            if (takes_number(column) && cell->kind != ROWS_NUMBER) return NULL;
+            if (takes_number(column)) values[column->slot] = cell->value;
+        }
+        at = stop;
+    }
+    return at[0] == '}' && at[1] == '\n' ? at + 1 : NULL;
+}
+
 /* ---- Words ---- */
 
 /* The columns from the first to the last that is stored as words. */
@@ -248,21 +301,29 @@ typedef struct {
     uint32_t first, end;
 } word_columns;
 
+static inline bool takes_word(const rows_column *column) {
+    return column->is_text && column->slot >= 0;
+}
+
+/* All the row's words are hashed before any is looked up, so that the waits for memory overlap. */
 static inline void store_words(const rows_format *format, word_columns among, const char *end,
                                rows_block *block, double *values) {
+    rows_words *words = &block->words;
+    for (uint32_t i = among.first; i < among.end; i++)
+        if (takes_word(format->columns + i) && block->owners[i] != NO_CELL)
+            words_hash(words, (uint32_t)format->columns[i].slot, block->cells + block->owners[i],
+                       end);
     int32_t label = -1;
     for (uint32_t i = among.first; i < among.end; i++) {
-        const int32_t slot = format->columns[i].slot;
-        if (slot < 0 || !format->columns[i].is_text) continue;
-        const uint32_t owner = block->owners[i];
-        const bool missing = owner == NO_CELL || block->cells[owner].kind == ROWS_EMPTY;
-        const uint32_t known = block->words.count;
-        const int32_t code =
-            missing ? -1
-                    : (int32_t)words_code(&block->words, (uint32_t)slot, block->cells + owner, end);
-        if (block->words.count > known && block->totals.count)
-            block->totals.caption_is_data |= totals_is_caption(block->cells[owner].text);
-        if ((uint32_t)slot == format->n_features)
+        if (!takes_word(format->columns + i)) continue;
+        const uint32_t slot = (uint32_t)format->columns[i].slot, known = words->count;
+        const rows_cell *cell =
+            block->owners[i] == NO_CELL ? NULL : block->cells + block->owners[i];
+        const bool missing = !cell || cell->kind == ROWS_EMPTY;
+        const int32_t code = missing ? -1 : (int32_t)words_code(words, slot, cell);
+        if (words->count > known && block->totals.count)
+            block->totals.caption_is_data |= totals_is_caption(cell->text);
+        if (slot == format->n_features)
             label = code;
         else
             values[slot] = missing ? (double)NAN : code;
@@ -280,8 +341,8 @@ static bool has_caption(const rows_format *format, const rows_block *block) {
 
 static inline bool is_totals(const rows_format *format, rows_block *block, const double *values) {
     rows_totals *totals = &block->totals;
-    const bool adds_up =
-        totals_add_up(totals, values, true) || totals_add_up(totals, values, false);
+    const bool adds_up = totals_add_up(totals, values, false) ||
+                         (totals->has_groups && totals_add_up(totals, values, true));
     if (adds_up && !totals->caption_is_data && has_caption(format, block)) {
         totals_end_group(totals);
         return true;
@@ -295,7 +356,7 @@ static inline bool is_totals(const rows_format *format, rows_block *block, const
 static word_columns find_word_columns(const rows_format *format) {
     word_columns among = {0, 0};
     for (uint32_t i = 0; i < format->width; i++)
-        if (format->columns[i].is_text && format->columns[i].slot >= 0)
+        if (takes_word(format->columns + i))
             among = (word_columns){among.end ? among.first : i, i + 1};
     return among;
 }
@@ -307,8 +368,9 @@ static inline const char *read_row(const rows_format *format, const char *at, co
         record->status = ROWS_BAD_WIDTH;
         return NULL;
     }
-    const char *usual =
-        format->dialect.json ? NULL : read_usual_row(format, at, end, block, values);
+    const char *usual = !format->dialect.json   ? read_usual_row(format, at, end, block, values)
+                        : format->dialect.keyed ? read_usual_object(format, at, end, block, values)
+                                                : NULL;
     if (usual) return usual;
     const split_line line =
         split(&format->dialect, at, block->cells, format->width, block->scratch);

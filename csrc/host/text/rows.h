@@ -34,6 +34,8 @@ typedef struct {
 typedef struct {
     rows_span key, text; /* without surrounding blanks and quotes */
     double value;
+    uint64_t head; /* of a word: its first bytes, and its hash */
+    uint32_t hash;
     rows_kind kind;
     bool quoted; /* the text has doubled quotes, which stand for one each */
 } rows_cell;
@@ -101,6 +103,7 @@ typedef struct {
 typedef struct {
     rows_sum columns[ROWS_SUMMED];
     uint32_t count;
+    bool has_groups;      /* there has been a row of totals */
     bool caption_is_data; /* a word such as "average" has stood in an ordinary row */
 } rows_totals;
 

@@ -56,6 +56,7 @@ static inline void totals_add(rows_totals *totals, const double *row) {
 }
 
 static void totals_end_group(rows_totals *totals) {
+    totals->has_groups = true;
     for (rows_sum *column = totals->columns; column < totals->columns + totals->count; column++)
         column->sum_before_group = column->sum, column->count_before_group = column->count;
 }

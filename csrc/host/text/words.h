@@ -6,6 +6,11 @@
 #include "short_decimal.h"
 
 #define GOLDEN UINT64_C(0x9E3779B97F4A7C15) /* 2^64 over the golden ratio, for hashing */
+#ifdef __GNUC__
+#define WORDS_PREFETCH __builtin_prefetch
+#else
+#define WORDS_PREFETCH (void)
+#endif
 
 static void words_fill_buckets(rows_words *words, uint32_t n_buckets) {
     words->n_buckets = n_buckets;
@@ -49,27 +54,36 @@ static uint32_t words_add(rows_words *words, rows_word word, rows_span text, uin
     return word.code;
 }
 
-static inline uint32_t words_code(rows_words *words, uint32_t slot, const rows_cell *cell,
-                                  const char *end) {
+static inline void words_hash(const rows_words *words, uint32_t slot, rows_cell *cell,
+                              const char *end) {
+    const rows_span text = cell->text;
+    cell->head = words_head(text, end);
+    uint64_t mixed = (cell->head ^ slot * GOLDEN) * GOLDEN;
+    for (uint32_t i = SHORT_BYTES; i < text.length; i += SHORT_BYTES) {
+        const rows_span rest = {text.start + i, text.length - i};
+        mixed = (mixed ^ mixed >> 32 ^ words_head(rest, end)) * GOLDEN;
+    }
+    cell->hash = (uint32_t)((mixed ^ mixed >> 32) * GOLDEN >> 32);
+    WORDS_PREFETCH(words->buckets + (cell->hash & (words->n_buckets - 1)));
+}
+
+/* Of a cell that has been hashed. A word has one code for each way that its quotes are written. */
+static inline uint32_t words_code(rows_words *words, uint32_t slot, const rows_cell *cell) {
     rows_span text = cell->text;
     if (cell->quoted) { /* spelled where it will stay if it is new */
         char *next = words->spelling + words->n_spelled;
         text = (rows_span){next, (uint32_t)(spell(next, text, true) - next - 1)};
     }
-    const uint64_t head = words_head(text, end);
-    uint64_t mixed = (head ^ slot * GOLDEN) * GOLDEN;
-    for (uint32_t i = SHORT_BYTES; i < text.length; i += SHORT_BYTES) {
-        const rows_span rest = {text.start + i, text.length - i};
-        mixed = (mixed ^ mixed >> 32 ^ words_head(rest, end)) * GOLDEN;
-    }
-    const uint32_t hash = (uint32_t)((mixed ^ mixed >> 32) * GOLDEN >> 32);
-    for (uint32_t place = hash;; place++) {
+    for (uint32_t place = cell->hash;; place++) {
         uint32_t *bucket = words->buckets + (place & (words->n_buckets - 1));
-        if (!*bucket)
-            return words_add(words, (rows_word){head, hash, text.length, slot, 0, 0}, text, bucket);
+        if (!*bucket) {
+            const rows_word word = {cell->head, cell->hash, text.length, slot, 0, 0};
+            return words_add(words, word, text, bucket);
+        }
         const rows_word *word = words->entries + *bucket - 1;
-        if (word->head == head && word->slot == slot && word->length == text.length &&
-            (text.length <= SHORT_BYTES ||
+        if (word->hash == cell->hash && word->head == cell->head && word->slot == slot &&
+            word->length == text.length &&
+            (cell->text.length <= SHORT_BYTES ||
              !memcmp(words->spelling + word->offset, text.start, text.length)))
             return word->code;
     }
