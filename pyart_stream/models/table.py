@@ -14,9 +14,10 @@ Floats = NDArray[np.float64]
 class Table(NamedTuple):
     """Rows of features. NaN is a missing value.
 
-    In a column listed in `text` the numbers are indices into that list. A new model takes such a
-    column as categorical unless all its text is numbers; it takes those in `categorical` as
-    categorical in any case. With `may_lack_columns`, a name that is absent is a missing value.
+    In a column listed in `text` the numbers are indices into that list. A reader passes the same
+    list with block after block, and only adds to it, so it may hold words that no row has. A new
+    model takes such a column as categorical unless all its text is numbers; it takes those in
+    `categorical` as categorical in any case. With `may_lack_columns`, an absent name is missing.
     With `may_have_stamps`, nobody has chosen the features, so a new model leaves out dates and ids.
     """
 

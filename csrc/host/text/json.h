@@ -121,8 +121,8 @@ static rows_span json_index(uint32_t number, char *end) {
 static const char *json_members(json_reader *reader, const char *at, int named, int depth) {
     const bool is_object = *at == '{';
     const char closing = is_object ? '}' : ']';
-    if (*(at = json_skip_blanks(at + 1)) == closing) return at + 1;
-    for (uint32_t number = 1;; number++, at = json_skip_blanks(at + 1)) {
+    for (uint32_t number = 1;; number++) {
+        if (*(at = json_skip_blanks(at + 1)) == closing) return at + 1; /* even after a comma */
         char digits[sizeof "4294967295"];
         rows_span key = {at, 0};
         if (is_object) {

@@ -205,6 +205,8 @@ def holds_words(column: Cells) -> bool:
 
 
 def holds_sentences(column: Cells) -> bool:
+    if not count(column, Kind.TEXT):
+        return False
     texts = [cell.text for cell in column if cell.text]
     sentences = {text for text in texts if text.count(" ") + 1 >= _SENTENCE_WORDS}
     return 2 * len(sentences) > len(texts)
@@ -213,7 +215,7 @@ def holds_sentences(column: Cells) -> bool:
 def hexadecimal_in(columns: Sequence[Cells]) -> Cell | None:
     """A cell which shows that all these columns are hexadecimal, though some look decimal."""
     lettered = [[cell for cell in column if cell.kind == Kind.TEXT] for column in columns]
-    cells = [cell for column in columns for cell in column if cell.text]
+    cells = [cell for column in columns for cell in column if cell.text] if any(lettered) else []
     examples = [cell for column in lettered for cell in column if len(cell.text) > 1]
     if 4 * len(examples) < max(len(cells), 1):
         return None

@@ -8,11 +8,13 @@ import os
 import re
 from collections import deque
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 
 from ..._core.rows import Dialect
+from ...models import ModelLock
 from ...models.estimator import number
 from ...models.table import Coded
 from ...recognize.recognizer import MAX_RATE
@@ -32,15 +34,18 @@ _LAST_CELL = re.compile(rb'(?<=,)("([^"]|"")*"|[^,"\n]*)$')
 
 
 class Recorder:
-    """Appends to a recording, and never to any other file."""
+    """Appends to a recording, and never to any other file, or to one that another run has open."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         Path(path).touch()
-        self._file = Path(path).open("r+b")  # noqa: SIM115 - closed by __exit__
-        if not self._is_recording():
-            self._file.close()
-            raise InputError(f"{path} is not a recording, so it was not touched.")
-        self._mend_last_line()
+        with ExitStack() as exits:
+            if Path(path).is_file():  # and not /dev/null
+                exits.enter_context(ModelLock(path))
+            self._file = exits.enter_context(Path(path).open("r+b"))
+            if not self._is_recording():
+                raise InputError(f"{path} is not a recording, so it was not touched.")
+            self._mend_last_line()
+            self._exits, self._start = exits.pop_all(), self.place()
         self._layout: Layout | None = None
         self._rate_places: deque[int] = deque(maxlen=_STRETCHES)
 
@@ -48,7 +53,7 @@ class Recorder:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._file.close()
+        self._exits.close()
 
     def write(self, rows: Rows, layout: Layout | None, rate: float | None = None) -> None:
         """Add a block's usable rows. They need the text of the columns that were left out."""
@@ -69,6 +74,12 @@ class Recorder:
             self._file.write(f"{rate:<{_RATE_WIDTH}.6g}".encode())
             self._file.seek(0, os.SEEK_END)
         self._file.flush()
+
+    def start_over(self) -> None:
+        """Drop what this run has written, which is about to come again."""
+        self._file.truncate(self._file.seek(self._start))
+        self._rate_places.clear()
+        self._layout = None
 
     def place(self) -> int:
         return self._file.tell()

@@ -141,8 +141,8 @@ SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_
 VALUES = st.recursive(SCALARS, lambda x: st.lists(x) | st.dictionaries(KEYS, x), max_leaves=6)
 
 
-# Numbers as boards print them (01, .5, 1.), a negative word, and the end of a file's one array.
-LAX_JSON = r"[\[: -]0\d|[\[: -]\.\d|\d\.\D|-NaN|\} *\] *$"
+# Numbers as boards print them (01, .5, 1.), a negative word, a last comma, an array's end.
+LAX_JSON = r"[\[: -]0\d|[\[: -]\.\d|\d\.\D|-NaN|, *[]}]|\} *\] *$"
 
 
 def test_json_is_accepted_and_read_as_the_standard_library_does():
