@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from ..streams import InputError, Source
+from ..streams.decoding import MostlyBadError
 from ..streams.learning import Feed
 from ..streams.messages import printable
 from ..streams.saving import Saver
@@ -50,14 +51,28 @@ def _learn_in_one_pass(feed: Feed, sources: list[Source], tally: Tally, path: Pa
     try:
         with Interrupts() as interrupts, saver:
             for source in sources:
-                for block in feed.answer(feed.read(interrupts.ending(source))):
-                    tally.add(block)
-                    saver.save_if_due()
+                _learn_from(interrupts.ending(source), feed, tally, saver)
                 if interrupts.received:
                     raise InputError(f"Interrupted in {source.name}.")
     except ValueError:
-        if saver.has_saved:
+        if saver.has_saved and not saver.path:
+            console.say(f"{path} was saved along the way, and has some of these rows.")
+        elif saver.has_saved:
             console.say(f"Saved {path}, with the {tally.learned:,} rows learned before the error.")
+        raise
+
+
+def _learn_from(source: Source, feed: Feed, tally: Tally, saver: Saver) -> None:
+    """Nothing is saved while most of the rows are bad."""
+    try:
+        for block in feed.answer(feed.read(source)):
+            tally.add(block)
+            sensing = feed.sensing
+            n_rows, n_bad = (sensing.n_rows, sensing.n_bad) if sensing else (tally.rows, tally.bad)
+            if 2 * n_bad <= n_rows:
+                saver.save_if_due()
+    except MostlyBadError:
+        saver.path = None
         raise
 
 

@@ -338,6 +338,11 @@ class Model:
             self._memo.clear()
             self._memo.update(earlier._memo)
 
+    def _start_over(self) -> None:
+        with self._lock:
+            self._state = None
+            self._memo.clear()
+
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:
             return {**vars(self), "_lock": None, "_state": self._state and self.to_bytes()}

@@ -61,6 +61,10 @@ class Changes:
                 self._current = label
                 yield Change(label, float(confidence[row]), row, block.rows)
 
+    def start_over(self) -> None:
+        """The rows to come may have other columns."""
+        self._repeats = Repeats()
+
     def listen(self, rows: Rows) -> Change | None:
         """Takes every block of raw rows, pauses too, to notice when readings stop.
 

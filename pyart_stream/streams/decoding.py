@@ -1,7 +1,7 @@
 """The stage that turns a source's bytes into blocks of rows for one model."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Protocol
 
 import numpy as np
@@ -10,13 +10,25 @@ from ..models import Learner
 from ..models.columns import Columns
 from ..models.table import Table
 from ..recognize.sensor import SensorFrontEnd
-from .messages import InputError, OptionError, Report
+from .messages import InputError, OptionError, Report, counted, printable
 from .sources.opening import Source
 from .table.formats import ink_format
 from .table.layout import Layout, Request, Schema
 from .table.reader import RowReader
 from .table.record import Recorder
 from .table.rows import FRESH, Rows
+
+StartOver = Callable[[], bool]  # as for RowReader
+
+
+class MostlyBadError(InputError):
+    """The few rows that could be read are not to be trusted either."""
+
+
+def check_mostly_good(source: Source, n_good: int, n_bad: int, unit: str) -> None:
+    if n_bad > n_good:
+        share = f"{n_bad:,} of its {counted(n_good + n_bad, unit)} are bad"
+        raise MostlyBadError(f"{printable(source.name)} was not used, since {share}.")
 
 
 class Decoder(Protocol):
@@ -28,7 +40,7 @@ class Decoder(Protocol):
     @property
     def schema(self) -> Schema | None: ...
 
-    def read(self, source: Source) -> Iterator[Rows]:
+    def read(self, source: Source, start_over: StartOver | None = None) -> Iterator[Rows]:
         """Blocks whose labels are text, with an empty one whenever the source pauses."""
 
     def recorder(self, path: str | os.PathLike[str]) -> Recorder:
@@ -67,19 +79,21 @@ class TableDecoder:
             self._request = self._request._replace(blank=frozenset(model.blank_columns_))
         self._told: set[str] = set()
 
-    def read(self, source: Source) -> Iterator[Rows]:
+    def read(self, source: Source, start_over: StartOver | None = None) -> Iterator[Rows]:
         request = self._request
         if source.label is not None:
             request = request._replace(needs_label=False, guess_label=False)
-        reader = RowReader(_without_ink(source), request, self._report, self._told)
+        reader = RowReader(_without_ink(source), request, self._report, self._told, start_over)
         yield FRESH
         for rows in reader:
             if len(rows.usable) and reader.layout and self.layout is not reader.layout:
                 self.layout = reader.layout
-                if self._request.schema is None:
+                if self._model.columns_ is None:
                     self._check_first(rows.features, reader.layout)
                 self._request = self._request._replace(schema=reader.request.schema, categorical=())
             yield rows
+        if not request.prompt:
+            check_mostly_good(source, reader.n_usable, reader.n_bad, "row")
         self.n_comments += reader.n_comments
         self._request = self._request._replace(blank=reader.blank)
 

@@ -12,7 +12,7 @@ from ..models.table import Coded, Floats, Label, teachable
 from ..recognize import from_bytes
 from ..recognize.ink import InkFrontEnd
 from ..recognize.sensor import SensorFrontEnd
-from .decoding import Decoder, TableDecoder
+from .decoding import Decoder, StartOver, TableDecoder
 from .messages import InputError, Report, to_stderr
 from .repeats import note_repeats
 from .sensing import Sensing
@@ -119,6 +119,12 @@ class Feed:
         if self.sensing:
             self.sensing.unlabel()
 
+    def start_over(self) -> None:
+        """Make the model a new one again, for the same rows with other columns."""
+        self.model._start_over()
+        if self.sensing:
+            self.sensing.start_over()
+
     def when_caught_up(self, action: Callable[[], object]) -> None:
         """Call `action` between the examples of the rows so far and those of the rows to come."""
         if self.sensing:
@@ -131,9 +137,9 @@ class Feed:
         for rows in self.raw_rows(*sources):
             yield from self.examples(rows)
 
-    def raw_rows(self, *sources: Source) -> Iterator[Rows]:
+    def raw_rows(self, *sources: Source, start_over: StartOver | None = None) -> Iterator[Rows]:
         for source in sources:
-            blocks = self.decoder.read(source)
+            blocks = self.decoder.read(source, start_over)
             for rows in self.sensing.follow(blocks, source) if self.sensing else blocks:
                 if source.label is not None and len(rows.usable):
                     rows = labelled(rows, self.label_of(source.label))

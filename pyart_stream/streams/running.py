@@ -67,15 +67,29 @@ class Run:
         if typed and learn and feed.model.supervised:
             self.teacher = Teacher(feed, self.tally, saver, self._recorder, report)
             self.teacher.label = source.label
-            self._raw_rows = self.teacher.teach(feed.raw_rows(source._replace(label=None)), typed)
+            rows = feed.raw_rows(source._replace(label=None), start_over=self._start_over)
+            self._raw_rows = self.teacher.teach(rows, typed)
         else:
-            self._raw_rows = feed.raw_rows(source)
+            self._raw_rows = feed.raw_rows(source, start_over=self._start_over)
 
     def __enter__(self) -> "Run":
         return self
 
     def __exit__(self, *_: object) -> None:
         self._exits.close()
+
+    def _start_over(self) -> bool:
+        """A new model's first rows are to come again. Typed labels would not come with them."""
+        if self.teacher and self.teacher.has_changed_label:
+            return False
+        self.feed.start_over()
+        self.saver.note_undo()
+        self.tally.clear()
+        if self._recorder:
+            self._recorder.start_over()
+        if self._changes:
+            self._changes.start_over()
+        return True
 
     def __iter__(self) -> Iterator[Answered | Change]:
         feed, changes = self.feed, self._changes
@@ -94,7 +108,8 @@ class Run:
             for block in feed.answer(examples, learn=self._learn, ranks=self._ranks):
                 for watcher in self.watchers:
                     watcher.see_answers(block)
-                yield from changes.add(block, feed.model) if changes else (block,)
+                if not rows.repeated:
+                    yield from changes.add(block, feed.model) if changes else (block,)
                 self.tally.add(block)
             self.saver.save_if_due()
 

@@ -18,6 +18,9 @@ class Tally:
     """How many rows there were, and how many of those with a label were answered rightly."""
 
     def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
         self.rows = self.bad = self.learned = self.labelled = self.right = 0
         self.examples: Counter[Label] = Counter()  # learned, for each class
 

@@ -53,6 +53,10 @@ class Sensing:
         self._sampler.unlabel()
         self._waiting.clear()
 
+    def start_over(self) -> None:
+        self.n_rows = self.n_bad = self._n_samples = 0
+        self._sampler, self._kept = Sampler(self._front_end, None), {}
+
     def when_caught_up(self, action: Callable[[], object]) -> None:
         """A gesture is found only after its end, and belongs to the row in its middle."""
         if isinstance(self._front_end, Window):
@@ -68,7 +72,8 @@ class Sensing:
             self.n_rows += len(rows.usable)
             self.n_bad += len(rows.usable) - len(rows.labels.codes)
             layout = self._decoder.layout
-            if rate := self._given_rate or (layout and layout.rate) or (meter and meter.add(rows)):
+            stated = self._given_rate or (layout and layout.rate)
+            if rate := stated or (meter and not rows.repeated and meter.add(rows)):
                 self._note_rate(rate, source)
             yield rows
         # A device's rows stop when the run is stopped, which may be halfway through a gesture.

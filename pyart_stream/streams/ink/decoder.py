@@ -10,7 +10,7 @@ from ...models.labels import as_coded
 from ...models.table import Table
 from ...recognize.character import Character
 from ...recognize.ink import InkFrontEnd
-from ..decoding import check_params
+from ..decoding import StartOver, check_mostly_good, check_params
 from ..messages import InputError, Report
 from ..sources.opening import Source
 from ..table.faults import RateLimit
@@ -32,24 +32,26 @@ class InkDecoder:
         self, model: Learner, front_end: InkFrontEnd, request: Request, report: Report
     ) -> None:
         self._front_end, self._has_labels = front_end, not request.no_label
-        self._report, self._notes = report, RateLimit()
+        self._report, self._notes, self._is_prompt = report, RateLimit(), request.prompt
         self._characters: Sequence[Character] = ()  # of the latest block
         check_params(model, self._rows([]).features)
 
-    def read(self, source: Source) -> Iterator[Rows]:
-        found = source.baud is not None or (
-            source.ink and source.live
-        )  # it may be stopped at any time
+    def read(self, source: Source, start_over: StartOver | None = None) -> Iterator[Rows]:
+        may_be_stopped = source.baud is not None or (source.ink and source.live)
+        n_good = n_bad = 0
         yield FRESH
         for block in _blocks(entries(source, self._note)):
             for entry in block:
                 if isinstance(entry, InputError):
                     self._note(f"{entry} The character was skipped.")
             rows = self._rows(block) if block else PAUSE
-            found = found or bool(rows.usable.any())
+            n_good += len(rows.labels.codes)
+            n_bad += len(rows.usable) - len(rows.labels.codes)
             yield rows
-        if not found:
+        if not (n_good or may_be_stopped):
             raise no_ink(source.name)
+        if not self._is_prompt:
+            check_mostly_good(source, n_good, n_bad, "character")
 
     def recorder(self, path: str | os.PathLike[str]) -> InkRecorder:
         return InkRecorder(path, lambda: self._characters)

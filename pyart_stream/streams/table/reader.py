@@ -34,7 +34,7 @@ class RowReader:
 
     A live source is laid out by its first plain row. With `start_over`, the rows that follow may
     correct that, so that it ends up read as a file would be. The function is to undo all that came
-    of the rows so far, or else to return False. They then come again, while `is_repeating`.
+    of the rows so far, or else to return False. They then come again, as `repeated`.
 
     >>> source = Source([b"x;y;label\n1,5;2;a\n"])
     >>> rows = [block for block in RowReader(source, report=print) if len(block.usable)]
@@ -58,7 +58,7 @@ class RowReader:
         self._notes = faults.Notes(report, set() if told is None else told)
         self._labels = LabelCheck(self.request.classes, self._notes)
         self._name = printable(source.name)
-        self._is_awaited = source.live and (self.request.prompt or source.baud is not None)
+        self._is_awaited = source.live and self.request.prompt
         self._start_over = start_over if self._is_awaited and not self.request.schema else None
         self._sample: Sample | None = Sample(self.request, self._is_awaited)
         self._first_guess: object = None  # while it may be corrected
@@ -70,10 +70,6 @@ class RowReader:
     def blank(self) -> frozenset[int] | None:
         """As in a Request, after the rows so far."""
         return self._table.blank if self._table else self.request.blank
-
-    @property
-    def is_repeating(self) -> bool:
-        return self._notes.is_repeating
 
     def __iter__(self) -> Iterator[Rows]:
         if self.source.ink and not self.source.live:
@@ -87,7 +83,7 @@ class RowReader:
             raise InputError(f"{self._name} has no usable row: {self._why_no_rows()}.")
 
     def _rows(self) -> Iterator[Rows]:
-        chunks = with_baud_hint(self.source, lambda: self.n_usable > 0, self._notes.say)
+        chunks = with_baud_hint(self.source, self._has_rows, self._notes.say)
         blocks = with_arff_as_csv(whole_lines(chunks))
         if not self._is_awaited:  # or a stray quote would hold up the answers
             blocks = with_quoted_breaks_joined(blocks)
@@ -102,6 +98,9 @@ class RowReader:
             yield from self._follow(sample, final=True)
             if self._sample is sample:
                 break
+
+    def _has_rows(self) -> bool:
+        return self.n_usable > 0 or bool(self._sample and self._sample.has_rows_of_numbers)
 
     def _read(self, lines: Lines) -> Iterator[Rows]:
         while text := lines.text:
@@ -199,7 +198,7 @@ class RowReader:
         text, at, first_line = self.layout.form.wrapping.removed(lines.text), 0, self._lines_read
         stop = (self._mark_line > 0 and text.find(b"\n" + record.MARK) + 1) or len(text)
         if lines.suspect:
-            yield FRESH
+            yield FRESH._replace(repeated=self._notes.is_repeating)
         while at < stop and (table := self._table):
             rows, scan = table.scan(text, at, stop, lines.suspect, self._where)
             layout = table.layout
@@ -216,7 +215,7 @@ class RowReader:
             self._lines_read += scan.lines
             self.n_usable += len(rows.labels.codes)
             self.n_bad += len(rows.usable) - len(rows.labels.codes)
-            yield rows
+            yield rows._replace(repeated=True) if self._notes.is_repeating else rows
             if table.reordered:
                 self._sample = Sample(self.request, True, self._lines_read)
                 self._start_over = self._first_guess = None

@@ -22,6 +22,7 @@ class Rows(NamedTuple):
     fresh: bool = False  # what follows does not continue what came before
     cuts: tuple[int, ...] = ()  # the usable rows, counting from 0, that follow a blank line
     kept: Mapping[int, Coded] = MappingProxyType({})  # by column, the text in each data row
+    repeated: bool = False  # they came before, in another layout, and have had their answers
 
 
 PAUSE = Rows(Table(np.empty((0, 0))), Coded(np.empty(0, np.int32), ()), np.empty(0, np.bool_))

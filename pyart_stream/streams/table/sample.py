@@ -78,6 +78,10 @@ class Sample:
     def has_clear_row(self) -> bool:
         return bool(self._clear)
 
+    @property
+    def has_rows_of_numbers(self) -> bool:
+        return any(x.has_numbers and self._votes[x.shape] > 1 for x in self._filled)
+
     def add(self, raw: Lines) -> None:
         """Take one line. When there is no room, old lines go; but to save rows, doubt ends."""
         self._number += 1

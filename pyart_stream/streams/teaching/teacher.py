@@ -45,6 +45,7 @@ class Teacher:
     ) -> None:
         self.label: str | None = None
         self.has_taught = False
+        self.has_changed_label = False  # since the first row
         self._feed, self._tally, self._saver = feed, tally, saver
         self._recorder, self._report = recorder, report
         self._lessons: deque[_Lesson] = deque(maxlen=UNDO_DEPTH)
@@ -66,9 +67,12 @@ class Teacher:
 
     def teach(self, blocks: Iterable[Rows], lines: Iterator[list[str]]) -> Iterator[Rows]:
         """Label each block by the lines that have come before it, which `lines` gives."""
+        has_rows = False
         for rows in blocks:
-            for line in next(lines, ()):
+            for line in () if rows.repeated else next(lines, ()):
                 self.hear(line)
+                self.has_changed_label |= has_rows
+            has_rows = has_rows or len(rows.usable) > 0
             if self.label is None or not len(rows.usable):
                 yield rows
                 continue
