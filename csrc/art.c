@@ -6,6 +6,7 @@
 #include "core/grid.c"
 #include "core/nominal.c"
 #include "core/number.c"
+#include "core/ranges.c"
 
 #include "learners/cbe/cbe.c"
 #include "learners/cbe/cbe_bins.c"
@@ -14,7 +15,6 @@
 #include "learners/contest.c"
 #include "learners/distributed.c"
 #include "learners/fuzzy.c"
-#include "learners/grid_ranges.c"
 #include "learners/model.c"
 #include "learners/probart.c"
 #include "learners/replacement.c"
@@ -23,7 +23,8 @@
 #include "learners/stream/stream_confidence.c"
 #include "learners/stream/stream_learn.c"
 #include "learners/stream/stream_metric.c"
-#include "learners/stream/stream_swap.c"
+#include "learners/stream/stream_profiles.c"
+#include "learners/stream/stream_review.c"
 #include "learners/stream/stream_vote.c"
 
 #include "front/front.c"

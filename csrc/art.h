@@ -24,7 +24,7 @@ extern "C" {
 #define ART_NONE 65535    /* no label, or no category */
 #define ART_CERTAIN 65535 /* a probability of 1 */
 #define ART_ONE 16777216  /* a parameter of 1.0 */
-#define ART_FILE_VERSION 1
+#define ART_FILE_VERSION 2
 
 typedef enum {
     ART_OK = 0,

@@ -12,6 +12,9 @@
 #ifndef ART_WITH_NOMINAL
 #define ART_WITH_NOMINAL 1
 #endif
+#ifndef ART_WITH_PROFILES
+#define ART_WITH_PROFILES 1 /* 0: the default learner's max_classes must be 0 */
+#endif
 #ifndef ART_WITH_FLOATS
 #define ART_WITH_FLOATS 1 /* 0: every sample is ART_INT32 */
 #endif

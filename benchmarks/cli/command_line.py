@@ -30,7 +30,7 @@ SYNTHETIC = [
     Table(ROWS // 50, 784),
     Table(ROWS // 10, classes=1000),
     *(Table(ROWS // 2, form=form) for form in ("quoted", "decimal commas", "JSON")),
-    *(Table(ROWS // 2, form=form) for form in ("words", "5,000 words")),
+    Table(ROWS // 20, form="words"),
 ]
 MODELS = [Table(10_000), Table(500, 784, 20)]
 
@@ -134,7 +134,7 @@ def all_streams() -> Iterator[list[str]]:
     yield from public("pendigits", ROWS, ["`run`"])
     for table in SYNTHETIC:
         yield from streams(
-            str(table), table.text(), table.cells(), ["`run`"], "words" in table.form
+            str(table), table.text(), table.cells(), ["`run`"], table.form == "words"
         )
 
 

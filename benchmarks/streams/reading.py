@@ -30,15 +30,7 @@ TABLES = [
     Table(ROWS // 5, 784),
     *(
         Table(ROWS, form=form)
-        for form in (
-            "17 digits",
-            "quoted",
-            "decimal commas",
-            "words",
-            "5,000 words",
-            "plotter",
-            "JSON",
-        )
+        for form in ("17 digits", "quoted", "decimal commas", "words", "plotter", "JSON")
     ),
 ]
 
@@ -57,14 +49,13 @@ def with_pandas(path: Path, table: Table) -> object:
 
 
 def with_numpy(path: Path, table: Table) -> object:
-    kind = [("x", "U10" if "words" in table.form else float, table.features), ("label", "U10")]
+    kind = [("x", "U10" if table.form == "words" else float, table.features), ("label", "U10")]
     return np.loadtxt(path, kind, delimiter=",", quotechar='"', skiprows=1)
 
 
 def _converter(table: Table) -> Callable[[str], object]:
     return {
         "words": str,
-        "5,000 words": str,
         "decimal commas": lambda cell: float(cell.replace(",", ".")),
         "plotter": lambda cell: float(cell.partition(":")[2]),
     }.get(table.form, float)

@@ -33,9 +33,6 @@ class Table(NamedTuple):
         values = centres[labels] + rng.normal(size=(len(labels), self.features))
         if self.form == "words":
             rows = _WORDS[values.astype(int) % len(_WORDS)].tolist()
-        elif self.form == "5,000 words":
-            codes = (values * 500).astype(int) % 5000
-            rows = [[f"town{code}" for code in row] for row in codes.tolist()]
         else:
             spell = repr if self.form == "17 digits" else "{:.3f}".format
             rows = [list(map(spell, row)) for row in values.tolist()]

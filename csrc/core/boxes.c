@@ -38,7 +38,7 @@ void art_commit(art_model *model, uint16_t category, art_box sample, uint16_t la
     uint16_t full = art_full(&model->config);
     for (size_t feature = 0, n = model->n_features; feature < n; feature++) {
         art_sides sides = art_get(sample, feature);
-        if (sides.below + sides.above > full) {
+        if (art_is_missing(sides, full)) {
             /* The default learner copies its boxes' sides, so a gap must not spread. */
             uint16_t room = art_is(&model->config, ART_STREAM) ? full / 2 : 0;
             sides = (art_sides){room, room};

@@ -69,6 +69,14 @@ static inline void art_put(art_box box, size_t feature, art_sides sides) {
     }
 }
 
+static inline art_sides art_point_sides(uint16_t cell, uint16_t full) {
+    return (art_sides){cell, (uint16_t)(full - cell)};
+}
+
+static inline bool art_is_missing(art_sides sample, uint16_t full) {
+    return sample.below + sample.above > full;
+}
+
 static ART_HELPER uint16_t art_over(uint16_t a, uint16_t b) {
     return a > b ? (uint16_t)(a - b) : 0;
 }
@@ -89,6 +97,9 @@ static inline uint16_t *art_tries(const art_model *model) {
 static inline uint16_t *art_hits(const art_model *model) {
     return art_tries(model) + model->config.max_categories;
 }
+
+/* Hits past which a category gains no more weight, so that it can still be moved. */
+#define ART_MATURE 64
 
 /* The sum of a box's side lengths. */
 uint32_t art_box_size(const art_model *model, uint16_t category);

@@ -14,6 +14,22 @@ static inline uint32_t art_divide(uint32_t value, uint8_t shift, uint32_t diviso
 uint32_t art_divide(uint32_t value, uint8_t shift, uint32_t divisor);
 #endif
 
+/* Rates and shares are fractions of this. */
+#define ART_UNIT_BITS 15
+#define ART_UNIT (INT32_C(1) << ART_UNIT_BITS)
+
+/* The place of the highest bit of a value that is not 0. */
+ART_SHARED int art_top_bit(uint32_t value) {
+#if defined(__GNUC__) && (defined(__x86_64__) || defined(__ARM_FEATURE_CLZ))
+    return 31 ^ __builtin_clz(value);
+#else
+    int bit = 0;
+    for (; value >> 8; value >>= 8) bit += 8;
+    for (; value >> 1; value >>= 1) bit++;
+    return bit;
+#endif
+}
+
 /* part / (part + rest); a half when both are zero. */
 uint16_t art_share(uint32_t part, uint32_t rest);
 
@@ -37,10 +53,16 @@ static inline void art_tally(uint16_t *hits, uint16_t *tries, bool hit) {
 }
 
 /* A well-mixed word, for choices that must look random and be the same on every run. */
-static inline uint32_t art_hash(uint32_t word) {
+ART_SHARED uint32_t art_hash(uint32_t word) {
     word = (word ^ word >> 16) * UINT32_C(0x85EBCA6B);
     word = (word ^ word >> 13) * UINT32_C(0xC2B2AE35);
     return word ^ word >> 16;
+}
+
+/* The nth number below ART_UNIT that is drawn for this sample. Choices go by lot and not by count,
+ * lest classes that come in turn be always skipped. */
+ART_SHARED uint32_t art_lot(const art_model *model, unsigned n) {
+    return art_hash((uint32_t)model->samples + n * UINT32_C(0x9E3779B9)) >> (32 - ART_UNIT_BITS);
 }
 
 #endif

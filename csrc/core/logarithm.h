@@ -2,21 +2,15 @@
 #ifndef ART_LOGARITHM_H
 #define ART_LOGARITHM_H
 
-#include "model.h"
+#include "fixed.h"
 
 #define ART_BIT 256 /* the logarithm of 2 */
 
 /* Zero counts as one. */
 ART_SHARED int art_log2(uint32_t value) {
-    int whole = 31;
     value |= !value;
-#if defined(__GNUC__) && (defined(__x86_64__) || defined(__ARM_FEATURE_CLZ))
-    whole ^= __builtin_clz(value);
+    const int whole = art_top_bit(value);
     value <<= 31 - whole;
-#else
-    for (; !(value >> 24); value <<= 8) whole -= 8;
-    for (; !(value >> 31); value <<= 1) whole--;
-#endif
     unsigned part = (unsigned)(value >> 16) >> 7 & 255;
     return whole * ART_BIT + (int)(part + (part * (256 - part) * UINT32_C(89) >> 16));
 }

@@ -34,7 +34,7 @@
 #endif
 
 #define ART_HEADER_BYTES 64
-#define ART_SCRATCH_HEADER_BYTES 24
+#define ART_SCRATCH_HEADER_BYTES 32
 #define ART_OVERREAD 64 /* a vector kernel may read this far past the array that it scans */
 
 #define ART_FITS(type, bytes) typedef char type##_fits[sizeof(type) <= (bytes) ? 1 : -1]
@@ -60,6 +60,7 @@ struct art_scratch {
     art_vote answer;
     uint16_t present; /* inputs that had a value */
     uint16_t overflow;
+    uint16_t clocks; /* of the inputs present, those that are passed over */
     uint8_t kernel;
     bool searched;   /* the workspace holds the search for the cells */
     bool decided;    /* and `answer` is its outcome */
@@ -84,7 +85,8 @@ static inline bool art_wide(const art_config *config) {
 }
 
 static inline uint16_t art_class_limit(const art_config *config) {
-    return config->max_classes ? config->max_classes : ART_MAX_CLASSES;
+    return config->max_classes && !art_is(config, ART_STREAM) ? config->max_classes
+                                                              : ART_MAX_CLASSES;
 }
 
 static inline int32_t art_clamp(int32_t value, int32_t low, int32_t high) {

@@ -4,6 +4,11 @@
 
 #include "number.h"
 
+/* Inputs that have a table. The default learner needs none: it keeps a code in one cell. */
+static inline uint16_t art_table_count(const art_config *config) {
+    return ART_WITH_NOMINAL && !art_is(config, ART_STREAM) ? config->n_nominal : 0;
+}
+
 /* The region: each table's codes, each table's length, then each input's table or ART_NONE. */
 static inline art_number *art_codes(const art_model *model, uint16_t table) {
     return (art_number *)art_at(model, model->nominal_at) +
@@ -19,7 +24,7 @@ static inline uint16_t *art_tables(const art_model *model) {
 }
 
 static inline uint16_t art_table_of(const art_model *model, uint16_t input) {
-    return ART_WITH_NOMINAL && model->config.n_nominal ? art_tables(model)[input] : ART_NONE;
+    return art_table_count(&model->config) ? art_tables(model)[input] : ART_NONE;
 }
 
 /* Where the code stands in its table, or ART_NONE. */

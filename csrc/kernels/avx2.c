@@ -18,10 +18,14 @@ INLINE words add_overlaps(words sum, words box, words sample, bool wide) {
     return sum + (words)_mm256_madd_epi16(halves, _mm256_set1_epi16(1));
 }
 
-INLINE words add_squares(words sum, words box, words sample, words weights, bool wide) {
+INLINE words gaps(words box, words sample, bool wide) {
     const __m256i a = (__m256i)box, b = (__m256i)sample;
-    __m256i terms = wide ? _mm256_mulhi_epu16(_mm256_subs_epu16(a, b), (__m256i)(weights + weights))
-                         : _mm256_maddubs_epi16(_mm256_subs_epu8(a, b), (__m256i)weights);
+    return (words)(wide ? _mm256_subs_epu16(a, b) : _mm256_subs_epu8(a, b));
+}
+
+INLINE words add_squares(words sum, words sides, words weights, bool wide) {
+    __m256i terms = wide ? _mm256_mulhi_epu16((__m256i)sides, (__m256i)(weights + weights))
+                         : _mm256_maddubs_epi16((__m256i)sides, (__m256i)weights);
     return sum + (words)_mm256_madd_epi16(terms, terms);
 }
 

@@ -19,11 +19,14 @@ INLINE words add_overlaps(words sum, words box, words sample, bool wide) {
                    : _mm512_dpbusd_epi32((__m512i)sum, _mm512_min_epu8(a, b), _mm512_set1_epi8(1)));
 }
 
-INLINE words add_squares(words sum, words box, words sample, words weights, bool wide) {
+INLINE words gaps(words box, words sample, bool wide) {
     const __m512i a = (__m512i)box, b = (__m512i)sample;
-    __m512i terms = wide ? _mm512_mulhi_epu16(_mm512_subs_epu16(a, b),
-                                              _mm512_add_epi16((__m512i)weights, (__m512i)weights))
-                         : _mm512_maddubs_epi16(_mm512_subs_epu8(a, b), (__m512i)weights);
+    return (words)(wide ? _mm512_subs_epu16(a, b) : _mm512_subs_epu8(a, b));
+}
+
+INLINE words add_squares(words sum, words sides, words weights, bool wide) {
+    __m512i terms = wide ? _mm512_mulhi_epu16((__m512i)sides, (__m512i)(weights + weights))
+                         : _mm512_maddubs_epi16((__m512i)sides, (__m512i)weights);
     return (words)_mm512_dpwssd_epi32((__m512i)sum, terms, terms);
 }
 

@@ -86,6 +86,10 @@ __attribute__((noinline)) static void sum_squares(const art_model *model, size_t
 void art_nearest_dsp(const art_model *model, art_box sample, art_box weights, art_filter filter,
                      art_shortlist *list) {
     uint32_t distances[BATCH], bound = UINT32_MAX;
+    if (ART_WITH_NOMINAL && model->config.n_nominal) {
+        art_nearest_plain(model, sample, weights, filter, list);
+        return;
+    }
     list->count = 0;
     for (size_t first = 0; first < model->count; first += BATCH) {
         sum_squares(model, first, sample.first, weights.first, distances);

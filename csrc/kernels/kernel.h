@@ -43,6 +43,8 @@ typedef struct {
     bool only;
 } art_filter;
 
+#define ART_ANY_CLASS ((art_filter){NULL, 0, false})
+
 static inline bool art_passes(art_filter filter, uint16_t label) {
     bool listed = false;
     for (uint8_t i = 0; i < filter.count; i++) listed |= filter.labels[i] == label;
@@ -60,7 +62,18 @@ typedef struct {
 
 /* `weights` is a packed box with a feature's weight on both sides: up to 32767 at 16 bits, where a
  * term is gap * weight >> 15, and up to 127 at 8 bits, where it is gap * weight. The distance is
- * the sum of the squared terms, and the weights must keep it below UINT32_MAX. */
+ * the sum of the squared terms, and the weights must keep it below UINT32_MAX. The next bit of a
+ * weight marks a feature of words, on which any gap counts as a whole range. */
+static inline uint16_t art_words_mark(bool wide) { return wide ? 0x8000 : 0x80; }
+
+static inline uint32_t art_weigh(uint32_t gap, uint16_t weight, bool wide) {
+    if (ART_WITH_NOMINAL && weight & art_words_mark(wide)) {
+        weight ^= art_words_mark(wide);
+        if (gap) gap = wide ? 32767 : 255;
+    }
+    return wide ? gap * weight >> 15 : gap * weight;
+}
+
 uint32_t art_weighted_distance(const art_model *model, uint16_t category, art_box sample,
                                art_box weights);
 

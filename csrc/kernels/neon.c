@@ -15,10 +15,9 @@
 typedef uint32_t words __attribute__((vector_size(16)));
 typedef float reals __attribute__((vector_size(16)));
 
-/* Each feature's gap, in 16-bit lanes. At 16 bits every other lane is zero. */
-INLINE uint16x8_t gaps(words box, words sample, bool wide) {
-    if (wide) return vqsubq_u16((uint16x8_t)box, (uint16x8_t)sample);
-    return vpaddlq_u8(vqsubq_u8((uint8x16_t)box, (uint8x16_t)sample));
+INLINE words gaps(words box, words sample, bool wide) {
+    if (wide) return (words)vqsubq_u16((uint16x8_t)box, (uint16x8_t)sample);
+    return (words)vqsubq_u8((uint8x16_t)box, (uint8x16_t)sample);
 }
 
 INLINE words add_overlaps(words sum, words box, words sample, bool wide) {
@@ -27,8 +26,9 @@ INLINE words add_overlaps(words sum, words box, words sample, bool wide) {
     return (words)vpadalq_u16((uint32x4_t)sum, halves);
 }
 
-INLINE words add_squares(words sum, words box, words sample, words weights, bool wide) {
-    uint16x8_t gap = gaps(box, sample, wide);
+INLINE words add_squares(words sum, words sides, words weights, bool wide) {
+    /* At 16 bits every other lane is zero. */
+    uint16x8_t gap = wide ? (uint16x8_t)sides : vpaddlq_u8((uint8x16_t)sides);
     if (wide) {
         words term =
             (words)vpaddlq_u16((uint16x8_t)vqdmulhq_s16((int16x8_t)gap, (int16x8_t)weights));

@@ -16,8 +16,8 @@ typedef int64_t longs __attribute__((vector_size(64)));
 /* Up to eight axes. */
 typedef struct {
     __m512d low, shift, scale, start;
-    __m512i low_units;
-    __mmask8 in_use, seen, constant;
+    __m512i low_units, inset;
+    __mmask8 in_use, straight, constant;
 } ruler;
 
 /* The axes' words at `first`, first + 3 and so on: one field of eight axes. */
@@ -42,7 +42,7 @@ INLINE ruler ruler_of(const art_axis *axes, size_t n) {
         raw[i] = _mm512_maskz_loadu_epi64((__mmask8)(words_in_use >> 8 * i),
                                           (const int64_t *)axes + 8 * i);
     }
-    /* The third word of an axis holds, from the low end: scale, exponent, wild, flags. */
+    /* The third word of an axis holds, from the low end: scale, exponent, bend, flags. */
     const longs ends = (longs)field_of(raw, 0), rest = (longs)field_of(raw, 2), flags = rest >> 56;
     const __m512d low = (__m512d)((longs)_mm512_abs_epi64((__m512i)ends) | (ends & INT64_MIN));
     const __m512d shift =
@@ -50,13 +50,16 @@ INLINE ruler ruler_of(const art_axis *axes, size_t n) {
     const longs scale = rest & UINT32_MAX, constant = scale == 0;
     const longs margin = ((flags & ART_AXIS_GIVEN) == 0) & ART_MARGIN;
     const longs start = (margin & ~constant) | (constant & (ART_TOP / 2));
+    const longs kind = flags & (ART_AXIS_SEEN | ART_AXIS_WATCHED | ART_AXIS_WORDS);
+    const longs straight = (kind == ART_AXIS_SEEN) & ((rest >> 48 & 0xFF) == 0);
     return (ruler){low,
                    shift,
                    _mm512_cvtepi64_pd((__m512i)scale) * 0x1p-32,
                    _mm512_cvtepi64_pd((__m512i)start) + 0.5,
                    units_of(low, shift),
+                   (__m512i)(((flags & ART_AXIS_FOLDED) != 0) & ART_FOLD),
                    (__mmask8)((1u << count) - 1),
-                   _mm512_movepi64_mask((__m512i)((flags & ART_AXIS_SEEN) != 0)),
+                   _mm512_movepi64_mask((__m512i)straight),
                    _mm512_movepi64_mask((__m512i)constant)};
 }
 
@@ -69,7 +72,8 @@ INLINE unsigned place(ruler axes, const void *doubles, uint8_t *cells, bool wide
         (longs)_mm512_cvt_roundpd_epi64(scaled, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
     const __mmask8 moved = _mm512_mask_cmp_pd_mask(axes.constant, value, axes.low, _CMP_NEQ_UQ);
     const __mmask8 usual = _mm512_mask_cmple_epu64_mask(
-        _kandn_mask8(moved, axes.seen), (__m512i)position, _mm512_set1_epi64(ART_TOP));
+        _kandn_mask8(moved, axes.straight), (__m512i)(position - (longs)axes.inset),
+        (__m512i)(ART_TOP - 2 * (longs)axes.inset));
     if (wide) {
         _mm512_mask_cvtepi64_storeu_epi32(cells, usual,
                                           (__m512i)(position | (ART_TOP - position) << 16));

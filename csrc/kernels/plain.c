@@ -12,10 +12,10 @@ static ART_INLINE uint32_t squared_distance(const art_model *model, uint16_t cat
         if (art_is_wide(box)) {
             const art_sides *own = (const void *)cells, *point = (const void *)(sample + at);
             term = art_over(own->below, point->below) | art_over(own->above, point->above);
-            term = term * ((const art_sides *)(const void *)(weights + at))->below >> 15;
+            term = art_weigh(term, ((const art_sides *)(const void *)(weights + at))->below, true);
         } else {
             term = art_over(cells[0], sample[at]) | art_over(cells[1], sample[at + 1]);
-            term *= weights[at];
+            term = art_weigh(term, weights[at], false);
         }
         distance += term * term;
         cells += (at + step) % 4 ? step : box.stride + step - 4;

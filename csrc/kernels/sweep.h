@@ -16,8 +16,8 @@ INLINE void sum_pass(const art_index *index, const uint32_t *lanes, const uint32
         UNROLLED for (size_t i = 0; i < PASS * MINIMA; i++) {
             const words own = load(lanes + i % MINIMA * LANES),
                         other = every(others[i / MINIMA][row]);
-            sums[i] = squared ? add_squares(sums[i], around ? other : own, around ? own : other,
-                                            weights, wide)
+            sums[i] = squared ? add_weighted(sums[i], around ? other : own, around ? own : other,
+                                            weights, wide, false)
                               : add_overlaps(sums[i], own, other, wide);
         }
     }

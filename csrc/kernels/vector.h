@@ -2,7 +2,8 @@
  * INLINE and TARGET, the types `words` and `reals` of LANES 32-bit lanes, and then:
  *
  *   add_overlaps(sum, box, sample, wide)         sum plus the lesser of each lane's cells
- *   add_squares(sum, box, sample, weights, wide) sum plus each lane's squared weighted gaps
+ *   gaps(box, sample, wide)                      how far each cell of box exceeds the sample's
+ *   add_squares(sum, gaps, weights, wide)        sum plus each lane's squared weighted gaps
  *   lesser(a, b), greater(a, b), least(a)        by lane, and of all lanes
  *   at_most(a, b)                                a bit for each lane where a <= b
  *   widen(labels)                                LANES 16-bit values as words
@@ -40,6 +41,19 @@ INLINE words every_at(const uint8_t *from) {
 
 INLINE reals as_reals(words lanes) { return __builtin_convertvector((signed_words)lanes, reals); }
 
+/* Adds one row of boxes to their weighted distances. `marked` weights may stand for words. */
+INLINE words add_weighted(words sum, words box, words sample, words weights, bool wide, bool marked) {
+    typedef int16_t halves __attribute__((vector_size(4 * LANES)));
+    typedef int8_t bytes __attribute__((vector_size(4 * LANES)));
+    words sides = gaps(box, sample, wide);
+    if (marked && wide) {
+        sides |= (words)((halves)sides != 0) & ((words)((halves)weights < 0) & 0x7FFF7FFF);
+    } else if (marked) {
+        sides |= (words)((bytes)sides != 0) & (words)((bytes)weights < 0);
+    }
+    return add_squares(sum, sides, marked ? weights & (wide ? 0x7FFF7FFF : 0x7F7F7F7F) : weights, wide);
+}
+
 /* All ones in the lanes from `first` on whose category fails the filter. */
 INLINE words filtered_out(const uint16_t *labels, art_filter filter) {
     words listed = {0}, own = widen(labels);
@@ -59,7 +73,7 @@ INLINE words unused_lanes(size_t used) { return (words)(lane_numbers() >= (uint3
 /* The distances of `vectors` vectors of categories that lie side by side in one block. A summed
  * distance is the room around a box less its overlap with the sample's, which is quicker to get. */
 INLINE void sum_rows(const art_model *model, size_t first, const uint8_t *sample,
-                     const uint8_t *weights, bool wide, size_t vectors, uint32_t *distances) {
+                     const uint8_t *weights, bool wide, bool marked, size_t vectors, uint32_t *distances) {
     const art_box boxes = art_category(model, (uint16_t)first);
     const size_t rows = art_rows(&model->config, model->n_features);
     const uint32_t total = (uint32_t)model->n_features * art_full(&model->config);
@@ -71,7 +85,7 @@ INLINE void sum_rows(const art_model *model, size_t first, const uint8_t *sample
 #pragma GCC unroll 4
         for (size_t v = 0; v < vectors; v++) {
             words box = load(row + v * sizeof box);
-            sums[v] = weights ? add_squares(sums[v], box, cells, scale, wide)
+            sums[v] = weights ? add_weighted(sums[v], box, cells, scale, wide, marked)
                               : add_overlaps(sums[v], box, cells, wide);
         }
         if (vectors == 1) { /* the sums take turns instead */
@@ -88,21 +102,21 @@ INLINE void sum_rows(const art_model *model, size_t first, const uint8_t *sample
 }
 
 INLINE void scan(const art_model *model, size_t first, size_t n, const uint8_t *sample,
-                 const uint8_t *weights, bool wide, uint32_t *distances) {
+                 const uint8_t *weights, bool wide, bool marked, uint32_t *distances) {
     size_t done = 0;
     for (; done + (UNROLL - 1) * LANES < n; done += UNROLL * LANES) {
-        sum_rows(model, first + done, sample, weights, wide, UNROLL, distances + done);
+        sum_rows(model, first + done, sample, weights, wide, marked, UNROLL, distances + done);
     }
     for (; done < n; done += LANES) {
-        sum_rows(model, first + done, sample, weights, wide, 1, distances + done);
+        sum_rows(model, first + done, sample, weights, wide, marked, 1, distances + done);
     }
 }
 
 TARGET void NAME(measure)(const art_model *model, art_box sample, uint32_t *distances) {
     if (sample.wide) {
-        scan(model, 0, model->count, sample.first, NULL, true, distances);
+        scan(model, 0, model->count, sample.first, NULL, true, false, distances);
     } else {
-        scan(model, 0, model->count, sample.first, NULL, false, distances);
+        scan(model, 0, model->count, sample.first, NULL, false, false, distances);
     }
 }
 
@@ -178,10 +192,12 @@ TARGET void NAME(nearest)(const art_model *model, art_box sample, art_box weight
     if (!weights.first) __builtin_unreachable();
     for (size_t first = 0; first < model->count; first += CHUNK) {
         size_t n = ART_MIN(model->count - first, CHUNK);
-        if (sample.wide) {
-            scan(model, first, n, sample.first, weights.first, true, keys);
+        if (model->config.n_nominal) {
+            sample.wide ? scan(model, first, n, sample.first, weights.first, true, true, keys)
+                        : scan(model, first, n, sample.first, weights.first, false, true, keys);
         } else {
-            scan(model, first, n, sample.first, weights.first, false, keys);
+            sample.wide ? scan(model, first, n, sample.first, weights.first, true, false, keys)
+                        : scan(model, first, n, sample.first, weights.first, false, false, keys);
         }
         for (size_t at = 0; (filter.count || filter.only) && at < n; at += LANES) {
             store(keys + at,

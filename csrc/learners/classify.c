@@ -95,9 +95,8 @@ art_status art_learn_predicted(art_model *model, art_scratch *scratch, const voi
     if (art_is(config, ART_FROZEN | ART_RULE_LIST)) return ART_ERR_FROZEN;
     if (!art_is(config, ART_CLUSTER) && label >= art_class_limit(config)) return ART_ERR_CLASS;
     if (art_is(config, ART_CBE)) return art_cbe_learn(model, scratch, sample, type, label);
-    const bool newcomer =
-        scratch->unsettled && !art_is(config, ART_CLUSTER) && !art_class_size(model, label);
-    if (art_observe(model, scratch, sample, type, newcomer)) ART_LEARNER(config, remapped)(model);
+    if (art_is(config, ART_STREAM) && !art_stream_has_room(model, label)) return ART_ERR_CLASS;
+    if (art_observe(model, scratch, sample, type, label)) ART_LEARNER(config, remapped)(model);
     if (scratch->present) {
         if (!scratch->searched || scratch->revision != art_revision(model)) search(model, scratch);
         ART_LEARNER(config, learn)(model, scratch, label);
@@ -127,5 +126,6 @@ void art_forget(art_model *model, uint16_t label) {
         kept++;
     }
     model->count = kept;
+    if (art_is(&model->config, ART_STREAM)) art_stream_forget(model, label);
 }
 #endif

@@ -5,7 +5,6 @@
 #include "../kernels/kernel.h"
 
 #define ART_NO_LIMIT (ART_EXCLUDED - 1)
-#define ART_ANY_CLASS ((art_filter){NULL, 0, false})
 
 /* The state: `art_sizes`, then how much each category has been of use lately. */
 static inline uint8_t *art_use(const art_model *model) {

@@ -7,7 +7,6 @@
  *   rank          after decide: list up to n classes; the first has the confidence and the others
  *                 their support as a share of the first's. Returns how many.
  *   learn         after search: learn the sample
- *   worth         how much a category should be kept, when a full model looks for one to replace
  *   remapped      the grid has moved the boxes
  *   move          copy the learner's own data on one category over another's
  *   transfer      read or write the state */
@@ -25,7 +24,6 @@
     uint8_t art_##name##_rank(const art_model *model, art_scratch *scratch, art_vote *ranking,     \
                               uint8_t n);                                                          \
     void art_##name##_learn(art_model *model, art_scratch *scratch, uint16_t label);               \
-    int32_t art_##name##_worth(art_model *model, uint16_t category);                               \
     void art_##name##_remapped(art_model *model);                                                  \
     void art_##name##_move(art_model *model, uint16_t to, uint16_t from);                          \
     void art_##name##_transfer(art_file *file, art_model *model);
@@ -34,11 +32,16 @@ ART_DECLARE_LEARNER(stream)
 ART_DECLARE_LEARNER(fuzzy)
 ART_DECLARE_LEARNER(probart)
 
+/* Whether the class has a box, or can be given one without taking another class's last. */
+bool art_stream_has_room(const art_model *model, uint16_t label);
+
+/* Called once a class's boxes, or any others, have been removed. */
+void art_stream_forget(art_model *model, uint16_t label);
+
 #define art_probart_init art_fuzzy_init
 #define art_probart_search art_fuzzy_search
 #define art_probart_decide art_fuzzy_decide
 #define art_probart_remapped art_fuzzy_remapped
-#define art_probart_worth art_fuzzy_worth
 
 /* The category that a full model gives up for a sample of this label: the one of least worth among
  * the next few, sparing small classes. */

@@ -14,8 +14,8 @@ typedef struct {
 
 static ART_HELPER bool valid(const art_config *config) {
     if (!config || !config->n_inputs || config->n_inputs > ART_MAX_FEATURES) return false;
-    if (config->n_nominal && (!ART_WITH_NOMINAL || config->n_nominal > config->n_inputs ||
-                              !config->max_values || config->max_values > ART_MAX_VALUES)) {
+    if (config->n_nominal > (ART_WITH_NOMINAL ? config->n_inputs : 0)) return false;
+    if (config->max_values > ART_MAX_VALUES || (art_table_count(config) && !config->max_values)) {
         return false;
     }
     uint8_t learner = config->learner;
@@ -38,16 +38,17 @@ static bool plan(const art_config *config, block_layout *out) {
     } else if (art_is(config, ART_RULE_LIST)) {
         needs = art_rule_list_needs(config);
     } else {
-        uint32_t n_features = (uint32_t)config->n_nominal * config->max_values +
-                              (uint32_t)(config->n_inputs - config->n_nominal);
+        uint32_t n_features = (uint32_t)art_table_count(config) * config->max_values +
+                              (uint32_t)(config->n_inputs - art_table_count(config));
         if (n_features > ART_MAX_FEATURES) return false;
         header->n_features = (uint16_t)n_features;
         rows = art_rows(config, header->n_features);
         if (rows * config->max_categories > ART_MAX_BYTES / 4) return false;
         header->records_at = at += 4 * rows * config->max_categories;
         header->axes_at = at = art_align(at + ART_RECORD_BYTES * (uint32_t)config->max_categories);
-        at = art_align(at + (ART_AXIS_BYTES + (uint32_t)sizeof(art_watch)) * config->n_inputs);
+        at = art_align(at + (uint32_t)ART_INPUT_BYTES * config->n_inputs);
         needs = ART_LEARNER(config, needs)(config, header->n_features);
+        needs.workspace = ART_MAX(needs.workspace, ART_SURVEY_BYTES);
     }
     header->nominal_at = at;
     header->state_at = at += art_nominal_bytes(config);

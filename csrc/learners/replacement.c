@@ -7,7 +7,7 @@
 #define MAX_ATTEMPTS 16 /* sets of candidates before a small class is no longer spared */
 
 /* Being looked at halves a category's use, so that only recent use protects it. */
-int32_t art_fuzzy_worth(art_model *model, uint16_t category) {
+static int32_t recent_use(art_model *model, uint16_t category) {
     uint8_t use = art_use(model)[category];
     art_use(model)[category] = use / 2;
     return use;
@@ -19,7 +19,7 @@ static uint16_t next_candidate(art_model *model) {
     for (uint16_t seen = 0; seen < CANDIDATES && seen < model->count; seen++) {
         uint16_t j = model->hand < model->count ? model->hand : 0;
         model->hand = (uint16_t)(j + 1);
-        int32_t worth = ART_LEARNER(&model->config, worth)(model, j);
+        int32_t worth = recent_use(model, j);
         if (worth < lowest) least = j, lowest = worth;
     }
     return least;

@@ -105,8 +105,7 @@ def split(line: bytes, dialect: Dialect) -> list[Cell]:
 class Scanner:
     """Reads the rows of one table. Not for use by two threads at once.
 
-    `to_words` is given new words, one on each line, and returns them as a list. One that it
-    returns for none holds all those of a slot.
+    `to_words` is given new words, one on each line, and returns them as a list.
     """
 
     def __init__(
@@ -174,7 +173,7 @@ class Scanner:
             known.count = 0
         if not known.count or known.n_spelled > _KEPT_SPELLING:
             known.count = known.n_spelled = 0
-            self._words = {slot: self._to_words("") for slot in self._text_slots}
+            self._words = {slot: [] for slot in self._text_slots}
         count, spelled = known.count, known.n_spelled
         used = lib.rows_scan(self._format, text, start, stop, block)
         new_words = []

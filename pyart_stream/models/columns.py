@@ -15,7 +15,7 @@ from .._core.engine import MAX_FEATURES, MAX_VALUES, first_infinite
 from .inputs import is_missing, printed
 from .names import find_name, find_names
 from .stamps import stamp_columns
-from .table import Floats, Table, Words
+from .table import Floats, Table
 
 # The core's codes are numbers. Text takes the lowest that a board can pass as an int32.
 FIRST_TEXT_CODE = 1 - 2**31
@@ -31,8 +31,8 @@ def _number(text: str) -> float | None:
 
 def _code_number(text: str) -> float | None:
     """The number, if the text is just how that number prints: '7' is 7, but '007' is text."""
-    if text[:1].isalpha():  # a file's True must be the same code as Python's
-        return _TRUTHS.get(text.lower())
+    if text.lower() in _TRUTHS:  # a file's True must be the same code as Python's
+        return _TRUTHS[text.lower()]
     value = _number(text)
     if value is None or not math.isfinite(value):
         return math.nan if is_missing(text) else None
@@ -199,27 +199,13 @@ class Columns(NamedTuple):
             return self._numbers_for(column, [value])[0]
         return math.nan if is_missing(value) else float(value)
 
-    def _codes_of(self, column: int, text: Words) -> Floats:
-        """The code of each word, and then that of a missing value."""
-        vocabulary = self.vocabularies.get(column)
-        if text.vocabulary is not vocabulary:
-            text.codes, text.vocabulary, text.has_new_words = Words.codes, vocabulary, False
-        if rest := text[len(text.codes) - 1 :]:
-            text.codes = np.r_[text.codes[:-1], self._numbers_for(column, rest), math.nan]
-            text.has_new_words |= not set(vocabulary or ()).issuperset(rest)
-        return text.codes
-
-    def _with_words(self, column: int, text: Words, used: NDArray[np.intp], room: int) -> "Columns":
-        known = self.vocabularies[column]
-        is_coded = text.vocabulary is known and len(text.codes) > len(text)
-        if len(known) >= room or (is_coded and not text.has_new_words):
-            return self
-        vocabulary = dict.fromkeys(known)
-        for word in (text[index] for index in dict.fromkeys(used.tolist()) if index < len(text)):
-            if len(vocabulary) < room and word not in vocabulary and _code_number(word) is None:
+    def _with_words(self, column: int, words: Iterable[str], max_values: int) -> "Columns":
+        vocabulary = dict.fromkeys(self.vocabularies[column])
+        for word in words:
+            if len(vocabulary) >= (MAX_VALUES if column in self.late else max_values):
+                break
+            if word not in vocabulary and _code_number(word) is None:
                 vocabulary[word] = None
-        if len(vocabulary) == len(known):
-            return self
         return self._replace(vocabularies={**self.vocabularies, column: list(vocabulary)})
 
     def encode(
@@ -238,17 +224,17 @@ class Columns(NamedTuple):
         table, columns = self._aligned(table, owner), self
         rows = np.array(table.values, np.float64, order="C") if table.text else table.values
         rows = np.require(rows, np.float64, ["C", "A"])
-        for column, given in table.text.items():
-            text = given if isinstance(given, Words) else Words(given)
+        for column, text in table.text.items():
             untyped = column not in self.vocabularies
             if untyped and (column in table.categorical or _is_text(text)) and is_blank(column):
                 vocabularies = {**columns.vocabularies, column: []}
                 columns = columns._replace(vocabularies=vocabularies, late=columns.late | {column})
             indices = np.fmin(rows[:, column], len(text)).astype(np.intp)
             if learned is not None and column in columns.vocabularies:
-                room = MAX_VALUES if column in columns.late else max_values
-                columns = columns._with_words(column, text, indices[learned], room)
-            rows[:, column] = columns._codes_of(column, text).take(indices)
+                used = dict.fromkeys(indices[learned].tolist())
+                words = (text[index] for index in used if index < len(text))
+                columns = columns._with_words(column, words, max_values)
+            rows[:, column] = np.array([*columns._numbers_for(column, text), math.nan])[indices]
         if checked:
             self.check_finite(rows)
         return rows, self if learned is None else columns

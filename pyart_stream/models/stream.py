@@ -40,7 +40,7 @@ class StreamARTMAP(Learner):
         super().__init__(locals())
 
     def _settings(self, columns: Columns) -> Settings:
-        return box_settings(self.get_params(), columns, {"learner": "stream"})
+        return box_settings(self.get_params(), columns, {"learner": "stream", "max_classes": 32})
 
     def _decision_rule(self, state: State) -> tuple[str, Mapping[str, Any]]:
         how = (

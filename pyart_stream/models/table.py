@@ -11,21 +11,13 @@ Label = str | int
 Floats = NDArray[np.float64]
 
 
-class Words(list[str]):
-    """A column's text that comes with block after block and only grows, so each is coded once."""
-
-    codes: Floats = np.array([np.nan])  # of its first words, and last that of a missing value
-    vocabulary: object = None  # for which they hold
-    has_new_words = True  # whether that may lack some of them
-
-
 class Table(NamedTuple):
     """Rows of features. NaN is a missing value.
 
-    In a column listed in `text` the numbers are indices into that list, which may hold words that
-    no row has. A new model takes such a column as categorical unless all its text is numbers; it
-    takes those in `categorical` as categorical in any case. With `may_lack_columns`, a name that is
-    absent is a missing value.
+    In a column listed in `text` the numbers are indices into that list. A reader passes the same
+    list with block after block, and only adds to it, so it may hold words that no row has. A new
+    model takes such a column as categorical unless all its text is numbers; it takes those in
+    `categorical` as categorical in any case. With `may_lack_columns`, an absent name is missing.
     With `may_have_stamps`, nobody has chosen the features, so a new model leaves out dates and ids.
     """
 

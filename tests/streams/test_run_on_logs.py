@@ -48,18 +48,6 @@ def test_a_slow_pipe_gives_the_model_and_the_recording_of_a_file(new, lines, key
     assert "read again" in "".join(notes)
 
 
-@pytest.mark.parametrize("algorithm", ["stream", "micro"])
-def test_words_over_many_blocks_teach_what_they_teach_from_python(algorithm):
-    rows = [[f"{'town' * 50}-{n * n % (3 + n // 300)}"] for n in range(6000)]
-    truth = [row[0][-1] + "th" for row in rows]
-    text = "town,label\n" + "".join(map("{0[0]},{1}\n".format, rows, truth))
-    cli(f"train in.csv --algorithm {algorithm} --model m.art", text)
-    model, tests = ps.load("m.art"), [{"town": town} for (town,) in rows]
-    expected = type(model)().fit(tests, truth)
-    assert model.columns_ == expected.columns_
-    assert model.predict(tests).tolist() == expected.predict(tests).tolist()
-
-
 def test_each_row_of_a_pipe_is_answered_before_the_next_is_read():
     answers = []
 

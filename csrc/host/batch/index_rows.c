@@ -78,11 +78,12 @@ static art_vote *answer_tile(const art_model *model, art_scratch *scratch, const
     return votes;
 }
 
-/* The fuzzy family's confidence, and its distributed answer, need every distance. */
+/* The fuzzy family's confidence, and its distributed answer, need every distance. Words
+ * have no order by which to sort boxes. */
 static bool index_pays(const art_model *model, size_t n, uint8_t ranks) {
     const art_config *config = &model->config;
     if (!art_has_boxes(config) || !model->count) return false;
-    if (!art_is(config, ART_STREAM) && (ranks || config->power)) return false;
+    if (art_is(config, ART_STREAM) ? config->n_nominal : ranks || config->power) return false;
     return n >= (model->count > ART_FEW_LEAVES * ART_LEAF ? FEWEST_ROWS_TO_SORT : FEWEST_ROWS);
 }
 

@@ -50,7 +50,11 @@ void art_set_boxes(art_model *model, const art_model *source, uint16_t n, const 
         art_tries(model)[j] = records[1];
         art_hits(model)[j] = records[2];
     }
-    ART_LEARNER(&model->config, remapped)(model);
+    if (art_is(&model->config, ART_STREAM)) {
+        art_stream_rebuild(model);
+    } else {
+        art_fuzzy_remapped(model);
+    }
 }
 
 void art_keep_categories(art_model *model, const uint8_t *flags) {
@@ -139,7 +143,7 @@ size_t art_get_voters(const art_model *model, const art_scratch *scratch, uint16
     size_t count = scratch->decided ? ballot->voters.count : 0;
     for (size_t i = 0; i < count; i++) {
         categories[i] = ballot->voters.category[i];
-        shares[i] = (double)ballot->votes[i] / ballot->total;
+        shares[i] = (double)ballot->votes[i] / ART_UNIT;
     }
     return count;
 }

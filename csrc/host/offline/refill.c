@@ -10,8 +10,8 @@ void art_refill(art_model *model, const art_model *source, uint16_t n, const uin
                 const uint16_t *records) {
     const bool same = n == source->count, stream = art_is(&model->config, ART_STREAM);
     if (stream) {
-        size_t features = model->n_features * sizeof(art_feature);
-        memcpy(art_state(model), art_state(source), ART_STREAM_BYTES + features);
+        memcpy(art_state(model), art_state(source), offsetof(art_stream, classes));
+        memcpy(art_features(model), art_features(source), model->n_features * sizeof(art_feature));
     }
     art_set_boxes(model, source, n, boxes, records);
     model->label_limit = source->label_limit;

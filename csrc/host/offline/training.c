@@ -6,6 +6,8 @@
 #include "../../core/grid.h"
 #include "../../learners/learner.h"
 
+#define STAND_INS 256
+
 /* log2 by repeated squaring: libm's last bit, and so the order of near ties, varies by platform. */
 static uint64_t fixed_log2(uint32_t value) {
     uint64_t log = 31, mantissa = value;
@@ -18,22 +20,23 @@ static uint64_t fixed_log2(uint32_t value) {
     return log;
 }
 
-/* With no boxes yet, a range cannot recover from junk. So the rows are taken in long strides, which
- * scatter a stretch of it, wherever that lies. */
+/* Ranges are chosen by the boxes, so some of the rows stand in for those. They are taken in long
+ * strides, which scatter a stretch of junk, wherever that lies. */
 static void learn_ranges(art_model *model, art_scratch *scratch, const double *rows, size_t n,
                          const uint16_t *labels) {
     const uint64_t prime = 2654435761;
-    uint8_t met[ART_MAX_CLASSES / 8 + 1] = {0};
+    const uint16_t room = ART_MIN(model->config.max_categories, STAND_INS);
     for (uint64_t turn = 0; turn < n; turn++) {
         const size_t i = (size_t)((n / 2 + turn * prime) % n);
         if (labels[i] == ART_NONE) continue;
         const double *row = rows + i * model->config.n_inputs;
-        const uint8_t bit = (uint8_t)(1 << labels[i] % 8);
         art_encode(model, scratch, row, ART_FLOAT64);
-        art_observe(model, scratch, row, ART_FLOAT64, !(met[labels[i] / 8] & bit));
-        met[labels[i] / 8] |= bit;
-        model->samples += scratch->present > 0;
+        art_observe(model, scratch, row, ART_FLOAT64, labels[i]);
+        if (!scratch->present) continue;
+        const uint16_t donor = model->count ? 0 : ART_NONE;
+        art_commit(model, (uint16_t)(model->samples++ % room), art_sample(model, scratch), labels[i], donor);
     }
+    model->count = model->label_limit = 0;
 }
 
 static void keep_examples(art_rounds *rounds, const double *rows, size_t n,

@@ -1,100 +1,124 @@
-/* The default learner (docs/default-learner.md): its state, and what its parts share. */
+/* The default learner (docs/default-learner.md): its state, and what its parts share.
+ *
+ * Logarithms are to base 2, in steps of 1 / ART_BIT. Learned factors are in 1 / ART_FINE. */
 #ifndef ART_STREAM_H
 #define ART_STREAM_H
 
+#include "../../core/grid.h"
 #include "../../core/logarithm.h"
 #include "../../kernels/kernel.h"
 
-/* Rates and shares are fractions of this. */
-#define ART_UNIT_BITS 15
-#define ART_UNIT (INT32_C(1) << ART_UNIT_BITS)
+#define ART_FINE_BITS 12
+#define ART_FINE (1 << ART_FINE_BITS)
 
-#define ART_FINE 16      /* slow-moving logarithms are kept in 1 / ART_FINE of the usual step */
-#define ART_FINE_BITS 12 /* of fraction that they then have */
-
-/* The state: this header, each feature's statistics, the weights, each category's doubt. */
+/* The state: this header, the classes, the features, their weights, the profiles, and each
+ * category's doubt. */
 typedef struct {
-    int16_t gain;      /* log of a kernel's distance over the same distance in deviations */
-    int16_t reach;     /* log distance, in deviations, within which most samples find a box */
-    int16_t sharpness; /* the power of distance by which a vote falls; fine */
-    int16_t wariness;  /* the log vote that a unit of doubt costs; fine */
-    int16_t bias;      /* added to the log odds of the vote for those of being right; fine */
-    int16_t drift;     /* taken off each relevance to keep their mean near zero; fine */
-    uint16_t age;      /* samples learned; this and the next two stop at their limits */
-    uint16_t measured; /* samples that went into `reach` */
-    uint16_t contests; /* samples that went into the relevances */
+    int16_t sharpness; /* log of the power of distance by which a vote falls */
+    int16_t say;       /* what the log of a class's votes counts for */
+    int16_t wariness;  /* the log vote that a unit of doubt costs */
+    uint16_t reviews;  /* answers that these have learned from; it stops at its limit */
     uint16_t last_label, run; /* and how many samples in a row have had it */
-    uint16_t said, taught; /* the latest mistake between two classes that may have been swapped */
-    int16_t evidence;
+    uint16_t classes;         /* that have a box. It is not saved, and neither is the next. */
+    uint16_t class_mask;      /* one less than the number of class records */
 } art_stream;
 
-#define ART_STREAM_BYTES 32
-ART_FITS(art_stream, ART_STREAM_BYTES);
-
-/* In positions of the grid, at either cell width. */
+/* Classes beyond the number of records share them. One more record stands for all the classes
+ * that an answer does not tell apart, and is found under ART_NONE. */
 typedef struct {
-    uint32_t variance;
-    uint16_t mean;
-    int16_t relevance; /* log of the weight times the deviation; fine */
+    int16_t reach;     /* mean log strangeness of its samples, */
+    int16_t scatter;   /* the mean distance from that, */
+    uint16_t measured; /* and how many samples went into them */
+    uint16_t credit;   /* blame that it can still take; teaching it gives more */
+    int16_t bias;      /* added to its log odds */
+    uint16_t boxes;    /* not saved */
+} art_record;
+
+typedef struct {
+    uint16_t deviation; /* among all the boxes, in positions */
+    int16_t relevance;  /* log of the weight times the deviation */
+    int16_t say;        /* what its evidence in the profiles counts for */
 } art_feature;
 
-/* The voters, nearest first, and their votes. It comes first in the workspace. */
+/* How one class's samples lie along one feature. Counts are in 1 / ART_COUNT of a sample. */
+#define ART_COUNT 16
+#define ART_KNOTS 8 /* that a number's axis is cut at; it counts for the two nearest */
+typedef struct {
+    uint16_t total;
+    uint16_t mean, spread; /* in positions; the spread is the mean distance from the mean */
+    uint16_t counts[];
+} art_profile;
+
+/* The voters, nearest first, and the classes that are weighed. It comes first in the workspace. */
+#define ART_CANDIDATES (ART_MAX_NEAREST + 1)
 typedef struct {
     art_shortlist voters;
-    uint32_t votes[ART_MAX_NEAREST];
-    int16_t remoteness[ART_MAX_NEAREST]; /* log of the distance, kept from falling to nothing */
-    int32_t top_score;                   /* the log vote that `votes` are relative to */
-    uint32_t total, winning;             /* all the votes, and those for the answer */
+    uint32_t blur; /* added to every distance */
+    int16_t remoteness[ART_MAX_NEAREST]; /* log of the distance with the blur */
+    uint16_t votes[ART_MAX_NEAREST];     /* shares of the whole vote */
+    uint16_t labels[ART_CANDIDATES];     /* the answer first */
+    uint16_t support[ART_CANDIDATES];    /* a class's votes, and what it may have off the list */
+    uint16_t chances[ART_CANDIDATES];    /* out of ART_CERTAIN */
+    uint16_t count;
 } art_ballot;
 
-#define ART_BALLOT_BYTES 112
+#define ART_BALLOT_BYTES 144
 ART_FITS(art_ballot, ART_BALLOT_BYTES);
 
 static ART_HELPER art_stream *art_stream_of(const art_model *model) { return art_state(model); }
 
-static ART_HELPER art_feature *art_features(const art_model *model) {
-    return art_at(art_state(model), ART_STREAM_BYTES);
+static inline art_record *art_records(const art_model *model) {
+    return (art_record *)(art_stream_of(model) + 1);
+}
+
+ART_SHARED art_record *art_record_of(const art_model *model, uint16_t label) {
+    return art_records(model) + (label == ART_NONE ? 0 : (label & art_stream_of(model)->class_mask) + 1u);
+}
+
+ART_SHARED art_feature *art_features(const art_model *model) {
+    return (art_feature *)(art_records(model) + art_stream_of(model)->class_mask + 2u);
 }
 
 /* As art_weighted_distance takes them. */
-static inline art_box art_stream_weights(const art_model *model) {
-    return art_packed_box(model, art_features(model) + model->n_features);
+ART_SHARED art_box art_stream_weights(const art_model *model) {
+    return art_packed_box(model, art_features(model) + (model->n_features + 1u) / 2 * 2);
 }
 
 /* How wrong each category has been lately, in units of 2^-ART_DOUBT_BITS. */
 #define ART_DOUBT_BITS 5
-ART_SHARED uint8_t *art_doubts(const art_model *model) {
+ART_SHARED int8_t *art_doubts(const art_model *model) {
     uint32_t rows = art_rows(&model->config, model->n_features);
     return art_at(art_stream_weights(model).first, 4 * rows);
 }
 
-/* After this many samples of one class in a row, classes are being taught one at a time. */
-#define ART_LONG_RUN 8
-static inline bool art_in_long_run(const art_model *model) {
-    return art_stream_of(model)->run > ART_LONG_RUN;
+/* Words that have a count each in a profile. Later ones share them. */
+static inline uint16_t art_bin_count(const art_config *config) {
+    return config->max_values > ART_KNOTS ? (uint16_t)(2u << art_top_bit(config->max_values - 1u)) : ART_KNOTS;
 }
 
-/* A category's hits count up to here, so that an old one can still be moved and outvoted. */
-#define ART_MATURE 64
-ART_SHARED uint16_t art_maturity(const art_model *model, uint16_t category) {
-    return ART_MAX(ART_MIN(art_hits(model)[category], ART_MATURE), 1);
+static inline size_t art_profile_bytes(const art_config *config) {
+    return sizeof(art_profile) + 2u * art_bin_count(config);
 }
 
-ART_SHARED void art_nudge(int16_t *value, int step, int low, int high) {
-    *value = (int16_t)art_clamp((int32_t)*value + step, low, high);
+/* The first feature's. Under ART_NONE are those of all the classes together. */
+static inline art_profile *art_profiles(const art_model *model, uint16_t label) {
+    const uint32_t row = model->n_features * (uint32_t)art_profile_bytes(&model->config);
+    return art_at(art_doubts(model), (model->config.max_categories + 1ul) / 2 * 2 + (uint16_t)(label + 1) * row);
 }
 
-static inline bool art_is_missing(art_sides sample, uint16_t full) {
-    return sample.below + sample.above > full;
+/* Profiles are kept while there is one for every class. */
+static inline bool art_has_profiles(const art_model *model) {
+    return ART_WITH_PROFILES && model->config.max_classes && model->label_limit <= model->config.max_classes;
 }
 
-/* Steps too small for a cell are rounded up now and then, so that they are right on average. These
- * give the thresholds, from 0 to ART_UNIT - 1, in the same order on every run. */
+ART_SHARED void art_nudge(int16_t *value, int32_t step, int low, int high) {
+    *value = (int16_t)art_clamp(*value + step, low, high);
+}
+
+/* Steps too small for a cell are rounded up now and then, so that they are right on average. This
+ * gives the next threshold, from 0 to ART_UNIT - 1. */
 static inline unsigned art_next_dither(unsigned dither) {
     return (dither + 20251) & (ART_UNIT - 1);
-}
-static ART_HELPER unsigned art_first_dither(const art_model *model) {
-    return (unsigned)((uint32_t)model->samples * UINT32_C(0x6A09E667) >> (32 - ART_UNIT_BITS));
 }
 
 /* Here and in the logarithms, an int holds what fits 16 bits: that saves an AVR a kilobyte. */
@@ -102,41 +126,79 @@ static ART_HELPER int art_step(int way, int32_t rate, unsigned dither) {
     return (int)((way * rate + (int32_t)dither) >> ART_UNIT_BITS);
 }
 
+static ART_HELPER int art_part(int whole, int32_t share) { return art_step(whole, share, ART_UNIT / 2); }
+
+/* The middle of a box along one feature, in cells. */
+ART_SHARED uint16_t art_middle(const art_model *model, uint16_t category, size_t feature) {
+    const art_sides sides = art_get(art_category(model, category), feature);
+    return (uint16_t)(((uint32_t)sides.below + art_full(&model->config) - sides.above) / 2);
+}
+
+/* Whether a class has a box. */
+ART_SHARED bool art_knows(const art_model *model, uint16_t label) {
+    if (label >= model->label_limit || !art_record_of(model, label)->boxes) return false;
+    return model->label_limit - 1u <= art_stream_of(model)->class_mask || art_class_size(model, label);
+}
+
+/* ---- stream.c ---- */
+
+/* Works out all that follows from the boxes, once they have been set from outside. */
+void art_stream_rebuild(art_model *model);
+
+/* ---- stream_profiles.c ---- */
+
+void art_tally_sample(art_model *model, art_box sample, uint16_t label);
+void art_tally_boxes(art_model *model, uint16_t feature);
+void art_forget_profiles(art_model *model, uint16_t label);
+
+/* How much likelier a sample is in a class than among all, going by each feature alone: the logs
+ * of those ratios, each times its feature's say. A sample of the class `counted` is left out of
+ * the counts. With a `rate`, each feature's say first moves by that times its log ratio. */
+int32_t art_evidence(const art_model *model, art_box sample, uint16_t label, uint16_t counted);
+void art_learn_evidence(art_model *model, art_box sample, uint16_t label, uint16_t counted, int rate);
+
 /* ---- stream_vote.c ---- */
 
-/* Fills the list with the categories nearest to a packed box, leaving out the listed classes. */
-void art_find_nearest(const art_model *model, const art_scratch *scratch, const void *sample,
-                      art_shortlist *list, const uint16_t *listed, uint8_t n_listed);
+/* Fills the list with the categories nearest to a packed box. */
+void art_find_nearest(const art_model *model, const art_scratch *scratch, art_box sample,
+                      art_shortlist *list, art_filter filter);
 
-/* The votes for one class. */
-uint32_t art_votes_for(const art_model *model, const art_ballot *ballot, uint16_t label);
+/* The part of a category's log vote that comes from its record. */
+int art_standing(const art_model *model, uint16_t category);
+
+/* Gives each class on the ballot its chance. `counted` is as for art_evidence. */
+void art_hold_vote(const art_model *model, art_ballot *ballot, art_box sample, uint16_t counted);
+
+/* The place of the nearest voter that has this label, or with `other` another; or their count. */
+size_t art_first_voter(const art_model *model, const art_shortlist *voters, uint16_t label, bool other);
 
 /* ---- stream_confidence.c ---- */
 
-/* How far the answer leads the other classes, as log odds. */
-int art_lead(const art_ballot *ballot);
-
-uint16_t art_confidence(const art_model *model, const art_ballot *ballot);
-void art_calibrate(art_model *model, const art_ballot *ballot, bool right);
-
-/* Takes in how far a sample lay from the nearest box. */
-void art_measure_reach(art_model *model, const art_ballot *ballot);
+/* Log of how far a sample lies from a box, by the spread of the box's own class. */
+int art_strangeness(const art_model *model, art_box sample, uint16_t category);
+uint16_t art_stream_familiarity(const art_model *model, art_box sample, uint16_t category);
+void art_measure_reach(art_model *model, uint16_t label, int strangeness);
 
 /* ---- stream_metric.c ---- */
 
-/* Takes the sample into the means and variances, and now and then sets the weights anew. */
-void art_track_features(art_model *model, art_box sample);
+/* Measures each feature's deviation anew, or only where the grid has moved, and sets the weights. */
+void art_renew_metric(art_model *model, bool all);
+void art_set_weights(art_model *model);
 
-/* Favours the features on which the sample is nearer to voter `own` than to voter `rival`. */
-void art_learn_relevance(art_model *model, const uint8_t *sample, const art_ballot *ballot,
-                         size_t own, size_t rival, int urgency);
+/* ---- stream_review.c ---- */
 
-/* The grid has moved a feature's old range to `length` positions from `start`. */
-void art_rescale_feature(art_model *model, uint16_t feature, int start, int length);
+/* Learns the metric and the vote from the ballot of a sample whose label is known. Returns the
+ * blame that the nearest rival took, as a share. `counted` is a stored sample's own class. */
+int art_review(art_model *model, const art_ballot *ballot, art_box sample, uint16_t label, bool stored);
 
-/* ---- stream_swap.c ---- */
+/* ---- stream_learn.c ---- */
 
-/* Exchanges two labels, and returns true, once each keeps being taught for the other. */
-bool art_watch_for_swap(art_model *model, const art_ballot *ballot, uint16_t said, uint16_t taught);
+/* Has the other boxes classify one, so that the metric and the vote learn from all the classes
+ * whichever is being taught. It spoils the ballot. */
+void art_rehearse(art_model *model, const art_scratch *scratch, uint16_t category);
+
+/* Merges one box into a neighbour of its class, and returns the category that this frees. It
+ * spoils the ballot. Some class must have two boxes. */
+uint16_t art_make_room(art_model *model, const art_scratch *scratch, unsigned tries);
 
 #endif

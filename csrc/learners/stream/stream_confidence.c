@@ -1,63 +1,75 @@
-/* The default learner's confidence: the calibrated vote, times how familiar the sample is. */
-#include "../../core/fixed.h"
+/* How familiar a sample is to a class. It is judged by that class's own spread and reach, so that
+ * teaching another does not change it. */
 #include "stream.h"
 
-#define MAX_ODDS (15 * ART_BIT)
-#define MAX_LEAD (12 * ART_BIT)
-#define BIAS_RATE 256        /* of the calibration, in 1 / ART_UNIT */
-#define EARLY_BIAS_RATE 2000 /* more at first, */
-#define EARLY 16             /* and half that after this many samples */
-#define MAX_BIAS (4 * ART_BIT * ART_FINE)
-#define STRANGE 700         /* this far past the reach, a sample is half familiar */
-#define STRANGENESS_POWER 3 /* the odds of being familiar fall as this power of distance */
-#define REACH_MEMORY 128    /* samples */
-#define REACH_LEAN 8        /* times that a far sample outweighs a near one */
+#define FIRST_SPREAD 4    /* a class of n samples borrows this over (n + 1)^2 of the deviation */
+#define STEEP 4           /* spreads, past which a gap counts by its size and not its square */
+#define CAP 16
+#define LEAST_SPREAD 256
+#define CLOSE 8           /* 256ths: a mean square gap that counts as none */
+#define REACH_MEMORY 128  /* samples */
+#define FIRST_SCATTER 200
+#define FIRST_REACH 0
+#define STRANGE 256       /* log: this and so many scatters past the reach, a sample is half */
+#define STRANGE_SCATTERS 12 /* familiar */
+#define STRANGENESS_POWER 4 /* the odds of being familiar fall as this power of strangeness */
 
-static uint16_t probability_of(int32_t log_odds) {
-    return art_share(art_exp2(MAX_ODDS + art_clamp(log_odds, -MAX_ODDS, MAX_ODDS)),
-                     art_exp2(MAX_ODDS));
+#define GAP_BITS 4
+#define MAX_RATIO (UINT32_C(1) << 12)
+
+/* The gap in positions, as long as it really is where the axis is folded. One more step of the
+ * size that the values take is no surprise: the year after the last one taught, say. */
+static ART_INLINE uint32_t gap_along(const art_model *model, size_t feature, art_sides box, art_sides cells) {
+    const bool wide = art_wide(&model->config);
+    const uint16_t gap = art_gap(box, cells), position = art_cell_position(cells.below, wide);
+    if (!gap || !art_is_folded(position)) return art_cell_position(gap, wide);
+    const art_axis *axis = &art_axes(model)[feature];
+    const uint16_t side = (uint16_t)(cells.below < box.below ? cells.below + gap : cells.below - gap);
+    const int32_t way = art_unconfine(axis, position) - art_unconfine(axis, art_cell_position(side, wide));
+    const int grain = axis->flags & ART_AXIS_FOLDED ? art_watches(model)[feature].grain - axis->exponent : -1;
+    const uint32_t length = (uint32_t)(way < 0 ? -way : way), step = grain < 0 ? 0 : axis->scale >> (31 - ART_MIN(grain, ART_SPAN_BITS));
+    return length - ART_MIN(length, step);
 }
 
-int art_lead(const art_ballot *ballot) {
-    /* The first category left off the ballot may be a rival, with about the last one's vote. */
-    uint32_t unheard =
-        ballot->voters.count == ART_MAX_NEAREST ? ballot->votes[ART_MAX_NEAREST - 1] : 0;
-    int lead = art_log2(ballot->winning) - art_log2(ballot->total - ballot->winning + unheard);
-    return ART_MIN(lead, MAX_LEAD);
+int art_strangeness(const art_model *model, art_box sample, uint16_t category) {
+    const art_box box = art_category(model, category);
+    const art_feature *features = art_features(model);
+    const art_profile *profile = art_has_profiles(model) ? art_profiles(model, art_labels(model)[category]) : NULL;
+    const uint32_t samples = profile ? ART_MIN(profile->total / ART_COUNT, 255u) + 1ul : 0;
+    const int32_t borrowed = profile ? (int32_t)art_divide(FIRST_SPREAD * ART_UNIT, 0, ART_MAX(samples * samples, 4)) + LEAST_SPREAD : ART_UNIT;
+    const uint16_t cell = art_cell_position(1, box.wide);
+    uint32_t sum = 0;
+    for (size_t i = 0, n = model->n_features; i < n; i++) {
+        const art_sides sides = art_get(box, i), cells = art_get(sample, i);
+        uint32_t spread = (uint32_t)((features[i].deviation * borrowed >> ART_UNIT_BITS) + cell), ratio;
+        if (profile) spread += profile->spread, profile = art_at(profile, (uint32_t)art_profile_bytes(&model->config));
+        if (art_has_words(&art_axes(model)[i])) {
+            ratio = art_gap(sides, cells) ? 1 << GAP_BITS : 0;
+        } else {
+            ratio = ART_MIN(art_divide(gap_along(model, i, sides, cells) << GAP_BITS, 0, spread), (art_is_folded(art_cell_position(cells.below, box.wide)) ? MAX_RATIO : CAP) << GAP_BITS);
+        }
+        const uint32_t term = ratio * ART_MIN(ratio, STEEP << GAP_BITS);
+        sum += ART_MIN(term, UINT32_MAX / 2 - sum);
+    }
+    return art_log2(sum + CLOSE * (uint32_t)model->n_features) - art_log2(model->n_features) - 2 * GAP_BITS * ART_BIT;
 }
 
-static uint16_t chance_of(const art_stream *stream, const art_ballot *ballot) {
-    return probability_of(art_lead(ballot) + stream->bias / ART_FINE);
+/* A record starts as if one sample had been measured. */
+static ART_HELPER int scatter_of(const art_record *record) { return record->measured ? record->scatter : FIRST_SCATTER; }
+
+uint16_t art_stream_familiarity(const art_model *model, art_box sample, uint16_t category) {
+    const art_record *record = art_record_of(model, art_labels(model)[category]);
+    const int32_t room = (int32_t)record->reach + STRANGE + (int32_t)scatter_of(record) * STRANGE_SCATTERS / 4 - art_strangeness(model, sample, category);
+    const int most = 15 * ART_BIT;
+    return art_share(art_exp2(most + art_clamp(room * STRANGENESS_POWER, -most, most)), art_exp2(most));
 }
 
-static int past_reach(const art_stream *stream, const art_ballot *ballot) {
-    return art_log2(ballot->voters.distance[0]) - stream->gain - stream->reach;
-}
-
-uint16_t art_confidence(const art_model *model, const art_ballot *ballot) {
-    const art_stream *stream = art_stream_of(model);
-    uint16_t familiarity =
-        probability_of((int32_t)(STRANGE - past_reach(stream, ballot)) * STRANGENESS_POWER);
-    if (model->label_limit == 1) return familiarity;
-    return art_times(familiarity, chance_of(stream, ballot));
-}
-
-/* One step of logistic regression. */
-void art_calibrate(art_model *model, const art_ballot *ballot, bool right) {
-    art_stream *stream = art_stream_of(model);
-    int32_t error = (right ? ART_UNIT : 0) - chance_of(stream, ballot) / 2;
-    int rate =
-        BIAS_RATE + (int)art_divide(EARLY_BIAS_RATE * EARLY, 0, (uint32_t)stream->age + EARLY);
-    art_nudge(&stream->bias, art_step(rate, error, art_first_dither(model)), -MAX_BIAS, MAX_BIAS);
-}
-
-void art_measure_reach(art_model *model, const art_ballot *ballot) {
-    /* A sample inside a box says nothing of how far outside one may lie. */
-    if (!ballot->voters.distance[0]) return;
-    art_stream *stream = art_stream_of(model);
-    int surplus = past_reach(stream, ballot);
-    if (stream->measured < REACH_MEMORY * REACH_LEAN) stream->measured++;
-    unsigned memory = surplus > 0 ? ART_MIN(stream->measured, REACH_MEMORY) : stream->measured;
-    int32_t rate = (int32_t)art_divide(ART_UNIT, 0, memory + 1);
-    stream->reach = (int16_t)(stream->reach + art_step(surplus, rate, art_first_dither(model)));
+void art_measure_reach(art_model *model, uint16_t label, int strangeness) {
+    art_record *record = art_record_of(model, label);
+    const int32_t rate = (int32_t)art_divide(ART_UNIT, 0, ART_MIN(record->measured, REACH_MEMORY) + 2u);
+    const int off = (int)art_clamp((int32_t)strangeness - record->reach, -8 * ART_BIT, 8 * ART_BIT), scatter = scatter_of(record) & ART_TOP;
+    const unsigned dither = (unsigned)art_lot(model, 0);
+    art_nudge(&record->reach, art_step(off, rate, dither), INT16_MIN, INT16_MAX);
+    record->scatter = (int16_t)(scatter + art_step((off < 0 ? -off : off) - scatter, rate, dither));
+    if (record->measured < UINT16_MAX) record->measured++;
 }

@@ -74,18 +74,13 @@ def joined(blocks: Iterable[Rows]) -> Rows:
     """One block with all the rows. There must be at least one."""
     values, codes, usable = [], [], []
     words: dict[int, list[str]] = {}
-    lasts: dict[int, tuple[object, int]] = {}
     labels: list[Label] = []
     for rows in blocks:
         if len(rows.usable):
             names, part = rows.features.names, rows.features.values.copy()
             for column, found in rows.features.text.items():
-                # A list that the last block had too has only grown.
-                known, (last, start) = words.setdefault(column, []), lasts.get(column, (None, 0))
-                start = start if found is last else len(known)
-                known += found[len(known) - start :]
-                part[:, column] += start
-                lasts[column] = found, start
+                part[:, column] += len(words.setdefault(column, []))
+                words[column] += found
             learnable = (rows.labels.codes >= 0) & (not rows.suspect)
             codes.append(np.where(learnable, rows.labels.codes + len(labels), -1))
             labels += rows.labels.values

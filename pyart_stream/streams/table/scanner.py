@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._core.rows import Column, Kind, Scan, Scanner, Status, split
 from ...models.names import all_folded, folded, normalized
-from ...models.table import Coded, Floats, Table, Words
+from ...models.table import Coded, Floats, Table
 from . import faults, record
 from .cells import NOISE, is_spoiled, is_word
 from .layout import Layout
@@ -196,12 +196,12 @@ class TableScanner:
         return names if sorted(names) == sorted(self._header) else []
 
 
-def _words(lines: str) -> Words:
-    return Words(normalized(lines).split("\n") if lines else ())
+def _words(lines: str) -> list[str]:
+    return normalized(lines).split("\n")
 
 
-def _recorded_words(lines: str) -> Words:
-    return Words(map(record.unescaped, _words(lines)))
+def _recorded_words(lines: str) -> list[str]:
+    return list(map(record.unescaped, _words(lines)))
 
 
 def _first_words(line: bytes, layout: Layout, blank: frozenset[int]) -> frozenset[int]:
