@@ -2,7 +2,7 @@
 
 import os
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -105,6 +105,11 @@ def bytes_needed(settings: Settings) -> int:
     return int(lib.art_model_bytes(config) + lib.art_scratch_bytes(config))
 
 
+def class_limit(config: Any) -> int:
+    """The default learner's `max_classes` only says how many have a profile."""
+    return (config.learner != lib.ART_STREAM and int(config.max_classes)) or MAX_CLASSES
+
+
 class EngineLike(Protocol):
     """What a model needs of an Engine. An ensemble of them has it too, and so has a board."""
 
@@ -156,7 +161,7 @@ class Engine:
         self.n_inputs: int = config.n_inputs
         self.max_values: int = config.max_values
         self.capacity: int = config.max_categories or config.max_classes
-        self.max_classes: int = config.max_classes or MAX_CLASSES
+        self.max_classes: int = class_limit(config)
         self._predicted = ffi.new("char[]", 8 * self.n_inputs)
         self.session: Any = ffi.new("art_session *", [self.model, self.scratch, self._predicted])
         self._vote_bytes = bytearray(VOTE.size * MAX_RANKS)
@@ -222,10 +227,10 @@ class Engine:
         in_use = 1 if learning else max(self.count, 1) / self.capacity
         return max(1, min(int(_BYTES_PER_CALL / (self.nbytes * in_use)), _MAX_ROWS_PER_CALL))
 
-    def is_built_from(self, settings: Settings) -> bool:
-        own = lib.art_get_config(self.model)
-        wanted = _config(settings)
-        return all(getattr(own, name) == getattr(wanted, name) for name in dir(own))
+    def is_built_from(self, settings: Settings, apart_from: Collection[str] = ()) -> bool:
+        own, wanted = lib.art_get_config(self.model), _config(settings)
+        names = set(dir(own)).difference(apart_from)
+        return all(getattr(own, name) == getattr(wanted, name) for name in names)
 
     def retune(self, settings: Settings) -> None:
         """Take those of the settings that steer learning and answering, but not the layout."""
@@ -269,6 +274,9 @@ class Engine:
     def is_blank(self, column: int) -> bool:
         """Whether a numeric column has yet to learn a value."""
         return bool(lib.art_is_blank(self.model, column))
+
+    def is_nominal(self, column: int) -> bool:
+        return bool(lib.art_is_nominal(self.model, column))
 
     def forget(self, label: int) -> None:
         lib.art_forget(self.model, label)

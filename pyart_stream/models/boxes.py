@@ -43,7 +43,7 @@ def box_settings(params: Params, columns: Columns, own: Settings) -> Settings:
     settings["bits"] = int(one_of("bits", params["bits"], (8, 16)))
     max_values = params["max_values"]
     features = columns.count + len(columns.nominal) * (max_values - 1)
-    if features > MAX_FEATURES:
+    if features > MAX_FEATURES and own["learner"] != "stream":  # there a word is one feature
         raise ValueError(
             f"With each categorical column counted max_values={max_values} times there "
             f"are {features:,} features, and the limit is {MAX_FEATURES:,}."

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from .._core.container import DAMAGED, FormatError, Section, read_sections, write_sections
 from .._core.engine import Engine, EngineLike, Settings
-from .._core.offline import get_codes
 from .._files import FilePath
 from .boxes import Params, checked_ranges, count_voters
 from .columns import Columns
@@ -71,6 +70,7 @@ class Model:
     _state: State | None = None
     _params_pending = False  # whether the state may have been built from other parameters
     _live_params: ClassVar[Set[str]] = frozenset()  # those that can change after it has learned
+    _fluid_settings: ClassVar[Set[str]] = frozenset()  # of the core, which change as it learns
     _estimator_type: ClassVar[str]
     _by_algorithm: ClassVar[dict[str, type["Model"]]] = {}
 
@@ -150,7 +150,7 @@ class Model:
         return None if ranges is None else checked_ranges("ranges", ranges, columns.count)
 
     def _coded_columns(self, columns: Columns) -> list[int]:
-        """Those for which the core keeps a table of codes."""
+        """Those whose values the core takes as codes."""
         return columns.nominal
 
     def _new_engine(self, columns: Columns) -> Engine:
@@ -316,9 +316,9 @@ class Model:
         labels = self._new_labels(texts["LABL"]["labels"])
         networks = self._networks_among(engines, labels)
         for engine in (part for network in networks for part in network.parts[:1]):
-            if not engine.is_built_from(self._settings(columns)):
+            if not engine.is_built_from(self._settings(columns), self._fluid_settings):
                 raise ValueError("the parameters contradict the model")
-            if any(get_codes(engine, column) is None for column in self._coded_columns(columns)):
+            if not all(map(engine.is_nominal, self._coded_columns(columns))):
                 raise ValueError("the columns contradict the model")
         voters = self._voters(columns, labels, networks)
         voters[0].facts.update(texts["PARM"]["facts"])

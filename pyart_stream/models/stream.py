@@ -4,13 +4,26 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from .._core import offline
-from .._core.engine import Settings
+from .._core.engine import Settings, bytes_needed
 from .boxes import box_settings
 from .columns import Columns
 from .learner import Learner
 from .state import State
 
 _TELLING_VOTE = 0.005  # a smaller share of the vote is left out of an explanation
+_BOXES_TO_PROFILES = 16  # in bytes
+_FIRST_PROFILES = 32  # of a model with no budget
+MAX_PROFILES = 256
+
+
+def _profiles_beside(settings: Settings) -> int:
+    """How many classes get a profile in a model of these boxes."""
+    one, five = (
+        bytes_needed({**settings, "max_categories": 1, "max_classes": count}) for count in (1, 5)
+    )
+    cells = 2 * int(settings["n_inputs"]) * int(settings["max_categories"])
+    count = cells * int(settings["bits"]) // 8 // _BOXES_TO_PROFILES // ((five - one) // 4)
+    return min(count, MAX_PROFILES) if count >= 2 else 0
 
 
 class StreamARTMAP(Learner):
@@ -26,6 +39,8 @@ class StreamARTMAP(Learner):
     """
 
     algorithm = "stream"
+    # A column that starts empty may turn out to hold words.
+    _fluid_settings = frozenset({"n_nominal", "max_values", "max_categories", "max_classes"})
 
     def __init__(
         self,
@@ -40,7 +55,11 @@ class StreamARTMAP(Learner):
         super().__init__(locals())
 
     def _settings(self, columns: Columns) -> Settings:
-        return box_settings(self.get_params(), columns, {"learner": "stream", "max_classes": 32})
+        params = self.get_params()
+        profiles = _profiles_beside(box_settings(params, columns, {"learner": "stream"}))
+        if params["memory"] is None and params["max_categories"] is None:
+            profiles = max(profiles, _FIRST_PROFILES)
+        return box_settings(params, columns, {"learner": "stream", "max_classes": profiles})
 
     def _decision_rule(self, state: State) -> tuple[str, Mapping[str, Any]]:
         how = (

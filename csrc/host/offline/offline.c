@@ -101,6 +101,11 @@ int art_is_blank(const art_model *model, uint16_t input) {
     return true;
 }
 
+int art_is_nominal(const art_model *model, uint16_t input) {
+    if (art_is(&model->config, ART_STREAM)) return art_has_words(&art_axes(model)[input]);
+    return art_table_of(model, input) != ART_NONE;
+}
+
 int art_get_codes(const art_model *model, uint16_t input, double *codes) {
     uint16_t table = art_table_of(model, input);
     if (table == ART_NONE) return -1;

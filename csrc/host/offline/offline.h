@@ -31,6 +31,9 @@ void art_get_axis(const art_model *model, uint16_t input, double *ends);
 /* Whether a numeric input of any learner has yet to learn a value. */
 int art_is_blank(const art_model *model, uint16_t input);
 
+/* Whether an input's values are codes, with or without a table of them. */
+int art_is_nominal(const art_model *model, uint16_t input);
+
 /* Writes a nominal input's codes, and returns how many; -1 for a numeric input. */
 int art_get_codes(const art_model *model, uint16_t input, double *codes);
 
