@@ -1,6 +1,7 @@
 """Pictures of a model: its boxes, learning curve and confusion matrix. Needs the [plot] extra."""
 
 import warnings
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -41,10 +42,23 @@ def _text(value: Any) -> str:
 def _spots(grid: Grid, column: GridColumn, cells: Any) -> Any:
     """Each box's low and high along a column; for a categorical one, among its values in turn."""
     if column.values is None:
-        ends = grid.value_at(column, cells[:, column.first]) + np.zeros((len(cells), 2))
+        ends = grid.value_at(column, cells[:, column.first])
         return np.clip(ends, column.axis.low, column.axis.high)
     held = grid.values_held(column, cells)  # the place after the last value is for any other
     return np.stack([held.argmax(1) - 0.3, held.shape[1] - held[:, ::-1].argmax(1) - 0.7], axis=1)
+
+
+def _word_spots(grid: Grid, column: GridColumn, cells: Any) -> tuple[list[Any], Any]:
+    """The same where a box has one value: the commonest values, and the ends among those."""
+    lows, highs = cells[:, column.first].astype(int).T
+    values: list[Any] = []
+    ends = np.full((len(cells), 2), np.nan)
+    for cell, _ in Counter(lows[lows == highs].tolist()).most_common(MAX_NAMED):
+        own = grid.word_condition(column, cell).values or ()
+        if own and len(values) < MAX_NAMED:
+            ends[(lows == cell) & (highs == cell)] = len(values), len(values) + len(own) - 1
+            values += own
+    return values, np.nan_to_num(ends, nan=len(values)) + np.array([-0.3, 0.3])
 
 
 class _Side(NamedTuple):
@@ -62,12 +76,14 @@ def _box_sides(state: State) -> tuple[list[_Side], Any]:
     largest_first = np.argsort(-np.ptp(own.cells, axis=2).sum(axis=1, dtype=int), kind="stable")
     cells, ids, sides = own.cells[largest_first].astype(np.float64), own.labels[largest_first], []
     for column in grid.columns:
-        ends = _spots(grid, column, cells)
+        values = column.values
+        if column.is_word_cell:
+            values, ends = _word_spots(grid, column, cells)
+        else:
+            ends = _spots(grid, column, cells)
         centres = ends.mean(axis=1)
         means = np.bincount(ids, centres) / np.maximum(np.bincount(ids), 1)
-        sides.append(
-            _Side(column.name, column.values, ends, means[ids].var() / (centres.var() or 1))
-        )
+        sides.append(_Side(column.name, values, ends, means[ids].var() / (centres.var() or 1)))
     return sides, ids
 
 

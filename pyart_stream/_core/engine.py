@@ -278,6 +278,10 @@ class Engine:
     def is_nominal(self, column: int) -> bool:
         return bool(lib.art_is_nominal(self.model, column))
 
+    def hold_words(self, column: int) -> None:
+        """Make a blank column of the default learner a categorical one."""
+        lib.art_hold_words(self.model, self.scratch, column)
+
     def forget(self, label: int) -> None:
         lib.art_forget(self.model, label)
 

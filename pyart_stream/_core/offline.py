@@ -1,5 +1,6 @@
 """Whole-model access to a box model, for rules, pruning, compaction and regression."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,12 +22,13 @@ class Boxes(NamedTuple):
 
 
 class Axis(NamedTuple):
-    """A value's cell is round((value - origin) / step). The step is 0 or NaN without a range."""
+    """If straight, a cell is round((value - origin) / step). Without a range, step is 0 or NaN."""
 
     low: float
     high: float
     origin: float
     step: float
+    bend: float
 
 
 def top_cell(engine: Engine) -> int:
@@ -69,16 +71,24 @@ def clear_records(engine: Engine) -> None:
 
 
 def get_codes(engine: Engine, column: int) -> list[float] | None:
-    """The codes that a categorical column has learned; None for a numeric column."""
+    """The codes that a categorical column has learned; None if the core keeps no table of them."""
     codes = ffi.new("double[]", engine.max_values)
     count = lib.art_get_codes(engine.model, column, codes)
     return None if count < 0 else list(codes[0:count])
 
 
-def get_axis(engine: Engine, column: int) -> Axis:
-    ends = ffi.new("double[4]")
-    lib.art_get_axis(engine.model, column, ends)
-    return Axis(*ends)
+def get_axes(engine: Engine) -> list[Axis]:
+    ends = np.empty((engine.n_inputs, 5))
+    lib.art_get_axes(engine.model, doubles(ends))
+    return list(map(Axis._make, ends.tolist()))
+
+
+def get_values(engine: Engine, column: int, cells: list[int]) -> tuple[list[float], list[float]]:
+    """What a numeric column's cells stand for, and how near a value must be to be the same."""
+    n = len(cells)
+    values, tolerances = ffi.new("double[]", n), ffi.new("double[]", n)
+    lib.art_get_values(engine.model, column, cells, n, values, tolerances)
+    return ffi.unpack(values, n), ffi.unpack(tolerances, n)
 
 
 def encode_rows(engine: Engine, rows: Floats) -> Ids:
@@ -86,6 +96,19 @@ def encode_rows(engine: Engine, rows: Floats) -> Ids:
     cells = _room_for_boxes(engine, len(rows))
     lib.art_encode_rows(engine.model, engine.scratch, doubles(rows), len(rows), ids(cells))
     return cells
+
+
+def word_cells(stream: Engine, codes: Sequence[float]) -> Ids:
+    """The cells in which the default learner keeps these values of a categorical column."""
+    bits = lib.art_get_config(stream.model).bits
+    sizes = {
+        "n_inputs": 1,
+        "n_nominal": 1,
+        "max_categories": 2,
+        "max_values": stream.max_values or 2,
+    }
+    one_column = Engine.build({"learner": "stream", "bits": bits, **sizes}, [0])
+    return encode_rows(one_column, np.array(codes, np.float64))[:, 0, 0]
 
 
 def winners(engine: Engine, samples: NDArray[Any]) -> Ids:
@@ -123,6 +146,10 @@ def feature_weights(stream: Engine) -> list[float]:
     weights = ffi.new("uint16_t[]", lib.art_feature_count(stream.model))
     lib.art_get_weights(stream.model, weights)
     return [weight / (1 if top_cell(stream) == 255 else 32768) for weight in weights]
+
+
+def has_profiles(stream: Engine) -> bool:
+    return bool(lib.art_uses_profiles(stream.model))
 
 
 def voters(stream: Engine) -> dict[int, float]:

@@ -5,25 +5,33 @@
 #include <Python.h>
 #include <math.h>
 #include <stdbool.h>
+#include <string.h>
 
 typedef struct {
     void *session;
     int (*predict)(void *session, const char *row);
     int (*learn)(void *session, const char *row, uint16_t label);
-    PyObject *words; /* borrowed from the tuple below */
+    PyObject *words;           /* borrowed from the tuple below, */
+    const char *lists_numbers; /* as is this flag for each column */
+    bool heeds_lists;          /* in the call under way */
     Py_ssize_t n;
     double row[];
 } binding;
 
 /* A shortcut's `self` is a tuple of these. The binding lies in a bytearray. */
-enum { BINDING, NAMES, PLACES, WORDS, IDS, LABELS };
+enum { BINDING, NAMES, PLACES, WORDS, LISTS, IDS, LABELS };
 #define PART(self, part) PyTuple_GetItem(self, part)
 
 static PyObject *ndarray, *float64;
 static PyObject *acquire, *release, *dtype, *ndim, *tobytes, *tolist;
 
+static bool must_be_listed(const binding *bound, Py_ssize_t column, PyObject *item) {
+    if (!bound->heeds_lists || !bound->lists_numbers[column] || item == Py_None) return false;
+    return !PyFloat_Check(item) || !isnan(PyFloat_AsDouble(item));
+}
+
 static bool read_value(binding *bound, Py_ssize_t column, PyObject *item) {
-    if (PyUnicode_CheckExact(item))
+    if (PyUnicode_CheckExact(item) || must_be_listed(bound, column, item))
         item = PyDict_GetItem(PyTuple_GetItem(bound->words, column), item);
     if (!item) return false;
     double *value = &bound->row[column];
@@ -68,7 +76,9 @@ static bool read_dict(binding *bound, PyObject *sample, PyObject *names, PyObjec
 
 static bool read_array(binding *bound, PyObject *sample) {
     PyObject *kind = PyObject_GetAttr(sample, dtype), *depth = PyObject_GetAttr(sample, ndim);
-    const bool flat = depth && PyLong_AsLong(depth) == 1, doubles = kind == float64;
+    const bool flat = depth && PyLong_AsLong(depth) == 1;
+    const bool doubles = kind == float64 &&
+                         !(bound->heeds_lists && memchr(bound->lists_numbers, 1, (size_t)bound->n));
     PyObject *copy =
         flat ? PyObject_CallMethodObjArgs(sample, doubles ? tobytes : tolist, NULL) : NULL;
     const bool read =
@@ -80,8 +90,9 @@ static bool read_array(binding *bound, PyObject *sample) {
     return read;
 }
 
-static binding *read_sample(PyObject *self, PyObject *sample) {
+static binding *read_sample(PyObject *self, PyObject *sample, bool heeds_lists) {
     binding *bound = (binding *)PyByteArray_AsString(PART(self, BINDING));
+    bound->heeds_lists = heeds_lists;
     const bool read = PyDict_CheckExact(sample)
                           ? read_dict(bound, sample, PART(self, NAMES), PART(self, PLACES))
                       : (PyObject *)Py_TYPE(sample) == ndarray ? read_array(bound, sample)
@@ -91,14 +102,14 @@ static binding *read_sample(PyObject *self, PyObject *sample) {
 
 /* These two return a borrowed reference, or null. */
 static PyObject *predict(PyObject *self, PyObject *const *arguments) {
-    binding *bound = read_sample(self, arguments[0]);
+    binding *bound = read_sample(self, arguments[0], false);
     const int id =
         bound && bound->session ? bound->predict(bound->session, (const char *)bound->row) : -1;
     return id < 0 ? NULL : id == UINT16_MAX ? Py_None : PyList_GetItem(PART(self, LABELS), id);
 }
 
 static PyObject *learn(PyObject *self, PyObject *const *arguments) {
-    binding *bound = read_sample(self, arguments[0]);
+    binding *bound = read_sample(self, arguments[0], true);
     PyObject *id = bound && bound->session ? PyDict_GetItem(PART(self, IDS), arguments[1]) : NULL;
     if (!id) return NULL;
     const int news =
@@ -137,7 +148,7 @@ static PyObject *learn_one(PyObject *self, PyObject *const *arguments, Py_ssize_
 
 /* The caller holds the lock. */
 static PyObject *pack(PyObject *self, PyObject *sample) {
-    const binding *bound = read_sample(self, sample);
+    const binding *bound = read_sample(self, sample, true);
     bool usual = bound != NULL;
     for (Py_ssize_t i = 0; usual && i < bound->n; i++) usual = !isinf(bound->row[i]);
     if (usual) return PyBytes_FromStringAndSize((const char *)bound->row, 8 * bound->n);
@@ -155,19 +166,24 @@ static PyMethodDef shortcuts[] = {
 static PyObject *bind(PyObject *module, PyObject *arguments) {
     (void)module;
     unsigned long long session, predicting, learning;
-    PyObject *names, *places, *words, *ids, *labels;
-    if (!PyArg_ParseTuple(arguments, "KKKO!O!O!O!O!", &session, &predicting, &learning,
+    PyObject *names, *places, *words, *lists, *ids, *labels;
+    if (!PyArg_ParseTuple(arguments, "KKKO!O!O!O!O!O!", &session, &predicting, &learning,
                           &PyTuple_Type, &names, &PyDict_Type, &places, &PyTuple_Type, &words,
-                          &PyDict_Type, &ids, &PyList_Type, &labels)) {
+                          &PyByteArray_Type, &lists, &PyDict_Type, &ids, &PyList_Type, &labels)) {
         return NULL;
     }
     const Py_ssize_t n = Py_SIZE(words);
     PyObject *room = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)sizeof(binding) + 8 * n);
-    PyObject *self = Py_BuildValue("NOOOOO", room, names, places, words, ids, labels);
+    PyObject *self = Py_BuildValue("NOOOOOO", room, names, places, words, lists, ids, labels);
     if (!self) return NULL;
     *(binding *)PyByteArray_AsString(room) =
-        (binding){(void *)(uintptr_t)session, (int (*)(void *, const char *))(uintptr_t)predicting,
-                  (int (*)(void *, const char *, uint16_t))(uintptr_t)learning, words, n};
+        (binding){(void *)(uintptr_t)session,
+                  (int (*)(void *, const char *))(uintptr_t)predicting,
+                  (int (*)(void *, const char *, uint16_t))(uintptr_t)learning,
+                  words,
+                  PyByteArray_AsString(lists),
+                  false,
+                  n};
     PyObject *calls = Py_BuildValue("NNN", PyCFunction_NewEx(&shortcuts[0], self, NULL),
                                     PyCFunction_NewEx(&shortcuts[1], self, NULL),
                                     PyCFunction_NewEx(&shortcuts[2], self, NULL));

@@ -24,14 +24,18 @@ class Shortcut(NamedTuple):
 def shortcut(
     engine: EngineLike,
     names: tuple[str, ...],
-    words: tuple[dict[str, int], ...],
+    words: tuple[dict[Any, float], ...],
+    lists_numbers: bytearray,
     ids: dict[Any, int],
     labels: list[Any],
 ) -> Shortcut:
-    """It goes on reading each column's `words`, `ids` and `labels`. Keep the engine beside it."""
+    """It goes on reading each column's `words`, `ids` and `labels`. Keep the engine beside it.
+
+    Where a column `lists_numbers`, `pack` and `learn` take only the numbers among its `words`.
+    """
     places: dict[str | int, int | None] = {name: place for place, name in enumerate(names)}
     places |= {place: place for place, name in enumerate(names) if name == str(place)}
     functions = (ffi.addressof(lib, name) for name in ("art_predict_row", "art_learn_row"))
     addresses = map(address_of, (engine.session, *functions))
-    predict, pack, learn = bind(*addresses, names, places, words, ids, labels)
+    predict, pack, learn = bind(*addresses, names, places, words, lists_numbers, ids, labels)
     return Shortcut(predict, pack, learn, places)

@@ -61,6 +61,7 @@ def options(shape: Shape, front: Front | None) -> str:
         "LEARNERS": f"ART_{shape.learner.upper()}",
         "BITS": shape.bits or 8,
         "WITH_NOMINAL": int(shape.n_nominal > 0),
+        "WITH_PROFILES": int(shape.learner == "stream" and shape.max_classes > 0),
         "WITH_FRONT_ENDS": int(front is not None),
     }
     return "".join(f"#ifndef ART_{k}\n#define ART_{k} {v}\n#endif\n" for k, v in values.items())

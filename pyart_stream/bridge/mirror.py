@@ -23,14 +23,14 @@ class Mirror:
         self._texts, self._sent = image.unpack_notes(notes), self._vocabulary()
         self.is_stale = False
 
-    def _vocabulary(self) -> tuple[Any, list[Any]]:
-        return self.state.columns, list(self.state.labels.values)
+    def _vocabulary(self) -> tuple[int, list[Any]]:
+        return self.state.columns.n_listed, list(self.state.labels.values)
 
     def send_notes(self) -> None:
         """Before the board learns a label or a code, it gets the text to keep with it."""
-        columns, labels = now = self._vocabulary()
+        now = self._vocabulary()
         if now != self._sent:
-            changed = {"COLS": columns.to_json(), "LABL": {"labels": labels}}
+            changed = {"COLS": self.state.columns.to_json(), "LABL": {"labels": now[1]}}
             texts = self._texts | {name: as_json(text).encode() for name, text in changed.items()}
             self.is_stale = True  # if this fails, it holds text that the board does not
             self._link.call(Command.WRITE_NOTES, image.pack_notes(texts))

@@ -9,6 +9,7 @@ import numpy as np
 from .._core import offline
 from .._core.engine import NONE, Engine, Ids
 from ..rules.rules import Rule
+from .ensemble import members_of
 from .grid import Grid
 from .state import State
 from .table import Floats
@@ -48,9 +49,17 @@ def deciding_rules(
 
 
 def centres(state: State) -> list[tuple[Any, Floats]]:
-    """The label and middle cell of the first network's categories, best supported first."""
-    boxes = offline.get_boxes(state.engine.parts[0])
-    labels, middles = state.labels.values, boxes.cells.mean(axis=2)
+    """The label and middle of the first network's categories, best supported first.
+
+    A middle is given in the cells of a straight axis, whether or not the model's own is bent.
+    """
+    engine, labels = state.engine.parts[0], state.labels.values
+    boxes, grid = offline.get_boxes(engine), Grid(engine, members_of(state)[0].columns)
+    middles = boxes.cells.mean(axis=2)
+    for column in grid.columns:
+        if (axis := column.axis).bend:
+            values = grid.value_at(column, middles[:, column.first])
+            middles[:, column.first] = grid.top * (values - axis.low) / (axis.high - axis.low)
     order = np.argsort(-boxes.tries.astype(int), kind="stable")
     return [(labels[boxes.labels[j]], middles[j]) for j in order]
 

@@ -164,7 +164,7 @@ class CBE(Learner):
 
                 def fetch(cue: int) -> float:
                     value = read(columns.names[cue] if columns.names else cue)
-                    return columns.encode_value(cue, value)
+                    return state.coder.code_of(cue, value)
 
                 elimination.predict_lazily(state.network, fetch)
             return self._decision()

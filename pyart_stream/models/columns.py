@@ -2,14 +2,13 @@
 
 import math
 import warnings
-import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from numbers import Integral
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._core.engine import MAX_FEATURES, MAX_VALUES, first_infinite
 from .inputs import is_missing, printed
@@ -19,7 +18,10 @@ from .table import Floats, Table
 
 # The core's codes are numbers. Text takes the lowest that a board can pass as an int32.
 FIRST_TEXT_CODE = 1 - 2**31
-_HASHED_CODES = 2**30  # follow those of the vocabulary, for text that it has no room for
+HASHED_CODES = 2**30  # follow the first MAX_VALUES codes, for text that the vocabulary lacks
+# Later words lie above those, just where the core's cells run on from the first words' cells.
+_LATER_WORDS = FIRST_TEXT_CODE + HASHED_CODES + 24_512
+MAX_WORDS = 30_000  # that the default learner lists for a column
 _TRUTHS = {"false": 0.0, "true": 1.0}
 
 
@@ -29,7 +31,7 @@ def _number(text: str) -> float | None:
     return None
 
 
-def _code_number(text: str) -> float | None:
+def code_number(text: str) -> float | None:
     """The number, if the text is just how that number prints: '7' is 7, but '007' is text."""
     if text.lower() in _TRUTHS:  # a file's True must be the same code as Python's
         return _TRUTHS[text.lower()]
@@ -39,8 +41,13 @@ def _code_number(text: str) -> float | None:
     return value if text in (printed(value), repr(value)) else None
 
 
-def _is_text(values: Sequence[str]) -> bool:
+def is_text(values: Sequence[str]) -> bool:
     return any(_number(value) is None for value in values)
+
+
+def hashed_code(digest: int) -> int:
+    """Of text that a vocabulary lacks."""
+    return FIRST_TEXT_CODE + MAX_VALUES + digest % HASHED_CODES
 
 
 def _declared(categorical: Any, table: Table) -> Iterable[int]:
@@ -78,14 +85,16 @@ def _without_stamps(table: Table, declared: frozenset[int]) -> Table:
 class Columns(NamedTuple):
     """`vocabularies` has, for each categorical column, the text values learned so far.
 
-    A `late` one was empty when the model was built, so the core has it as a number, on whose axis
-    its words take the places -1, -2 and so on.
+    A `late` one was empty when the model was built, and the core could then only have it as a
+    number, on whose axis its words take the places -1, -2 and so on. `numbers` has the numbers
+    learned as a column's values, where the core does not keep them. The lists grow in place.
     """
 
     count: int  # type: ignore[assignment]
     names: tuple[str, ...] | None
     vocabularies: dict[int, list[str]]
     late: frozenset[int] = frozenset()
+    numbers: Mapping[int, list[float]] = MappingProxyType({})
 
     @classmethod
     def of(cls, table: Table, categorical: Any) -> "Columns":
@@ -100,7 +109,7 @@ class Columns(NamedTuple):
             raise ValueError(f"X has {count:,} features, and the limit is {MAX_FEATURES:,}.")
         if table.names is not None and len(set(table.names)) < count:
             raise ValueError("Two columns have the same name.")
-        nominal = {column for column, values in table.text.items() if _is_text(values)}
+        nominal = {column for column, values in table.text.items() if is_text(values)}
         nominal |= table.categorical
         return cls(count, table.names, {column: [] for column in sorted(nominal)})
 
@@ -109,9 +118,29 @@ class Columns(NamedTuple):
         """The columns that the core has as codes."""
         return [column for column in self.vocabularies if column not in self.late]
 
+    def copy(self) -> "Columns":
+        return self._replace(
+            vocabularies={column: list(words) for column, words in self.vocabularies.items()},
+            numbers={column: list(numbers) for column, numbers in self.numbers.items()},
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Columns, (*self[:-1], dict(self.numbers))
+
+    def with_room_for_numbers(self, column: int) -> "Columns":
+        return self._replace(numbers={column: [], **self.numbers})
+
+    @property
+    def n_listed(self) -> int:
+        """Grows whenever a categorical column or one of its values is added."""
+        lists: tuple[list[Any], ...] = *self.vocabularies.values(), *self.numbers.values()
+        return len(lists) + sum(map(len, lists))
+
     def code(self, column: int, index: int) -> int:
         """Of the text value at this place in the column's vocabulary."""
-        return -1 - index if column in self.late else FIRST_TEXT_CODE + index
+        if column in self.late:
+            return -1 - index
+        return index + (FIRST_TEXT_CODE if index < MAX_VALUES else _LATER_WORDS)
 
     def name(self, column: int) -> str:
         """The column's own name, or x1, x2, ... when it has none."""
@@ -119,13 +148,14 @@ class Columns(NamedTuple):
 
     def has_name(self, column: int, code: float) -> bool:
         """Whether the code stands for one value, and not for text that the vocabulary lacks."""
-        unlisted = FIRST_TEXT_CODE <= code < FIRST_TEXT_CODE + MAX_VALUES + _HASHED_CODES
+        unlisted = FIRST_TEXT_CODE <= code < FIRST_TEXT_CODE + MAX_VALUES + HASHED_CODES
         return not unlisted or isinstance(self.value_of_code(column, code), str)
 
     def value_of_code(self, column: int, code: float) -> str | float:
-        index = -1 - code if column in self.late else code - FIRST_TEXT_CODE
-        if 0 <= index < len(self.vocabularies[column]) and index.is_integer():
-            return self.vocabularies[column][int(index)]
+        words = self.vocabularies[column]
+        for index in (-1 - code, code - FIRST_TEXT_CODE, code - _LATER_WORDS):
+            if 0 <= index < len(words) and self.code(column, int(index)) == code:
+                return words[int(index)]
         return int(code) if code.is_integer() else code
 
     def _named_for(self, table: Table) -> "Columns":
@@ -139,10 +169,10 @@ class Columns(NamedTuple):
             "list in the order of those columns, or use the keys x1, x2 and so on."
         )
 
-    def _aligned(self, table: Table, owner: str) -> Table:
+    def aligned(self, table: Table, owner: str) -> Table:
         """The table with our columns, in our order."""
         if self.names is None and table.may_lack_columns:
-            return self._named_for(table)._aligned(table, owner)
+            return self._named_for(table).aligned(table, owner)
         if table.names is None or self.names is None or table.names == self.names:
             if table.values.shape[1] != self.count:
                 raise ValueError(
@@ -168,24 +198,7 @@ class Columns(NamedTuple):
         columns = [-1 if place is None else place for place in places]
         return table.only(columns)._replace(names=self.names)
 
-    def _numbers_for(self, column: int, text: Sequence[str]) -> list[float]:
-        if (vocabulary := self.vocabularies.get(column)) is None:
-            return [self._amount(column, value) for value in text]
-        places = {value: index for index, value in enumerate(vocabulary)}
-
-        def code_of(value: str) -> float:
-            if value in places:
-                return self.code(column, places[value])
-            if (number := _code_number(value)) is not None:
-                return number
-            digest = zlib.crc32(value.encode(errors="surrogatepass"))
-            if column not in self.late:
-                return self.code(column, MAX_VALUES + digest % _HASHED_CODES)
-            return self.code(column, digest % MAX_VALUES) if len(places) == MAX_VALUES else math.nan
-
-        return list(map(code_of, text))
-
-    def _amount(self, column: int, text: str) -> float:
+    def amount(self, column: int, text: str) -> float:
         if (number := _TRUTHS.get(text.lower(), _number(text))) is None:
             raise ValueError(
                 f"Column {self.name(column)!r} holds {text!r}, which is not a number. If the "
@@ -193,51 +206,6 @@ class Columns(NamedTuple):
                 "learned."
             )
         return number
-
-    def encode_value(self, column: int, value: Any) -> float:
-        if isinstance(value, str):
-            return self._numbers_for(column, [value])[0]
-        return math.nan if is_missing(value) else float(value)
-
-    def _with_words(self, column: int, words: Iterable[str], max_values: int) -> "Columns":
-        vocabulary = dict.fromkeys(self.vocabularies[column])
-        for word in words:
-            if len(vocabulary) >= (MAX_VALUES if column in self.late else max_values):
-                break
-            if word not in vocabulary and _code_number(word) is None:
-                vocabulary[word] = None
-        return self._replace(vocabularies={**self.vocabularies, column: list(vocabulary)})
-
-    def encode(
-        self,
-        table: Table,
-        owner: str,
-        learned: NDArray[np.bool_] | None = None,
-        max_values: int = 0,
-        checked: bool = True,
-        is_blank: Callable[[int], bool] = lambda _: False,
-    ) -> tuple[Floats, "Columns"]:
-        """Rows for the core, and the columns as they are once the `learned` rows are learned.
-
-        A numeric column that `is_blank`, having had no value yet, may still turn out to be text.
-        """
-        table, columns = self._aligned(table, owner), self
-        rows = np.array(table.values, np.float64, order="C") if table.text else table.values
-        rows = np.require(rows, np.float64, ["C", "A"])
-        for column, text in table.text.items():
-            untyped = column not in self.vocabularies
-            if untyped and (column in table.categorical or _is_text(text)) and is_blank(column):
-                vocabularies = {**columns.vocabularies, column: []}
-                columns = columns._replace(vocabularies=vocabularies, late=columns.late | {column})
-            indices = np.fmin(rows[:, column], len(text)).astype(np.intp)
-            if learned is not None and column in columns.vocabularies:
-                used = dict.fromkeys(indices[learned].tolist())
-                words = (text[index] for index in used if index < len(text))
-                columns = columns._with_words(column, words, max_values)
-            rows[:, column] = np.array([*columns._numbers_for(column, text), math.nan])[indices]
-        if checked:
-            self.check_finite(rows)
-        return rows, self if learned is None else columns
 
     def check_finite(self, rows: Floats) -> None:
         if place := first_infinite(rows):
@@ -248,7 +216,8 @@ class Columns(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         saved = {"count": self.count, "names": self.names, "text": list(self.vocabularies.items())}
-        return {**saved, "late": sorted(self.late)} if self.late else saved
+        rarer = {"late": sorted(self.late), "numbers": sorted(self.numbers.items())}
+        return saved | {key: value for key, value in rarer.items() if value}
 
     @classmethod
     def from_json(cls, saved: Any) -> "Columns":
@@ -258,9 +227,13 @@ class Columns(NamedTuple):
             names,
             {int(column): list(map(str, values)) for column, values in saved["text"]},
             frozenset(map(int, saved.get("late", ()))),
+            {int(column): list(map(float, values)) for column, values in saved.get("numbers", ())},
         )
         misnamed = names is not None and len(names) != columns.count
         misplaced = not all(0 <= column < columns.count for column in columns.vocabularies)
-        if misnamed or misplaced or not columns.late <= columns.vocabularies.keys():
+        lists: tuple[list[Any], ...] = *columns.vocabularies.values(), *columns.numbers.values()
+        repeated = any(len(set(values)) < len(values) for values in lists)
+        categorical = columns.vocabularies.keys() >= {*columns.late, *columns.numbers}
+        if misnamed or misplaced or repeated or not categorical:
             raise ValueError("the columns contradict each other")
         return columns

@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core.engine import MAX_CATEGORIES, MAX_CLASSES, NONE, Engine, Floats, Ids, Settings
+from .._core.offline import get_axes
 from .._core.rule_lists import ListedRule, set_rules
 from ..rules.binning import number_binning, word_binning
 from ..rules.distillation import distil
+from ..rules.rules import tidy
 from .boxes import Params
 from .columns import Columns
 from .drawing import drawn_rows
@@ -58,8 +60,11 @@ def _labelled_draws(teacher: State) -> tuple[Floats, Ids]:
     if np.isnan(rows).all():
         raise ValueError("This model has no rules to compact.")
     least, low, high, most = np.percentile(rows / 2, [0, 25, 75, 100], axis=0)  # never overflows
+    axes = get_axes(teacher.engine.parts[0])
     for column, spread in enumerate(np.where(high > low, high - low, most - least).tolist()):
-        if column not in teacher.columns.vocabularies and spread > 1e-300:
+        if axes[column].bend:  # a long tail has no one scale
+            rows[:, column] = [tidy(x, min(abs(x), spread) / 20) for x in rows[:, column].tolist()]
+        elif column not in teacher.columns.vocabularies and spread > 1e-300:
             rounded = np.round(rows[:, column], -math.floor(math.log10(spread / 5)))
             rows[:, column] = rounded.clip(2 * least[column], 2 * most[column])
     labels = _answers(teacher, rows)

@@ -17,12 +17,20 @@ def drawn_rows(engine: Engine, columns: Columns, count: int) -> Floats:
     cells = boxes.cells.repeat(np.ceil(count * hits / hits.sum()).astype(int), axis=0)
     rows = np.full((len(cells), columns.count), np.nan)
     for index, column in enumerate(grid.columns):
-        if codes := offline.get_codes(engine, index):
+        if column.is_word_cell:
+            lows, highs = cells[:, column.first].T
+            for cell in np.unique(lows[lows == highs]).tolist():
+                own = (lows == cell) & (highs == cell)
+                rows[own, index] = rng.choice(grid.codes_at(column, cell) or [np.nan], own.sum())
+        elif codes := offline.get_codes(engine, index):
             held = grid.values_held(column, cells)
             picked = (held * rng.random_sample(held.shape)).argmax(axis=1)
             rows[:, index] = np.array([*codes, np.nan])[picked]
         elif column.values is None and not math.isnan(column.axis.step):
-            values = grid.value_at(column, rng.uniform(*cells[:, column.first].T))
+            lows, highs = cells[:, column.first].T
+            reach = 0.5 if column.axis.bend else 0  # a cell of a long tail may hold a whole class
+            drawn = np.clip(rng.uniform(lows - reach, highs + reach), 0, grid.top)
+            values = grid.value_at(column, drawn)
             values = np.clip(values, column.axis.low, column.axis.high)
             rows[:, index] = np.rint(values) if column.words else values
     return rows

@@ -208,7 +208,7 @@ def members_of(state: State) -> list[State]:
         return [state]
     if len(state.engine.panels) == 1:
         for member in state.engine.members:
-            member.columns = state.columns  # which grow with each new word
+            member.coder.take(state.columns)  # which grow with each new word
     return state.engine.members
 
 

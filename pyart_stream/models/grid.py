@@ -1,7 +1,7 @@
 """A model's grid, read back into the user's columns and units."""
 
 import math
-from functools import partial
+from functools import cached_property, partial
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -9,24 +9,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core import offline
-from .._core.engine import Engine
+from .._core.engine import Engine, Floats
 from .._core.offline import Axis
 from ..rules.rules import Condition, tidy
-from .columns import Columns
+from .columns import FIRST_TEXT_CODE, MAX_WORDS, Columns
 
-_PRINTED_STEPS = 8192  # a bound is printed to this part of its range, or to a cell
+_KNOTS = 129  # at which the JSON form gives the values of a bent axis
 _HELD = 8  # a box holds a categorical value if it reaches this part of the feature
 _PATTERN = 3  # features, reached half as far, that show it to hold a value with none of its own
 
 
 class GridColumn(NamedTuple):
-    """Its features start at `first`: one for a number, and one for each categorical value."""
+    """Its features start at `first`: one for each of its `values` if it has any, or else one."""
 
     name: str
+    place: int
     first: int
     axis: Axis
     values: list[Any] | None
     words: dict[str, int]  # the places of a late text column's words on its axis
+    is_word_cell: bool  # whether a cell of its one feature stands for a categorical value
 
 
 def _between(column: GridColumn, low: float | None, high: float | None) -> Condition | None:
@@ -41,27 +43,69 @@ def _between(column: GridColumn, low: float | None, high: float | None) -> Condi
 
 class Grid:
     def __init__(self, engine: Engine, columns: Columns) -> None:
+        self._engine, self._columns = engine, columns
         self.top = offline.top_cell(engine)
         self.max_values = engine.max_values
+        self._number_cells: dict[int, NDArray[Any]] = {}
         self.columns: list[GridColumn] = []
         first = 0
-        for index in range(columns.count):
-            codes = offline.get_codes(engine, index)
-            values = None if codes is None else [columns.value_of_code(index, c) for c in codes]
-            axis = offline.get_axis(engine, index)
-            words = columns.vocabularies[index] if index in columns.late else []
-            places = {word: columns.code(index, i) for i, word in enumerate(words)}
-            self.columns.append(GridColumn(columns.name(index), first, axis, values, places))
-            first += 1 if codes is None else engine.max_values
+        for place, axis in enumerate(offline.get_axes(engine)):
+            values, words, is_word_cell = None, {}, False
+            if place in columns.late:
+                words = {
+                    x: columns.code(place, i) for i, x in enumerate(columns.vocabularies[place])
+                }
+            elif place in columns.vocabularies:
+                codes = offline.get_codes(engine, place)
+                is_word_cell = codes is None
+                if codes is not None:
+                    values = [columns.value_of_code(place, code) for code in codes]
+            name = columns.name(place)
+            self.columns.append(GridColumn(name, place, first, axis, values, words, is_word_cell))
+            first += 1 if values is None else engine.max_values
 
     def categorical(self) -> NDArray[np.bool_]:
         """For each feature, whether it stands for one value of a categorical column."""
         flags = np.array([column.values is not None for column in self.columns])
         return flags.repeat(np.where(flags, self.max_values, 1))
 
-    def value_at(self, column: GridColumn, cell: Any) -> Any:
-        axis = column.axis
-        return axis.origin + cell * axis.step if axis.step > 0 else axis.low
+    def value_at(self, column: GridColumn, cells: NDArray[Any]) -> Floats:
+        """Of a numeric column. A cell with a fraction lies between its neighbours."""
+        if not column.axis.step > 0:
+            return np.full(cells.shape, column.axis.low)
+        whole = np.unique([np.floor(cells), np.ceil(cells)]).astype(int).tolist()
+        values = offline.get_values(self._engine, column.place, whole)[0]
+        return np.asarray(np.interp(cells, whole, values))
+
+    @cached_property
+    def _first_word_cell(self) -> int:
+        """Those of a vocabulary's other words follow it, and wrap around at the top."""
+        return int(offline.word_cells(self._engine, [FIRST_TEXT_CODE])[0])
+
+    def _cells_of_numbers(self, place: int) -> NDArray[Any]:
+        if place not in self._number_cells:
+            numbers = self._columns.numbers.get(place, [])
+            self._number_cells[place] = offline.word_cells(self._engine, numbers)
+        return self._number_cells[place]
+
+    def codes_at(self, column: GridColumn, cell: int) -> list[float]:
+        """The listed values that a word cell stands for. At 8 bits, many may share it."""
+        place, size = column.place, self.top + 1
+        words = range(
+            (cell - self._first_word_cell) % size, len(self._columns.vocabularies[place]), size
+        )
+        codes: list[float] = [self._columns.code(place, index) for index in words]
+        if numbers := self._columns.numbers.get(place):
+            codes += [numbers[i] for i in np.flatnonzero(self._cells_of_numbers(place) == cell)]
+        return codes
+
+    def word_condition(self, column: GridColumn, cell: int) -> Condition:
+        place, columns = column.place, self._columns
+        values = tuple(columns.value_of_code(place, float(x)) for x in self.codes_at(column, cell))
+        is_full = (
+            len(columns.vocabularies[place]) + len(columns.numbers.get(place, ())) >= MAX_WORDS
+        )
+        return Condition(column.name, values=values, others=(is_full or not values) or None)
 
     def values_held(self, column: GridColumn, boxes: NDArray[Any]) -> Any:
         """For each box, which of a categorical column's values it holds; and last, if any other."""
@@ -75,11 +119,13 @@ class Grid:
 
     def _bounds(self, column: GridColumn, cells: NDArray[Any], outward: int) -> list[float | None]:
         """One end of each box, or None if no value in the range lies beyond it."""
-        axis = column.axis
-        tolerance = max(axis.step / 2, (axis.high - axis.low) / _PRINTED_STEPS)
-        edge = axis.low if outward < 0 else axis.high
-        values = [axis.origin + cell * axis.step for cell in cells.tolist()]
-        return [None if (x - edge) * outward >= -tolerance else tidy(x, tolerance) for x in values]
+        edge = column.axis.low if outward < 0 else column.axis.high
+        return [
+            None if (value - edge) * outward >= -tolerance else tidy(value, tolerance)
+            for value, tolerance in zip(
+                *offline.get_values(self._engine, column.place, cells.tolist()), strict=True
+            )
+        ]
 
     def _column_conditions(self, column: GridColumn, boxes: NDArray[Any]) -> list[Condition | None]:
         if column.values is not None:
@@ -91,9 +137,14 @@ class Grid:
                 )
                 for *held, others in self.values_held(column, boxes).tolist()
             ]
+        lows, highs = boxes[:, column.first].T
+        if column.is_word_cell:  # a box that has learned no value lies between two cells
+            named = {cell: self.word_condition(column, cell) for cell in set(lows.tolist())}
+            return [
+                named[low] if low == high else None for low, high in boxes[:, column.first].tolist()
+            ]
         if not column.axis.step > 0:
             return [None] * len(boxes)
-        lows, highs = boxes[:, column.first].T
         ends = self._bounds(column, lows, -1), self._bounds(column, highs, 1)
         return list(map(partial(_between, column), *ends))
 
@@ -102,17 +153,26 @@ class Grid:
         by_column = [self._column_conditions(column, boxes) for column in self.columns]
         return [tuple(filter(None, row)) for row in zip(*by_column, strict=True)]
 
+    def _column_dict(self, column: GridColumn) -> dict[str, Any]:
+        axis, place = column.axis, column.place
+        if column.values is not None:
+            return {"values": column.values, "cells": self.max_values}
+        if column.is_word_cell:
+            words, numbers = self._columns.vocabularies[place], self._columns.numbers.get(place, [])
+            cells = (self._first_word_cell + np.arange(len(words))) % (self.top + 1)
+            return {
+                "values": [*words, *(self._columns.value_of_code(place, x) for x in numbers)],
+                "cells": 1,
+                "places": cells.tolist() + self._cells_of_numbers(place).tolist(),
+            }
+        if axis.bend:
+            cells = np.linspace(0, self.top, _KNOTS).round().astype(int)
+            values = self.value_at(column, cells).tolist()
+            return {"knots": list(map(list, zip(cells.tolist(), values, strict=True)))}
+        line = {"origin": axis.origin, "step": None if math.isnan(axis.step) else axis.step}
+        return {**line, "words": column.words} if column.words else line
+
     def to_dict(self) -> dict[str, Any]:
         """What turns a sample into cells."""
-        columns = [
-            {"name": name, "values": values, "cells": self.max_values}
-            if values is not None
-            else {
-                "name": name,
-                "origin": axis.origin,
-                "step": None if math.isnan(axis.step) else axis.step,
-                **({"words": words} if words else {}),
-            }
-            for name, _, axis, values, words in self.columns
-        ]
+        columns = [{"name": column.name, **self._column_dict(column)} for column in self.columns]
         return {"top": self.top, "columns": columns}

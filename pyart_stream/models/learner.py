@@ -138,9 +138,9 @@ class Learner(Model):
         self._check_can_stream()
         self._take_params()
         state = self._state or self._start(table)
-        rows = state.prepare(table, y)
+        block = state.accept(table, y)
         self._state = state
-        return state.run(rows, y, ranks)
+        return state.teach(block, y, ranks)
 
     def _train(self, state: State, rows: Floats, y: Coded) -> None:
         """Teach one new network its whole training set."""

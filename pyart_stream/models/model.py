@@ -71,6 +71,7 @@ class Model:
     _params_pending = False  # whether the state may have been built from other parameters
     _live_params: ClassVar[Set[str]] = frozenset()  # those that can change after it has learned
     _fluid_settings: ClassVar[Set[str]] = frozenset()  # of the core, which change as it learns
+    _words_are_cells = False  # whether a categorical column is one feature, with no table of codes
     _estimator_type: ClassVar[str]
     _by_algorithm: ClassVar[dict[str, type["Model"]]] = {}
 
@@ -177,9 +178,8 @@ class Model:
     ) -> list[State]:
         """A state for each of the networks that learn the same rows."""
         params, facts = json.loads(as_json(self.get_params())), dict[str, Any]()
-        return [
-            State(type(self).__name__, params, columns, labels, engine, facts) for engine in engines
-        ]
+        owner, in_cells = type(self).__name__, self._words_are_cells
+        return [State(owner, params, columns, labels, each, facts, in_cells) for each in engines]
 
     def _new_voters(self, table: Table) -> list[State]:
         columns, count = self._columns_of(table), count_voters(self.get_params())

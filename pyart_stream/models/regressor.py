@@ -133,7 +133,7 @@ class FuzzyARTMAPRegressor(Model):
             raise ValueError(
                 f"y has {targets.shape[1]} outputs, but this model learned {outputs.n_inputs}."
             )
-        rows, state.columns = state.encode(table, np.ones(len(targets), bool))
+        rows = state.encode(table, np.ones(len(targets), bool)).rows
         repeat_until_stable(inputs, partial(_epoch, state, rows, targets), epochs)
         state.warn_if_out_of_room(inputs)
         return state

@@ -8,7 +8,8 @@ import numpy as np
 
 from .._core.engine import Engine, EngineLike, Votes
 from .._core.shortcut import shortcut
-from .columns import Columns
+from .coding import Block, Coder
+from .columns import MAX_WORDS, Columns
 from .inputs import sample_as_table
 from .labels import Labels
 from .names import find_names
@@ -24,7 +25,7 @@ class State:
 
     __slots__ = (
         "_learn_in_c",
-        "columns",
+        "coder",
         "engine",
         "facts",
         "known_full",
@@ -36,7 +37,6 @@ class State:
         "quick_learn",
         "quick_pack",
         "quick_predict",
-        "words",
     )
 
     def __init__(
@@ -47,17 +47,23 @@ class State:
         labels: Labels,
         engine: EngineLike,
         facts: dict[str, Any] | None = None,
+        words_are_cells: bool = False,
     ) -> None:
         self.owner, self.params = owner, params
-        self.columns, self.labels, self.engine = columns, labels, engine
+        self.labels, self.engine = labels, engine
+        room = MAX_WORDS if words_are_cells else engine.max_values
+        self.coder = coder = Coder(columns.copy(), room, words_are_cells, engine.is_blank)
         self.facts = {} if facts is None else facts
         self.known_full = engine.is_full
         self.overflowed: set[int] = set()
-        self.words: tuple[dict[str, int], ...] = tuple({} for _ in range(columns.count))
         self.quick_predict, self.quick_pack, self._learn_in_c, self.places = shortcut(
-            engine, columns.names or (), self.words, labels.ids, labels.values
+            engine, columns.names or (), coder.codes, coder.lists_numbers, labels.ids, labels.values
         )
         self.route_lessons(quickly=True)
+
+    @property
+    def columns(self) -> Columns:
+        return self.coder.columns
 
     def route_lessons(self, quickly: bool) -> None:
         """Whether a single sample may be learned in C, past the checks that Python makes."""
@@ -74,35 +80,53 @@ class State:
         """Any sample, as the engine takes it. With `learning`, its new text is taken in."""
         if (row := self.quick_pack(x)) is not NotImplemented:
             return bytes(row)
-        rows, self.columns = self.encode(sample_as_table(x), np.ones(1, bool) if learning else None)
-        for column, vocabulary in self.columns.vocabularies.items():
-            for index in range(len(self.words[column]), len(vocabulary)):
-                self.words[column][vocabulary[index]] = self.columns.code(column, index)
+        rows = self.encode(sample_as_table(x), np.ones(1, bool) if learning else None).rows
         if isinstance(x, dict) and (names := self.columns.names):  # its other keys are stamps
             keys = list(map(str, x))
             used = set(find_names(names, keys))
             self.places.update((key, None) for i, key in enumerate(keys) if i not in used)
         return rows.tobytes()
 
-    def encode(
-        self, table: Table, learned: Any = None, checked: bool = True
-    ) -> tuple[Floats, Columns]:
-        engine = self.engine
-        return self.columns.encode(
-            table, self.owner, learned, engine.max_values, checked, engine.is_blank
-        )
+    def encode(self, table: Table, learned: Any = None, checked: bool = True) -> Block:
+        """Takes in the new values of the `learned` rows."""
+        before = self.columns
+        block = self.coder.encode(table, self.owner, learned, checked)
+        if self.columns is not before:
+            for column in set(self.columns.nominal).difference(before.nominal):
+                self.network.hold_words(column)
+        return block
 
     def prepare(self, table: Table, y: Coded | None) -> Floats:
         """Check a block, and take in its new text. Once this returns, the block can be learned."""
-        if y is None:
-            return self.encode(table)[0]
+        return (self.encode(table) if y is None else self.accept(table, y)).rows
+
+    def accept(self, table: Table, y: Coded) -> Block:
+        """`prepare`, for `teach`."""
         self.labels.check_room(y, self.engine.max_classes)
-        rows, self.columns = self.encode(table, y.codes >= 0)
-        return rows
+        return self.encode(table, y.codes >= 0)
+
+    def teach(self, block: Block, y: Coded, ranks: int | None) -> Votes:
+        """`run`, with the answers that the rows would get one at a time."""
+        rows, debuts = block
+        if ranks is None or not debuts:
+            return self.run(rows, y, ranks)
+        # A row with a new word goes in twice: to be asked with the old code, and to be taught.
+        copies = np.ones(len(rows), np.intp)
+        for debut in debuts:
+            copies[debut.rows] = 2
+        rows, codes, asked = (
+            rows.repeat(copies, 0),
+            y.codes.repeat(copies),
+            copies.cumsum() - copies,
+        )
+        codes[asked[copies == 2]] = -1
+        for debut in debuts:
+            rows[asked[debut.rows], debut.column] = debut.codes
+        return Votes(*(part[asked] for part in self.run(rows, Coded(codes, y.values), ranks)))
 
     def predict(self, table: Table, ranks: int) -> Votes:
         # The core meets an infinite value by itself, which saves a pass over the rows.
-        rows = self.encode(table, checked=False)[0]
+        rows = self.encode(table, checked=False).rows
         try:
             return self.run(rows, None, ranks)
         except ValueError:

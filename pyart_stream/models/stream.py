@@ -35,10 +35,11 @@ class StreamARTMAP(Learner):
         bits: 16, or 8 for boxes half the size.
         ranges: (low, high), as numbers or one for each feature. Learned when not given.
         categorical: Columns, by index or name, whose numbers are codes. Text needs no listing.
-        max_values: The values of a categorical column that get a feature and a name in rules.
+        max_values: The counts that a class keeps of a categorical column. Later values share them.
     """
 
     algorithm = "stream"
+    _words_are_cells = True
     # A column that starts empty may turn out to hold words.
     _fluid_settings = frozenset({"n_nominal", "max_values", "max_categories", "max_classes"})
 
@@ -67,6 +68,11 @@ class StreamARTMAP(Learner):
             "squared gaps to a rule's box, each times its feature's weight. A vote falls steeply "
             "with distance, and is smaller for a rule that has little support or was lately wrong."
         )
+        if offline.has_profiles(state.network):
+            how += (
+                " Each class's profile, which is how its samples lie along each feature, then adds "
+                "evidence, and can overturn the vote."
+            )
         return how, {"decision": "vote", "weights": offline.feature_weights(state.network)}
 
     def _deciders(self, state: State) -> Iterator[tuple[int, dict[str, Any]]]:

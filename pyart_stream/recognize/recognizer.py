@@ -136,7 +136,7 @@ class Recognizer(Learner):
         self._check_width(rows.shape[2])
         columns = names and self._learner.columns_
         if names and columns and columns.names not in (None, names):
-            return columns.encode(Table(rows[0], names), "Recognizer")[0][0]
+            return columns.aligned(Table(rows[0], names), "Recognizer").values[0]
         return rows[0, 0]
 
     def _lessons(

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._core.engine import MAX_FEATURES, first_infinite
+from ..models.coding import Coder
 from ..models.columns import Columns
 from ..models.front_end import Features, FrontEnd
 from ..models.inputs import as_table, is_frame
@@ -99,7 +100,7 @@ class SensorFrontEnd(FrontEnd):
         channels = like or self._checked(Columns.of(table, None)._replace(vocabularies={}))
         if table.values.shape[1] != channels.count and not (table.names and channels.names):
             raise ValueError(_differ(table.values.shape[1], channels.count))
-        return channels.encode(table, type(self).__name__)[0], channels
+        return Coder(channels).encode(table, type(self).__name__).rows, channels
 
     def _checked(self, channels: Columns) -> Columns:
         if channels.count > (most := MAX_FEATURES // len(self.aspects)):

@@ -120,6 +120,24 @@ def test_a_voting_model_says_how_it_votes_and_explains_with_its_voters():
         assert own > 0.46
 
 
+@pytest.mark.parametrize("bits", [8, 16])
+def test_a_long_tail_is_read_back_in_the_users_units(bits):
+    random = np.random.default_rng(0)
+    y = random.integers(3, size=1500)
+    X = np.exp(4 * y + random.normal(size=1500))[:, None]
+    model = ps.StreamARTMAP(bits=bits).fit(X, y)
+    rules = model.rules()
+    assert "profile" in rules.how
+    cells, values = np.transpose(rules.facts["grids"][0]["columns"][0]["knots"])
+    for label in (1, 2):
+        busiest = max((rule for rule in rules if rule.label == label), key=lambda r: r.support)
+        (condition,) = busiest.conditions
+        assert np.log([condition.low, condition.high]) == pytest.approx([4 * label] * 2, abs=1.5)
+        by_knots = np.interp(busiest.cells[0], cells, values)
+        assert by_knots == pytest.approx([condition.low, condition.high], rel=0.02, abs=15)
+    assert model.compact(3).score(X, y) > 0.93
+
+
 def test_the_rule_that_fired_is_the_winning_category():
     X, y = circle(300)
     model = ps.MicroARTMAP().fit(X, y)

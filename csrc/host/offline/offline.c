@@ -81,15 +81,58 @@ void art_retune(art_model *model, art_scratch *scratch, const art_config *config
     scratch->searched = scratch->decided = scratch->remembered = false;
 }
 
-void art_get_axis(const art_model *model, uint16_t input, double *ends) {
+/* The length of one position on a straight axis. */
+static double position_length(const art_axis *axis) {
+    return axis->scale ? ldexp(1.0, axis->exponent) * (4294967296.0 / axis->scale) : 0.0;
+}
+
+static double origin_of(const art_axis *axis) {
+    const int margin = axis->flags & ART_AXIS_GIVEN ? 0 : ART_MARGIN;
+    return art_as_double(axis->low) - margin * position_length(axis);
+}
+
+static double positions_a_cell(const art_model *model) {
+    return art_wide(&model->config) ? 1 : 32768.0 / 255;
+}
+
+void art_get_axes(const art_model *model, double *ends) {
+    for (uint16_t input = 0; input < model->config.n_inputs; input++, ends += 5) {
+        const art_axis *axis = &art_axes(model)[input];
+        ends[0] = art_as_double(axis->low);
+        ends[1] = art_as_double(axis->high);
+        ends[2] = origin_of(axis);
+        ends[3] =
+            axis->flags & ART_AXIS_SEEN ? position_length(axis) * positions_a_cell(model) : NAN;
+        ends[4] = axis->bend;
+    }
+}
+
+static double value_near(const art_axis *axis, int32_t position) {
+    return art_as_double(art_value_at(axis, (uint16_t)art_clamp(position, 0, ART_TOP)));
+}
+
+void art_get_values(const art_model *model, uint16_t input, const uint16_t *cells, size_t n,
+                    double *values, double *tolerances) {
     const art_axis *axis = &art_axes(model)[input];
-    double unit = ldexp(1.0, axis->exponent);
-    double position = axis->scale ? unit * (4294967296.0 / axis->scale) : 0.0;
-    ends[0] = art_as_double(axis->low);
-    ends[1] = art_as_double(axis->high);
-    ends[2] = ends[0] - (axis->flags & ART_AXIS_GIVEN ? 0 : ART_MARGIN * position);
-    ends[3] = art_wide(&model->config) ? position : position * (32768.0 / 255);
-    if (!(axis->flags & ART_AXIS_SEEN)) ends[3] = NAN;
+    const double width = positions_a_cell(model), length = position_length(axis);
+    const double range = art_as_double(axis->high) - art_as_double(axis->low);
+    const int32_t reach = (int32_t)fmax(width / 2, 4);
+    for (size_t i = 0; i < n; i++) {
+        const uint16_t position = art_cell_position(cells[i], art_wide(&model->config));
+        if (axis->bend || (axis->flags & ART_AXIS_FOLDED && art_is_folded(position))) {
+            values[i] = value_near(axis, position);
+            tolerances[i] =
+                value_near(axis, position + reach) / 2 - value_near(axis, position - reach) / 2;
+        } else {
+            values[i] = origin_of(axis) + cells[i] * (length * width);
+            tolerances[i] = fmax(length * width / 2, range / 8192);
+        }
+    }
+}
+
+void art_hold_words(art_model *model, art_scratch *scratch, uint16_t input) {
+    if (art_set_nominal(model, input) == ART_OK) art_renew_metric(model, false);
+    scratch->searched = scratch->decided = scratch->remembered = false;
 }
 
 int art_is_blank(const art_model *model, uint16_t input) {
@@ -138,7 +181,8 @@ void art_match_boxes(const art_model *model, art_scratch *scratch, const uint16_
 
 void art_get_weights(const art_model *model, uint16_t *weights) {
     for (uint16_t feature = 0; feature < model->n_features; feature++) {
-        weights[feature] = art_get(art_stream_weights(model), feature).below;
+        const uint16_t marked = art_get(art_stream_weights(model), feature).below;
+        weights[feature] = marked & (uint16_t)~art_words_mark(art_wide(&model->config));
     }
 }
 
@@ -152,3 +196,5 @@ size_t art_get_voters(const art_model *model, const art_scratch *scratch, uint16
     }
     return count;
 }
+
+int art_uses_profiles(const art_model *model) { return art_has_profiles(model); }

@@ -24,9 +24,18 @@ void art_clear_records(art_model *model);
  * changes the model's layout. */
 void art_retune(art_model *model, art_scratch *scratch, const art_config *config);
 
-/* A numeric input's cell is round((value - origin) / step), kept within the grid. The step is 0
- * while the range is one value, and NaN before any. `ends` gets low, high, origin and step. */
-void art_get_axis(const art_model *model, uint16_t input, double *ends);
+/* On a straight axis a value's cell is round((value - origin) / step), kept within the grid. The
+ * step is 0 while the range is one value, and NaN before any. `ends` gets each input's low, high,
+ * origin, step and bend, which is 0 if it is straight. */
+void art_get_axes(const art_model *model, double *ends);
+
+/* The values that `n` cells of a numeric input stand for, on any axis, and for each how near a
+ * value must be to count as the same: half a cell, but no less than 1 / 8192 of the axis. */
+void art_get_values(const art_model *model, uint16_t input, const uint16_t *cells, size_t n,
+                    double *values, double *tolerances);
+
+/* ART_STREAM: art_set_nominal, for a model that may have learned. */
+void art_hold_words(art_model *model, art_scratch *scratch, uint16_t input);
 
 /* Whether a numeric input of any learner has yet to learn a value. */
 int art_is_blank(const art_model *model, uint16_t input);
@@ -34,7 +43,7 @@ int art_is_blank(const art_model *model, uint16_t input);
 /* Whether an input's values are codes, with or without a table of them. */
 int art_is_nominal(const art_model *model, uint16_t input);
 
-/* Writes a nominal input's codes, and returns how many; -1 for a numeric input. */
+/* Writes a nominal input's codes, and returns how many; -1 for an input with no table. */
 int art_get_codes(const art_model *model, uint16_t input, double *codes);
 
 /* Turns rows into boxes of no size. A missing feature has low above high. */
@@ -50,6 +59,7 @@ void art_match_boxes(const art_model *model, art_scratch *scratch, const uint16_
 void art_get_weights(const art_model *model, uint16_t *weights);
 size_t art_get_voters(const art_model *model, const art_scratch *scratch, uint16_t *categories,
                       double *shares);
+int art_uses_profiles(const art_model *model);
 /* cdef-end */
 
 #endif
