@@ -7,6 +7,7 @@
 #include "core/nominal.c"
 #include "core/number.c"
 #include "core/ranges.c"
+#include "core/survey.c"
 
 #include "learners/cbe/cbe.c"
 #include "learners/cbe/cbe_bins.c"

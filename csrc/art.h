@@ -17,6 +17,7 @@ extern "C" {
 /* cdef-begin */
 #define ART_MAX_FEATURES 16384 /* a nominal input of a box learner counts max_values times */
 #define ART_MAX_CATEGORIES 65535
+#define ART_SMALL_MODEL 48 /* categories, up to which a model learns by fewer rules */
 #define ART_MAX_CLASSES 65535
 #define ART_MAX_VALUES 1024
 #define ART_MAX_BYTES 2147483647

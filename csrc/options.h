@@ -15,6 +15,13 @@
 #ifndef ART_WITH_PROFILES
 #define ART_WITH_PROFILES 1 /* 0: the default learner's max_classes must be 0 */
 #endif
+#ifndef ART_SMALL_ONLY
+#if defined(__AVR__) && !defined(__AVR_HAVE_ELPM__)
+#define ART_SMALL_ONLY 1 /* max_categories must be at most ART_SMALL_MODEL */
+#else
+#define ART_SMALL_ONLY 0
+#endif
+#endif
 #ifndef ART_WITH_FLOATS
 #define ART_WITH_FLOATS 1 /* 0: every sample is ART_INT32 */
 #endif

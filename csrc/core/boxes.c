@@ -66,6 +66,14 @@ uint16_t art_class_size(const art_model *model, uint16_t label) {
     return size;
 }
 
+bool art_has_class(const art_model *model, uint16_t label) {
+    const uint16_t *labels = art_labels(model);
+    for (size_t j = 0; ART_FOR_SPEED && j < ART_MIN(model->count, ART_BLOCK); j++) {
+        if (labels[j] == label) return true;
+    }
+    return art_class_size(model, label);
+}
+
 void art_boxes_transfer(art_file *file, art_model *model) {
     uint16_t full = art_full(&model->config);
     art_file_u16(file, &model->hand);

@@ -117,6 +117,7 @@ void art_commit(art_model *model, uint16_t category, art_box sample, uint16_t la
 void art_move_category(art_model *model, uint16_t to, uint16_t from);
 
 uint16_t art_class_size(const art_model *model, uint16_t label);
+bool art_has_class(const art_model *model, uint16_t label);
 
 void art_boxes_transfer(art_file *file, art_model *model);
 

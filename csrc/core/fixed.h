@@ -59,6 +59,18 @@ ART_SHARED uint32_t art_hash(uint32_t word) {
     return word ^ word >> 16;
 }
 
+/* What a lot is drawn for. The last two take as many numbers as they need. */
+enum {
+    ART_LOT_DITHER,
+    ART_LOT_SURVEY,
+    ART_LOT_OUTSIDE,
+    ART_LOT_WATCH,
+    ART_LOT_REHEARSAL,
+    ART_LOT_REHEARSED,
+    ART_LOT_DRAWS,
+    ART_LOT_MERGES = 16384
+};
+
 /* The nth number below ART_UNIT that is drawn for this sample. Choices go by lot and not by count,
  * lest classes that come in turn be always skipped. */
 ART_SHARED uint32_t art_lot(const art_model *model, unsigned n) {

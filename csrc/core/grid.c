@@ -56,9 +56,11 @@ art_number art_value_at(const art_axis *axis, uint16_t position) {
     int32_t offset = art_unconfine(axis, position);
     if (!(axis->flags & ART_AXIS_GIVEN)) offset -= ART_MARGIN;
     /* In sixteens of units, so that the farthest fits. */
-    const uint32_t steps = art_divide((uint32_t)(offset < 0 ? -offset : offset), 27, axis->scale / 2);
+    const uint32_t steps =
+        art_divide((uint32_t)(offset < 0 ? -offset : offset), 27, axis->scale / 2);
     int64_t units = (int64_t)steps << 4;
-    if (axis->bend) units = unfold(ART_MIN(steps, 1ul << 23) << 8 >> axis->bend, ART_SPAN_BITS - axis->bend);
+    if (axis->bend)
+        units = unfold(ART_MIN(steps, 1ul << 23) << 8 >> axis->bend, ART_SPAN_BITS - axis->bend);
     units = art_units(axis->low, axis->exponent) + (offset < 0 ? -units : units);
     const art_number value = art_number_of((art_amount){units, axis->exponent});
     return art_finite(value) ? value : offset < 0 ? axis->low : axis->high;
@@ -97,7 +99,8 @@ uint32_t art_excess(const art_axis *axis, art_number value, int32_t position) {
 /* Whether the model has been taught a value about as far outside the range. */
 static bool was_taught(const art_model *model, uint16_t input, art_number value) {
     const art_axis *axis = &art_axes(model)[input];
-    if (art_is(&model->config, ART_STREAM) || !(axis->flags & art_wild_side(axis, value))) return false;
+    if (art_is(&model->config, ART_STREAM) || !(axis->flags & art_wild_side(axis, value)))
+        return false;
     const int apart = art_wildness(axis, value) - art_watches(model)[input].wild;
     return apart >= -1 && apart <= 1;
 }
@@ -153,16 +156,20 @@ static size_t encode_unusual(const art_model *model, art_scratch *scratch, uint1
         sides = art_point_sides(word_cell(value, full), full);
         settled = true;
     } else {
-        const art_number last = art_last_values(model)[input];
+        const bool watched = !art_is_small(&model->config) && axis->flags & ART_AXIS_WATCHED;
+        const art_number last = watched ? art_last_values(model)[input] : value;
         const int32_t position = art_position(axis, value);
         settled = axis->scale ? (uint32_t)position <= ART_TOP : value == axis->low;
-        if (axis->flags & ART_AXIS_WATCHED) settled = value == last && art_watches(model)[input].rises >= 0;
+        if (watched) settled = value == last && art_watches(model)[input].rises >= 0;
         /* A clock says nothing of a time still to come. One input must be left to go by. */
-        if (!art_is_clock(model, input) || value <= last ||
+        if (value <= last || !art_is_clock(model, input) ||
             ++scratch->clocks == model->config.n_inputs) {
-            const uint32_t excess = ART_PREDICT_ONLY || was_taught(model, input, value) ? 0 : art_excess(axis, value, position);
+            const uint32_t excess = ART_PREDICT_ONLY || was_taught(model, input, value)
+                                        ? 0
+                                        : art_excess(axis, value, position);
             scratch->excess = ART_MAX(scratch->excess, excess);
-            sides = art_point_sides(art_cell_at(art_confine(axis, position), art_wide(&model->config)), full);
+            sides = art_point_sides(
+                art_cell_at(art_confine(axis, position), art_wide(&model->config)), full);
         }
     }
     scratch->unsettled |= !ART_PREDICT_ONLY && !settled && !(axis->flags & ART_AXIS_GIVEN);
@@ -239,9 +246,11 @@ void art_grid_transfer(art_file *file, art_model *model) {
         art_axis *axis = &art_axes(model)[input];
         art_file_number(file, &axis->low);
         art_file_number(file, &axis->high);
-        art_file_number(file, &art_last_values(model)[input]);
-        art_file_bytes(file, &axis->bend, 2); /* and the flags */
-        art_file_bytes(file, &art_watches(model)[input], sizeof(art_watch));
+        if (!art_is_small(&model->config)) art_file_number(file, &art_last_values(model)[input]);
+        art_file_u8(file, &axis->bend);
+        art_file_u8(file, &axis->flags);
+        if (!art_is_small(&model->config))
+            art_file_bytes(file, &art_watches(model)[input], sizeof(art_watch));
         art_file_check(file, art_is(&model->config, ART_STREAM) || axis->flags <= others);
         art_file_check(file, !(axis->flags & ART_AXIS_WORDS) ||
                                  (model->config.n_nominal && axis->low == axis->high));

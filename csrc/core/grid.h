@@ -30,10 +30,10 @@ enum {
     ART_AXIS_WILD_LOW = 4, /* the watch's `wild` is set, and lay on this side */
     ART_AXIS_WILD_HIGH = 8,
     /* The rest are for the default learner alone. */
-    ART_AXIS_FOLDED = 16, /* the outer half of each margin is on a log scale, and never clips */
+    ART_AXIS_FOLDED = 16,  /* the outer half of each margin is on a log scale, and never clips */
     ART_AXIS_WATCHED = 32, /* its watch must see every value */
-    ART_AXIS_WORDS = 64,  /* a cell stands for one code, and any two codes are a range apart */
-    ART_AXIS_MOVED = 128  /* the boxes have moved along it, and the learner has yet to follow */
+    ART_AXIS_WORDS = 64,   /* a cell stands for one code, and any two codes are a range apart */
+    ART_AXIS_MOVED = 128   /* the boxes have moved along it, and the learner has yet to follow */
 };
 
 /* What the values themselves say of a learned range, beyond what the boxes can. */
@@ -45,10 +45,14 @@ typedef struct {
     uint8_t label;      /* the low byte of the last value's */
 } art_watch;
 
-#define ART_INPUT_BYTES (ART_AXIS_BYTES + 8 + 5) /* an axis, a last value and a watch */
+/* An axis and, except in a small model, a last value and a watch. */
+static inline uint32_t art_input_bytes(const art_config *config) {
+    return ART_AXIS_BYTES + (art_is_small(config) ? 0 : 8 + (uint32_t)sizeof(art_watch));
+}
 
-/* Steps up after which an input that has never fallen is taken for a clock. */
-#define ART_CLOCK_RISES 16
+/* Samples in a row that are no coincidence: so many rises make a clock, and so many of one class
+ * a lesson of its own. */
+#define ART_RUN 16
 
 static ART_HELPER art_axis *art_axes(const art_model *model) {
     return art_at(model, model->axes_at);
@@ -68,7 +72,7 @@ static inline bool art_has_words(const art_axis *axis) {
 }
 
 static inline bool art_is_clock(const art_model *model, size_t input) {
-    return art_watches(model)[input].rises >= ART_CLOCK_RISES;
+    return !art_is_small(&model->config) && art_watches(model)[input].rises >= ART_RUN;
 }
 
 /* ---- From a value to a cell ---- */

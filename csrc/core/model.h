@@ -84,6 +84,12 @@ static inline bool art_wide(const art_config *config) {
     return (ART_BITS & 16) && (ART_BITS == 16 || config->bits == 16);
 }
 
+/* Too few boxes to rehearse or to survey. Leaving those out is what lets an Uno learn. */
+static inline bool art_is_small(const art_config *config) {
+    return art_is(config, ART_STREAM) &&
+           (ART_SMALL_ONLY || config->max_categories <= ART_SMALL_MODEL);
+}
+
 static inline uint16_t art_class_limit(const art_config *config) {
     return config->max_classes && !art_is(config, ART_STREAM) ? config->max_classes
                                                               : ART_MAX_CLASSES;

@@ -18,12 +18,14 @@ void art_nominal_init(art_model *model) {
 
 static art_status hold_words(art_model *model, uint16_t input) {
     art_axis *axes = art_axes(model);
-    if (model->samples && (axes[input].flags & (ART_AXIS_SEEN | ART_AXIS_GIVEN | ART_AXIS_WORDS)) == ART_AXIS_SEEN) {
+    if (model->samples &&
+        (axes[input].flags & (ART_AXIS_SEEN | ART_AXIS_GIVEN | ART_AXIS_WORDS)) == ART_AXIS_SEEN) {
         return ART_ERR_ARG;
     }
     axes[input] = (art_axis){.flags = ART_AXIS_SEEN | ART_AXIS_WORDS | ART_AXIS_MOVED};
     uint16_t marked = 0;
-    for (uint16_t i = 0; i < model->config.n_inputs; i++) marked = (uint16_t)(marked + art_has_words(&axes[i]));
+    for (uint16_t i = 0; i < model->config.n_inputs; i++)
+        marked = (uint16_t)(marked + art_has_words(&axes[i]));
     model->config.n_nominal = ART_MAX(model->config.n_nominal, marked);
     return ART_OK;
 }
@@ -64,7 +66,8 @@ uint16_t art_take_overflow(art_scratch *scratch) {
 
 void art_nominal_transfer(art_file *file, art_model *model) {
     uint16_t table = 0;
-    for (uint16_t input = 0; art_table_count(&model->config) && input < model->config.n_inputs; input++) {
+    for (uint16_t input = 0; art_table_count(&model->config) && input < model->config.n_inputs;
+         input++) {
         if (!art_file_cell(file, art_table_of(model, input) != ART_NONE, false)) continue;
         if (!art_file_check(file, table < model->config.n_nominal)) return;
         uint16_t *count = &art_code_counts(model)[table];

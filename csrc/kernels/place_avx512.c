@@ -71,9 +71,9 @@ INLINE unsigned place(ruler axes, const void *doubles, uint8_t *cells, bool wide
     longs position =
         (longs)_mm512_cvt_roundpd_epi64(scaled, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
     const __mmask8 moved = _mm512_mask_cmp_pd_mask(axes.constant, value, axes.low, _CMP_NEQ_UQ);
-    const __mmask8 usual = _mm512_mask_cmple_epu64_mask(
-        _kandn_mask8(moved, axes.straight), (__m512i)(position - (longs)axes.inset),
-        (__m512i)(ART_TOP - 2 * (longs)axes.inset));
+    const __mmask8 usual = _mm512_mask_cmple_epu64_mask(_kandn_mask8(moved, axes.straight),
+                                                        (__m512i)(position - (longs)axes.inset),
+                                                        (__m512i)(ART_TOP - 2 * (longs)axes.inset));
     if (wide) {
         _mm512_mask_cvtepi64_storeu_epi32(cells, usual,
                                           (__m512i)(position | (ART_TOP - position) << 16));

@@ -17,7 +17,7 @@ INLINE void sum_pass(const art_index *index, const uint32_t *lanes, const uint32
             const words own = load(lanes + i % MINIMA * LANES),
                         other = every(others[i / MINIMA][row]);
             sums[i] = squared ? add_weighted(sums[i], around ? other : own, around ? own : other,
-                                            weights, wide, false)
+                                             weights, wide, false)
                               : add_overlaps(sums[i], own, other, wide);
         }
     }

@@ -42,7 +42,8 @@ INLINE words every_at(const uint8_t *from) {
 INLINE reals as_reals(words lanes) { return __builtin_convertvector((signed_words)lanes, reals); }
 
 /* Adds one row of boxes to their weighted distances. `marked` weights may stand for words. */
-INLINE words add_weighted(words sum, words box, words sample, words weights, bool wide, bool marked) {
+INLINE words add_weighted(words sum, words box, words sample, words weights, bool wide,
+                          bool marked) {
     typedef int16_t halves __attribute__((vector_size(4 * LANES)));
     typedef int8_t bytes __attribute__((vector_size(4 * LANES)));
     words sides = gaps(box, sample, wide);
@@ -51,7 +52,8 @@ INLINE words add_weighted(words sum, words box, words sample, words weights, boo
     } else if (marked) {
         sides |= (words)((bytes)sides != 0) & (words)((bytes)weights < 0);
     }
-    return add_squares(sum, sides, marked ? weights & (wide ? 0x7FFF7FFF : 0x7F7F7F7F) : weights, wide);
+    return add_squares(sum, sides, marked ? weights & (wide ? 0x7FFF7FFF : 0x7F7F7F7F) : weights,
+                       wide);
 }
 
 /* All ones in the lanes from `first` on whose category fails the filter. */
@@ -73,7 +75,8 @@ INLINE words unused_lanes(size_t used) { return (words)(lane_numbers() >= (uint3
 /* The distances of `vectors` vectors of categories that lie side by side in one block. A summed
  * distance is the room around a box less its overlap with the sample's, which is quicker to get. */
 INLINE void sum_rows(const art_model *model, size_t first, const uint8_t *sample,
-                     const uint8_t *weights, bool wide, bool marked, size_t vectors, uint32_t *distances) {
+                     const uint8_t *weights, bool wide, bool marked, size_t vectors,
+                     uint32_t *distances) {
     const art_box boxes = art_category(model, (uint16_t)first);
     const size_t rows = art_rows(&model->config, model->n_features);
     const uint32_t total = (uint32_t)model->n_features * art_full(&model->config);

@@ -46,9 +46,9 @@ static bool plan(const art_config *config, block_layout *out) {
         if (rows * config->max_categories > ART_MAX_BYTES / 4) return false;
         header->records_at = at += 4 * rows * config->max_categories;
         header->axes_at = at = art_align(at + ART_RECORD_BYTES * (uint32_t)config->max_categories);
-        at = art_align(at + (uint32_t)ART_INPUT_BYTES * config->n_inputs);
+        at = art_align(at + art_input_bytes(config) * config->n_inputs);
         needs = ART_LEARNER(config, needs)(config, header->n_features);
-        needs.workspace = ART_MAX(needs.workspace, ART_SURVEY_BYTES);
+        if (!art_is_small(config)) needs.workspace = ART_MAX(needs.workspace, ART_SURVEY_BYTES);
     }
     header->nominal_at = at;
     header->state_at = at += art_nominal_bytes(config);

@@ -34,7 +34,8 @@ static void learn_ranges(art_model *model, art_scratch *scratch, const double *r
         art_observe(model, scratch, row, ART_FLOAT64, labels[i]);
         if (!scratch->present) continue;
         const uint16_t donor = model->count ? 0 : ART_NONE;
-        art_commit(model, (uint16_t)(model->samples++ % room), art_sample(model, scratch), labels[i], donor);
+        art_commit(model, (uint16_t)(model->samples++ % room), art_sample(model, scratch),
+                   labels[i], donor);
     }
     model->count = model->label_limit = 0;
 }

@@ -11,27 +11,25 @@
 #define ART_FINE_BITS 12
 #define ART_FINE (1 << ART_FINE_BITS)
 
-/* The state: this header, the classes, the features, their weights, the profiles, and each
- * category's doubt. */
+/* The state: this header, the classes' records, the features, their weights, each category's
+ * doubt, and the profiles. */
 typedef struct {
-    int16_t sharpness; /* log of the power of distance by which a vote falls */
-    int16_t say;       /* what the log of a class's votes counts for */
-    int16_t wariness;  /* the log vote that a unit of doubt costs */
-    uint16_t reviews;  /* answers that these have learned from; it stops at its limit */
-    uint16_t last_label, run; /* and how many samples in a row have had it */
-    uint16_t classes;         /* that have a box. It is not saved, and neither is the next. */
-    uint16_t class_mask;      /* one less than the number of class records */
+    int16_t sharpness;        /* log of the power of distance by which a vote falls */
+    int16_t say;              /* what the log of a class's votes counts for */
+    int16_t wariness;         /* the log vote that a unit of doubt costs */
+    uint16_t reviews;         /* answers that these have learned from; it stops at its limit */
+    uint16_t last_label, run; /* and how many samples in a row have had it, up to ART_RUN */
+    uint16_t classes;         /* that have a box */
+    uint16_t record_mask;     /* one less than the number of records; not saved */
 } art_stream;
 
 /* Classes beyond the number of records share them. One more record stands for all the classes
  * that an answer does not tell apart, and is found under ART_NONE. */
 typedef struct {
-    int16_t reach;     /* mean log strangeness of its samples, */
-    int16_t scatter;   /* the mean distance from that, */
-    uint16_t measured; /* and how many samples went into them */
-    uint16_t credit;   /* blame that it can still take; teaching it gives more */
+    int16_t reach;     /* log strangeness within which most of the class's samples lie */
+    uint16_t measured; /* samples that went into it */
+    uint16_t credit;   /* blame that the class can still take; teaching it gives more */
     int16_t bias;      /* added to its log odds */
-    uint16_t boxes;    /* not saved */
 } art_record;
 
 typedef struct {
@@ -53,16 +51,15 @@ typedef struct {
 #define ART_CANDIDATES (ART_MAX_NEAREST + 1)
 typedef struct {
     art_shortlist voters;
-    uint32_t blur; /* added to every distance */
     int16_t remoteness[ART_MAX_NEAREST]; /* log of the distance with the blur */
     uint16_t votes[ART_MAX_NEAREST];     /* shares of the whole vote */
-    uint16_t labels[ART_CANDIDATES];     /* the answer first */
+    uint16_t labels[ART_CANDIDATES];     /* ART_NONE, if it is there, comes last */
     uint16_t support[ART_CANDIDATES];    /* a class's votes, and what it may have off the list */
     uint16_t chances[ART_CANDIDATES];    /* out of ART_CERTAIN */
     uint16_t count;
 } art_ballot;
 
-#define ART_BALLOT_BYTES 144
+#define ART_BALLOT_BYTES 140
 ART_FITS(art_ballot, ART_BALLOT_BYTES);
 
 static ART_HELPER art_stream *art_stream_of(const art_model *model) { return art_state(model); }
@@ -72,11 +69,12 @@ static inline art_record *art_records(const art_model *model) {
 }
 
 ART_SHARED art_record *art_record_of(const art_model *model, uint16_t label) {
-    return art_records(model) + (label == ART_NONE ? 0 : (label & art_stream_of(model)->class_mask) + 1u);
+    return art_records(model) +
+           (label == ART_NONE ? 0 : (label & art_stream_of(model)->record_mask) + 1u);
 }
 
 ART_SHARED art_feature *art_features(const art_model *model) {
-    return (art_feature *)(art_records(model) + art_stream_of(model)->class_mask + 2u);
+    return (art_feature *)(art_records(model) + art_stream_of(model)->record_mask + 2u);
 }
 
 /* As art_weighted_distance takes them. */
@@ -93,7 +91,8 @@ ART_SHARED int8_t *art_doubts(const art_model *model) {
 
 /* Words that have a count each in a profile. Later ones share them. */
 static inline uint16_t art_bin_count(const art_config *config) {
-    return config->max_values > ART_KNOTS ? (uint16_t)(2u << art_top_bit(config->max_values - 1u)) : ART_KNOTS;
+    return config->max_values > ART_KNOTS ? (uint16_t)(2u << art_top_bit(config->max_values - 1u))
+                                          : ART_KNOTS;
 }
 
 static inline size_t art_profile_bytes(const art_config *config) {
@@ -103,20 +102,25 @@ static inline size_t art_profile_bytes(const art_config *config) {
 /* The first feature's. Under ART_NONE are those of all the classes together. */
 static inline art_profile *art_profiles(const art_model *model, uint16_t label) {
     const uint32_t row = model->n_features * (uint32_t)art_profile_bytes(&model->config);
-    return art_at(art_doubts(model), (model->config.max_categories + 1ul) / 2 * 2 + (uint16_t)(label + 1) * row);
+    return art_at(art_doubts(model),
+                  (model->config.max_categories + 1ul) / 2 * 2 + (uint16_t)(label + 1) * row);
 }
 
 /* Profiles are kept while there is one for every class. */
 static inline bool art_has_profiles(const art_model *model) {
-    return ART_WITH_PROFILES && model->config.max_classes && model->label_limit <= model->config.max_classes;
+    return ART_WITH_PROFILES && !ART_SMALL_ONLY && model->config.max_classes &&
+           model->label_limit <= model->config.max_classes;
 }
 
 ART_SHARED void art_nudge(int16_t *value, int32_t step, int low, int high) {
     *value = (int16_t)art_clamp(*value + step, low, high);
 }
 
-/* Steps too small for a cell are rounded up now and then, so that they are right on average. This
- * gives the next threshold, from 0 to ART_UNIT - 1. */
+/* Steps too small for a cell are rounded up now and then, so that they are right on average. These
+ * give the thresholds, from 0 to ART_UNIT - 1. */
+static inline unsigned art_dither(const art_model *model) {
+    return (unsigned)art_lot(model, ART_LOT_DITHER);
+}
 static inline unsigned art_next_dither(unsigned dither) {
     return (dither + 20251) & (ART_UNIT - 1);
 }
@@ -126,18 +130,14 @@ static ART_HELPER int art_step(int way, int32_t rate, unsigned dither) {
     return (int)((way * rate + (int32_t)dither) >> ART_UNIT_BITS);
 }
 
-static ART_HELPER int art_part(int whole, int32_t share) { return art_step(whole, share, ART_UNIT / 2); }
+static ART_HELPER int art_part(int whole, int32_t share) {
+    return art_step(whole, share, ART_UNIT / 2);
+}
 
 /* The middle of a box along one feature, in cells. */
 ART_SHARED uint16_t art_middle(const art_model *model, uint16_t category, size_t feature) {
     const art_sides sides = art_get(art_category(model, category), feature);
     return (uint16_t)(((uint32_t)sides.below + art_full(&model->config) - sides.above) / 2);
-}
-
-/* Whether a class has a box. */
-ART_SHARED bool art_knows(const art_model *model, uint16_t label) {
-    if (label >= model->label_limit || !art_record_of(model, label)->boxes) return false;
-    return model->label_limit - 1u <= art_stream_of(model)->class_mask || art_class_size(model, label);
 }
 
 /* ---- stream.c ---- */
@@ -147,7 +147,8 @@ void art_stream_rebuild(art_model *model);
 
 /* ---- stream_profiles.c ---- */
 
-void art_tally_sample(art_model *model, art_box sample, uint16_t label);
+/* Only a sample that has become a box goes into the means and spreads. */
+void art_tally_sample(art_model *model, art_box sample, uint16_t label, bool boxed);
 void art_tally_boxes(art_model *model, uint16_t feature);
 void art_forget_profiles(art_model *model, uint16_t label);
 
@@ -155,7 +156,8 @@ void art_forget_profiles(art_model *model, uint16_t label);
  * of those ratios, each times its feature's say. A sample of the class `counted` is left out of
  * the counts. With a `rate`, each feature's say first moves by that times its log ratio. */
 int32_t art_evidence(const art_model *model, art_box sample, uint16_t label, uint16_t counted);
-void art_learn_evidence(art_model *model, art_box sample, uint16_t label, uint16_t counted, int rate);
+void art_learn_evidence(art_model *model, art_box sample, uint16_t label, uint16_t counted,
+                        int rate);
 
 /* ---- stream_vote.c ---- */
 
@@ -170,7 +172,8 @@ int art_standing(const art_model *model, uint16_t category);
 void art_hold_vote(const art_model *model, art_ballot *ballot, art_box sample, uint16_t counted);
 
 /* The place of the nearest voter that has this label, or with `other` another; or their count. */
-size_t art_first_voter(const art_model *model, const art_shortlist *voters, uint16_t label, bool other);
+size_t art_first_voter(const art_model *model, const art_shortlist *voters, uint16_t label,
+                       bool other);
 
 /* ---- stream_confidence.c ---- */
 
@@ -181,15 +184,17 @@ void art_measure_reach(art_model *model, uint16_t label, int strangeness);
 
 /* ---- stream_metric.c ---- */
 
-/* Measures each feature's deviation anew, or only where the grid has moved, and sets the weights. */
+/* Measures each feature's deviation anew, or only where the grid has moved, and sets the weights.
+ */
 void art_renew_metric(art_model *model, bool all);
 void art_set_weights(art_model *model);
 
 /* ---- stream_review.c ---- */
 
 /* Learns the metric and the vote from the ballot of a sample whose label is known. Returns the
- * blame that the nearest rival took, as a share. `counted` is a stored sample's own class. */
-int art_review(art_model *model, const art_ballot *ballot, art_box sample, uint16_t label, bool stored);
+ * blame that the other classes took, out of ART_UNIT. A `stored` one is in the profiles already. */
+int art_review(art_model *model, const art_ballot *ballot, art_box sample, uint16_t label,
+               bool stored);
 
 /* ---- stream_learn.c ---- */
 

@@ -2,41 +2,34 @@
 #include "../learner.h"
 #include "stream.h"
 
-#define ROOMY_CLASS 32
-#define ALONE 32
-#define ROOMY 768      /* boxes that a class keeps of its samples, however alike they are */
-#define REPEAT_SHIFT 5 /* a sample this much nearer to a box than to the last voter repeats it */
+#define ROOMY 768      /* boxes up to which every sample is kept, however alike they are */
+#define REPEAT_SHIFT 6 /* a sample this much nearer to a box than to the last voter repeats it */
 #define CONTEST 256    /* log: a rival less than this much further than the own box contests it */
-#define NOVEL 200      /* log strangeness past the reach */
-#define CRAMPED 8      /* samples a box, from which a full model would rather move than add */
+#define CONTEST_SLOPE 64
+#define TWIN 900
+#define CLEAN 512
+#define NOVEL 0   /* log strangeness past the reach */
+#define CRAMPED 8 /* samples a box, from which a full model would rather move than add */
 #define CRAMPED_CONTEST 128
 
 /* Rates, in 1 / ART_UNIT. */
 #define PULL 9000
-#define CONTEST_PULL 13500 /* more, times the blame */
-#define CRAMPED_PULL 2400
+#define CRAMPED_PULL 3000
 #define CRAMPED_CONTEST_PULL 27000
-#define SHARED_PULL 0
 #define INWARD 20000 /* of the pull, for a side that has the sample within it */
-#define PUSH 3500
-#define CRAMPED_PUSH 3500
-#define HEAT_FALL 240
-#define FORGIVENESS 8000 /* of the own box's doubt */
+#define PUSH 3000
 
-#define CREDIT 2       /* whole mistakes that a class may be blamed for, for each of its samples */
+#define CREDIT 2 /* whole mistakes that a class may be blamed for, for each of its samples */
 #define MAX_CREDIT 8
-#define DISCREDITED 48 /* log standing below zero, at which a box gives up its place */
-#define LONG_RUN 12     /* samples of one class, after which the others are rehearsed */
+#define YOUTH 768 /* samples that are all followed by a rehearsal */
 #define NOW_AND_THEN 1024
-#define YOUTH 1000     /* samples that are all followed by a rehearsal */
-#define MERGE_TRIES 1
 #define MERGE_POLL 8
 
 static void pull(art_model *model, uint16_t category, art_box sample, int rate) {
     const art_box box = art_category(model, category);
     const uint16_t full = art_full(&model->config);
     const int inward = art_step(rate, INWARD, 0);
-    unsigned dither = (unsigned)art_lot(model, 0);
+    unsigned dither = art_dither(model);
     for (size_t i = 0, n = model->n_features; i < n; i++) {
         art_sides sides = art_get(box, i), cells = art_get(sample, i);
         if (art_is_missing(cells, full)) continue;
@@ -56,7 +49,7 @@ static void pull(art_model *model, uint16_t category, art_box sample, int rate) 
 
 static void push(art_model *model, uint16_t category, art_box sample, int rate) {
     const art_box box = art_category(model, category);
-    unsigned dither = (unsigned)art_lot(model, 0);
+    unsigned dither = art_dither(model);
     for (size_t i = 0, n = model->n_features; i < n; i++) {
         if (art_has_words(&art_axes(model)[i])) continue;
         art_sides sides = art_get(box, i), cells = art_get(sample, i);
@@ -65,7 +58,8 @@ static void push(art_model *model, uint16_t category, art_box sample, int rate) 
         dither = art_next_dither(dither);
         /* It stops short of the margins, where a cell stands for much more. */
         const uint16_t edge = art_cell_at(ART_FOLD, art_is_wide(box));
-        const int lowest = -(int)art_over(sides.below, edge), highest = (int)art_over(sides.above, edge);
+        const int lowest = -(int)art_over(sides.below, edge),
+                  highest = (int)art_over(sides.above, edge);
         const int step = art_step(away, rate, dither);
         const uint16_t shift = (uint16_t)ART_MAX(ART_MIN(step, highest), lowest);
         art_put(box, i,
@@ -78,13 +72,17 @@ static ART_HELPER uint16_t drawn_category(const art_model *model, unsigned lot) 
 }
 
 /* Takes the middle of a box for a sample, and lists the others that are nearest to it. */
-static art_box neighbours_of(const art_model *model, const art_scratch *scratch, uint16_t category, art_filter filter) {
+static art_box neighbours_of(const art_model *model, const art_scratch *scratch, uint16_t category,
+                             art_filter filter) {
     art_ballot *ballot = art_workspace(model, scratch);
     art_shortlist *list = &ballot->voters;
     const art_box middle = art_packed_box(model, art_at(ballot, ART_BALLOT_BYTES));
     const uint16_t full = art_full(&model->config);
     for (size_t i = 0, n = model->n_features; i < n; i++) {
-        art_put(middle, i, filter.only || !art_is_clock(model, i) ? art_point_sides(art_middle(model, category, i), full) : (art_sides){full, full});
+        art_put(middle, i,
+                filter.only || art_is_small(&model->config) || !art_is_clock(model, i)
+                    ? art_point_sides(art_middle(model, category, i), full)
+                    : (art_sides){full, full});
     }
     art_find_nearest(model, scratch, middle, list, filter);
     size_t kept = 0;
@@ -97,16 +95,19 @@ static art_box neighbours_of(const art_model *model, const art_scratch *scratch,
     return middle;
 }
 
-/* A little-used box of a large class, which is not its class's last. */
+/* A little-used box of a large class, which is not its class's last if any is not. */
 static uint16_t dispensable(const art_model *model, unsigned lot) {
-    uint16_t found = 0;
+    uint16_t found = 0, size = 0;
     int most = INT16_MIN;
-    for (uint8_t i = 0; i < MERGE_POLL; i++) {
-        const uint16_t j = drawn_category(model, lot + i);
-        const int score = art_log2(art_record_of(model, art_labels(model)[j])->boxes) - art_standing(model, j);
-        if (score > most) most = score, found = j;
+    for (uint16_t polled = 0;
+         polled < MERGE_POLL || (size < 2 && polled - MERGE_POLL < model->count); polled++) {
+        const uint16_t j = polled < MERGE_POLL
+                               ? drawn_category(model, lot + polled)
+                               : (uint16_t)(model->count + MERGE_POLL - 1u - polled);
+        const uint16_t boxes = art_class_size(model, art_labels(model)[j]);
+        const int score = art_log2(boxes) - art_standing(model, j);
+        if (boxes > 1 && score > most) most = score, found = j, size = boxes;
     }
-    while (art_class_size(model, art_labels(model)[found]) < 2) found = (uint16_t)(found + 1 < model->count ? found + 1 : 0);
     return found;
 }
 
@@ -115,8 +116,9 @@ uint16_t art_make_room(art_model *model, const art_scratch *scratch, unsigned tr
     uint16_t category = 0, heir = 0, *hits = art_hits(model), *answers = art_tries(model);
     int least = INT16_MAX;
     while (tries--) {
-        const uint16_t j = dispensable(model, 8 + tries * MERGE_POLL + model->count);
+        const uint16_t j = dispensable(model, ART_LOT_MERGES + tries * MERGE_POLL + model->count);
         neighbours_of(model, scratch, j, (art_filter){&art_labels(model)[j], 1, true});
+        if (!list->count) return j; /* a forged file has counted its classes wrong */
         const int cost = art_log2(list->distance[0]) + 2 * art_standing(model, j);
         if (cost < least) least = cost, category = j, heir = list->category[0];
     }
@@ -131,21 +133,17 @@ uint16_t art_make_room(art_model *model, const art_scratch *scratch, unsigned tr
 }
 
 bool art_stream_has_room(const art_model *model, uint16_t label) {
-    return art_stream_of(model)->classes < model->config.max_categories || art_knows(model, label);
+    return art_stream_of(model)->classes < model->config.max_categories ||
+           art_has_class(model, label);
 }
 
-/* Puts a category at the sample, with its missing features from `donor`. It replaces a discredited
- * rival, so that outdated boxes do not crowd the ballot. This spoils the ballot. */
-static void add_category(art_model *model, const art_scratch *scratch, uint16_t label, uint16_t donor, uint16_t rival) {
-    uint16_t category = model->count;
-    if (rival != ART_NONE && art_doubts(model)[rival] > DISCREDITED && art_class_size(model, art_labels(model)[rival]) > 1) {
-        category = rival;
-    } else if (category == model->config.max_categories) {
-        category = art_make_room(model, scratch, MERGE_TRIES);
-    }
-    if (category < model->count) art_record_of(model, art_labels(model)[category])->boxes--;
+/* Puts a category at the sample, with its missing features from `donor`. This spoils the ballot. */
+static void add_category(art_model *model, const art_scratch *scratch, uint16_t label,
+                         uint16_t donor) {
+    const uint16_t category = model->count < model->config.max_categories
+                                  ? model->count
+                                  : art_make_room(model, scratch, 1);
     art_commit(model, category, art_sample(model, scratch), label, donor);
-    art_record_of(model, label)->boxes++;
     art_doubts(model)[category] = 0;
 }
 
@@ -156,86 +154,116 @@ void art_rehearse(art_model *model, const art_scratch *scratch, uint16_t categor
     const art_box sample = neighbours_of(model, scratch, category, ART_ANY_CLASS);
     if (!ballot->voters.count) return;
     const size_t own = art_first_voter(model, &ballot->voters, label, false);
-    if (own < ballot->voters.count) art_measure_reach(model, label, art_strangeness(model, sample, ballot->voters.category[own]));
+    if (own < ballot->voters.count)
+        art_measure_reach(model, label,
+                          art_strangeness(model, sample, ballot->voters.category[own]));
     art_hold_vote(model, ballot, sample, label);
     art_review(model, ballot, sample, label, true);
 }
 
-/* Learns a sample of a class that has a box. Returns how often the box that took it has had the
- * same sample before. */
-static uint16_t adapt(art_model *model, art_scratch *scratch, uint16_t label) {
-    art_ballot *ballot = art_workspace(model, scratch);
-    art_shortlist *voters = &ballot->voters;
-    const art_box sample = art_sample(model, scratch);
-    const art_record *record = art_record_of(model, label);
-    if (!scratch->decided) art_stream_decide(model, scratch);
-    const size_t own = art_first_voter(model, voters, label, false), other = art_first_voter(model, voters, label, true);
-    const uint16_t rival = other < voters->count ? voters->category[other] : ART_NONE;
-    const bool answerable = rival != ART_NONE && art_record_of(model, art_labels(model)[rival])->credit;
+/* Whether the nearest box of its class fails to account for a sample, which is `margin` further
+ * from the nearest rival. */
+static bool needs_category(art_model *model, art_box sample, uint16_t category, int margin,
+                           bool *cramped) {
+    const art_stream *stream = art_stream_of(model);
+    const uint16_t label = art_labels(model)[category];
     const bool full = model->count == model->config.max_categories;
-    const bool spare = art_stream_of(model)->classes < model->config.max_categories;
-    if (scratch->answer.label != label) art_tally(&art_hits(model)[scratch->answer.category], &art_tries(model)[scratch->answer.category], false);
-    if (own == voters->count) {
-        art_review(model, ballot, sample, label, false);
-        if (spare) {
-            add_category(model, scratch, label, voters->category[0], answerable ? rival : ART_NONE);
-            return 0;
-        }
-        return 0;
-    }
-    const uint16_t category = voters->category[own];
-    const bool repeat = voters->distance[own] <= voters->distance[voters->count - 1] >> REPEAT_SHIFT && (!voters->distance[own] || voters->count == ART_MAX_NEAREST);
-    const int margin = rival == ART_NONE ? INT16_MAX : ballot->remoteness[other] - ballot->remoteness[own];
-    const bool cramped = full && art_stream_of(model)->run < ALONE && record->boxes * 2u * art_stream_of(model)->classes > model->count && (uint16_t)ART_MIN(model->samples / CRAMPED, UINT16_MAX) >= model->count;
-    bool adding = !repeat && spare && (cramped ? margin < -CRAMPED_CONTEST : margin < CONTEST || (!full && (model->count < ROOMY || record->boxes < ROOMY_CLASS)) || (art_stream_of(model)->run >= ALONE && (!full || (uint32_t)record->boxes * art_stream_of(model)->classes < model->count)));
-    if (!repeat) {
-        const int strangeness = art_strangeness(model, sample, category);
-        adding |= spare && !cramped && strangeness > record->reach + NOVEL;
-        if (adding) art_measure_reach(model, label, strangeness);
-    }
-    int heat = 0;
-    if (margin < 600 && margin > -600) heat = (int)art_exp2(ART_UNIT_BITS * ART_BIT - 1 - ((int32_t)margin * margin * HEAT_FALL >> 16));
-    art_review(model, ballot, sample, label, false);
-    if (answerable && heat) push(model, rival, sample, art_part(cramped ? CRAMPED_PUSH : PUSH, heat));
-    if (!answerable) heat = 0;
-    const uint16_t hits = art_hits(model)[category];
-    int rate = cramped ? CRAMPED_PULL + art_part(CRAMPED_CONTEST_PULL, heat) : PULL + art_part(CONTEST_PULL, heat);
-    rate = (int)art_exp2(art_log2((unsigned)rate) - art_log2(ART_MIN(hits, ART_MATURE)) / 2);
-    if (adding) {
-        if (SHARED_PULL) pull(model, category, sample, art_part(rate, SHARED_PULL));
-        add_category(model, scratch, label, category, answerable ? rival : ART_NONE);
-        return 0;
-    }
-    pull(model, category, sample, rate);
-    art_tally(&art_hits(model)[category], &art_tries(model)[category], true);
-    return repeat ? hits : 0;
+    const bool alone = stream->run == ART_RUN && label == stream->last_label;
+    const uint32_t share = full ? (uint32_t)art_class_size(model, label) * stream->classes : 0;
+    /* A class that is taught alone has yet to meet its rivals, so it keeps all that it can. */
+    const bool roomy = alone ? share < model->count : !full && model->count < ROOMY;
+    *cramped =
+        !alone && 2 * share > model->count && model->samples >= (uint32_t)CRAMPED * model->count;
+    if (*cramped) return margin < -CRAMPED_CONTEST;
+    const int strangeness = art_strangeness(model, sample, category);
+    const int noise = ART_MAX(CLEAN - stream->sharpness / (ART_FINE / ART_BIT), 0);
+    if (margin >= CONTEST - noise * CONTEST_SLOPE / 64 &&
+        strangeness <= art_record_of(model, label)->reach - (roomy ? TWIN : NOVEL))
+        return false;
+    art_measure_reach(model, label, strangeness);
+    return true;
 }
 
-static ART_HELPER void give_credit(art_record *record) {
-    record->credit = (uint16_t)ART_MIN(record->credit + (uint32_t)CREDIT * ART_FINE, (uint32_t)MAX_CREDIT * ART_FINE);
+/* Learns a sample that has a box of its class among the voters. Returns whether that took it. */
+static bool adapt(art_model *model, art_scratch *scratch, size_t own, int blame, bool repeat) {
+    const art_ballot *ballot = art_workspace(model, scratch);
+    const art_shortlist *voters = &ballot->voters;
+    const art_box sample = art_sample(model, scratch);
+    const uint16_t category = voters->category[own];
+    const size_t other = art_first_voter(model, voters, art_labels(model)[category], true);
+    const int margin =
+        other < voters->count ? ballot->remoteness[other] - ballot->remoteness[own] : INT16_MAX;
+    bool cramped = false;
+    const bool adding = !repeat && needs_category(model, sample, category, margin, &cramped) &&
+                        art_stream_of(model)->classes < model->config.max_categories;
+    int rate = PULL;
+    if (cramped && !art_is_small(&model->config)) {
+        if (other == voters->count ||
+            !art_record_of(model, art_labels(model)[voters->category[other]])->credit)
+            blame = 0;
+        if (blame) push(model, voters->category[other], sample, art_part(PUSH, blame));
+        rate = CRAMPED_PULL + art_part(CRAMPED_CONTEST_PULL, blame);
+    }
+    if (adding) return false;
+    pull(model, category, sample,
+         (int)art_exp2(art_log2((unsigned)rate) -
+                       art_log2(ART_MIN(art_hits(model)[category], ART_MATURE)) / 2));
+    art_tally(&art_hits(model)[category], &art_tries(model)[category], true);
+    return true;
+}
+
+/* A class earns credit each time that teaching comes back to it. One that is absent runs out. */
+static void note_turn(art_model *model, uint16_t label, bool known) {
+    art_stream *stream = art_stream_of(model);
+    if (label != stream->last_label) {
+        for (uint8_t turn = 0; known && turn < 2 && !art_is_small(&model->config); turn++) {
+            art_record *record = art_record_of(model, turn ? label : ART_NONE);
+            record->credit = (uint16_t)ART_MIN(record->credit + (uint32_t)CREDIT * ART_FINE,
+                                               (uint32_t)MAX_CREDIT * ART_FINE);
+        }
+        stream->last_label = label;
+        stream->run = 0;
+    }
+    if (stream->run < ART_RUN) stream->run++;
 }
 
 void art_stream_learn(art_model *model, art_scratch *scratch, uint16_t label) {
     art_stream *stream = art_stream_of(model);
-    uint16_t repeats = 0;
-    const bool known = art_knows(model, label);
+    const art_ballot *ballot = art_workspace(model, scratch);
+    const art_shortlist *voters = &ballot->voters;
+    const art_box sample = art_sample(model, scratch);
+    const bool small = art_is_small(&model->config);
+    const size_t own = art_first_voter(model, voters, label, false);
+    const bool near = own < voters->count, known = near || art_has_class(model, label);
+    const uint16_t nearest = voters->count ? voters->category[near ? own : 0] : ART_NONE;
+    const bool repeat = near && voters->distance[own] <=
+                                    (voters->count < ART_MAX_NEAREST
+                                         ? 0
+                                         : voters->distance[ART_MAX_NEAREST - 1] >> REPEAT_SHIFT);
+    bool taken = false;
+    /* No box is to blame for a class that is new. */
     if (known) {
-        repeats = adapt(model, scratch, label);
-    } else {
-        const art_shortlist *voters = art_workspace(model, scratch);
-        add_category(model, scratch, label, voters->count ? voters->category[0] : ART_NONE, ART_NONE);
-        stream->classes++;
+        if (!scratch->decided) art_stream_decide(model, scratch);
+        const uint16_t answering = scratch->answer.category;
+        if (scratch->answer.label != label)
+            art_tally(&art_hits(model)[answering], &art_tries(model)[answering], false);
+        const int blame = small ? 0 : art_review(model, ballot, sample, label, false);
+        taken = near ? adapt(model, scratch, own, blame, repeat)
+                     : stream->classes == model->config.max_categories;
     }
     /* One row that comes again and again must not become most of its class. */
-    if (art_has_profiles(model) && repeats <= 8u + art_profiles(model, label)->total / (16 * ART_COUNT)) {
-        art_tally_sample(model, art_sample(model, scratch), label);
+    if (art_has_profiles(model) &&
+        !(repeat && art_hits(model)[nearest] >
+                        (art_profiles(model, label)->total / ART_COUNT + 128) / ART_RUN)) {
+        art_tally_sample(model, sample, label, !taken);
     }
-    if (label != stream->last_label) {
-        if (known) give_credit(art_record_of(model, label)), give_credit(art_record_of(model, ART_NONE));
-        stream->run = 0;
-    }
-    stream->last_label = label;
-    if (stream->run < UINT16_MAX) stream->run++;
+    if (!taken) add_category(model, scratch, label, nearest);
+    stream->classes = (uint16_t)(stream->classes + !known);
+    note_turn(model, label, known);
     if (art_survey_is_due(model)) art_renew_metric(model, true);
-    if (model->samples < YOUTH || (!repeats && (stream->run >= LONG_RUN || art_lot(model, 6) < NOW_AND_THEN))) art_rehearse(model, scratch, drawn_category(model, 5));
+    if (!small && (model->samples < YOUTH ||
+                   (!repeat && (stream->run == ART_RUN ||
+                                art_lot(model, ART_LOT_REHEARSAL) < NOW_AND_THEN)))) {
+        art_rehearse(model, scratch, drawn_category(model, ART_LOT_REHEARSED));
+    }
 }

@@ -1,9 +1,9 @@
 /* The default learner's feature weights: a learned relevance over the deviation among the boxes. */
 #include "stream.h"
 
-#define POLLED 256        /* boxes, at the most, that a deviation is measured on */
+#define POLLED 256            /* boxes, at the most, that a deviation is measured on */
 #define PRIOR_DEVIATION 16000 /* positions: of one more box, since a few understate it */
-#define MIN_DEVIATION 400 /* positions */
+#define MIN_DEVIATION 400     /* positions */
 #define WORDS_DEVIATION 14000
 
 #define SUM_BITS 16 /* of fraction, when squared weights are summed */
@@ -16,7 +16,9 @@ static uint16_t deviation_of(const art_model *model, uint16_t feature) {
         if (squaring) mean = art_divide(sum, 0, ART_MAX(n - 1, 1));
         sum = squaring ? (uint32_t)PRIOR_DEVIATION * PRIOR_DEVIATION >> 8 : 0, n = 1;
         for (uint32_t j = 0; j < model->count; j += step, n++) {
-            const uint32_t at = art_cell_position(art_middle(model, (uint16_t)j, feature), art_wide(&model->config)) - mean;
+            const uint32_t at = art_cell_position(art_middle(model, (uint16_t)j, feature),
+                                                  art_wide(&model->config)) -
+                                mean;
             sum += squaring ? at * at >> 8 : at;
         }
     }
@@ -56,7 +58,8 @@ void art_renew_metric(art_model *model, bool all) {
     for (uint16_t feature = 0; feature < model->n_features; feature++, axis++) {
         const bool moved = axis->flags & ART_AXIS_MOVED;
         axis->flags &= (uint8_t)~ART_AXIS_MOVED;
-        if (moved && art_has_profiles(model) && !art_has_words(axis)) art_tally_boxes(model, feature);
+        if (moved && art_has_profiles(model) && !art_has_words(axis))
+            art_tally_boxes(model, feature);
         if (moved || all) art_features(model)[feature].deviation = deviation_of(model, feature);
     }
     art_set_weights(model);

@@ -5,7 +5,9 @@
 #define SHAPE_MEMORY 512 /* samples that a mean and a spread follow */
 #define RARE 1000
 #define NEG 400
-#define BOX_WORTH 16     /* samples, at the most, when counts are made anew from the boxes */
+#define SHAPE_BOXED 0
+#define SHRINK 8
+#define BOX_WORTH 16 /* samples, at the most, when counts are made anew from the boxes */
 
 /* A value counts for two bins: for the second by `upper`, out of ART_COUNT. */
 typedef struct {
@@ -17,11 +19,14 @@ static ART_INLINE bin_share bin_of(const art_model *model, size_t feature, uint1
         const unsigned bin = cell & (art_bin_count(&model->config) - 1u);
         return bin ? (bin_share){bin - 1, ART_COUNT} : (bin_share){0, 0};
     }
-    const uint32_t place = art_cell_position(cell, art_wide(&model->config)) * (uint32_t)((ART_KNOTS - 1) * ART_COUNT) >> ART_UNIT_BITS;
+    const uint32_t place = art_cell_position(cell, art_wide(&model->config)) *
+                               (uint32_t)((ART_KNOTS - 1) * ART_COUNT) >>
+                           ART_UNIT_BITS;
     return (bin_share){(unsigned)place / ART_COUNT, (unsigned)place % ART_COUNT};
 }
 
-static inline art_profile *profile_after(const art_model *model, const art_profile *first, size_t features) {
+static inline art_profile *profile_after(const art_model *model, const art_profile *first,
+                                         size_t features) {
     return art_at(first, (uint32_t)(features * art_profile_bytes(&model->config)));
 }
 
@@ -33,47 +38,58 @@ static void halve(const art_model *model, art_profile *profile) {
     }
 }
 
-static ART_INLINE void count_in(const art_model *model, art_profile *profile, bin_share share, unsigned samples) {
+static ART_INLINE void count_in(const art_model *model, art_profile *profile, bin_share share,
+                                unsigned samples) {
     if (profile->total > UINT16_MAX - samples * ART_COUNT) halve(model, profile);
     profile->total = (uint16_t)(profile->total + samples * ART_COUNT);
-    profile->counts[share.bin] = (uint16_t)(profile->counts[share.bin] + samples * (ART_COUNT - share.upper));
-    profile->counts[share.bin + 1] = (uint16_t)(profile->counts[share.bin + 1] + samples * share.upper);
+    profile->counts[share.bin] =
+        (uint16_t)(profile->counts[share.bin] + samples * (ART_COUNT - share.upper));
+    profile->counts[share.bin + 1] =
+        (uint16_t)(profile->counts[share.bin + 1] + samples * share.upper);
 }
 
-static ART_INLINE void tally(const art_model *model, art_profile *own, art_profile *all, size_t feature,
-                             uint16_t cell, unsigned samples, unsigned dither) {
+static ART_INLINE void tally(const art_model *model, art_profile *own, art_profile *all,
+                             size_t feature, uint16_t cell, unsigned samples, bool boxed,
+                             unsigned dither) {
     const bin_share share = bin_of(model, feature, cell);
     count_in(model, all, share, samples);
     count_in(model, own, share, samples);
+    if (!boxed) return;
     const unsigned seen = ART_MAX(ART_MIN(own->total / ART_COUNT, SHAPE_MEMORY), samples);
     const int32_t rate = (int32_t)art_divide(samples * (uint32_t)ART_UNIT, 0, seen);
     const int off = art_cell_position(cell, art_wide(&model->config)) - (own->mean & ART_TOP);
     const int spread = own->spread & ART_TOP, distance = seen == samples ? 0 : off < 0 ? -off : off;
     own->mean = (uint16_t)((own->mean & ART_TOP) + art_step(off, rate, dither));
-    own->spread = (uint16_t)(spread + art_step(distance - spread, rate, dither));
+    own->spread =
+        (uint16_t)(spread + art_step(distance - spread,
+                                     distance < spread && seen > 16 ? rate / SHRINK : rate,
+                                     dither));
 }
 
-void art_tally_sample(art_model *model, art_box sample, uint16_t label) {
+void art_tally_sample(art_model *model, art_box sample, uint16_t label, bool boxed) {
     art_profile *own = art_profiles(model, label), *all = art_profiles(model, ART_NONE);
     const uint16_t full = art_full(&model->config);
-    const unsigned dither = (unsigned)art_lot(model, 0);
+    const unsigned dither = art_dither(model);
     for (size_t i = 0, n = model->n_features; i < n; i++) {
         const art_sides cells = art_get(sample, i);
         if (art_is_missing(cells, full)) continue;
-        tally(model, profile_after(model, own, i), profile_after(model, all, i), i, cells.below, 1, dither);
+        tally(model, profile_after(model, own, i), profile_after(model, all, i), i, cells.below, 1,
+              boxed || !SHAPE_BOXED, dither);
     }
 }
 
 void art_tally_boxes(art_model *model, uint16_t feature) {
     for (uint16_t label = ART_NONE; label != model->label_limit; label++) {
-        art_clear(profile_after(model, art_profiles(model, label), feature), 0, (uint32_t)art_profile_bytes(&model->config));
+        art_clear(profile_after(model, art_profiles(model, label), feature), 0,
+                  (uint32_t)art_profile_bytes(&model->config));
     }
     art_profile *all = profile_after(model, art_profiles(model, ART_NONE), feature);
     unsigned dither = 0;
     for (uint16_t j = 0; j < model->count; j++) {
         art_profile *own = profile_after(model, art_profiles(model, art_labels(model)[j]), feature);
         const unsigned samples = ART_MAX(ART_MIN(art_hits(model)[j], BOX_WORTH), 1);
-        tally(model, own, all, feature, art_middle(model, j, feature), samples, dither = art_next_dither(dither));
+        tally(model, own, all, feature, art_middle(model, j, feature), samples, true,
+              dither = art_next_dither(dither));
     }
 }
 
@@ -99,9 +115,11 @@ typedef struct {
     uint32_t there, total;
 } frequency;
 
-static ART_INLINE frequency frequency_in(const art_profile *profile, bin_share share, bool counted) {
+static ART_INLINE frequency frequency_in(const art_profile *profile, bin_share share,
+                                         bool counted) {
     const uint32_t lower = ART_COUNT - share.upper, upper = share.upper;
-    frequency found = {profile->counts[share.bin] * lower + profile->counts[share.bin + 1] * upper, profile->total};
+    frequency found = {profile->counts[share.bin] * lower + profile->counts[share.bin + 1] * upper,
+                       profile->total};
     if (counted) {
         found.there -= ART_MIN(found.there, lower * lower + upper * upper);
         found.total -= ART_MIN(found.total, ART_COUNT);
@@ -109,15 +127,22 @@ static ART_INLINE frequency frequency_in(const art_profile *profile, bin_share s
     return found;
 }
 
-static ART_INLINE int log_ratio(const art_model *model, const art_profile *own, const art_profile *all,
-                                size_t feature, uint16_t cell, uint16_t label, uint16_t counted) {
+static ART_INLINE int log_ratio(const art_model *model, const art_profile *own,
+                                const art_profile *all, size_t feature, uint16_t cell,
+                                uint16_t label, uint16_t counted) {
     const bin_share share = bin_of(model, feature, cell);
-    const frequency in_all = frequency_in(profile_after(model, all, feature), share, counted != ART_NONE);
-    const frequency in_own = frequency_in(profile_after(model, own, feature), share, counted == label);
+    const frequency in_all =
+        frequency_in(profile_after(model, all, feature), share, counted != ART_NONE);
+    const frequency in_own =
+        frequency_in(profile_after(model, own, feature), share, counted == label);
     /* What share of all the samples lies there, out of ART_UNIT; half a sample at the least. */
-    const uint32_t usual = art_divide((in_all.there + ART_COUNT * ART_COUNT / 2) << 11, 0, in_all.total + ART_COUNT) + RARE;
-    const uint32_t smoothed = (in_own.there << 11) + SMOOTHING * ART_COUNT * ART_MIN(usual, ART_UNIT);
-    return art_log2(smoothed) - art_log2((in_own.total + SMOOTHING * ART_COUNT) * ART_MIN(usual, ART_UNIT));
+    const uint32_t usual =
+        art_divide((in_all.there + ART_COUNT * ART_COUNT / 2) << 11, 0, in_all.total + ART_COUNT) +
+        RARE;
+    const uint32_t smoothed =
+        (in_own.there << 11) + SMOOTHING * ART_COUNT * ART_MIN(usual, ART_UNIT);
+    return art_log2(smoothed) -
+           art_log2((in_own.total + SMOOTHING * ART_COUNT) * ART_MIN(usual, ART_UNIT));
 }
 
 int32_t art_evidence(const art_model *model, art_box sample, uint16_t label, uint16_t counted) {
@@ -128,12 +153,15 @@ int32_t art_evidence(const art_model *model, art_box sample, uint16_t label, uin
     for (size_t i = 0, n = model->n_features; i < n; i++) {
         const art_sides cells = art_get(sample, i);
         if (art_is_missing(cells, full)) continue;
-        sum += (int32_t)ART_MAX(features[i].say, 0) * log_ratio(model, own, all, i, cells.below, label, counted) >> ART_FINE_BITS;
+        sum += (int32_t)ART_MAX(features[i].say, 0) *
+                   log_ratio(model, own, all, i, cells.below, label, counted) >>
+               ART_FINE_BITS;
     }
     return sum;
 }
 
-void art_learn_evidence(art_model *model, art_box sample, uint16_t label, uint16_t counted, int rate) {
+void art_learn_evidence(art_model *model, art_box sample, uint16_t label, uint16_t counted,
+                        int rate) {
     const art_profile *own = art_profiles(model, label), *all = art_profiles(model, ART_NONE);
     art_feature *features = art_features(model);
     const uint16_t full = art_full(&model->config);
@@ -142,6 +170,7 @@ void art_learn_evidence(art_model *model, art_box sample, uint16_t label, uint16
         const art_sides cells = art_get(sample, i);
         if (art_is_missing(cells, full)) continue;
         const int ratio = log_ratio(model, own, all, i, cells.below, label, counted);
-        art_nudge(&features[i].say, art_step(ratio, rate, dither = art_next_dither(dither)), -NEG, 4 * ART_FINE);
+        art_nudge(&features[i].say, art_step(ratio, rate, dither = art_next_dither(dither)), -NEG,
+                  4 * ART_FINE);
     }
 }
