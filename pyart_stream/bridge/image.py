@@ -56,7 +56,7 @@ def channels_of(model: Learner) -> Columns:
     columns = model._fitted().columns
     if model.front_end is None:
         return columns
-    return _INK_CHANNELS if model.front_end.kind == "ink" else model.front_end.channels(columns)
+    return _INK_CHANNELS if model.front_end.kind == "ink" else model.front_end._channels(columns)
 
 
 def name_of(label: Any) -> bytes:

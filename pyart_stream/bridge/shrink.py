@@ -41,9 +41,10 @@ def shrink(
     if needs(copy) <= memory and old.bits in (0, *widths):
         return Shrunk(model, [])
     head = json.loads(copy.texts["PARM"])
-    if head["notes"].pop(PICTURES, None):
+    memo = head.get("memo", {})
+    if memo.pop(PICTURES, None):
         changes.append("The pictures of examples were left out.")
-    head["notes"].pop(repeats.NOTE, None)  # only a host watches for a stuck sensor
+    memo.pop(repeats.NOTE, None)  # only a host watches for a stuck sensor
     copy.texts["PARM"] = as_json(head).encode()
 
     bare = Image(copy.model())

@@ -19,22 +19,22 @@ class FrontEnd:
     """Turns raw samples into features. It has parameters, and learns nothing itself."""
 
     kind: ClassVar[str]
-    by_kind: ClassVar[dict[str, type["FrontEnd"]]] = {}
-    unit: ClassVar[str] = "sample"  # what a person calls one
-    settle: ClassVar[int] = 1  # equal answers that make a change of label
-    has_optional_features: ClassVar[bool] = False  # whether a sound sample may lack some
-    variants: ClassVar[int] = 1  # rows that the model learns for one sample
+    _by_kind: ClassVar[dict[str, type["FrontEnd"]]] = {}
+    _unit: ClassVar[str] = "sample"  # what a person calls one
+    _settle: ClassVar[int] = 1  # equal answers that make a change of label
+    _has_optional_features: ClassVar[bool] = False  # whether a sound sample may lack some
+    _variants: ClassVar[int] = 1  # rows that the model learns for one sample
     model_settings: ClassVar[dict[str, Any]] = {}  # of the learner, when none is given
     # For a front end with several networks, how many features each takes. A row goes to the
     # first that is wide enough for the values before its trailing NaNs.
-    network_widths: ClassVar[tuple[int, ...]] = ()
+    _network_widths: ClassVar[tuple[int, ...]] = ()
 
     def __init__(self) -> None:
         pass
 
     def __init_subclass__(cls) -> None:
         if "kind" in vars(cls):
-            cls.by_kind[cls.kind] = cls
+            cls._by_kind[cls.kind] = cls
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return params_of(self)
@@ -47,25 +47,25 @@ class FrontEnd:
     def __repr__(self) -> str:
         return as_call(self)
 
-    def encode(self, samples: Sequence[Any], learning: bool) -> Features:
+    def _encode(self, samples: Sequence[Any], learning: bool) -> Features:
         """One variant of each sample, or with `learning` as many as are worth learning.
 
         A row of NaNs has no answer and is not learned. Raises ValueError for a bad sample.
         """
         raise NotImplementedError
 
-    def channels(self, features: Columns) -> Columns:
+    def _channels(self, features: Columns) -> Columns:
         """The columns of the raw rows behind a model's features, if raw samples have columns."""
         return features
 
-    def board_settings(self, n_features: int) -> dict[str, int]:
+    def _board_settings(self, n_features: int) -> dict[str, int]:
         """The fields of the core's `art_front`, for a model with this many features."""
         return {}
 
-    def mismatch(self, given: int, learned: int) -> str:
+    def _mismatch(self, given: int, learned: int) -> str:
         """Why samples that give `given` features do not suit a model that has `learned`."""
         return f"{self!r} gives {given} features, but the model learned from {learned}."
 
     def transform(self, samples: Sequence[Any]) -> Floats:
         """A row of features for each sample."""
-        return self.encode(samples, False).rows[:, 0]
+        return self._encode(samples, False).rows[:, 0]

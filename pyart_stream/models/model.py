@@ -220,7 +220,7 @@ class Model:
     def channels_(self) -> Columns | None:
         """The raw columns that it was taught from."""
         columns = self.columns_
-        return self.front_end.channels(columns) if self.front_end and columns else columns
+        return self.front_end._channels(columns) if self.front_end and columns else columns
 
     @property
     def columns_(self) -> Columns | None:

@@ -48,8 +48,8 @@ class Gesture(SensorFrontEnd):
     'back'
     """
 
-    kind, variants, _core = "gesture", VARIANTS, GestureCore
-    unit = "gesture"
+    kind, _variants, _core = "gesture", VARIANTS, GestureCore
+    _unit = "gesture"
 
     def __init__(self, points: int = 8, rest: int = 24) -> None:
         self.points, self.rest = _checked(points, rest)
@@ -58,7 +58,7 @@ class Gesture(SensorFrontEnd):
     def aspects(self) -> tuple[str, ...]:
         return _aspects(self.points)
 
-    def cutter(self, channels: int) -> Cutter:
+    def _cutter(self, channels: int) -> Cutter:
         return _GestureCutter(GestureCore(channels, *self._shape()), LONGEST * (self.rest + 1))
 
     def _shape(self) -> tuple[int, int]:

@@ -57,7 +57,7 @@ def _rows(samples: Sequence[Any], by_strokes: bool, width: int) -> Floats:
 class InkFrontEnd(FrontEnd):
     """Takes a list of (n, 2) strokes, with y growing downward, or a Character."""
 
-    unit, has_optional_features = "character", True
+    _unit, _has_optional_features = "character", True
     model_settings: ClassVar[dict[str, Any]] = {"ranges": (0, core.TOP), "bits": 8}
 
 
@@ -74,10 +74,10 @@ class Ink(InkFrontEnd):
 
     kind = "ink"
 
-    def encode(self, samples: Sequence[Any], learning: bool) -> Features:
+    def _encode(self, samples: Sequence[Any], learning: bool) -> Features:
         return Features(_rows(samples, False, core.INK_FEATURES), _INK_NAMES)
 
-    def sketch(self, features: Any) -> list[Floats]:
+    def _sketch(self, features: Any) -> list[Floats]:
         """The path that a row of features stands for: one stroke, within the unit square."""
         values = dict(zip(_INK_NAMES, features, strict=True))
         path = np.array([values[name] for name in _MARK_NAMES], np.float64).reshape(-1, 2)
@@ -93,7 +93,7 @@ class Strokes(InkFrontEnd):
     """
 
     kind = "strokes"
-    network_widths = tuple(core.PIECE_FEATURES * n + 1 for n in range(1, core.MAX_PIECES + 1))
+    _network_widths = tuple(core.PIECE_FEATURES * n + 1 for n in range(1, core.MAX_PIECES + 1))
 
-    def encode(self, samples: Sequence[Any], learning: bool) -> Features:
-        return Features(_rows(samples, True, self.network_widths[-1]))
+    def _encode(self, samples: Sequence[Any], learning: bool) -> Features:
+        return Features(_rows(samples, True, self._network_widths[-1]))

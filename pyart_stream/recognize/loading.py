@@ -16,8 +16,8 @@ def build(sections: saved.Parts) -> Any:
     if HEAD not in named:
         return saved.model_of(sections)
     head = json.loads(named[HEAD])
-    front_end = FrontEnd.by_kind[head["front_end"]](**head["params"])
-    recognizer = Recognizer(front_end, saved.model_of(sections, front_end.network_widths))
+    front_end = FrontEnd._by_kind[head["front_end"]](**head["params"])
+    recognizer = Recognizer(front_end, saved.model_of(sections, front_end._network_widths))
     recognizer.rate = number("rate", head["rate"] / 1000, 0, MAX_RATE) or None
     return recognizer
 

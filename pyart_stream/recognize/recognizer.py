@@ -53,9 +53,9 @@ class Recognizer(Learner):
             raise TypeError(f"model must be a learner such as StreamARTMAP(), not {model!r}.")
         super().__init__(locals())
         learner = StreamARTMAP(**front_end.model_settings) if model is None else model
-        if learner._widths != front_end.network_widths:
+        if learner._widths != front_end._network_widths:
             learner = type(learner)(**learner.get_params())
-            learner._widths = front_end.network_widths
+            learner._widths = front_end._network_widths
         self._adopt(learner)
 
     def _adopt(self, learner: Learner) -> None:
@@ -89,7 +89,7 @@ class Recognizer(Learner):
 
     @property
     def n_samples_seen_(self) -> int:
-        return self._learner.n_samples_seen_ // self.front_end.variants
+        return self._learner.n_samples_seen_ // self.front_end._variants
 
     def __getattr__(self, name: str) -> Any:
         """What only some learners report, such as `entropy_`."""
@@ -129,10 +129,10 @@ class Recognizer(Learner):
     def _check_width(self, width: int) -> None:
         columns = self._learner.columns_
         if columns and columns.count != width:
-            raise ValueError(self.front_end.mismatch(width, columns.count))
+            raise ValueError(self.front_end._mismatch(width, columns.count))
 
     def _row(self, x: Any) -> Any:
-        rows, names = self.front_end.encode([x], False)
+        rows, names = self.front_end._encode([x], False)
         self._check_width(rows.shape[2])
         columns = names and self._learner.columns_
         if names and columns and columns.names not in (None, names):
@@ -149,7 +149,7 @@ class Recognizer(Learner):
             X = Features(X.values if X.values.ndim == 3 else X.values[:, None], X.names)
         else:
             samples: Any = X if isinstance(X, Sequence | np.ndarray) else list(X)
-            X = self.front_end.encode(samples, y is not None)
+            X = self.front_end._encode(samples, y is not None)
         rows, names = X.rows if y is not None else X.rows[:, :1], X.names
         labels = None if y is None else as_coded(y, len(rows), may_be_absent=may_be_absent)
         if not len(rows):  # no sample, so a front end may not know how wide one is
@@ -172,7 +172,7 @@ class Recognizer(Learner):
     def learn_one(self, x: Any, y: Any = None) -> None:
         """Learn that the raw sample `x` has label `y`. If this raises, nothing was learned."""
         label = checked_label(y) if self._learner.supervised else None
-        rows, names = self.front_end.encode([x], label is not None)
+        rows, names = self.front_end._encode([x], label is not None)
         with self._lock:
             columns = self._learner.columns_
             in_order = columns and columns.count == rows.shape[2] and names in (None, columns.names)
@@ -267,7 +267,7 @@ class Recognizer(Learner):
         front, columns = self.front_end, self.columns_
         rate = round(1000 * number("rate", self.rate or 0, 0, MAX_RATE))
         head = {"front_end": front.kind, "params": front.get_params(), "rate": rate}
-        settings = front.board_settings(columns.count if columns else 0)
+        settings = front._board_settings(columns.count if columns else 0)
         own = (HEAD, as_json(head).encode()), front_section(front.kind, rate, settings)
         return [*own, *self._learner._sections()]
 

@@ -71,7 +71,7 @@ class SensorFrontEnd(FrontEnd):
     def aspects(self) -> tuple[str, ...]:
         raise NotImplementedError
 
-    def cutter(self, channels: int) -> Cutter:
+    def _cutter(self, channels: int) -> Cutter:
         raise NotImplementedError
 
     def _shape(self) -> tuple[int, int]:
@@ -81,15 +81,15 @@ class SensorFrontEnd(FrontEnd):
     def _describe(self, core: Any, samples: Samples, learning: bool) -> Floats:
         raise NotImplementedError
 
-    def feature_names(self, channels: Names) -> Names:
+    def _feature_names(self, channels: Names) -> Names:
         return _feature_names(channels, self.aspects)
 
-    def channels(self, features: Columns) -> Columns:
+    def _channels(self, features: Columns) -> Columns:
         first, step = f" {self.aspects[0]}", len(self.aspects)
         names = features.names and tuple(x.removesuffix(first) for x in features.names[::step])
         return Columns(features.count // step, names, {})
 
-    def readings(self, sample: Any, like: Columns | None = None) -> tuple[Floats, Columns]:
+    def _readings(self, sample: Any, like: Columns | None = None) -> tuple[Floats, Columns]:
         """A sample as the core takes it, with its channels in the order of `like`."""
         if _is_ready(sample, 2) and (like is None or sample.shape[1] == like.count):
             return sample, like or self._checked(Columns(sample.shape[1], None, {}))
@@ -106,21 +106,21 @@ class SensorFrontEnd(FrontEnd):
             raise ValueError(f"There are {channels.count:,} channels, and the limit is {most:,}.")
         return channels
 
-    def encode(self, samples: Sequence[Any], learning: bool) -> Features:
+    def _encode(self, samples: Sequence[Any], learning: bool) -> Features:
         if not len(samples):
             return Features(np.empty((0, 1, 0)))
-        first, channels = self.readings(samples[0])
+        first, channels = self._readings(samples[0])
         ready: Any = samples
         if not _is_ready(samples, 3):
-            ready = [first, *(self.readings(sample, channels)[0] for sample in samples[1:])]
+            ready = [first, *(self._readings(sample, channels)[0] for sample in samples[1:])]
         core = _spare_core(self._core, channels.count, *self._shape(), threading.get_ident())
-        return Features(self._describe(core, ready, learning), self.feature_names(channels.names))
+        return Features(self._describe(core, ready, learning), self._feature_names(channels.names))
 
-    def board_settings(self, n_features: int) -> dict[str, int]:
+    def _board_settings(self, n_features: int) -> dict[str, int]:
         size, hop = self._shape()
         return {"channels": n_features // len(self.aspects), "size": size, "hop": hop}
 
-    def mismatch(self, given: int, learned: int) -> str:
+    def _mismatch(self, given: int, learned: int) -> str:
         return _differ(given // len(self.aspects), learned // len(self.aspects))
 
 

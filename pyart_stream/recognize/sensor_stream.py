@@ -53,8 +53,8 @@ class Sampler:
         self._changes, self._labels = [0], [None]
 
     def feed(self, rows: Any, runs: Runs) -> list[Sample]:
-        values, self.channels = self.front_end.readings(rows, self.channels)
-        cutter = self._cutter = self._cutter or self.front_end.cutter(self.channels.count)
+        values, self.channels = self.front_end._readings(rows, self.channels)
+        cutter = self._cutter = self._cutter or self.front_end._cutter(self.channels.count)
         if not len(values):
             return []
         for row, label in runs:
@@ -81,7 +81,7 @@ class Sampler:
 
     def features(self, samples: list[Sample]) -> Table:
         """As a Recognizer takes them, with the shape (samples, variants, features)."""
-        names = self.front_end.feature_names(self.channels and self.channels.names)
+        names = self.front_end._feature_names(self.channels and self.channels.names)
         return Table(np.array([sample.found.features for sample in samples]), names)
 
     def _labelled(self, found: list[Found]) -> list[Sample]:

@@ -29,7 +29,7 @@ class Window(SensorFrontEnd):
     """
 
     kind, _core = "window", WindowCore
-    unit, settle = "window", 2
+    _unit, _settle = "window", 2
 
     def __init__(self, size: int = 128, hop: int | None = None) -> None:
         """`hop` is half of `size` unless given."""
@@ -46,7 +46,7 @@ class Window(SensorFrontEnd):
             recording[start : start + size] for start in range(0, len(recording) - size + 1, hop)
         ]
 
-    def cutter(self, channels: int) -> Cutter:
+    def _cutter(self, channels: int) -> Cutter:
         return _WindowCutter(WindowCore(channels, *self._shape()), self.size)
 
     def _shape(self) -> tuple[int, int]:

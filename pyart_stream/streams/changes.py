@@ -46,7 +46,7 @@ class Changes:
     def add(self, block: Answered, model: Learner) -> Iterator[Change]:
         codes, confidence = block.for_every_row(self._least)
         places, values = np.flatnonzero(block.rows.usable), block.rows.features.values
-        if not (model.front_end and model.front_end.has_optional_features):
+        if not (model.front_end and model.front_end._has_optional_features):
             codes[places[np.isnan(values).any(axis=tuple(range(1, values.ndim)))]] = -1
         stuck = places[self._repeats.stuck(block.rows.features, model)]
         codes[stuck], confidence[stuck] = -1, 0.0

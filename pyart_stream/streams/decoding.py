@@ -111,9 +111,9 @@ class TableDecoder:
             if words := Columns.of(table, None).vocabularies:
                 title = layout.title(layout.features[min(words)])
                 raise InputError(
-                    f"A {sensor.unit} needs numbers, and {title} is text. Use --ignore."
+                    f"A {sensor._unit} needs numbers, and {title} is text. Use --ignore."
                 )
-            table = Table(np.empty((0, sensor.readings(table)[1].count * len(sensor.aspects))))
+            table = Table(np.empty((0, sensor._readings(table)[1].count * len(sensor.aspects))))
         check_params(self._model, table)
 
 

@@ -12,9 +12,9 @@ from ..models.table import Coded, Floats, Label, teachable
 from ..recognize import from_bytes
 from ..recognize.ink import InkFrontEnd
 from ..recognize.sensor import SensorFrontEnd
+from . import repeats
 from .decoding import Decoder, StartOver, TableDecoder
 from .messages import InputError, Report, to_stderr
-from .repeats import note_repeats
 from .sensing import Sensing
 from .sources.opening import Source
 from .table.layout import Request
@@ -100,8 +100,8 @@ class Feed:
     ) -> None:
         """`rate` is that of a sensor's files. The other keywords are the fields of Request."""
         self.model, front_end = model, model.front_end
-        self.unit = front_end.unit if front_end else "row"  # what the model answers for
-        self.settle = front_end.settle if front_end else SETTLE_ROWS
+        self.unit = front_end._unit if front_end else "row"  # what the model answers for
+        self.settle = front_end._settle if front_end else SETTLE_ROWS
         request.setdefault("needs_label", model.supervised)
         request["classes"] = frozenset(labels_by_text(model))
         self.decoder = _decoder_for(model, Request(label, categorical, **request), report)
@@ -172,6 +172,7 @@ class Feed:
                 on_pause()
                 continue
             teaching = learn and not rows.suspect
+            counts_repeats = not self.model._state or repeats.NOTE in self.model._memo
             try:
                 block = None if ranks else self._answer_alone(rows, teaching)
                 block = block or self._answer_block(rows, teaching, ranks)
@@ -183,8 +184,8 @@ class Feed:
                 continue
             if block.learned:
                 self._remember_columns()
-                if not self.model.front_end:
-                    note_repeats(self.model, rows, block.learned)
+                if counts_repeats and not self.model.front_end:
+                    repeats.note_repeats(self.model, rows, block.learned)
             yield block
 
     def _answer_block(self, rows: Rows, teaching: bool, ranks: int) -> Answered:

@@ -39,11 +39,26 @@ class Tally:
                     self.examples[label] += count
 
     def add(self, block: Answered) -> None:
-        self.count(block.rows, block.learned)
         truth = block.rows.labels
+        if len(block.rows.usable) == len(truth.codes) == 1:
+            self._add_alone(block)
+            return
+        self.count(block.rows, block.learned)
         if truth.values:
             self.labelled += int(np.count_nonzero(truth.codes >= 0))
             self.right += _hits(truth, block.answers.labels)
+
+    def _add_alone(self, block: Answered) -> None:
+        """A sensor's rows come one at a time, and for one row NumPy costs more than it saves."""
+        truth, answer = block.rows.labels, block.answers.labels
+        self.rows += 1
+        self.learned += block.learned
+        if (code := truth.codes.item()) >= 0:
+            label, given = truth.values[code], answer.codes.item()
+            self.labelled += 1
+            self.right += given >= 0 and answer.values[given] == label
+            if block.learned:
+                self.examples[label] += 1
 
     def _share(self, count: int) -> float | None:
         return _ratio(count, self.labelled)

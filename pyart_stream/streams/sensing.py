@@ -81,7 +81,7 @@ class Sensing:
             yield _END
         self._keep_rate()
         if self._n_samples == samples_before:
-            found = f"no {self._front_end.unit} in its {counted(self.n_rows - rows_before, 'row')}"
+            found = f"no {self._front_end._unit} in its {counted(self.n_rows - rows_before, 'row')}"
             self._report(f"{printable(source.name)} has {found}.")
 
     def examples(self, rows: Rows) -> Iterator[Rows]:

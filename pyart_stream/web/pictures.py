@@ -51,7 +51,7 @@ def sketches(recognizer: Recognizer) -> Pictures:
         for label, centre in centres(model._fitted()):
             drawn = found.get(str(label))
             if drawn is not None and len(drawn) < PICTURES_A_CLASS:
-                drawn.append(_picture(Character(ink.sketch(centre))))
+                drawn.append(_picture(Character(ink._sketch(centre))))
     return found
 
 

@@ -173,7 +173,7 @@ def test_the_largest_scribble_has_features():
 
 
 def test_a_sketch_follows_the_path():
-    (path,) = ps.Ink().sketch(features([[(6, 9), (0, 9), (0, 0)]]))
+    (path,) = ps.Ink()._sketch(features([[(6, 9), (0, 9), (0, 0)]]))
     assert path[0, 1] < 0.1 and path[3, 0] < 0.3 and (path[-1] > 0.8).all()
 
 

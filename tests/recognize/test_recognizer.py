@@ -15,16 +15,16 @@ pytestmark = pytest.mark.portable
 class Padded(FrontEnd):
     """A list of up to three numbers. It is also learned a little larger."""
 
-    kind, variants = "none", 2
+    kind, _variants = "none", 2
 
     def __init__(self, networks=False):
         self.networks = networks
 
     @property
-    def network_widths(self):
+    def _network_widths(self):
         return (1, 2, 3) if self.networks else ()
 
-    def encode(self, samples, learning):
+    def _encode(self, samples, learning):
         rows = np.array([[*x, *[np.nan] * (3 - len(x))] for x in samples]).reshape(-1, 1, 3)
         return Features(rows * [[1], [1.01]] if learning else rows)
 

@@ -62,7 +62,7 @@ class InkDecoder:
 
     def _rows(self, block: list[Entry]) -> Rows:
         self._characters = [entry for entry in block if isinstance(entry, Character)]
-        features, names = self._front_end.encode(self._characters, False)
+        features, names = self._front_end._encode(self._characters, False)
         given = (character.label if self._has_labels else None for character in self._characters)
         labels = [label if label is None else str(label) for label in given]
         usable = np.array([isinstance(entry, Character) for entry in block], np.bool_)
