@@ -59,13 +59,18 @@ def paper_size(capitals: Characters) -> Iterator[Row]:
     def compacted(train: Characters) -> ps.Recognizer:
         return taught(train).compact(PAPER_RULES, train, labels(train))
 
+    def small(train: Characters) -> ps.Recognizer:
+        model = ps.StreamARTMAP(max_categories=PAPER_RULES, **ps.Ink.model_settings)
+        return ps.Recognizer(ps.Ink(), model).fit(train, labels(train))
+
     def as_published(train: Characters) -> ps.Recognizer:
         model = ps.MicroARTMAP(H_max=0.2, choice="limit", ranges=(0, 255))
         return ps.Recognizer(ps.Strokes(), model).fit(train, labels(train))
 
     splits = [shuffled(capitals, np.random.default_rng(seed)) for seed in range(SPLITS)]
     for name, teach in (
-        (f"{PAPER_TRAIN:,} capitals, top two, compacted to {PAPER_RULES} rules", compacted),
+        (f"{PAPER_TRAIN:,} capitals, top two, with room for {PAPER_RULES} boxes", small),
+        (f"the full model, compacted to a list of {PAPER_RULES} rules", compacted),
         ("the same with `Strokes()` and `MicroARTMAP`", as_published),
     ):
         results = []

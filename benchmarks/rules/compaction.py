@@ -3,6 +3,8 @@
 python -m benchmarks.rules.compaction
 """
 
+import time
+import timeit
 import warnings
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -12,7 +14,7 @@ import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
 import pyart_stream as ps
-from benchmarks.report import duration, fastest, write_table
+from benchmarks.report import duration, write_table
 from tests.support import data, keel
 from tests.support.data import Split
 
@@ -113,7 +115,10 @@ def speed_table() -> None:
             partial(full.compact, TIMED_RULES, X, y),
             partial(DecisionTreeClassifier(max_leaf_nodes=TIMED_RULES).fit, X, y),
         )
-        rows.append((f"{count:,}; {features}; {classes}", *map(duration, fastest(*jobs, rounds=2))))
+        times = (
+            min(timeit.repeat(job, timer=time.process_time, number=1, repeat=3)) for job in jobs
+        )
+        rows.append((f"{count:,}; {features}; {classes}", *map(duration, times)))
     header = "rows, features, classes", "without data", "with the rows", "tree"
     write_table(PAGE, "compaction-speed", header, rows)
 

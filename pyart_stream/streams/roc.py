@@ -1,5 +1,7 @@
 """The area under the ROC curve of two classes, over any number of rows in fixed memory."""
 
+from itertools import compress
+
 import numpy as np
 
 from .._core.engine import CERTAIN, NONE, Votes
@@ -23,7 +25,7 @@ class RocCurve:
         labelled = truth.codes >= 0
         if len(self._classes) > 2 or not labelled.any():
             return
-        seen = (truth.values[code] for code in np.unique(truth.codes[labelled]).tolist())
+        seen = compress(truth.values, np.bincount(truth.codes[labelled]))
         for label in {*seen, *answers.ranking.values} - {None}:
             self._classes.setdefault(label, len(self._classes))
         if len(self._classes) > 2:
