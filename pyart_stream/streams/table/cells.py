@@ -1,15 +1,14 @@
-"""How a line is best cut into cells, and what a column of cells holds."""
+"""What a cell, a row or a column of cells holds."""
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from ..._core.rows import Cell, Dialect, Kind, split
+from ..._core.rows import Cell, Kind
 from ...models.stamps import is_stamp
 from ...models.table import Floats
-from .wrapping import BARE, UNIT, Wrapping, wrappings
+from .wrapping import UNIT
 
 Cells = Sequence[Cell]
 
@@ -24,21 +23,10 @@ _DRESSED_NUMBER = (
 _RANGE_OR_VERSION = (
     r"[(\[<>=]*-?[\d.]+ ?(-|to|,) ?-?[\d.]+[)\]]?|[<>=]+ ?[\d.]+|\w*(\.\d+){2,}|[vV].*"
 )
-_THOUSANDS = r"(?<!\S)[-+]?[1-9]\d{0,2}[.,]\d{3}(?!\S)"
 _SENTENCE_WORDS = 4
 _PER_SECOND = 1, 1e3, 1e6, 1e9
 _FEWEST_TICKS = 6  # rows that can show a clock
 _MANY_TICKS = 16  # and that show one though it jitters, or now and then skips or starts again
-
-
-class Form(NamedTuple):
-    """How the lines of a table are written."""
-
-    dialect: Dialect
-    wrapping: Wrapping = BARE
-
-    def cut(self, line: bytes) -> list[Cell]:
-        return split(self.wrapping.removed(line), self.dialect)
 
 
 def count(cells: Cells, kind: int) -> int:
@@ -84,83 +72,7 @@ def census(cells: Cells) -> tuple[int, int]:
     return kinds.count(Kind.NUMBER) + kinds.count(Kind.INFINITE) + texts - words, words
 
 
-# ---- Lines ----
-
-
-def best_cut(line: bytes) -> tuple[Form, list[Cell]]:
-    """JSON, or else the way to cut a line that leaves the most numbers and the fewest words."""
-    cuts = _cuts(line, BARE)
-    form, cells = cuts[0] if len(cuts) == 1 else max(cuts, key=_merit)
-    may_be_wrapped = form.dialect.separator == " " or form.dialect.keyed or len(cells) < 2
-    if not (form.dialect.json and cells) and (may_be_wrapped or any(map(is_spoiled, cells))):
-        cuts += [
-            cut for wrapping in wrappings(line) if wrapping != BARE for cut in _cuts(line, wrapping)
-        ]
-        return max(cuts, key=_merit)
-    return form, cells
-
-
-def _cuts(line: bytes, wrapping: Wrapping) -> list[tuple[Form, list[Cell]]]:
-    text = wrapping.removed(line)
-    if (start := text.lstrip(b" \t"))[:1] in (b"{", b"["):
-        json = Dialect(",", start.lstrip(b"[ ")[:1] == b"{", ".", json=True)
-        cells = split(text, json)
-        if cells or re.match(rb'[\[ ]*\{ *"', start):  # if it is no row, the message says why
-            return [(Form(json, wrapping), cells)]
-    has_keys = b":" in text or b"=" in text
-    return [
-        (Form(dialect, wrapping), cells)
-        for separator in "\t;,| "
-        if separator == "," or separator.encode() in text
-        for dialect in (Dialect(separator), Dialect(separator, keyed=True))[: 1 + has_keys]
-        if (cells := split(text, dialect)) or dialect == Dialect(",")
-        if not dialect.keyed or any(cell.key and cell.kind == Kind.NUMBER for cell in cells)
-    ]
-
-
-def _merit(cut: tuple[Form, Cells]) -> tuple[int, ...]:
-    dialect, row = cut[0].dialect, cut[1]
-    texts = [cell for cell in row if cell.kind == Kind.TEXT and not is_stamp(cell.text)]
-    numbers, words = count(row, Kind.NUMBER) + count(row, Kind.INFINITE), census(texts)[1]
-    # Any sentence splits at spaces, so they come last unless they leave little but numbers.
-    likely = (
-        dialect.separator != " " or (numbers >= 2 and words <= 1) or (dialect.keyed and not texts)
-    )
-    several = len(row) > 1 or dialect.keyed
-    quotes = "".join(cell.text for cell in row).count('"')  # a wrong cut leaves them in the cells
-    unnamed = sum(not cell.key for cell in row if cell.text) if dialect.keyed else 0
-    has_numbers = numbers + len(texts) > words
-    unnamed += sum(cell.text.endswith(":") for cell in texts)  # or a name with no value
-    gain = numbers - words - 2 * unnamed if has_numbers else len(row)
-    left_over = sum(map(is_spoiled, texts)), sum(len(cell.key) for cell in row)
-    is_json = dialect.json and (dialect.keyed or len(row) > 1)
-    return (
-        is_json,
-        several and likely,
-        several,
-        -quotes,
-        has_numbers,
-        gain,
-        *(-n for n in left_over),
-    )
-
-
-def decimal_marks(separator: str, columns: Sequence[Cells]) -> str:
-    """The decimal mark of these numbers; both, where semicolons make either likely."""
-    texts = list(map(_numbers_in, columns))
-    whole = " ".join(texts)
-    if separator != ";" and "," not in whole:
-        return "."
-    telling = re.sub(_THOUSANDS, "", whole)
-    if telling.count(",") != telling.count("."):
-        return max(".,", key=telling.count)
-    if separator != ";":
-        return "."
-    mark, other = ",." if "," in whole else ".,"
-    # Beside 950, the mark in 1.400 groups digits, and such a number is to be refused.
-    if any(mark in text and re.search(r"(?<!\S)[-+]?\d{3}(?!\S)", text) for text in texts):
-        return other
-    return mark if mark in whole else ".,"
+# ---- Rows ----
 
 
 def is_scale(row: Cells, least: float = 0) -> bool:
@@ -184,13 +96,13 @@ def has_gaps_or_brackets(row: Cells) -> bool:
 # ---- Columns ----
 
 
-def _numbers_in(column: Cells) -> str:
+def numbers_in(column: Cells) -> str:
     return " ".join(cell.text for cell in column if cell.kind == Kind.NUMBER)
 
 
 def may_group_digits(column: Cells) -> bool:
     """Whether each number is one such as 1.400, whose mark may not be a decimal one."""
-    return bool(re.fullmatch(r"( ?[-+]?[1-9]\d?[.,]\d{3})+", _numbers_in(column)))
+    return bool(re.fullmatch(r"( ?[-+]?[1-9]\d?[.,]\d{3})+", numbers_in(column)))
 
 
 def holds_words(column: Cells) -> bool:
@@ -219,9 +131,8 @@ def hexadecimal_in(columns: Sequence[Cells]) -> Cell | None:
     examples = [cell for column in lettered for cell in column if len(cell.text) > 1]
     if 4 * len(examples) < max(len(cells), 1):
         return None
-    is_mixed = any(
-        0 < len(x) < len(column) and count(column, Kind.NUMBER)
-        for x, column in zip(lettered, columns, strict=True)
+    is_mixed = len(examples) > 1 and any(
+        count(column, Kind.TEXT) and count(column, Kind.NUMBER) for column in columns
     )
     is_padded = any(re.fullmatch(r"0\d+", cell.text) for cell in cells)
     is_hex = all(re.fullmatch(r"[\da-fA-F]+", cell.text) for cell in cells)

@@ -301,8 +301,9 @@ def _match_by_name(table: TableColumns, schema: Schema, wanted: Sequence[str]) -
     remembered = table.named(schema.label_name) if schema.label_name else None
     found = set(find_names(wanted, table.names or ())) - {None}
     others = [index for index in table.useful if index not in found]
-    strangers = [i for i in others if i != remembered and not table.is_text(i)]
-    if found and len(strangers) <= len(schema.skipped):  # or one may be a feature, misspelt
+    # Keys may be absent from the first rows, unless a new one may be a feature that is misspelt.
+    strangers = sum(index != remembered and not table.is_text(index) for index in others)
+    if strangers <= max(0, len(schema.skipped) - (table.width - len(table.useful))):
         table.expect_keys(wanted)
     features = columns_by_name(wanted, table.names or ())
     if _repeats_the_model(asked, schema) and (remembered is not None or not others):

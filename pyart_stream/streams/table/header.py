@@ -11,10 +11,8 @@ from ..._core.rows import Cell, Kind
 from ..messages import quoted
 from .cells import (
     Cells,
-    Form,
     census,
     count,
-    decimal_marks,
     has_gaps_or_brackets,
     is_scale,
     is_word,
@@ -22,9 +20,12 @@ from .cells import (
     repeats_itself,
 )
 from .formats import refuse_other_formats
+from .forms import Form, decimal_marks
 from .layout import Request
 from .lines import Lines, TableError
 from .sample import TELLING_ROWS, Line, Sample, Shape
+
+_CONTROL = rb"[\0-\x08\x0a-\x1f]"  # which noise has, and text in another encoding has not
 
 
 class Head(NamedTuple):
@@ -46,8 +47,16 @@ def find_head(sample: Sample, final: bool) -> Head | None:
     form, width = shape
     dialect, notes = form.dialect, []
     header = None if dialect.keyed else _find_header(lines, fitting, sample.request)
-    names = header and _names_in(header, fitting)
-    if header and not names:
+    names = None
+    if header and header.noisy:
+        shown = quoted(header.text.decode(errors="replace"))
+        problem = f"the header in line {header.number}, {shown}, is not UTF-8 text."
+        if width > 1 and not sample.lines[0].raw.suspect:  # on a port it may be a reset's noise
+            raise TableError(f"{problem} Save the file as UTF-8.")
+        notes.append(f"{problem} The names were not used.")
+    elif header and _fits(header, fitting):
+        names = [cell.text for cell in header.cells]
+    elif header:
         notes.append(
             f"line {header.number} has {len(header.cells)} names, but the rows have "
             f"{width} fields. The names were not used."
@@ -124,19 +133,13 @@ def _without_false_headers(lines: list[Line]) -> list[Line]:
     ]
 
 
-def _names_in(header: Line, rows: list[Line]) -> list[str] | None:
-    """If they suit these rows, give or take a label or a last separator."""
-    names = [cell.text for cell in header.cells]
-    if "\ufffd" in "".join(names) and not header.raw.suspect:
-        example = next(name for name in names if "\ufffd" in name)
-        raise TableError(f"the name {quoted(example)} is not UTF-8 text. Save the file as UTF-8.")
-    width, named = len(rows[0].cells), len(names) - (not names[-1])
-    lasts = [row.cells[-1].text for row in rows if row.has_numbers]
+def _fits(header: Line, rows: list[Line]) -> bool:
+    """Whether the names suit these rows, give or take a label or a last separator."""
+    width, named = len(rows[0].cells), len(header.cells) - (not header.cells[-1].text)
     if named > width:
-        fits = named == width + 1 and header.is_header
-    else:
-        fits = len(names) >= width or (named == width - 1 and bool(lasts) and not any(lasts))
-    return names if fits and not header.noisy else None
+        return named == width + 1 and header.is_header
+    lasts = [row.cells[-1].text for row in rows if row.has_numbers]
+    return len(header.cells) >= width or (named == width - 1 and bool(lasts) and not any(lasts))
 
 
 def _find_header(lines: list[Line], fitting: list[Line], request: Request) -> Line | None:
@@ -152,7 +155,7 @@ def _find_header(lines: list[Line], fitting: list[Line], request: Request) -> Li
         for line in lines
         if line.number < first.number
         and len(line.cells) >= min(width, 2)
-        and not (line.noisy and (len(line.cells) != width or line.raw.suspect))
+        and not (line.noisy and (len(line.cells) != width or re.search(_CONTROL, line.text)))
         and (line.is_header or _has_words_for_numbers(line, with_numbers))
         and (len(line.cells) == width or line.form.dialect.separator != " " or not _is_prose(line))
         and not (_is_padded(line) and count(line.cells, Kind.TEXT) == 1)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...models.names import folded
 from ..messages import counted, listed, quoted
-from .cells import Form
+from .forms import Form
 
 LABEL_WORDS = ("label", "class", "target")
 
@@ -93,6 +93,10 @@ class Layout(NamedTuple):
     @property
     def left_out(self) -> list[int]:
         return sorted(set(range(self.width)) - {*self.features, self.label})
+
+    @property
+    def ends_in_label(self) -> bool:
+        return self.label == self.width - 1 and not self.form.dialect.json
 
     def name(self, column: int) -> str:
         return self.names[column] if self.names else str(column + 1)

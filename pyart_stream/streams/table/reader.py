@@ -134,16 +134,23 @@ class RowReader:
     def _follow(self, sample: Sample, final: bool) -> Iterator[Rows]:
         """Lay the table out as the held lines show it, and read those that have not been read."""
         head, read_before = find_head(sample, final), self._lines_read
-        if not (head or self._first_guess):
+        try:
+            layout = head and self._layout_if_new(head)
+        except TableError:
+            if final or not (head and head.form.dialect.json):
+                raise
+            layout = None  # its features may come in a later row
+        if head and layout:
+            self._begin(head, layout, sample.lines)
+        elif not self._first_guess:
             if sample.is_complete:
                 sample.drop_early_lines()
             return
-        if head and (layout := self._layout_if_new(head)):
-            self._begin(head, layout, sample.lines)
         goes_on = self._start_over is not None and not final
         self._sample = None
         unread = [line for line in sample.lines if line.number > self._lines_read]
-        for self._notes.is_repeating, run in groupby(unread, lambda x: x.number <= read_before):
+        for is_repeating, run in groupby(unread, lambda line: line.number <= read_before):
+            self._notes.is_repeating = is_repeating
             for lines in _blocks(run):
                 yield from self._read(lines)
         self._notes.is_repeating = False
@@ -201,13 +208,8 @@ class RowReader:
             yield FRESH._replace(repeated=self._notes.is_repeating)
         while at < stop and (table := self._table):
             rows, scan = table.scan(text, at, stop, lines.suspect, self._where)
-            layout = table.layout
-            if not layout.recorded:
-                may_be_cut = (
-                    lines.unended
-                    and not layout.form.dialect.json
-                    and layout.label == layout.width - 1
-                )
+            if not table.layout.recorded:
+                may_be_cut = lines.unended and table.layout.ends_in_label
                 rows = self._labels.checked(rows, may_be_cut, self._where(0))
             if scan.comments:
                 self._skip_comments(scan.comments, text, at, at + scan.bytes_used)
@@ -226,9 +228,9 @@ class RowReader:
 
     def _skip_comments(self, count: int, text: bytes, at: int, stop: int) -> None:
         self.n_comments += count
-        if "comment" not in self._notes.told and (
-            found := re.compile(_ROW_AS_COMMENT).search(text, at, stop)
-        ):
+        if "comment" in self._notes.told:
+            return
+        if found := re.compile(_ROW_AS_COMMENT).search(text, at, stop):
             where = self._where(text.count(b"\n", at, found.start()))
             message = f"{where} starts with #, so it is a comment. In a row, quote such a cell."
             self._notes.once(message, "comment")
@@ -238,9 +240,8 @@ class RowReader:
             return f"{counted(self.n_bad, 'row')} could not be read"
         held = self._sample.lines if self._sample else ()
         if self._sample and (first := self._sample.first):
-            return faults.why_no_table(
-                first, next((x for x in reversed(held) if not x.is_blank), first)
-            )
+            last = next((line for line in reversed(held) if not line.is_blank), first)
+            return faults.why_no_table(first, last)
         has_comments = self.n_comments or any(is_comment(line.text) for line in held)
         return "it holds only comments" if has_comments else "it is empty"
 

@@ -19,8 +19,8 @@ from ...models.estimator import number
 from ...models.table import Coded
 from ...recognize.recognizer import MAX_RATE
 from ..messages import InputError, is_formula, quoted_cell
-from .cells import Form
 from .columns import NO_FEATURES, TableColumns, columns_by_name
+from .forms import Form
 from .header import Head
 from .layout import Layout, Request, Schema
 from .lines import TableError

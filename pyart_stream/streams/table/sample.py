@@ -10,8 +10,6 @@ from ...models.stamps import SAMPLE_ROWS, is_stamp
 from .cells import (
     NOISE,
     Cells,
-    Form,
-    best_cut,
     count,
     has_gaps_or_brackets,
     is_numeric,
@@ -21,6 +19,7 @@ from .cells import (
     repeats_itself,
 )
 from .formats import refuse_other_formats
+from .forms import Form, best_cut
 from .layout import Request, position
 from .lines import Lines
 
@@ -130,12 +129,9 @@ class Sample:
         if not text.strip(b" \t,;-[]" + CONTINUED) or is_comment(text):
             return line
         if NOISE.search(text.decode(errors="replace")):
-            return self._cut(line._replace(noisy=True), _COMMAS, _COMMAS.cut(text))
-        if (
-            self._filled
-            and (above := self._filled[-1]).has_numbers
-            and self._votes[above.shape] > 2
-        ):
+            return self._cut(line, _COMMAS, _COMMAS.cut(text))
+        above = self._filled[-1] if self._filled else line
+        if above.has_numbers and self._votes[above.shape] > 2:
             cells = above.form.cut(text)  # the search is slow, and most lines are like the last
             if [(x.key, x.kind) for x in cells] == [(x.key, x.kind) for x in above.cells]:
                 return self._cut(line, above.form, cells)
@@ -164,11 +160,8 @@ class Sample:
         is_new = line.has_numbers or sum(x.raw == line.raw for x in self._filled) == 1
         self._votes[line.shape] += is_new and self._may_be_row(line, self._live)
         rows = self._votes[line.shape]
-        if (
-            self._live
-            and line.shape not in self._clear
-            and (rows >= TELLING_ROWS or self._is_plain(line))
-        ):
+        is_doubted = self._live and line.shape not in self._clear
+        if is_doubted and (rows >= TELLING_ROWS or self._is_plain(line)):
             self._clear[line.shape] = line.number
         is_wide = rows > 2 and rows * len(line.cells) >= _SAMPLE_CELLS
         waited = line.number - min(self._clear.values(), default=line.number)

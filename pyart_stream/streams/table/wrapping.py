@@ -17,7 +17,7 @@ _NOT_IN_PREFIX = rb"""[][(<,;"{]|\t.|[A-Za-z][:=] ?[-+.\d]"""
 _PREFIX_END = rb"(?:[:>]|(?:\d:[\d.]+Z?|\d{9}[\d.]*| [-|]| [AP]M|[\d>] +%s)\s)\s*$" % _LEVEL
 _TAG = rb"(?<![\w.])[A-Za-z][\w.]*(?=[]:]+\s*$)"
 _LIST = rb"(?:array|tensor)?[(\[<{]([^][()<>{}]*)[)\]>}]"
-_ENDS = rb"(?m)^b'|(?:\\r|\\n)+'$|;[ \t]*$"
+_ENDS = rb"(?m)^b'|(?:\\r)?\\[rn]'$|; ?$"
 _HAS_BRACKETS = rb"^b'|^\{'|^[(<].*[)>]\s*$|[(\[<{][^)\]>}]*[\w.'] *[,; ] *[-+.'\w]|\d;\s*$"
 _VALUE_END = rb"(?=[ \t,;|]|$)(?! *[:=])"
 
@@ -49,7 +49,9 @@ BARE = Wrapping()
 
 
 def wrappings(line: bytes) -> Iterator[Wrapping]:
-    """Those that the line may have, from the least to the most."""
+    """Those that the line may have, from the least to the most. Prose has none."""
+    if not re.search(rb"[\d{(]", line):
+        return
     ends = re.finditer(rb"^|[ \t]+|(?<=[>\]])(?=\S)|(?<=\D:)(?=\S)", line[:_LONGEST_PREFIX])
     for end in dict.fromkeys(found.end() for found in ends):
         prefix, rest = line[:end], line[end:]

@@ -67,11 +67,22 @@ def test_a_reported_log_is_read_as_rows_of_numbers(case, name, n_rows, n_feature
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("hex.log", "hexadecimal"), ("latin1.csv", "not UTF-8"), ("libsvm.txt", "LIBSVM")],
+    [("hex.log", "hexadecimal"), ("libsvm.txt", "LIBSVM")],
 )
 def test_a_reported_file_that_is_not_read_is_named(case, name, cause):
     with pytest.raises(InputError, match=f"^in: .*{cause}"):
         case(name)
+
+
+def test_a_header_in_another_encoding_is_refused_but_does_not_stop_a_port(data_dir):
+    data = (data_dir / "cases/latin1.csv").read_bytes()
+    for live in (True, False):
+        with pytest.raises(InputError, match="is not UTF-8 text"):
+            read([data], live=live)
+    for start in (b"", b"\n"):
+        found = read([None, start + data], baud=9600)
+        assert (found.schema.names, len(found.rows)) == (None, 6)
+        assert "is not UTF-8 text" in found.messages
 
 
 def test_ages_in_words_are_words(case):
@@ -272,6 +283,10 @@ def test_a_json_row_with_no_feature_is_bad(source):
     found = source('{"id": "q0", "x": 1, "label": "a"}\n{"id": "q1", "label": "late"}\n{}\n')
     assert found.rows == [[1, "a"], BAD, BAD]
     assert "has none of x" in found.messages
+    text = '{"id": "q1", "label": "late"}\n{"x": 1, "label": "a"}\n'
+    assert source(text).rows == source(text, schema=found.schema).rows == [BAD, [1, "a"]]
+    with pytest.raises(InputError, match="needs 'x'"):
+        source('{"xx": 1, "label": "a"}\n', schema=found.schema._replace(skipped=()))
 
 
 def test_a_column_of_sentences_is_left_out(source):
