@@ -11,12 +11,13 @@ if TYPE_CHECKING:
     from .recognize import *  # noqa: F403
     from .streams.evaluation import evaluate
     from .streams.running import run
+    from .streams.teaching.lessons import Lessons
 
-    __all__ = ["evaluate", "run"]
+    __all__ = ["Lessons", "evaluate", "run"]
     __all__ += models.__all__
     __all__ += recognize.__all__
 else:
-    _IN_STREAMS = {"evaluate": "evaluation", "run": "running"}
+    _IN_STREAMS = {"evaluate": "evaluation", "run": "running", "Lessons": "teaching.lessons"}
 
     # All loads on first use, so that the command line gets to run before NumPy does.
     def __getattr__(name: str) -> Any:

@@ -8,6 +8,8 @@ from ..recognize import load
 from ..streams import InputError
 from ..streams.learning import classes_of, labels_by_text
 from ..streams.messages import counted, listed, quoted
+from ..streams.teaching.lessons import Lessons
+from . import console
 from .options import MODEL_FILE
 
 
@@ -30,8 +32,13 @@ def command(path: Path, labels: tuple[str, ...]) -> None:
                 f"{path} has no class {listed(unknown)}. "
                 f"It has {listed(classes_of(model), 40) or 'none'}. Nothing was forgotten."
             )
+        lessons = Lessons(model, path, console.say) if model.supervised else None
+        # A model that was never taught by hand gets no file of lessons.
         for label in dict.fromkeys(known[text] for text in texts):
-            model.forget(label)
-        model.save(path)
+            (lessons or model).forget(label)
+        if lessons:
+            lessons.save()
+        else:
+            model.save(path)
     left = counted(len(classes_of(model)), "class", "classes")
     click.echo(f"Forgot {listed([quoted(text) for text in texts])}. The model has {left} left.")

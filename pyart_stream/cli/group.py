@@ -21,6 +21,7 @@ COMMANDS = (
     "compact",
     "plot",
     "forget",
+    "lessons",
     "export",
     "board",
     "ports",

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from ..models import Answers, Decision, Learner
 from ..models.table import Coded, Floats, Label, teachable
-from ..recognize import from_bytes
 from ..recognize.ink import InkFrontEnd
 from ..recognize.sensor import SensorFrontEnd
 from . import repeats
@@ -113,12 +112,6 @@ class Feed:
     def label_of(self, text: str) -> Label:
         return self._numbers.get(text, text)
 
-    def restore(self, saved: bytes) -> None:
-        """Take the model back to an earlier state, from its `to_bytes`."""
-        self.model._go_back_to(from_bytes(saved))
-        if self.sensing:
-            self.sensing.unlabel()
-
     def start_over(self) -> None:
         """Make the model a new one again, for the same rows with other columns."""
         self.model._start_over()
@@ -172,7 +165,7 @@ class Feed:
                 on_pause()
                 continue
             teaching = learn and not rows.suspect
-            counts_repeats = not self.model._state or repeats.NOTE in self.model._memo
+            counts_repeats = repeats.are_counted(self.model)
             try:
                 block = None if ranks else self._answer_alone(rows, teaching)
                 block = block or self._answer_block(rows, teaching, ranks)
@@ -184,7 +177,7 @@ class Feed:
                 continue
             if block.learned:
                 self._remember_columns()
-                if counts_repeats and not self.model.front_end:
+                if counts_repeats:
                     repeats.note_repeats(self.model, rows, block.learned)
             yield block
 

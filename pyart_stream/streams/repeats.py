@@ -50,6 +50,11 @@ def _taught(model: Learner, rows: int) -> Repeats | None:
     return Repeats(*note["count"]) if note and note["rows"] == rows else None
 
 
+def are_counted(model: Learner) -> bool:
+    """Whether the rows that it learns next are to be passed to `note_repeats`."""
+    return not model.front_end and (not model._state or NOTE in model._memo)
+
+
 def note_repeats(model: Learner, rows: Rows, learned: int) -> None:
     """Count the rows just learned, from a model's first for as long as it has one class.
 

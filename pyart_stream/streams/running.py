@@ -65,8 +65,9 @@ class Run:
         self._exits.enter_context(saver)
         self.teacher = None
         if typed and learn and feed.model.supervised:
-            self.teacher = Teacher(feed, self.tally, saver, self._recorder, report)
+            self.teacher = Teacher(feed, self.tally, saver.open_lessons(), self._recorder, report)
             self.teacher.label = source.label
+            self.watchers.append(self.teacher)
             rows = feed.raw_rows(source._replace(label=None), start_over=self._start_over)
             self._raw_rows = self.teacher.teach(rows, typed)
         else:
@@ -83,12 +84,14 @@ class Run:
         if self.teacher and self.teacher.has_changed_label:
             return False
         self.feed.start_over()
-        self.saver.note_undo()
+        self.saver.note_start_over()
         self.tally.clear()
         if self._recorder:
             self._recorder.start_over()
         if self._changes:
             self._changes.start_over()
+        if self.teacher:
+            self.teacher.start_over()
         return True
 
     def __iter__(self) -> Iterator[Answered | Change]:

@@ -5,6 +5,7 @@ import time
 
 from ..models import Learner, ModelFileError
 from .messages import Report, to_stderr
+from .teaching.lessons import Lessons
 
 SAVE_SECONDS = 30.0
 LOOK_SECONDS = 2.0  # between looks at a model that is as it was saved
@@ -25,6 +26,7 @@ class Saver:
     ) -> None:
         self.has_saved = False
         self.path = path
+        self._lessons: Lessons | None = None
         self._model, self._seconds, self._report = model, seconds, report
         self._saved_at: object = self._progress()
         self._due = time.monotonic() + min(seconds, LOOK_SECONDS)
@@ -36,8 +38,13 @@ class Saver:
     def __exit__(self, *_: object) -> None:
         self.save()
 
-    def note_undo(self) -> None:
-        """The model is back in an earlier state, which the file may be ahead of."""
+    def open_lessons(self) -> Lessons:
+        """Those that are kept beside the file. From now on they are saved with the model."""
+        self._lessons = Lessons(self._model, self.path, self._report)
+        return self._lessons
+
+    def note_start_over(self) -> None:
+        """The model is new again, and the file may be ahead of it."""
         if self.has_saved:
             self._saved_at = None
 
@@ -57,7 +64,11 @@ class Saver:
     def save(self) -> None:
         if self.path is not None and self._is_behind():
             try:
-                self._model.save(self.path)
+                if self._lessons is None:
+                    self._model.save(self.path)
+                else:
+                    self._lessons.path = self.path
+                    self._lessons.save()
             except OSError as error:
                 raise ModelFileError(f"Cannot save {self.path}: {error.strerror}.") from error
             self._saved_at, self.has_saved, self._failing = self._progress(), True, False
@@ -65,6 +76,7 @@ class Saver:
     def _is_behind(self) -> bool:
         return self.path is not None and self._progress() != self._saved_at
 
-    def _progress(self) -> tuple[int, float | None]:
+    def _progress(self) -> tuple[int, float | None, int]:
         """A sensor's rate may be measured only after its last sample was learned and saved."""
-        return self._model.n_samples_seen_, self._model.rate
+        mended = 0 if self._lessons is None else self._lessons.revision
+        return self._model.n_samples_seen_, self._model.rate, mended

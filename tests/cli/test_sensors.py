@@ -141,11 +141,12 @@ def test_a_gesture_that_ends_after_the_next_label_stays_in_its_own_lesson(undos,
     feed = Feed(ps.Recognizer(ps.Gesture()), needs_label=False)
     source = Source((text(row[None]).encode() for row in rows), baud=9600)
     with Recorder("r.csv") as recorder:
-        teacher = Teacher(feed, Tally(), Saver(feed.model, None), recorder)
+        teacher = Teacher(feed, Tally(), ps.Lessons(feed.model), recorder)
         lines = (typed.pop(feed.sensing.n_rows, []) for _ in count())
         for block in teacher.teach(feed.raw_rows(source), lines):
             recorder.write(block, feed.decoder.layout)
-            list(feed.answer(feed.examples(block)))
+            for answered in feed.answer(feed.examples(block)):
+                teacher.see_answers(answered)
     assert not typed
     assert classes_of(feed.model) == left
     replayed = Feed(ps.Recognizer(ps.Gesture()))

@@ -33,7 +33,7 @@ class InkDecoder:
     ) -> None:
         self._front_end, self._has_labels = front_end, not request.no_label
         self._report, self._notes, self._is_prompt = report, RateLimit(), request.prompt
-        self._characters: Sequence[Character] = ()  # of the latest block
+        self.characters: Sequence[Character] = ()  # of the latest block
         check_params(model, self._rows([]).features)
 
     def read(self, source: Source, start_over: StartOver | None = None) -> Iterator[Rows]:
@@ -54,16 +54,16 @@ class InkDecoder:
             check_mostly_good(source, n_good, n_bad, "character")
 
     def recorder(self, path: str | os.PathLike[str]) -> InkRecorder:
-        return InkRecorder(path, lambda: self._characters)
+        return InkRecorder(path, lambda: self.characters)
 
     def _note(self, message: str) -> None:
         if self._notes.allows():
             self._report(message)
 
     def _rows(self, block: list[Entry]) -> Rows:
-        self._characters = [entry for entry in block if isinstance(entry, Character)]
-        features, names = self._front_end._encode(self._characters, False)
-        given = (character.label if self._has_labels else None for character in self._characters)
+        self.characters = [entry for entry in block if isinstance(entry, Character)]
+        features, names = self._front_end._encode(self.characters, False)
+        given = (character.label if self._has_labels else None for character in self.characters)
         labels = [label if label is None else str(label) for label in given]
         usable = np.array([isinstance(entry, Character) for entry in block], np.bool_)
         return Rows(

@@ -1,1 +1,1 @@
-"""Labels that come from outside the rows: typed by hand, or from the names of files."""
+"""Labels that come from outside the rows, and the lessons that are kept so they can be mended."""

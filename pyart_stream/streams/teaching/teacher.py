@@ -2,54 +2,59 @@
 
 import os
 import select
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ...models.names import normalized
 from ...models.table import Label
-from ..learning import Feed
+from ..learning import Answered, Feed
 from ..messages import Report, quoted, to_stderr
-from ..saving import Saver
 from ..score import Tally
 from ..table.cells import NOISE
 from ..table.lines import whole_lines
 from ..table.record import Recorder
 from ..table.rows import Rows, labelled
+from .examples import Examples
+from .lessons import Lessons
 
 UNDO = "undo"
-UNDO_DEPTH = 20
 
 
-class _Lesson(NamedTuple):
-    label: str
-    model_before: bytes
-    samples_before: int
-    examples_before: Counter[Label]
+class _Mark(NamedTuple):
+    """Where the tally and the recording stood when a lesson began."""
+
+    examples: Counter[Label]
     record_place: int
 
 
 class Teacher:
     """Hears a label, which starts a lesson; nothing, which ends it; or `undo`.
 
-    An undo takes the last lesson out of the model, and out of the tally, saver and recorder.
+    It must see each answered block, to keep it in `lessons`. An undo takes the last lesson out of
+    the model, and out of the tally and the recording.
     """
 
     def __init__(
         self,
         feed: Feed,
         tally: Tally,
-        saver: Saver,
+        lessons: Lessons,
         recorder: Recorder | None = None,
         report: Report = to_stderr,
     ) -> None:
         self.label: str | None = None
         self.has_taught = False
         self.has_changed_label = False  # since the first row
-        self._feed, self._tally, self._saver = feed, tally, saver
+        self.lessons = lessons
+        self._feed, self._tally = feed, tally
         self._recorder, self._report = recorder, report
-        self._lessons: deque[_Lesson] = deque(maxlen=UNDO_DEPTH)
         self._has_begun = False
+        # Examples lag behind the typed lines, and these describe the examples.
+        self._taught: Label | None = None
+        self._number: int | None = None
+        self._mark = _Mark(Counter(), 0)
+        self._marks: dict[int, _Mark] = {}  # of this run's lessons, by number
 
     def hear(self, line: str) -> None:
         text = normalized(line).strip()
@@ -73,44 +78,64 @@ class Teacher:
                 self.hear(line)
                 self.has_changed_label |= has_rows
             has_rows = has_rows or len(rows.usable) > 0
-            if self.label is None or not len(rows.usable):
+            if not len(rows.usable):
                 yield rows
                 continue
             if not self._has_begun:
-                self._begin(self.label)
-            yield labelled(rows, self._feed.label_of(self.label))
+                self._begin()
+            yield rows if self.label is None else labelled(rows, self._feed.label_of(self.label))
 
-    def _begin(self, label: str) -> None:
+    def _begin(self) -> None:
+        label = None if self.label is None else self._feed.label_of(self.label)
         place = self._recorder.place() if self._recorder else 0
-        self._feed.when_caught_up(lambda: self._remember(label, place))
-        self._has_begun = self.has_taught = True
+        self._feed.when_caught_up(lambda: self._turn_to(label, place))
+        self._has_begun = True
+        self.has_taught |= label is not None
 
-    def _remember(self, label: str, place: int) -> None:
-        self._drop_empty_lesson()
-        model = self._feed.model
-        self._lessons.append(
-            _Lesson(
-                label, model.to_bytes(), model.n_samples_seen_, self._tally.examples.copy(), place
-            )
-        )
+    def _turn_to(self, label: Label | None, place: int) -> None:
+        self.lessons.catch_up()
+        self._taught, self._number = label, None
+        self._mark = _Mark(self._tally.examples.copy(), place)
+        kept = {lesson.number for lesson in self.lessons}
+        self._marks = {number: mark for number, mark in self._marks.items() if number in kept}
 
-    def _drop_empty_lesson(self) -> None:
-        if self._lessons and self._lessons[-1].samples_before == self._feed.model.n_samples_seen_:
-            self._lessons.pop()
+    def start_over(self) -> None:
+        """The model is new again, and the same rows will come once more."""
+        self.lessons.settle()
+        self._has_begun = False
+
+    def see_rows(self, rows: Rows) -> None:
+        pass
+
+    def see_answers(self, block: Answered) -> None:
+        """Rows with labels of their own are kept only after a lesson, whose mending needs them."""
+        if block.learned and (self._taught is not None or len(self.lessons)):
+            ink = getattr(self._feed.decoder, "characters", ())
+            examples = Examples(block.rows.features, block.rows.labels, ink)
+            self._number = self.lessons.note(examples, self._taught, self._number)
+            self._marks[self._number] = self._mark
 
     def _undo(self) -> None:
-        self._drop_empty_lesson()
-        if not self._lessons:
+        undone = []
+        for lesson in reversed([lesson for lesson in self.lessons if not lesson.removed]):
+            undone.append(lesson.number)
+            if lesson.label is not None:
+                break
+        else:
             self._report("There is nothing to undo. Predicting.")
             return
-        lesson = self._lessons.pop()
-        self._feed.restore(lesson.model_before)
-        self._saver.note_undo()
-        self._tally.examples = lesson.examples_before
-        self._tally.learned = lesson.examples_before.total()
-        if self._recorder:
-            self._recorder.unlabel_from(lesson.record_place)
-        self._report(f"Undid the last lesson, {quoted(lesson.label)}. Predicting.")
+        self.lessons.remove(*undone)
+        self._taught = self._number = None
+        if self._feed.sensing:
+            self._feed.sensing.unlabel()
+        when = "" if lesson.number in self._marks else ", from an earlier run"
+        if marks := [self._marks.pop(number) for number in undone if number in self._marks]:
+            self._tally.examples = marks[-1].examples
+            self._tally.learned = marks[-1].examples.total()
+            if self._recorder:
+                self._recorder.unlabel_from(marks[-1].record_place)
+        what = "forgetting " if lesson.kind == "forget" else ""
+        self._report(f"Undid the last lesson, {what}{quoted(lesson.label)}{when}. Predicting.")
 
 
 def typed_lines(descriptor: int = 0) -> Iterator[list[str]]:

@@ -1,0 +1,301 @@
+"""A model's lessons, any of which can be relabelled or removed as if it had been taught so."""
+
+import hashlib
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..._core.container import write_sections
+from ..._files import FilePath
+from ...models import Learner, ModelLock
+from ...models.inputs import sample_as_table
+from ...models.labels import checked_label
+from ...models.table import Coded, Label, Table
+from ...recognize import Character, from_bytes
+from ...recognize.ink import InkFrontEnd
+from ...recognize.recognizer import PICTURES
+from .. import repeats
+from ..learning import classes_of
+from ..messages import InputError, Report, quoted, to_stderr
+from .examples import Examples, Packer
+from .lesson import Kind, Lesson, replayed
+
+if TYPE_CHECKING:
+    from .lesson_file import LessonFile
+
+MOST_LESSONS = 1000
+MOST_BYTES = 16_000_000  # of examples
+_SLACK = 1.1  # the oldest lessons go a tenth at a time, since that takes a replay
+_PART_BYTES = 1 << 18
+_TAUGHT_MEMO = (repeats.NOTE, PICTURES)  # what a replay works out; the rest of the memo stays
+
+
+class Lessons:
+    """Teaches `model` in place, and keeps the latest 1,000 lessons, or as many as fit in 16 MB.
+
+    With the `path` of the model's file, it takes up the lessons kept beside that. A `with` block
+    then locks the file, and saves both at its end. Use it from one thread. If a method raises,
+    nothing has changed.
+
+    >>> from pyart_stream import StreamARTMAP
+    >>> lessons = Lessons(StreamARTMAP())
+    >>> slip = lessons.teach([7, 7], "one")
+    >>> _ = lessons.teach([1, 1], "one")
+    >>> lessons.relabel(slip.number, "seven")
+    >>> lessons.model.predict_one([7, 7]), [lesson.label for lesson in lessons]
+    ('seven', ['seven', 'one'])
+    """
+
+    def __init__(
+        self, model: Learner, path: FilePath | None = None, report: Report = to_stderr
+    ) -> None:
+        if not (isinstance(model, Learner) and model.supervised):
+            raise TypeError(f"model must be a classifier such as StreamARTMAP(), not {model!r}.")
+        self.model, self.path = model, path
+        self.revision = 0  # rises with each change
+        self._lessons: dict[int, Lesson] = {}
+        self._start = b""  # the model before the oldest lesson
+        self._last_number = self._nbytes = 0
+        self._packer: Packer | None = None  # with the newest lesson's latest rows,
+        self._unsealed = 0  # and how many those are
+        self._file: LessonFile | None = None
+        self._saved_revision = 0
+        self._saved_digest: str | None = None
+        self._exits = ExitStack()
+        if path is not None:
+            self._open(Path(path), report)
+        self._progress = _progress(model)
+
+    def __enter__(self) -> "Lessons":
+        if self.path is not None:
+            self._exits.enter_context(ModelLock(self.path))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._exits:
+            if self.is_unsaved:
+                self.save()
+
+    # ---- Looking ----
+
+    def __iter__(self) -> Iterator[Lesson]:
+        """Oldest first, with those that were removed."""
+        self._seal()
+        return iter(list(self._lessons.values()))
+
+    def __len__(self) -> int:
+        return len(self._lessons)
+
+    def __getitem__(self, number: int) -> Lesson:
+        self._seal()
+        if number not in self._lessons:
+            span = self._lessons and f"{min(self._lessons)} to {max(self._lessons)}"
+            raise InputError(f"There is no lesson {number}. Those kept are: {span or 'none'}.")
+        return self._lessons[number]
+
+    # ---- Teaching ----
+
+    def teach(self, x: Any, label: Any) -> Lesson:
+        """Learn one sample, up to five times over until the model gives `label` for it."""
+        label, front_end = checked_label(label), self.model.front_end
+        features = Table(*front_end._encode([x], True)) if front_end else sample_as_table(x)
+        if np.isnan(features.values).all():
+            raise InputError("This model finds nothing to learn in it. Nothing was learned.")
+        ink = []
+        if isinstance(front_end, InkFrontEnd):
+            ink = [x if isinstance(x, Character) else Character(x)]
+        example = Examples(features, Coded(np.zeros(1, np.intp), [label]), ink)
+        packer = Packer(example)
+        packer.add(example)
+        return self._give("example", label, (packer.packed(),))
+
+    def forget(self, label: Any) -> Lesson:
+        """Remove a class. That is a lesson too, and removing it brings the class back."""
+        if label not in classes_of(self.model):
+            raise InputError(f"There is no class {quoted(label)}.")
+        return self._give("forget", checked_label(label), ())
+
+    def _give(self, kind: Kind, label: Label, parts: tuple[bytes, ...]) -> Lesson:
+        self.catch_up()
+        lesson = Lesson(self._last_number + 1, kind, label, time.time(), len(parts), parts=parts)
+        lesson.give_to(self.model)
+        self._append(lesson)
+        self._changed()
+        return lesson
+
+    def _append(self, lesson: Lesson) -> None:
+        self._lessons[lesson.number], self._last_number = lesson, lesson.number
+        self._nbytes += _size(lesson)
+
+    # ---- Rows that a feed teaches ----
+
+    def catch_up(self) -> None:
+        """Call before the model learns rows that will be passed to `note`.
+
+        What it has learned behind our back cannot be replayed, so the earlier lessons are settled.
+        """
+        self._seal()
+        if not self._lessons or self._progress != _progress(self.model):
+            self.settle()
+            self._start, self._progress = self.model.to_bytes(), _progress(self.model)
+
+    def note(self, examples: Examples, label: Label | None, number: int | None = None) -> int:
+        """Keep rows that the model has just learned: under `label`, or else under their own.
+
+        They go on with lesson `number` if that is still the newest. Returns their lesson's number.
+        """
+        examples = examples.learnable()
+        if number != self._last_number or number not in self._lessons:
+            self._seal()
+            kind: Kind = "labelled rows" if label is None else "rows"
+            self._append(Lesson(self._last_number + 1, kind, label, time.time()))
+        if self._packer and (self._packer.nbytes > _PART_BYTES or not self._packer.fits(examples)):
+            self._seal()
+        if self._lessons[self._last_number].outcome is None:
+            self._packer = self._packer or Packer(examples)
+            self._packer.add(examples)
+        self._unsealed += len(examples.labels.codes)
+        self._changed()
+        return self._last_number
+
+    def _seal(self) -> None:
+        """Bring the newest lesson up to date with the rows that were noted."""
+        if not self._unsealed:
+            return
+        lesson = self._lessons[self._last_number]
+        lesson = replace(lesson, count=lesson.count + self._unsealed)
+        if self._packer:
+            lesson = replace(lesson, parts=(*lesson.parts, self._packer.packed()))
+            self._nbytes += len(lesson.parts[-1])
+        if lesson.outcome is not None or _size(lesson) > MOST_BYTES:
+            self._settle_oldest(len(self._lessons) - 1)
+            lesson, self._nbytes = replace(lesson, parts=(), outcome=self.model.to_bytes()), 0
+        self._lessons[lesson.number], self._packer, self._unsealed = lesson, None, 0
+
+    # ---- Mending ----
+
+    def relabel(self, number: int, label: Any) -> None:
+        """A lesson that was removed comes back."""
+        self.mend([replace(self[number], label=checked_label(label), removed=False)])
+
+    def remove(self, *numbers: int) -> None:
+        self.mend(replace(self[number], removed=True) for number in numbers)
+
+    def restore(self, *numbers: int) -> None:
+        """Bring back lessons that were removed, each in its old place."""
+        self.mend(replace(self[number], removed=False) for number in numbers)
+
+    def mend(self, versions: Iterable[Lesson]) -> None:
+        """Give kept lessons the `label` and `removed` of these versions, in one replay."""
+        self.catch_up()
+        lessons = dict(self._lessons)
+        for version in versions:
+            old = self[version.number]
+            if version.label != old.label and (old.label is None or not old.parts):
+                why = "was too long to keep" if old.outcome else "has no examples of one label"
+                raise InputError(f"Lesson {old.number} {why}, so it can only be removed.")
+            lessons[old.number] = replace(old, label=version.label, removed=version.removed)
+        if lessons != self._lessons:
+            self._become(replayed(self._start, lessons.values()))
+            self._lessons = lessons
+            self._changed()
+
+    def _become(self, mended: Learner) -> None:
+        model = self.model
+        if mended._state:
+            mended._memo.update({x: y for x, y in model._memo.items() if x not in _TAUGHT_MEMO})
+            mended.rate = model.rate or mended.rate
+        model._go_back_to(mended)
+
+    # ---- The bound ----
+
+    def settle(self) -> None:
+        """Drop all the examples. The model keeps what it learned, which cannot now be mended."""
+        self.revision += bool(self._lessons)
+        self._lessons, self._packer, self._unsealed, self._nbytes = {}, None, 0, 0
+
+    def _changed(self) -> None:
+        self.revision += 1
+        self._progress = _progress(self.model)
+        if len(self._lessons) > _SLACK * MOST_LESSONS or self._nbytes > _SLACK * MOST_BYTES:
+            sizes = np.cumsum([_size(lesson) for lesson in reversed(self._lessons.values())])
+            fitting = int(np.count_nonzero(sizes <= MOST_BYTES))
+            self._settle_oldest(len(sizes) - max(min(fitting, MOST_LESSONS), 1))
+
+    def _settle_oldest(self, count: int) -> None:
+        if oldest := list(self._lessons.values())[:count]:
+            self._start = replayed(self._start, oldest).to_bytes()
+            for lesson in oldest:
+                self._nbytes -= _size(self._lessons.pop(lesson.number))
+
+    # ---- The files ----
+
+    @property
+    def is_unsaved(self) -> bool:
+        return self.path is not None and self.revision != self._saved_revision
+
+    def _lesson_file(self, path: FilePath) -> "LessonFile":
+        from .lesson_file import LessonFile  # SQLite is slow to import
+
+        self._file = self._file or LessonFile(path)
+        return self._file
+
+    def _open(self, path: Path, report: Report) -> None:
+        file = self._lesson_file(path)
+        kept = file.read()
+        self._saved_digest = _digest(self.model)
+        if kept is None or not path.exists():
+            return
+        self._last_number = max((lesson.number for lesson in kept.lessons), default=0)
+        if self._saved_digest not in (kept.end, kept.before):
+            report(f"{path} was changed by other means, so its earlier lessons cannot be mended.")
+            return
+        from_bytes(kept.start, str(file.path))  # damage is better found now than at a mend
+        self._start = kept.start
+        for lesson in kept.lessons:
+            self._append(lesson)
+        if self._saved_digest != kept.end:  # a crash came between the two files
+            self._become(replayed(self._start, kept.lessons))
+            self.revision += 1
+
+    def save(self) -> None:
+        """Write the lessons, then the model. After a crash between them, opening catches up."""
+        from .lesson_file import Kept
+
+        if self.path is None:
+            raise ValueError("These lessons have no path to be saved to.")
+        self.catch_up()
+        file, digest = self._lesson_file(self.path), _digest(self.model)
+        kept = Kept(self._start, list(self._lessons.values()), digest, self._saved_digest)
+        with ModelLock(self.path):
+            if kept.lessons:
+                file.write(kept)
+            self.model.save(self.path)
+            self._saved_digest = digest
+            if kept.lessons:
+                file.write(kept._replace(before=None))  # or a backup put back would be caught up
+            else:
+                file.remove()
+        self._saved_revision = self.revision
+
+
+def _size(lesson: Lesson) -> int:
+    return sum(map(len, lesson.parts))
+
+
+def _progress(model: Learner) -> tuple[object, ...]:
+    """What any lesson, forgetting, `fit` or change of parameters changes, and is quick to see."""
+    state = model._state
+    return (id(state), state.engine.samples, len(state.labels.ids), state.params) if state else ()
+
+
+def _digest(model: Learner) -> str:
+    """Of what it has learned. Its notes may change freely."""
+    sections = [x for x in model._sections() if not isinstance(x, tuple) or x[0] == "LABL"]
+    described = model.algorithm, model.front_end
+    return hashlib.sha256(repr(described).encode() + write_sections(sections)).hexdigest()
