@@ -12,6 +12,8 @@ from .labels import as_array
 from .table import Coded, Floats
 
 RANKED = 5  # classes in a Decision, and with a probability of their own in predict_proba
+_NO_CODE, _FIRST_CODE = np.array([-1]), np.array([0])
+_NO_RANKING, _NO_SHARES = Coded(np.empty((1, 0), np.intp), []), np.empty((1, 0))
 
 
 @dataclass
@@ -52,6 +54,16 @@ class Answers(NamedTuple):
         return Decision(
             label, confidence, ranking or [(label, confidence)], None if category < 0 else category
         )
+
+
+def lone_answer(votes: Sequence[tuple[int, int, int]], labels: Sequence[Any]) -> Answers:
+    """For a block of one row, with no ranks, from the core's ranking."""
+    if not votes:
+        return Answers(Coded(_NO_CODE, ()), np.zeros(1), _NO_RANKING, _NO_SHARES, _NO_CODE)
+    id_, category, share = votes[0]
+    best, confidence = Coded(_FIRST_CODE, [labels[id_]]), np.array([share / CERTAIN])
+    categories = _NO_CODE if category == NONE else np.array([category])
+    return Answers(best, confidence, _NO_RANKING, _NO_SHARES, categories)
 
 
 def decoded(labels: Coded) -> NDArray[Any]:

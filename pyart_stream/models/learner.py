@@ -11,7 +11,7 @@ from .._core.engine import CERTAIN, MAX_RANKS, NONE, Ids, Votes
 from .._core.probabilities import spread_probabilities, spread_ranking
 from ..rules.rules import Rule, Rules
 from . import compaction
-from .answers import RANKED, Answers, Decision, decision_of, decoded
+from .answers import RANKED, Answers, Decision, decision_of, decoded, lone_answer
 from .box_rules import deciding_rules, prune_network, read_rules
 from .contest import winner_rule
 from .ensemble import consulted, joined_rules, members_of, numbered, shares_of, training_sets
@@ -108,6 +108,13 @@ class Learner(Model):
         with self._lock:
             self.predict_one(x)
             return self._decision()
+
+    def _answer_one(self, x: Any) -> Answers:
+        """What `answer` gives for one sample, without a block's costs."""
+        with self._lock:
+            if (state := self._state) is None or self.predict_one(x) is None:
+                return lone_answer((), ())
+            return lone_answer(state.engine.rank(1), state.labels.values)
 
     def predict_proba_one(self, x: Any) -> dict[Any, float]:
         """{label: probability} for every class, or {} when there is no answer."""

@@ -21,8 +21,6 @@ from .table.rows import Rows, for_all, halves, joined, labelled, selected
 
 CONFIDENCE_STEPS = 1000
 SETTLE_ROWS = 5  # equal answers that make a change of label
-_NO_CODE, _FIRST_CODE = np.array([-1]), np.array([0])
-_NO_RANKING, _NO_SHARES = Coded(np.empty((1, 0), np.intp), []), np.empty((1, 0))
 
 
 class Answered(NamedTuple):
@@ -198,16 +196,11 @@ class Feed:
         ):
             return None
         row, code = rows.features.values[0].tolist(), codes.item()
-        decision = model.classify_one(row)
-        if learned := teaching and code >= 0 and not all(map(math.isnan, row)):
+        answers = model._answer_one(row)
+        learned = teaching and code >= 0 and not all(map(math.isnan, row))
+        if learned:
             model.learn_one(row, labels[code])
-        label, category = decision.label, decision.category
-        best = Coded(_NO_CODE, []) if label is None else Coded(_FIRST_CODE, [label])
-        categories = np.array([-1 if category is None else category])
-        confidence = np.array([decision.confidence])
-        return Answered(
-            rows, Answers(best, confidence, _NO_RANKING, _NO_SHARES, categories), int(learned)
-        )
+        return Answered(rows, answers, int(learned))
 
     def fit(self, blocks: Iterable[Rows]) -> tuple[Rows, int]:
         """Teach a learner that needs all rows at once. Returns them, and how many it learned."""

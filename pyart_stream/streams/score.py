@@ -53,7 +53,7 @@ class Tally:
         truth, answer = block.rows.labels, block.answers.labels
         self.rows += 1
         self.learned += block.learned
-        if (code := truth.codes.item()) >= 0:
+        if truth.values and (code := truth.codes.item()) >= 0:
             label, given = truth.values[code], answer.codes.item()
             self.labelled += 1
             self.right += given >= 0 and answer.values[given] == label
