@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 
 from ..models import Answers, Decision, Learner
 from ..models.table import Coded, Floats, Label, teachable
-from ..recognize import from_bytes
 from ..recognize.ink import InkFrontEnd
 from ..recognize.sensor import SensorFrontEnd
+from . import repeats
 from .decoding import Decoder, StartOver, TableDecoder
 from .messages import InputError, Report, to_stderr
-from .repeats import note_repeats
 from .sensing import Sensing
 from .sources.opening import Source
 from .table.layout import Request
@@ -22,8 +21,6 @@ from .table.rows import Rows, for_all, halves, joined, labelled, selected
 
 CONFIDENCE_STEPS = 1000
 SETTLE_ROWS = 5  # equal answers that make a change of label
-_NO_CODE, _FIRST_CODE = np.array([-1]), np.array([0])
-_NO_RANKING, _NO_SHARES = Coded(np.empty((1, 0), np.intp), []), np.empty((1, 0))
 
 
 class Answered(NamedTuple):
@@ -100,8 +97,8 @@ class Feed:
     ) -> None:
         """`rate` is that of a sensor's files. The other keywords are the fields of Request."""
         self.model, front_end = model, model.front_end
-        self.unit = front_end.unit if front_end else "row"  # what the model answers for
-        self.settle = front_end.settle if front_end else SETTLE_ROWS
+        self.unit = front_end._unit if front_end else "row"  # what the model answers for
+        self.settle = front_end._settle if front_end else SETTLE_ROWS
         request.setdefault("needs_label", model.supervised)
         request["classes"] = frozenset(labels_by_text(model))
         self.decoder = _decoder_for(model, Request(label, categorical, **request), report)
@@ -112,12 +109,6 @@ class Feed:
 
     def label_of(self, text: str) -> Label:
         return self._numbers.get(text, text)
-
-    def restore(self, saved: bytes) -> None:
-        """Take the model back to an earlier state, from its `to_bytes`."""
-        self.model._go_back_to(from_bytes(saved))
-        if self.sensing:
-            self.sensing.unlabel()
 
     def start_over(self) -> None:
         """Make the model a new one again, for the same rows with other columns."""
@@ -172,6 +163,7 @@ class Feed:
                 on_pause()
                 continue
             teaching = learn and not rows.suspect
+            counts_repeats = repeats.are_counted(self.model)
             try:
                 block = None if ranks else self._answer_alone(rows, teaching)
                 block = block or self._answer_block(rows, teaching, ranks)
@@ -183,8 +175,8 @@ class Feed:
                 continue
             if block.learned:
                 self._remember_columns()
-                if not self.model.front_end:
-                    note_repeats(self.model, rows, block.learned)
+                if counts_repeats:
+                    repeats.note_repeats(self.model, rows, block.learned)
             yield block
 
     def _answer_block(self, rows: Rows, teaching: bool, ranks: int) -> Answered:
@@ -204,16 +196,11 @@ class Feed:
         ):
             return None
         row, code = rows.features.values[0].tolist(), codes.item()
-        decision = model.classify_one(row)
-        if learned := teaching and code >= 0 and not all(map(math.isnan, row)):
+        answers = model._answer_one(row)
+        learned = teaching and code >= 0 and not all(map(math.isnan, row))
+        if learned:
             model.learn_one(row, labels[code])
-        label, category = decision.label, decision.category
-        best = Coded(_NO_CODE, []) if label is None else Coded(_FIRST_CODE, [label])
-        categories = np.array([-1 if category is None else category])
-        confidence = np.array([decision.confidence])
-        return Answered(
-            rows, Answers(best, confidence, _NO_RANKING, _NO_SHARES, categories), int(learned)
-        )
+        return Answered(rows, answers, int(learned))
 
     def fit(self, blocks: Iterable[Rows]) -> tuple[Rows, int]:
         """Teach a learner that needs all rows at once. Returns them, and how many it learned."""
