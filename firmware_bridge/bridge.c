@@ -26,8 +26,10 @@ static void put_size(art_bridge *bridge, size_t size) {
 static int describe(art_bridge *bridge) {
     const art_device *device = bridge->device;
     const art_model *model = bridge->uploading ? NULL : device->model;
-    uint8_t flags =
-                (ART_WITH_FLOATS ? ART_INFO_FLOATS : 0) | (ART_WITH_NOMINAL ? ART_INFO_NOMINAL : 0),
+    uint8_t flags = (ART_WITH_FLOATS ? ART_INFO_FLOATS : 0) |
+                    (ART_WITH_NOMINAL ? ART_INFO_NOMINAL : 0) |
+                    (ART_SMALL_ONLY ? ART_INFO_SMALL_ONLY : 0) |
+                    (ART_WITH_PROFILES ? 0 : ART_INFO_NO_PROFILES),
             kinds = 0;
     if (bridge->uploading) flags |= ART_INFO_UPLOADING;
     if (device->unsaved) flags |= ART_INFO_UNSAVED;

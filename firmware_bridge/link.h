@@ -49,7 +49,9 @@ typedef enum {
     ART_INFO_UPLOADING = 1,
     ART_INFO_UNSAVED = 2,
     ART_INFO_FLOATS = 4,
-    ART_INFO_NOMINAL = 8
+    ART_INFO_NOMINAL = 8,
+    ART_INFO_SMALL_ONLY = 16,
+    ART_INFO_NO_PROFILES = 32
 } art_info_flag;
 
 /* Turns the n bytes at frame + ART_FRAME_BODY into a frame to send, and returns its length. */

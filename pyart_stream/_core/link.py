@@ -41,6 +41,8 @@ class Flag(IntFlag):
     UNSAVED = lib.ART_INFO_UNSAVED
     FLOATS = lib.ART_INFO_FLOATS
     NOMINAL = lib.ART_INFO_NOMINAL
+    SMALL_ONLY = lib.ART_INFO_SMALL_ONLY
+    NO_PROFILES = lib.ART_INFO_NO_PROFILES
 
 
 class BoardError(OSError):

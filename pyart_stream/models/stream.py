@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from .._core import offline
-from .._core.engine import Settings, bytes_needed
+from .._core.engine import SMALL_MODEL, Settings, bytes_needed
 from .boxes import box_settings
 from .columns import Columns
 from .learner import Learner
@@ -18,9 +18,10 @@ MAX_PROFILES = 256
 
 def _profiles_beside(settings: Settings) -> int:
     """How many classes get a profile in a model of these boxes."""
-    one, five = (
-        bytes_needed({**settings, "max_categories": 1, "max_classes": count}) for count in (1, 5)
-    )
+    if int(settings["max_categories"]) <= SMALL_MODEL:
+        return 0
+    least = {**settings, "max_categories": SMALL_MODEL + 1}
+    one, five = (bytes_needed({**least, "max_classes": count}) for count in (1, 5))
     cells = 2 * int(settings["n_inputs"]) * int(settings["max_categories"])
     count = cells * int(settings["bits"]) // 8 // _BOXES_TO_PROFILES // ((five - one) // 4)
     return min(count, MAX_PROFILES) if count >= 2 else 0
