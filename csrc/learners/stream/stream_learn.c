@@ -252,7 +252,7 @@ void art_stream_learn(art_model *model, art_scratch *scratch, uint16_t label) {
                      : stream->classes == model->config.max_categories;
     }
     /* One row that comes again and again must not become most of its class. */
-    if (art_has_profiles(model) &&
+    if (art_has_profiles(model) && label < model->config.max_classes &&
         !(repeat && art_hits(model)[nearest] >
                         (art_profiles(model, label)->total / ART_COUNT + 128) / ART_RUN)) {
         art_tally_sample(model, sample, label, !taken);
