@@ -98,9 +98,6 @@ static inline uint16_t *art_hits(const art_model *model) {
     return art_tries(model) + model->config.max_categories;
 }
 
-/* Hits past which a category gains no more weight, so that it can still be moved. */
-#define ART_MATURE 64
-
 /* The sum of a box's side lengths. */
 uint32_t art_box_size(const art_model *model, uint16_t category);
 

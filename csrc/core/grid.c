@@ -60,7 +60,8 @@ art_number art_value_at(const art_axis *axis, uint16_t position) {
         art_divide((uint32_t)(offset < 0 ? -offset : offset), 27, axis->scale / 2);
     int64_t units = (int64_t)steps << 4;
     if (axis->bend)
-        units = unfold(ART_MIN(steps, 1ul << 23) << 8 >> axis->bend, ART_SPAN_BITS - axis->bend);
+        units = unfold(ART_MIN(steps, UINT32_C(1) << 23) << 8 >> axis->bend,
+                       ART_SPAN_BITS - axis->bend);
     units = art_units(axis->low, axis->exponent) + (offset < 0 ? -units : units);
     const art_number value = art_number_of((art_amount){units, axis->exponent});
     return art_finite(value) ? value : offset < 0 ? axis->low : axis->high;

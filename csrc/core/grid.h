@@ -50,10 +50,6 @@ static inline uint32_t art_input_bytes(const art_config *config) {
     return ART_AXIS_BYTES + (art_is_small(config) ? 0 : 8 + (uint32_t)sizeof(art_watch));
 }
 
-/* Samples in a row that are no coincidence: so many rises make a clock, and so many of one class
- * a lesson of its own. */
-#define ART_RUN 16
-
 static ART_HELPER art_axis *art_axes(const art_model *model) {
     return art_at(model, model->axes_at);
 }

@@ -6,6 +6,7 @@
 
 #include "../art.h"
 #include "../options.h"
+#include "tuning.h"
 
 /* Whether hot loops are compiled once for each kind of input, which a board has no room for. */
 #if defined(__GNUC__) && !defined(__OPTIMIZE_SIZE__)

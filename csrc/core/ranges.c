@@ -3,18 +3,15 @@
 #include "nominal.h"
 #include "survey.h"
 
-#define SURVEYS 6       /* each time that a model, or a class that lies outside, grows e-fold */
-#define SURVEY_GAP 2048 /* samples: the most between surveys, on average */
-#define MILD 4          /* ranges outside, within which a value may well be real */
-#define UNRESOLVED 3    /* steps in a row within one cell, from which that is no chance */
+#define UNRESOLVED (ART_RUN / 4 - 1) /* steps in a row within one cell that are no chance */
 
 static ART_HELPER bool is_due(const art_model *model, unsigned lot, uint16_t age) {
-    return art_lot(model, lot) * age <= (uint32_t)SURVEYS * ART_UNIT;
+    return art_lot(model, lot) * age <= (uint32_t)ART_SURVEYS * ART_UNIT;
 }
 
 bool art_survey_is_due(const art_model *model) {
     return is_due(model, ART_LOT_SURVEY,
-                  (uint16_t)ART_MIN(model->samples, (uint32_t)SURVEYS * SURVEY_GAP));
+                  (uint16_t)ART_MIN(model->samples, (uint32_t)ART_SURVEYS * ART_SURVEY_GAP));
 }
 
 static ART_HELPER uint16_t cell_position_of(const art_sighting *seen, art_number value) {
@@ -57,7 +54,7 @@ static bool stretch(const art_sighting *seen, int32_t position, art_axis *better
                cell_position_of(seen, end) == seen->position && close_in(seen, end, better);
     }
     art_number goal = seen->value;
-    if (!art_is_within(position, MILD)) {
+    if (!art_is_within(position, ART_MILD)) {
         uint16_t low = ART_TOP, high = 0, label = ART_NONE;
         int32_t out_there = 0;
         bool mixed = false;
@@ -70,19 +67,20 @@ static bool stretch(const art_sighting *seen, int32_t position, art_axis *better
             mixed |= label != ART_NONE && label != own;
             label = own, low = ART_MIN(low, at), high = ART_MAX(high, at);
         }
-        if (out_there <= 0 || (mixed && high - low < ART_TOP / MILD)) return false;
+        if (out_there <= 0 || (mixed && high - low < ART_TOP / ART_MILD)) return false;
         if (mixed)
             goal = art_value_at(seen->axis,
-                                art_confine(seen->axis, art_clamp(position, -MILD * ART_UNIT,
-                                                                  (MILD + 1) * ART_UNIT)));
+                                art_confine(seen->axis, art_clamp(position, -ART_MILD * ART_UNIT,
+                                                                  (ART_MILD + 1) * ART_UNIT)));
     }
     art_take_in(better, goal);
     return true;
 }
 
-/* Takes in the step from the last value. Returns whether the cells are too coarse to show it, and
- * that matters: one class may well keep to one cell, as a sensor at rest does. */
-static bool watch_step(const art_sighting *seen, art_watch *watch, art_number last) {
+/* Takes in the step from the last value. Returns whether the axis is too coarse for the steps, and
+ * that matters: one class may well keep to one cell, as a sensor at rest does. Outside the range,
+ * it means that the values keep together far away, which scattered junk does not. */
+static bool watch_step(const art_sighting *seen, art_watch *watch, art_number last, bool far) {
     const art_model *model = seen->model;
     bool unresolved = false;
     if (seen->value != last) {
@@ -90,13 +88,15 @@ static bool watch_step(const art_sighting *seen, art_watch *watch, art_number la
         watch->grain = ART_MIN(watch->grain, step);
         if (seen->value < last) watch->rises = -1;
         if ((uint8_t)watch->rises < ART_RUN) watch->rises++;
-        unresolved = art_coincide(seen, cell_position_of(seen, last), seen->position);
+        unresolved = far ? step + 2 <= art_wildness(seen->axis, seen->value)
+                         : art_coincide(seen, cell_position_of(seen, last), seen->position);
     }
-    const bool lasting = watch->unresolved >= UNRESOLVED || model->samples < ART_RUN;
+    const bool lasting = far ? watch->unresolved >= ART_RUN
+                             : watch->unresolved >= UNRESOLVED || model->samples < ART_RUN;
     const bool shared = watch->label != (uint8_t)seen->label || model->label_limit < 2 ||
                         art_is(&model->config, ART_CLUSTER);
     watch->label = (uint8_t)seen->label;
-    watch->unresolved = unresolved ? (uint8_t)(ART_MIN(watch->unresolved, UNRESOLVED) + 1) : 0;
+    watch->unresolved = unresolved ? (uint8_t)(ART_MIN(watch->unresolved, ART_RUN) + 1) : 0;
     if (art_is(&model->config, ART_STREAM)) {
         seen->axis->flags &= (uint8_t)~ART_AXIS_WATCHED;
         if (watch->rises >= 0 || (unresolved && watch->unresolved <= UNRESOLVED))
@@ -110,16 +110,21 @@ static bool reconsider(art_sighting *seen, uint16_t input, int32_t position, art
     const art_model *model = seen->model;
     art_watch *watch = &art_watches(model)[input];
     const art_number last = art_last_values(model)[input];
-    const bool outside = (uint32_t)position > ART_TOP, mild = art_is_within(position, MILD);
-    const bool coarse = watch_step(seen, watch, last);
+    const bool outside = (uint32_t)position > ART_TOP, mild = art_is_within(position, ART_MILD);
+    const bool coarse = watch_step(seen, watch, last, !mild);
     art_last_values(model)[input] = seen->value;
     *better = *seen->axis;
     if (!better->scale) return false;
-    if (!model->count) {
+    /* Values that have shifted are taken in, as long as the old ones keep a few cells. */
+    const bool shifted = coarse && !mild && !better->bend &&
+                         art_is_within(position, art_full(&model->config) / ART_RUN);
+    if (shifted || (!model->count && outside && (mild || model->samples < ART_RUN))) {
         art_take_in(better, seen->value);
-        return outside && (mild || model->samples < ART_RUN);
+        return true;
     }
-    if (coarse && art_is_crowded(seen, !mild)) return close_in(seen, last, better);
+    if (coarse && (model->count ? art_is_crowded(seen) : !mild || model->samples < ART_RUN))
+        return close_in(seen, last, better);
+    if (!model->count) return false;
     const bool due =
         art_survey_is_due(model) ||
         (outside && (mild || is_due(model, ART_LOT_OUTSIDE, art_class_size(model, seen->label))));

@@ -2,12 +2,6 @@
 
 #include "logarithm.h"
 
-#define RESOLUTION 1024 /* positions that count as noise, however tight a class is */
-#define WORTH_MOVING 32 /* of CONFUSED: the fall in confusion that repays moving the boxes */
-#define WORTH_CUTTING 160
-#define LEFT_OUT 512
-#define COLLAPSE 4096
-
 #define CONFUSED 1024 /* two picks that cannot be told apart */
 #define BEND_STEP 3   /* octaves between the bends that are tried */
 #define DRAW_BITS 23  /* of fraction, in a number of picks */
@@ -31,7 +25,7 @@ static void pair_up(const art_sighting *seen) {
         labels[n] = n ? class_of(seen->model, picks->category[n]) : seen->label;
     for (uint8_t n = 0; n < ART_PICKS; n++) {
         picks->mate[n] = n;
-        picks->rival[n] = (n + ART_PICKS / 2 + 1) % ART_PICKS;
+        picks->rival[n] = (uint8_t)((n + ART_PICKS / 2 + 1) % ART_PICKS);
         /* An odd stride visits every other pick, in an order of its own. */
         for (uint8_t step = 1, other = n; step < ART_PICKS; step++) {
             other = (uint8_t)((other + 2 * n + 11) % ART_PICKS);
@@ -74,7 +68,7 @@ static void read_picks(art_sighting *seen, bool afresh) {
         picks->position[n] = art_end_of(seen, picks->category[n], n % 2);
 }
 
-bool art_is_crowded(art_sighting *seen, bool far) {
+bool art_is_crowded(art_sighting *seen) {
     const art_picks *picks = seen->picks;
     uint8_t meetings = 0;
     read_picks(seen, false);
@@ -83,8 +77,7 @@ bool art_is_crowded(art_sighting *seen, bool far) {
                                          art_coincide(seen, picks->position[picks->rival[n]],
                                                       seen->position)));
     }
-    /* Closing in on a cell keeps the other boxes in order. Leaving for a far one does not. */
-    return meetings >= (far ? ART_PICKS * 7 / 8 : ART_PICKS / 4);
+    return meetings >= ART_PICKS / 4;
 }
 
 static ART_HELPER uint16_t gap_between(const uint16_t *positions, uint8_t a, uint8_t b) {
@@ -104,9 +97,9 @@ static int confusion(const art_sighting *seen, const uint16_t *positions, uint16
     for (uint8_t n = 0; n < ART_PICKS; n++) {
         const uint8_t rival = picks->rival[n];
         const bool exact = !art_is_folded(picks->position[n]);
-        if (exact && art_is_folded(positions[n])) sum += LEFT_OUT;
+        if (exact && art_is_folded(positions[n])) sum += CONFUSED / 2;
         if (art_coincide(seen, picks->position[n], picks->position[rival])) continue;
-        if (exact && art_coincide(seen, positions[n], positions[rival])) sum += COLLAPSE;
+        if (exact && art_coincide(seen, positions[n], positions[rival])) sum += ART_COLLAPSE;
         sum += art_divide(noise * CONFUSED, 0, noise + gap_between(positions, n, rival) + 1);
     }
     return (int)(sum / ART_PICKS);
@@ -124,16 +117,23 @@ static void try_axis(const art_sighting *seen, const art_axis *trial, int price,
     if (!trial->scale) return;
     for (uint8_t n = 0; n < ART_PICKS; n++)
         picks->work.placed[n] = art_moved(seen, trial, picks->position[n]);
-    const int found = confusion(seen, picks->work.placed, RESOLUTION) + price;
+    if (art_is_folded(picks->work.placed[0]) && !art_is_folded(seen->position)) return;
+    const int found = confusion(seen, picks->work.placed, ART_RESOLUTION) + price;
     if (found < best->confusion) best->axis = *trial, best->price = price, best->confusion = found;
 }
 
 static void try_bends(const art_sighting *seen, art_axis trial, axis_choice *best) {
+    /* A log scale has no room below its start. */
+    for (uint8_t n = 0; n < ART_PICKS; n++) {
+        const uint16_t position = seen->picks->position[n];
+        if (position < ART_MARGIN && !art_is_folded(position))
+            art_take_in(&trial, art_value_of(seen, position));
+    }
     for (uint8_t bend = 0; trial.flags & ART_AXIS_FOLDED && bend <= ART_MAX_BEND;
-         bend += BEND_STEP) {
+         bend = (uint8_t)(bend + BEND_STEP)) {
         trial.bend = bend;
         art_axis_span(&trial, trial.low, trial.high);
-        try_axis(seen, &trial, WORTH_MOVING, best);
+        try_axis(seen, &trial, ART_WORTH_MOVING, best);
     }
 }
 
@@ -161,7 +161,7 @@ static void try_runs(const art_sighting *seen, axis_choice *best) {
                 const art_number value = art_value_of(seen, seen->picks->position[n]);
                 if (art_is_within(art_position(&run, value), 2)) art_take_in(&trial, value);
             }
-            try_axis(seen, &trial, WORTH_CUTTING, best);
+            try_axis(seen, &trial, ART_WORTH_CUTTING, best);
         }
     }
 }
@@ -169,25 +169,27 @@ static void try_runs(const art_sighting *seen, axis_choice *best) {
 bool art_survey(art_sighting *seen, bool outside, bool far, art_axis *better) {
     const uint16_t *positions = seen->picks->position;
     read_picks(seen, false);
-    const int now = confusion(seen, positions, RESOLUTION);
+    const int now = confusion(seen, positions, ART_RESOLUTION);
     axis_choice best = {*seen->axis, 0, now};
     if (outside) {
         /* Widening earns its price, the more so while there are few boxes to doubt the value. */
         art_take_in(better, seen->value);
         try_axis(seen, better,
-                 -WORTH_MOVING - (int)art_divide(2 * CONFUSED, 0, seen->model->count + 2ul), &best);
+                 -ART_WORTH_MOVING -
+                     (int)art_divide(2 * CONFUSED, 0, seen->model->count + UINT32_C(2)),
+                 &best);
     }
     const bool widening = best.confusion < now && !far;
     /* No other axis can do much better, unless the picks are crowded or the value is left out. */
-    if ((outside && best.confusion == now) ||
-        best.confusion - confusion(seen, positions, 0) > WORTH_MOVING) {
-        try_bends(seen, *better, &best);
-        try_runs(seen, &best);
-    }
+    const int at_stake = outside && best.confusion == now
+                             ? CONFUSED
+                             : best.confusion - confusion(seen, positions, 0);
+    if (at_stake > ART_WORTH_MOVING * 3 / 2) try_bends(seen, *better, &best);
+    if (at_stake > ART_WORTH_CUTTING) try_runs(seen, &best);
     if (best.confusion == now || (widening && best.price < 0)) return widening;
     /* The choice may be due to chance, so other picks must agree. */
     read_picks(seen, true);
-    const int again = best.confusion = confusion(seen, positions, RESOLUTION);
+    const int again = best.confusion = confusion(seen, positions, ART_RESOLUTION);
     try_axis(seen, &best.axis, best.price, &best);
     if (best.confusion == again) return widening;
     *better = best.axis;

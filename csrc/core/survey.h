@@ -5,7 +5,6 @@
 
 #include "grid.h"
 
-#define ART_PICKS 32
 #define ART_CLASS_GROUPS 16 /* classes that are drawn from apart */
 
 /* The first pick is the sample itself. It lies in the workspace. */
@@ -33,7 +32,7 @@ typedef struct {
 } art_sighting;
 
 /* Whether a position is at most this many ranges outside the axis. */
-ART_SHARED bool art_is_within(int32_t position, uint8_t ranges) {
+ART_SHARED bool art_is_within(int32_t position, uint16_t ranges) {
     return (uint32_t)(position + ranges * ART_UNIT) < (2u * ranges + 1) * (uint32_t)ART_UNIT;
 }
 
@@ -70,6 +69,6 @@ ART_SHARED bool art_coincide(const art_sighting *seen, uint16_t a, uint16_t b) {
 bool art_survey(art_sighting *seen, bool outside, bool far, art_axis *better);
 
 /* Whether so many classes meet in the value's cell that the rest may be given up for it. */
-bool art_is_crowded(art_sighting *seen, bool far);
+bool art_is_crowded(art_sighting *seen);
 
 #endif

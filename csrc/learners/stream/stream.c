@@ -4,10 +4,6 @@
 #include "../../core/file.h"
 #include "../learner.h"
 
-#define FIRST_SHARPNESS 200 /* log of the power with one feature; it grows as their fourth root */
-#define FIRST_SAY 2867
-#define FIRST_WARINESS 1024
-
 bool art_stream_valid(const art_config *config) {
     if (ART_SMALL_ONLY && config->max_categories > ART_SMALL_MODEL) return false;
     return !config->max_classes || (ART_WITH_PROFILES && !art_is_small(config));
@@ -22,22 +18,25 @@ static uint16_t record_mask(const art_config *config) {
 
 art_needs art_stream_needs(const art_config *config, uint16_t n_features) {
     const uint32_t box = 4 * (uint32_t)art_rows(config, n_features);
-    uint64_t state =
-        (uint32_t)sizeof(art_stream) + (record_mask(config) + 2ul) * (uint32_t)sizeof(art_record) +
-        (n_features + 1ul) * (uint32_t)sizeof(art_feature) + box + config->max_categories + 1;
+    uint64_t state = (uint32_t)sizeof(art_stream) +
+                     (record_mask(config) + UINT32_C(2)) * (uint32_t)sizeof(art_record) +
+                     (n_features + UINT32_C(1)) * (uint32_t)sizeof(art_feature) + box +
+                     config->max_categories + 1;
     if (ART_WITH_PROFILES && config->max_classes) {
-        state += (uint64_t)(config->max_classes + 1ul) * n_features * art_profile_bytes(config);
+        state +=
+            (uint64_t)(config->max_classes + UINT32_C(1)) * n_features * art_profile_bytes(config);
     }
     return (art_needs){state, ART_BALLOT_BYTES + box};
 }
 
+/* With more features, distances differ less and each feature's evidence says less that is new. */
 void art_stream_init(art_model *model) {
     const int width = art_log2(model->n_features);
-    *art_stream_of(model) =
-        (art_stream){.sharpness = (int16_t)((FIRST_SHARPNESS + width / 4) * (ART_FINE / ART_BIT)),
-                     .say = FIRST_SAY,
-                     .wariness = FIRST_WARINESS,
-                     .record_mask = record_mask(&model->config)};
+    *art_stream_of(model) = (art_stream){
+        .sharpness = (int16_t)((ART_FIRST_SHARPNESS + width / 3) * (ART_FINE / ART_BIT)),
+        .say = ART_FINE,
+        .wariness = ART_FINE / 4,
+        .record_mask = record_mask(&model->config)};
     for (uint16_t feature = 0; ART_WITH_PROFILES && feature < model->n_features; feature++) {
         art_features(model)[feature].say = (int16_t)art_exp2(ART_FINE_BITS * ART_BIT - width / 2);
     }

@@ -40,11 +40,10 @@ typedef struct {
 
 /* How one class's samples lie along one feature. Counts are in 1 / ART_COUNT of a sample. */
 #define ART_COUNT 16
-#define ART_KNOTS 8 /* that a number's axis is cut at; it counts for the two nearest */
 typedef struct {
     uint16_t total;
     uint16_t mean, spread; /* in positions; the spread is the mean distance from the mean */
-    uint16_t counts[];
+    uint16_t counts[];     /* a number counts for the two knots that are nearest to it */
 } art_profile;
 
 /* The voters, nearest first, and the classes that are weighed. It comes first in the workspace. */
@@ -102,8 +101,13 @@ static inline size_t art_profile_bytes(const art_config *config) {
 /* The first feature's. Under ART_NONE are those of all the classes together. */
 static inline art_profile *art_profiles(const art_model *model, uint16_t label) {
     const uint32_t row = model->n_features * (uint32_t)art_profile_bytes(&model->config);
-    return art_at(art_doubts(model),
-                  (model->config.max_categories + 1ul) / 2 * 2 + (uint16_t)(label + 1) * row);
+    return art_at(art_doubts(model), (model->config.max_categories + UINT32_C(1)) / 2 * 2 +
+                                         (uint16_t)(label + 1) * row);
+}
+
+static inline art_profile *art_profile_after(const art_model *model, const art_profile *first,
+                                             size_t features) {
+    return art_at(first, (uint32_t)(features * art_profile_bytes(&model->config)));
 }
 
 /* Profiles are kept while there is one for every class. */
@@ -140,6 +144,17 @@ ART_SHARED uint16_t art_middle(const art_model *model, uint16_t category, size_t
     return (uint16_t)(((uint32_t)sides.below + art_full(&model->config) - sides.above) / 2);
 }
 
+static inline uint16_t art_drawn_category(const art_model *model, unsigned lot) {
+    return (uint16_t)(art_lot(model, lot) * model->count >> ART_UNIT_BITS);
+}
+
+/* The log of what a category's vote loses by doubt. */
+static inline int art_distrust(const art_model *model, uint16_t category) {
+    if (art_is_small(&model->config)) return 0;
+    return (int)((int32_t)art_doubts(model)[category] * art_stream_of(model)->wariness >>
+                 (ART_FINE_BITS + ART_DOUBT_BITS - 8));
+}
+
 /* ---- stream.c ---- */
 
 /* Works out all that follows from the boxes, once they have been set from outside. */
@@ -154,8 +169,10 @@ void art_forget_profiles(art_model *model, uint16_t label);
 
 /* How much likelier a sample is in a class than among all, going by each feature alone: the logs
  * of those ratios, each times its feature's say. A sample of the class `counted` is left out of
- * the counts. With a `rate`, each feature's say first moves by that times its log ratio. */
+ * the counts. */
 int32_t art_evidence(const art_model *model, art_box sample, uint16_t label, uint16_t counted);
+
+/* Moves each feature's say by `rate` times its log ratio. */
 void art_learn_evidence(art_model *model, art_box sample, uint16_t label, uint16_t counted,
                         int rate);
 
@@ -196,14 +213,25 @@ void art_set_weights(art_model *model);
 int art_review(art_model *model, const art_ballot *ballot, art_box sample, uint16_t label,
                bool stored);
 
+/* ---- stream_boxes.c ---- */
+
+/* Moves a box's sides toward a sample, or the whole box away from one. */
+void art_pull(art_model *model, uint16_t category, art_box sample, int rate);
+void art_push(art_model *model, uint16_t category, art_box sample, int rate);
+
+/* Returns the middle of a box as a sample, and makes its neighbours the ballot's voters: those of
+ * its `kin`, or else those that do not hold it, with clocks left out. */
+art_box art_find_neighbours(const art_model *model, const art_scratch *scratch, uint16_t category,
+                            bool kin);
+
+/* Merges one box into a neighbour of its class, and returns the category that this frees. It
+ * spoils the ballot. Some class must have two boxes. */
+uint16_t art_make_room(art_model *model, const art_scratch *scratch, unsigned tries);
+
 /* ---- stream_learn.c ---- */
 
 /* Has the other boxes classify one, so that the metric and the vote learn from all the classes
  * whichever is being taught. It spoils the ballot. */
 void art_rehearse(art_model *model, const art_scratch *scratch, uint16_t category);
-
-/* Merges one box into a neighbour of its class, and returns the category that this frees. It
- * spoils the ballot. Some class must have two boxes. */
-uint16_t art_make_room(art_model *model, const art_scratch *scratch, unsigned tries);
 
 #endif

@@ -2,18 +2,8 @@
  * teaching another does not change it. */
 #include "stream.h"
 
-#define FIRST_SPREAD 4 /* a class of n samples borrows this over (n + 1)^2 of the deviation */
-#define CAP 8
-#define LEAST_SPREAD 256
-#define FAR_OUT 1
-#define CLOSE 8          /* 256ths: a mean square gap that counts as none */
-#define REACH_MEMORY 128 /* samples */
-#define LEAN 8
-#define STRANGE 700         /* log: this far past the reach, a sample is half familiar */
-#define STRANGENESS_POWER 4 /* the odds of being familiar fall as this power of strangeness */
-
-#define GAP_BITS 4
-#define MAX_RATIO 1024u
+#define GAP_BITS 4         /* of fraction, in a number of spreads */
+#define MOST_SPREADS 1024u /* spreads, so that the squares fit */
 
 /* The length of a gap from a box within the range to a sample where the axis is folded. One more
  * step of the size that the values take is no surprise: the year after the last one taught, say. */
@@ -21,74 +11,66 @@ static uint32_t unfolded_gap(const art_model *model, size_t feature, uint16_t si
                              uint16_t position) {
     const art_axis *axis = &art_axes(model)[feature];
     const int32_t way = art_unconfine(axis, position) - side;
-    const int grain = !art_is_small(&model->config) && axis->flags & ART_AXIS_FOLDED
-                          ? art_watches(model)[feature].grain - axis->exponent
-                          : -1;
-    const uint32_t length = (uint32_t)(way < 0 ? -way : way),
-                   step = grain < 0 ? 0 : axis->scale >> (31 - ART_MIN(grain, ART_SPAN_BITS));
+    const uint32_t length = (uint32_t)(way < 0 ? -way : way);
+    if (art_is_small(&model->config)) return length;
+    const int grain = art_watches(model)[feature].grain - axis->exponent;
+    const uint32_t step = grain < 0 ? 0 : axis->scale >> (31 - ART_MIN(grain, ART_SPAN_BITS));
     return length - ART_MIN(length, step);
 }
 
-/* How many spreads a sample lies from a box along one feature. Within the range it counts only so
+/* How many spreads a sample lies from a box along one feature. Up to a range away it counts only so
  * far, since real classes have rare values on features that they mostly keep still. */
 static ART_INLINE uint32_t spreads_apart(const art_model *model, size_t feature, art_sides box,
                                          art_sides cells, uint32_t spread) {
     const bool wide = art_wide(&model->config);
-    uint32_t gap = art_cell_position(art_gap(box, cells), wide), most = CAP;
-    if (art_has_words(&art_axes(model)[feature])) return gap ? 1 << GAP_BITS : 0;
+    const art_axis *axis = &art_axes(model)[feature];
     const uint16_t position = art_cell_position(cells.below, wide);
-    if (art_is_folded(position) && gap && art_axes(model)[feature].flags & ART_AXIS_FOLDED) {
+    uint32_t gap = art_cell_position(art_gap(box, cells), wide);
+    if (art_has_words(axis)) return gap ? 1 << GAP_BITS : 0;
+    if (art_is_folded(position) && gap && axis->flags & ART_AXIS_FOLDED) {
         const uint16_t side = (uint16_t)(cells.below < box.below ? position + gap : position - gap);
-        if (!art_is_folded(side)) {
-            gap = unfolded_gap(model, feature, side, position);
-            if (gap > (uint32_t)ART_TOP * FAR_OUT) most = MAX_RATIO;
-        }
+        if (!art_is_folded(side)) gap = unfolded_gap(model, feature, side, position);
     }
+    const uint32_t most = gap > ART_TOP ? MOST_SPREADS : ART_STRANGEST;
     return ART_MIN(art_divide(gap << GAP_BITS, 0, spread), most << GAP_BITS);
 }
 
 int art_strangeness(const art_model *model, art_box sample, uint16_t category) {
     const art_box box = art_category(model, category);
-    const art_feature *features = art_features(model);
+    const art_feature *feature = art_features(model);
     const art_profile *profile =
         art_has_profiles(model) ? art_profiles(model, art_labels(model)[category]) : NULL;
-    const uint32_t samples = profile ? ART_MIN(profile->total / ART_COUNT, 255u) + 1ul : 0;
-    const int32_t borrowed =
-        profile ? (int32_t)art_divide(FIRST_SPREAD * ART_UNIT, 0, ART_MAX(samples * samples, 4)) +
-                      LEAST_SPREAD
-                : ART_UNIT;
-    const uint16_t cell = art_cell_position(1, box.wide);
-    uint32_t sum = 0;
-    for (size_t i = 0, n = model->n_features; i < n; i++) {
-        const art_sides sides = art_get(box, i), cells = art_get(sample, i);
-        uint32_t spread = (uint32_t)((features[i].deviation * borrowed >> ART_UNIT_BITS) + cell),
-                 ratio;
-        if (profile)
-            spread += profile->spread,
-                profile = art_at(profile, (uint32_t)art_profile_bytes(&model->config));
-        ratio = spreads_apart(model, i, sides, cells, spread);
-        const uint32_t term = ratio * ratio;
-        sum += ART_MIN(term, UINT32_MAX / 2 - sum);
+    /* A class borrows the deviation of all the boxes, less and less once it has two samples. */
+    uint32_t borrowed = ART_UNIT, sum = 0;
+    if (profile) {
+        const uint32_t samples = ART_MAX(profile->total / ART_COUNT, 1) + UINT32_C(1);
+        borrowed = art_divide(4 * ART_UNIT, 0, samples * samples) + ART_SLIGHT;
     }
-    return art_log2(sum + CLOSE * (uint32_t)model->n_features) - art_log2(model->n_features) -
-           2 * GAP_BITS * ART_BIT;
+    const uint16_t cell = art_cell_position(1, art_is_wide(box));
+    for (size_t i = 0, n = model->n_features; i < n; i++, feature++) {
+        uint32_t spread = (feature->deviation * borrowed >> ART_UNIT_BITS) + cell;
+        if (profile) spread += art_profile_after(model, profile, i)->spread;
+        const uint32_t ratio = spreads_apart(model, i, art_get(box, i), art_get(sample, i), spread);
+        sum += ART_MIN(ratio * ratio, UINT32_MAX / 2 - sum);
+    }
+    const uint32_t least = (uint32_t)model->n_features << (2 * GAP_BITS - ART_CLOSE);
+    return art_log2(sum + least) - art_log2(model->n_features) - 2 * GAP_BITS * ART_BIT;
 }
 
+/* The odds fall as the fourth power of the strangeness. */
 uint16_t art_stream_familiarity(const art_model *model, art_box sample, uint16_t category) {
-    const int32_t room = (int32_t)art_record_of(model, art_labels(model)[category])->reach +
-                         STRANGE - art_strangeness(model, sample, category);
-    const int most = 15 * ART_BIT;
-    return art_share(art_exp2(most + art_clamp(room * STRANGENESS_POWER, -most, most)),
-                     art_exp2(most));
+    const int reach = art_record_of(model, art_labels(model)[category])->reach, most = 15 * ART_BIT;
+    const int32_t room = (int32_t)reach + ART_STRANGE - art_strangeness(model, sample, category);
+    return art_share(art_exp2(most + art_clamp(4 * room, -most, most)), art_exp2(most));
 }
 
+/* An expectile, which no one sample moves far. */
 void art_measure_reach(art_model *model, uint16_t label, int strangeness) {
     art_record *record = art_record_of(model, label);
     const int off = (int)art_clamp((int32_t)strangeness - record->reach, -2 * ART_BIT, 4 * ART_BIT);
-    if (record->measured < REACH_MEMORY * LEAN) record->measured++;
+    if (record->measured < ART_MEMORY) record->measured++;
     const unsigned memory =
-        off > 0 ? ART_MIN(record->measured, record->measured / LEAN + 2u) : record->measured;
-    art_nudge(&record->reach,
-              art_step(off, (int32_t)art_divide(ART_UNIT, 0, memory + 1ul), art_dither(model)),
-              INT16_MIN, INT16_MAX);
+        off > 0 ? ART_MIN(record->measured, record->measured / ART_LEAN + 2u) : record->measured;
+    const int32_t rate = (int32_t)art_divide(ART_UNIT, 0, memory + UINT32_C(1));
+    art_nudge(&record->reach, art_step(off, rate, art_dither(model)), INT16_MIN, INT16_MAX);
 }

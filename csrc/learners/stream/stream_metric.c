@@ -1,20 +1,18 @@
 /* The default learner's feature weights: a learned relevance over the deviation among the boxes. */
 #include "stream.h"
 
-#define POLLED 256            /* boxes, at the most, that a deviation is measured on */
-#define PRIOR_DEVIATION 16000 /* positions: of one more box, since a few understate it */
-#define MIN_DEVIATION 400     /* positions */
-#define WORDS_DEVIATION 14000
+#define POLLED (4 * ART_PICKS) /* boxes, at the most, that a deviation is measured on */
+#define SUM_BITS 16            /* of fraction, when squared weights are summed */
 
-#define SUM_BITS 16 /* of fraction, when squared weights are summed */
-
+/* A few boxes understate it, so one more is counted as half an axis away. Two words are a range
+ * apart, which is taken for four deviations. */
 static uint16_t deviation_of(const art_model *model, uint16_t feature) {
-    if (art_has_words(&art_axes(model)[feature])) return WORDS_DEVIATION;
-    const size_t step = model->count / POLLED + 1u;
+    if (art_has_words(&art_axes(model)[feature])) return ART_UNIT / 4;
+    const uint16_t step = (uint16_t)(model->count / POLLED + 1);
     uint32_t sum = 0, n = 1, mean = 0;
     for (uint8_t squaring = 0; squaring < 2; squaring++) {
         if (squaring) mean = art_divide(sum, 0, ART_MAX(n - 1, 1));
-        sum = squaring ? (uint32_t)PRIOR_DEVIATION * PRIOR_DEVIATION >> 8 : 0, n = 1;
+        sum = squaring ? (uint32_t)(ART_UNIT / 2 * (ART_UNIT / 2)) >> 8 : 0, n = 1;
         for (uint32_t j = 0; j < model->count; j += step, n++) {
             const uint32_t at = art_cell_position(art_middle(model, (uint16_t)j, feature),
                                                   art_wide(&model->config)) -
@@ -23,7 +21,7 @@ static uint16_t deviation_of(const art_model *model, uint16_t feature) {
         }
     }
     const int variance = art_log2(sum) - art_log2(n) + 8 * ART_BIT;
-    return (uint16_t)(art_exp2(variance / 2) + MIN_DEVIATION);
+    return (uint16_t)(art_exp2(variance / 2) + ART_SLIGHT);
 }
 
 /* The log of a weight, up to a term that all share. */

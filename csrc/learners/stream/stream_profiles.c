@@ -1,14 +1,6 @@
 /* Each class's counts along each feature, and the evidence that naive Bayes draws from them. */
 #include "stream.h"
 
-#define SMOOTHING 8      /* samples of all the classes together, that a class's counts start from */
-#define SHAPE_MEMORY 512 /* samples that a mean and a spread follow */
-#define RARE 1000
-#define NEG 400
-#define SHAPE_BOXED 0
-#define SHRINK 8
-#define BOX_WORTH 16 /* samples, at the most, when counts are made anew from the boxes */
-
 /* A value counts for two bins: for the second by `upper`, out of ART_COUNT. */
 typedef struct {
     unsigned bin, upper;
@@ -23,11 +15,6 @@ static ART_INLINE bin_share bin_of(const art_model *model, size_t feature, uint1
                                (uint32_t)((ART_KNOTS - 1) * ART_COUNT) >>
                            ART_UNIT_BITS;
     return (bin_share){(unsigned)place / ART_COUNT, (unsigned)place % ART_COUNT};
-}
-
-static inline art_profile *profile_after(const art_model *model, const art_profile *first,
-                                         size_t features) {
-    return art_at(first, (uint32_t)(features * art_profile_bytes(&model->config)));
 }
 
 /* Counts are halved when they run out of room, so they follow a slow drift. */
@@ -55,14 +42,15 @@ static ART_INLINE void tally(const art_model *model, art_profile *own, art_profi
     count_in(model, all, share, samples);
     count_in(model, own, share, samples);
     if (!boxed) return;
-    const unsigned seen = ART_MAX(ART_MIN(own->total / ART_COUNT, SHAPE_MEMORY), samples);
+    const unsigned seen = ART_MAX(ART_MIN(own->total / ART_COUNT, (unsigned)ART_MEMORY), samples);
     const int32_t rate = (int32_t)art_divide(samples * (uint32_t)ART_UNIT, 0, seen);
-    const int off = art_cell_position(cell, art_wide(&model->config)) - (own->mean & ART_TOP);
+    const int mean = (int)(own->mean & ART_TOP),
+              off = (int)art_cell_position(cell, art_wide(&model->config)) - mean;
     const int spread = own->spread & ART_TOP, distance = seen == samples ? 0 : off < 0 ? -off : off;
-    own->mean = (uint16_t)((own->mean & ART_TOP) + art_step(off, rate, dither));
+    own->mean = (uint16_t)(mean + art_step(off, rate, dither));
     own->spread =
         (uint16_t)(spread + art_step(distance - spread,
-                                     distance < spread && seen > 16 ? rate / SHRINK : rate,
+                                     distance < spread && seen > ART_RUN ? rate / ART_LEAN : rate,
                                      dither));
 }
 
@@ -73,21 +61,22 @@ void art_tally_sample(art_model *model, art_box sample, uint16_t label, bool box
     for (size_t i = 0, n = model->n_features; i < n; i++) {
         const art_sides cells = art_get(sample, i);
         if (art_is_missing(cells, full)) continue;
-        tally(model, profile_after(model, own, i), profile_after(model, all, i), i, cells.below, 1,
-              boxed || !SHAPE_BOXED, dither);
+        tally(model, art_profile_after(model, own, i), art_profile_after(model, all, i), i,
+              cells.below, 1, boxed, dither);
     }
 }
 
 void art_tally_boxes(art_model *model, uint16_t feature) {
     for (uint16_t label = ART_NONE; label != model->label_limit; label++) {
-        art_clear(profile_after(model, art_profiles(model, label), feature), 0,
+        art_clear(art_profile_after(model, art_profiles(model, label), feature), 0,
                   (uint32_t)art_profile_bytes(&model->config));
     }
-    art_profile *all = profile_after(model, art_profiles(model, ART_NONE), feature);
+    art_profile *all = art_profile_after(model, art_profiles(model, ART_NONE), feature);
     unsigned dither = 0;
     for (uint16_t j = 0; j < model->count; j++) {
-        art_profile *own = profile_after(model, art_profiles(model, art_labels(model)[j]), feature);
-        const unsigned samples = ART_MAX(ART_MIN(art_hits(model)[j], BOX_WORTH), 1);
+        art_profile *own =
+            art_profile_after(model, art_profiles(model, art_labels(model)[j]), feature);
+        const unsigned samples = ART_MAX(ART_MIN(art_hits(model)[j], (unsigned)ART_RUN), 1);
         tally(model, own, all, feature, art_middle(model, j, feature), samples, true,
               dither = art_next_dither(dither));
     }
@@ -98,9 +87,9 @@ void art_forget_profiles(art_model *model, uint16_t label) {
     art_clear(art_profiles(model, label), 0, model->n_features * bytes);
     art_clear(art_profiles(model, ART_NONE), 0, model->n_features * bytes);
     for (uint16_t feature = 0; feature < model->n_features; feature++) {
-        art_profile *all = profile_after(model, art_profiles(model, ART_NONE), feature);
+        art_profile *all = art_profile_after(model, art_profiles(model, ART_NONE), feature);
         for (uint16_t other = 0; other < model->label_limit; other++) {
-            const art_profile *own = profile_after(model, art_profiles(model, other), feature);
+            const art_profile *own = art_profile_after(model, art_profiles(model, other), feature);
             for (unsigned bin = 0; bin < art_bin_count(&model->config); bin++) {
                 while (all->total > UINT16_MAX - own->counts[bin]) halve(model, all);
                 all->total = (uint16_t)(all->total + own->counts[bin]);
@@ -132,17 +121,17 @@ static ART_INLINE int log_ratio(const art_model *model, const art_profile *own,
                                 uint16_t label, uint16_t counted) {
     const bin_share share = bin_of(model, feature, cell);
     const frequency in_all =
-        frequency_in(profile_after(model, all, feature), share, counted != ART_NONE);
+        frequency_in(art_profile_after(model, all, feature), share, counted != ART_NONE);
     const frequency in_own =
-        frequency_in(profile_after(model, own, feature), share, counted == label);
-    /* What share of all the samples lies there, out of ART_UNIT; half a sample at the least. */
+        frequency_in(art_profile_after(model, own, feature), share, counted == label);
+    /* What share of all the samples lies there, out of ART_UNIT; never less than a slight one. */
     const uint32_t usual =
         art_divide((in_all.there + ART_COUNT * ART_COUNT / 2) << 11, 0, in_all.total + ART_COUNT) +
-        RARE;
+        ART_SLIGHT;
     const uint32_t smoothed =
-        (in_own.there << 11) + SMOOTHING * ART_COUNT * ART_MIN(usual, ART_UNIT);
+        (in_own.there << 11) + ART_SMOOTHING * ART_COUNT * ART_MIN(usual, ART_UNIT);
     return art_log2(smoothed) -
-           art_log2((in_own.total + SMOOTHING * ART_COUNT) * ART_MIN(usual, ART_UNIT));
+           art_log2((in_own.total + ART_SMOOTHING * ART_COUNT) * ART_MIN(usual, ART_UNIT));
 }
 
 int32_t art_evidence(const art_model *model, art_box sample, uint16_t label, uint16_t counted) {
@@ -152,10 +141,10 @@ int32_t art_evidence(const art_model *model, art_box sample, uint16_t label, uin
     int32_t sum = 0;
     for (size_t i = 0, n = model->n_features; i < n; i++) {
         const art_sides cells = art_get(sample, i);
-        if (art_is_missing(cells, full)) continue;
-        sum += (int32_t)ART_MAX(features[i].say, 0) *
-                   log_ratio(model, own, all, i, cells.below, label, counted) >>
-               ART_FINE_BITS;
+        if (art_is_missing(cells, full) || !features[i].say) continue;
+        sum +=
+            (int32_t)features[i].say * log_ratio(model, own, all, i, cells.below, label, counted) >>
+            ART_FINE_BITS;
     }
     return sum;
 }
@@ -170,7 +159,7 @@ void art_learn_evidence(art_model *model, art_box sample, uint16_t label, uint16
         const art_sides cells = art_get(sample, i);
         if (art_is_missing(cells, full)) continue;
         const int ratio = log_ratio(model, own, all, i, cells.below, label, counted);
-        art_nudge(&features[i].say, art_step(ratio, rate, dither = art_next_dither(dither)), -NEG,
+        art_nudge(&features[i].say, art_step(ratio, rate, dither = art_next_dither(dither)), 0,
                   4 * ART_FINE);
     }
 }

@@ -1,19 +1,6 @@
 /* Learning the metric and the vote: one step up the gradient of the label's log likelihood. */
 #include "stream.h"
 
-/* First rates, in 1 / ART_UNIT. Those that all the classes share fall as the root of the reviews.
- */
-#define RELEVANCE_RATE 1024
-#define SHARPNESS_RATE 1024
-#define SAY_RATE 700
-#define EVIDENCE_RATE 3000
-#define SETTLING 600 /* reviews, after which the rates have fallen by the root of two */
-#define WARINESS_RATE 1024
-#define BIAS_RATE 700
-#define SLIP 400
-#define DOUBT 24       /* for a wrong vote that is the whole ballot */
-#define NEGLIGIBLE 200 /* of ART_UNIT: an error that is not worth a pass over the features */
-
 #define MIN_RELEVANCE (4 * ART_FINE)
 #define MAX_RELEVANCE (3 * ART_FINE)
 #define LENGTH_BITS 28 /* of fraction, in the reciprocal of a length */
@@ -66,19 +53,18 @@ static ART_HELPER void descend(const art_model *model, int16_t *factor, int32_t 
               low, high);
 }
 
-static ART_HELPER int scaled_rate(unsigned rate, int logarithm) {
-    return (int)ART_MIN(art_exp2(art_log2(rate) + logarithm), ART_TOP);
+static ART_HELPER int scaled_rate(int logarithm) {
+    return (int)ART_MIN(art_exp2(art_log2(ART_RATE) + logarithm), ART_TOP);
 }
 
-static inline bool matters(int error) { return error > NEGLIGIBLE || error < -NEGLIGIBLE; }
+static inline bool matters(int error) { return error > ART_SLIGHT || error < -ART_SLIGHT; }
 
 /* `gains` has what each voter's class should gain by its vote, before the others lose by it. */
 static void review_voters(art_model *model, const art_ballot *ballot, art_box sample,
                           const int *gains, int pace, bool stored) {
     art_stream *stream = art_stream_of(model);
     const int power = stream->sharpness / (ART_FINE / ART_BIT);
-    const int rate =
-        scaled_rate(RELEVANCE_RATE, pace + art_log2(model->n_features) / 2 + power - 3 * ART_BIT);
+    const int rate = scaled_rate(pace + art_log2(model->n_features) / 2 + power - 3 * ART_BIT);
     int32_t shared = 0, by_distance = 0, by_doubt = 0;
     for (size_t i = 0; i < ballot->voters.count; i++) shared += gains[i];
     for (size_t i = 0; i < ballot->voters.count; i++) {
@@ -89,12 +75,12 @@ static void review_voters(art_model *model, const art_ballot *ballot, art_box sa
         by_doubt -= art_part(*doubt * (ART_BIT >> ART_DOUBT_BITS), gain);
         if (matters(gain)) learn_relevance(model, ballot, sample, i, -art_part(gain, rate));
         if (!stored)
-            *doubt = (int8_t)art_clamp(*doubt - art_step(DOUBT, gain, art_dither(model)), -INT8_MAX,
-                                       INT8_MAX);
+            *doubt = (int8_t)art_clamp(*doubt - art_step(ART_DOUBT, gains[i], art_dither(model)),
+                                       -INT8_MAX, INT8_MAX);
     }
-    descend(model, &stream->sharpness, by_distance, scaled_rate(SHARPNESS_RATE, pace + power),
-            -ART_FINE / 2, 5 * ART_FINE);
-    if (!stored) descend(model, &stream->wariness, by_doubt, WARINESS_RATE, 0, 7 * ART_FINE);
+    descend(model, &stream->sharpness, by_distance, scaled_rate(pace + power), -ART_FINE / 2,
+            5 * ART_FINE);
+    if (!stored) descend(model, &stream->wariness, by_doubt, ART_RATE, 0, 7 * ART_FINE);
 }
 
 int art_review(art_model *model, const art_ballot *ballot, art_box sample, uint16_t label,
@@ -105,9 +91,10 @@ int art_review(art_model *model, const art_ballot *ballot, art_box sample, uint1
     if (own == ballot->count || !matters(errors[own])) return 0;
     if (stream->reviews < UINT16_MAX) stream->reviews++;
     /* A label that had next to no chance is more likely a slip than a lesson. */
-    const int trust = art_log2(art_share(ballot->chances[own] + 1ul, SLIP)) - 16 * ART_BIT;
+    const int trust =
+        art_log2(art_share(ballot->chances[own] + UINT32_C(1), ART_SLIGHT / 2)) - 16 * ART_BIT;
     const int pace =
-        trust + (art_log2(SETTLING) - art_log2(stream->reviews + (uint32_t)SETTLING)) / 2;
+        trust + (art_log2(ART_SETTLING) - art_log2(stream->reviews + (uint32_t)ART_SETTLING)) / 2;
     int32_t by_say = 0;
     for (size_t i = 0; i < ballot->count; i++) {
         const uint16_t candidate = ballot->labels[i];
@@ -119,15 +106,14 @@ int art_review(art_model *model, const art_ballot *ballot, art_box sample, uint1
         by_say += art_part(art_log2(ballot->support[i]), errors[i]);
         if (!stored)
             descend(model, &art_record_of(model, candidate)->bias, errors[i] / (ART_UNIT / ART_BIT),
-                    BIAS_RATE, -6 * ART_FINE, 6 * ART_FINE);
+                    ART_RATE, -6 * ART_FINE, 6 * ART_FINE);
         if (art_has_profiles(model) && candidate != ART_NONE && matters(errors[i])) {
-            const int rate =
-                scaled_rate(EVIDENCE_RATE, pace - art_log2(model->n_features) / 2 + 4 * ART_BIT);
+            const int rate = scaled_rate(pace - art_log2(model->n_features) / 2 + 5 * ART_BIT);
             art_learn_evidence(model, sample, candidate, stored ? label : ART_NONE,
                                art_part(errors[i], rate));
         }
     }
-    descend(model, &stream->say, by_say, scaled_rate(SAY_RATE, pace), ART_FINE / 8, 4 * ART_FINE);
+    descend(model, &stream->say, by_say, scaled_rate(pace), ART_SLIGHT, 4 * ART_FINE);
     review_voters(model, ballot, sample, gains, pace, stored);
     art_set_weights(model);
     return errors[own];

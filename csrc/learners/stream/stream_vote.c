@@ -3,12 +3,7 @@
 #include "../learner.h"
 #include "stream.h"
 
-#define BLUR_SHIFT 4     /* distances below 2^-3 of the last voter's count alike */
-#define HITS_POWER 10000 /* a vote grows as this power of its category's hits, in 1 / ART_UNIT */
-#define UNHEARD 200      /* of ART_UNIT: the vote of a class's boxes that are off the ballot */
-#define UNHEARD_LAST 8000
-#define PRIOR_POWER 6500 /* a class's odds grow as this power of its samples, in 1 / ART_UNIT */
-#define FEW_CLASSES 3    /* up to which all are weighed, whether they have a voter or not */
+#define FEW_CLASSES 3 /* up to which all are weighed, whether they have a voter or not */
 
 void art_find_nearest(const art_model *model, const art_scratch *scratch, art_box sample,
                       art_shortlist *list, art_filter filter) {
@@ -22,11 +17,7 @@ void art_stream_search(const art_model *model, art_scratch *scratch) {
 }
 
 ART_APART int art_standing(const art_model *model, uint16_t category) {
-    const int32_t doubt = art_is_small(&model->config) ? 0
-                                                       : (int32_t)art_doubts(model)[category] *
-                                                             art_stream_of(model)->wariness;
-    return art_part(art_log2(art_hits(model)[category]), HITS_POWER) -
-           (int)(doubt >> (ART_FINE_BITS + ART_DOUBT_BITS - 8));
+    return art_log2(art_hits(model)[category]) / 2 - art_distrust(model, category);
 }
 
 ART_APART size_t art_first_voter(const art_model *model, const art_shortlist *voters,
@@ -47,11 +38,12 @@ static ART_HELPER void normalise(int32_t *logs, size_t n, uint8_t bits, uint16_t
     for (size_t i = 0; i < n; i++) shares[i] = (uint16_t)((uint32_t)logs[i] / 32 * scale >> 15);
 }
 
-static ART_HELPER void nominate(art_ballot *ballot, uint16_t label, uint16_t votes,
-                                uint16_t unheard) {
+/* Every class starts with a little, for its boxes that are off the ballot. */
+static ART_HELPER void nominate(art_ballot *ballot, uint16_t label, uint16_t votes) {
     size_t at = 0;
     while (at < ballot->count && ballot->labels[at] != label) at++;
-    if (at == ballot->count) ballot->labels[ballot->count++] = label, ballot->support[at] = unheard;
+    if (at == ballot->count)
+        ballot->labels[ballot->count++] = label, ballot->support[at] = 2 * ART_SLIGHT;
     ballot->support[at] = (uint16_t)(ballot->support[at] + votes);
 }
 
@@ -60,7 +52,12 @@ void art_hold_vote(const art_model *model, art_ballot *ballot, art_box sample, u
     const size_t n = ballot->voters.count;
     const int32_t power = (int32_t)art_exp2(8 * ART_BIT + stream->sharpness / (ART_FINE / ART_BIT));
     int32_t logs[ART_CANDIDATES];
-    const uint32_t blur = ballot->voters.distance[n - 1] >> BLUR_SHIFT;
+    /* Distances far below that of the nearest class's last voter count alike. */
+    size_t kin = n - 1;
+    while (art_labels(model)[ballot->voters.category[kin]] !=
+           art_labels(model)[ballot->voters.category[0]])
+        kin--;
+    const uint32_t blur = ballot->voters.distance[ART_MAX(kin, n > 1)] >> (ART_CLOSE - 1);
     for (size_t i = 0; i < n; i++) {
         ballot->remoteness[i] = (int16_t)art_log2(ballot->voters.distance[i] / 2 + blur / 2 + 1);
         logs[i] = art_standing(model, ballot->voters.category[i]) -
@@ -68,24 +65,23 @@ void art_hold_vote(const art_model *model, art_ballot *ballot, art_box sample, u
     }
     normalise(logs, n, ART_UNIT_BITS, ballot->votes);
 
-    const uint16_t unheard = (uint16_t)(UNHEARD + art_part(ballot->votes[n - 1], UNHEARD_LAST));
     ballot->count = 0;
     for (size_t i = 0; i < n; i++)
-        nominate(ballot, art_labels(model)[ballot->voters.category[i]], ballot->votes[i], unheard);
+        nominate(ballot, art_labels(model)[ballot->voters.category[i]], ballot->votes[i]);
     for (uint16_t label = 0; !art_is_small(&model->config) && model->label_limit <= FEW_CLASSES &&
                              label < model->label_limit;
          label++) {
         if (ballot->count < stream->classes && art_has_class(model, label))
-            nominate(ballot, label, 0, unheard);
+            nominate(ballot, label, 0);
     }
-    if (ballot->count < stream->classes) nominate(ballot, ART_NONE, 0, unheard);
+    if (ballot->count < stream->classes) nominate(ballot, ART_NONE, 0);
 
     for (size_t i = 0; i < ballot->count; i++) {
         const uint16_t label = ballot->labels[i];
         logs[i] = ((int32_t)stream->say * art_log2(ballot->support[i]) >> ART_FINE_BITS) +
                   art_record_of(model, label)->bias / (ART_FINE / ART_BIT);
         if (!art_has_profiles(model) || ballot->count == 1) continue;
-        logs[i] += art_part(art_log2(art_profiles(model, label)->total + 1u), PRIOR_POWER);
+        logs[i] += art_log2(art_profiles(model, label)->total) / 4;
         if (label != ART_NONE) logs[i] += art_evidence(model, sample, label, counted);
     }
     normalise(logs, ballot->count, 16, ballot->chances);
