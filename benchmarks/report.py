@@ -8,14 +8,16 @@ from pathlib import Path
 DOCS = Path(__file__).parents[1] / "docs"
 
 
-def fastest(*jobs: Callable[[], object], rounds: int = 7) -> list[float]:
+def fastest(
+    *jobs: Callable[[], object], rounds: int = 7, clock: Callable[[], float] = time.perf_counter
+) -> list[float]:
     """Each job's shortest time in seconds. They take turns, so that load falls on all alike."""
     best = [float("inf")] * len(jobs)
     for _ in range(rounds):
         for index, job in enumerate(jobs):
-            start = time.perf_counter()
+            start = clock()
             job()
-            best[index] = min(best[index], time.perf_counter() - start)
+            best[index] = min(best[index], clock() - start)
     return best
 
 

@@ -6,6 +6,7 @@ python -m benchmarks.streams.reading
 import csv
 import json
 import tempfile
+import time
 from collections import deque
 from collections.abc import Callable
 from functools import partial
@@ -100,7 +101,8 @@ PEERS = {  # and the forms that each cannot read
 def compare(table: Table, path: Path) -> list[str]:
     path.write_text(table.text())
     peers = {name: read for name, (read, unable) in PEERS.items() if table.form not in unable}
-    own, *others = fastest(*(partial(x, path, table) for x in (ours, *peers.values())), rounds=3)
+    jobs = (partial(read, path, table) for read in (ours, *peers.values()))
+    own, *others = fastest(*jobs, rounds=3, clock=time.process_time)
     ratios = {name: f"{seconds / own:.1f}" for name, seconds in zip(peers, others, strict=True)}
     speed = f"{path.stat().st_size / own / 1e6:.0f}"
     return [str(table), duration(own), speed, *(ratios.get(name, "") for name in PEERS)]

@@ -18,6 +18,7 @@ from tests.support.fuzzing import run_property
 def test_the_scanner_stays_in_its_memory_and_its_shortcuts_change_nothing(fuzz):
     texts = [*SAVED_FORMS.values(), "a:0.12345678901234567,b:-1e-7\n"]
     texts += ['{"a": {"b": [1, "\\ud83d\\ude00\\n"]}, "c": null},\n', '[1, "a"]\n', "1,2,Total\n"]
+    texts += ['{"a": 1.5, "b": -2, "b": "x"}\n' * 2]
     formats = [bytes([style, 2, 0b100000]) for style in (0, 1, 2, 3, 4, 9, 32, 36)]
     fuzz("fuzz_rows", [form + text.encode() for form in formats for text in texts], max_bytes=400)
 
@@ -141,8 +142,8 @@ SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_
 VALUES = st.recursive(SCALARS, lambda x: st.lists(x) | st.dictionaries(KEYS, x), max_leaves=6)
 
 
-# Numbers as boards print them (01, .5, 1.), a negative word, a last comma, an array's end.
-LAX_JSON = r"[\[: -]0\d|[\[: -]\.\d|\d\.\D|-NaN|, *[]}]|\} *\] *$"
+# Numbers as boards print them (01, .5, +1.), a negative word, a last comma, an array's end.
+LAX_JSON = r"[\[:, -](0\d|[.+]\d)|\d\.\D|-NaN|, *[]}]|\} *\] *$"
 
 
 def test_json_is_accepted_and_read_as_the_standard_library_does():
@@ -168,3 +169,16 @@ def test_json_is_accepted_and_read_as_the_standard_library_does():
         dropped=st.sampled_from([0, 0, 1]),
         slip=st.just("") | st.sampled_from([*'"\\,:{}[]0-.e u', "\\ud83d"]),
     )
+
+
+def test_a_json_row_is_read_the_same_whatever_the_order_of_its_keys():
+    def same_rows(x, word, label, separators):
+        def rows(keys):
+            values = {"x": x, "w": word, "label": label}
+            line = json.dumps({key: values[key] for key in keys}, separators=separators)
+            return read(f'{{"x": 1, "w": "a", "label": "b"}}\n{line}\n{line}\n').rows
+
+        assert rows(["x", "w", "label"]) == rows(["label", "w", "x"])
+
+    separators = st.sampled_from([(",", ":"), (", ", ": "), (" ,  ", " :  ")])
+    run_property(same_rows, 150, x=SCALARS, word=SCALARS, label=SCALARS, separators=separators)
