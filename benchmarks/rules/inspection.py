@@ -40,6 +40,9 @@ def measure(rows: int, features: int, classes: int, path: Path) -> dict[str, str
             lambda: str(model.rules()), lambda: export_text(tree, max_depth=rows), 1
         ),
         "`explain_one`": timed(lambda: model.explain_one(X[0]), lambda: tree.decision_path(X[:1])),
+        "`str(why_one(x))`": timed(
+            lambda: str(model.why_one(X[0])), lambda: tree.decision_path(X[:1])
+        ),
         "plot of the boxes": timed(lambda: plots.overview(model).savefig(io.BytesIO()), rounds=1),
         "`save`, synced": timed(lambda: model.save(path)),
         "`load`": timed(lambda: ps.load(path), lambda: pickle.loads(pickled_tree)),

@@ -45,10 +45,14 @@ def _checked(engine: Engine, cells: NDArray[Any]) -> Any:
     return ids(cells)
 
 
-def get_boxes(engine: Engine, only: int | None = None) -> Boxes:
-    first, n = (0, engine.count) if only is None else (range(engine.count)[only], 1)
+def get_boxes(engine: Engine, only: Sequence[int] | None = None) -> Boxes:
+    n = engine.count if only is None else len(only)
     cells, records = _room_for_boxes(engine, n), np.empty((n, 3), np.uint16)
-    lib.art_get_boxes(engine.model, first, n, ids(cells), ids(records))
+    if only is None:
+        lib.art_get_boxes(engine.model, 0, n, ids(cells), ids(records))
+    for place, category in enumerate(only or ()):
+        first = range(engine.count)[category]
+        lib.art_get_boxes(engine.model, first, 1, ids(cells[place]), ids(records[place]))
     return Boxes(cells, *records.T)
 
 

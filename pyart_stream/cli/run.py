@@ -40,7 +40,7 @@ from .summary import pass_summary
     type=click.FloatRange(0, 1),
     help="Print ? for an answer whose confidence is below P.",
 )
-@click.option("--explain", is_flag=True, help="Add the rules or cues behind each answer.")
+@click.option("--explain", is_flag=True, help="Add a line on why each answer was given.")
 @column_list("--keep", "Columns to copy to the output.")
 @click.option("--changes", is_flag=True, help="Print only settled changes of label.")
 @click.option(
@@ -107,6 +107,7 @@ def command(
             settle=options["settle"] or (feed.settle if options["changes"] else None),
             min_confidence=options["min_confidence"],
             explain=options["explain"],
+            in_detail=as_json,
             record=record,
             typed=typed_lines() if is_device else None,
             report=console.say,

@@ -1,6 +1,7 @@
 """The learners, their rules and the model file."""
 
 from ..rules.rules import Rule, Rules
+from ..rules.why import Why
 from .answers import Answers, Decision
 from .cbe import CBE, Elimination
 from .cluster import FuzzyART
@@ -36,4 +37,5 @@ __all__ = [
     "Rules",
     "StreamARTMAP",
     "TargetWarning",
+    "Why",
 ]

@@ -1,6 +1,6 @@
 """One network's boxes, read as rules or pruned."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,16 +16,17 @@ from .table import Floats
 
 
 def read_rules(
-    engine: Engine, grid: Grid, label_of: Callable[[int], Any], only: int | None = None
+    engine: Engine, grid: Grid, label_of: Callable[[int], Any], only: Sequence[int] | None = None
 ) -> Iterator[Rule]:
-    """The rules of one network in order of priority, or just that of one category."""
+    """The rules of one network in order of priority, or just those of some categories."""
     boxes = offline.get_boxes(engine, only)
     sizes = (boxes.cells[..., 1] - boxes.cells[..., 0]).sum(axis=1, dtype=np.int64)
     conditions = grid.conditions(boxes.cells)
-    for place, j in enumerate(np.argsort(sizes, kind="stable").tolist(), 1):
+    order = np.argsort(sizes, kind="stable").tolist() if only is None else range(len(only))
+    for place, j in enumerate(order, 1):
         cells, tries = boxes.cells[j].tolist(), int(boxes.tries[j])
         yield Rule(
-            category=j if only is None else only,
+            category=j if only is None else only[j],
             priority=place if only is None else None,
             conditions=conditions[j],
             label=label_of(int(boxes.labels[j])),
@@ -42,10 +43,10 @@ def deciding_rules(
     """The rules of these categories, each with its part in the answer and whether it holds."""
     engine = state.network
     grid, cells = Grid(engine, state.columns), offline.encode_rows(engine, row)[0]
-    for category, part in deciders:
-        rule = next(read_rules(engine, grid, state.labels.values.__getitem__, category))
+    parts = dict(deciders)
+    for rule in read_rules(engine, grid, state.labels.values.__getitem__, list(parts)):
         beyond = (np.array(rule.cells) - cells) * [1, -1] > 0
-        yield replace(rule, extra={**part, "holds": not beyond.any()})
+        yield replace(rule, extra={**parts[rule.category], "holds": not beyond.any()})
 
 
 def centres(state: State) -> list[tuple[Any, Floats]]:

@@ -7,14 +7,17 @@ from typing import Any
 
 from .._core import elimination, offline
 from .._core.engine import MAX_CLASSES, Settings
-from ..rules.rules import Bin, Condition, Cue, Rules, shown
+from ..rules.rules import Bin, Condition, Cue, Rules, shown, tidy
+from ..rules.why import MOST_NAMED, Reading, Why
 from .answers import Decision
 from .boxes import input_settings
 from .columns import Columns
 from .ensemble import consulted
 from .estimator import one_of, whole
 from .learner import Learner
+from .reasons import Case
 from .state import State
+from .usual import ROUNDING
 
 _LARGEST = sys.float_info.max
 
@@ -56,6 +59,20 @@ def _bins(state: State, cue: int) -> Iterator[Bin]:
                 if ends[0] <= ends[1] and ends != wider:
                     yield Bin(Condition(name, *ends), [label], tier + 1)
                 wider = ends
+
+
+def _usual(state: State, cue: int, label: int) -> Condition | None:
+    """The values that the class has had."""
+    engine, columns = state.network, state.columns
+    if (codes := offline.get_codes(engine, cue)) is not None:
+        own = (code for code in codes if label in elimination.bin_of(engine, cue, code))
+        values = tuple(columns.value_of_code(cue, code) for code in own)
+        return Condition(columns.name(cue), values=values) if values else None
+    low, high = elimination.class_range(engine, cue, label, 0)
+    if low > high or cue in columns.late:
+        return None
+    tolerance = (high - low) / ROUNDING
+    return Condition(columns.name(cue), tidy(low, tolerance), tidy(high, tolerance))
 
 
 class CBE(Learner):
@@ -139,6 +156,21 @@ class CBE(Learner):
         with self._lock:
             self.predict_one(x)
             return self._decision()
+
+    def _why(self, case: Case) -> Why:
+        decision, (state,) = self._decision(), case.networks
+        read = sorted(
+            zip(elimination.cues_read(state.network), decision.cues.values(), strict=True),
+            key=lambda cue: (case.runner_up not in cue[1], -len(cue[1])),
+        )
+        cues = [cue for cue, eliminated in read if eliminated]
+        deciding = [
+            Reading(case.columns.name(cue), case.value(cue), _usual(state, cue, case.label_id))
+            for cue in cues[:MOST_NAMED]
+        ]
+        note = f"picked from {len(decision.left):,} classes left" if decision.left[1:] else ""
+        missing = [name for name in case.missing if name in decision.cues]
+        return Why(case.label, case.runner_up, deciding, len(cues), missing, note=note)
 
     def _decision(self) -> Elimination:
         decision, state = super()._decision(), self._state

@@ -72,7 +72,7 @@ class Coder:
         is_blank: Callable[[int], bool] = lambda _: False,
     ) -> None:
         self.columns, self._room = columns, room
-        self._words_are_cells, self._is_blank = words_are_cells, is_blank
+        self.words_are_cells, self._is_blank = words_are_cells, is_blank
         self._translations: dict[int, _Translation] = {}
         # The shortcut for one sample reads these two: the code of each value that is listed, and
         # whether a column has yet to list a number that is not.
@@ -90,7 +90,7 @@ class Coder:
         for index in range(len(codes) - len(columns.numbers.get(column, ())), len(words)):
             codes[words[index]] = columns.code(column, index)
         self.lists_numbers[column] = (
-            self._words_are_cells and column not in columns.late and len(codes) < self._room
+            self.words_are_cells and column not in columns.late and len(codes) < self._room
         )
 
     def take(self, columns: Columns) -> None:
@@ -110,7 +110,7 @@ class Coder:
         if (code := codes.get(text)) is not None:
             return code, None
         if (number := code_number(text)) is not None:
-            lists = self._words_are_cells and column not in columns.late
+            lists = self.words_are_cells and column not in columns.late
             return number, number if lists and number == number and number not in codes else None
         digest = zlib.crc32(text.encode(errors="surrogatepass"))
         is_full = self._room_left(columns, column) <= 0
@@ -192,7 +192,7 @@ class Coder:
                 self._translations.pop(column, None)
                 columns = columns._replace(
                     vocabularies={**columns.vocabularies, column: []},
-                    late=columns.late if self._words_are_cells else columns.late | {column},
+                    late=columns.late if self.words_are_cells else columns.late | {column},
                 )
         return columns
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from .._core.engine import CERTAIN, MAX_RANKS, NONE, Ids, Votes
 from .._core.probabilities import spread_probabilities, spread_ranking
 from ..rules.rules import Rule, Rules
+from ..rules.why import Why
 from . import compaction
 from .answers import RANKED, Answers, Decision, decision_of, decoded, lone_answer
 from .box_rules import deciding_rules, prune_network, read_rules
@@ -21,6 +22,7 @@ from .inputs import as_table, sample_as_table
 from .labels import as_array, as_coded, checked_label
 from .model import Model
 from .panel_rules import compact_panels
+from .reasons import Case, why_by_boxes
 from .state import State
 from .table import Coded, Floats, Table, teachable
 
@@ -301,6 +303,20 @@ class Learner(Model):
                 own = self._deciding_rules(member, row[:, : member.columns.count])
                 rules += numbered(state, member, own)
             return rules
+
+    def _why(self, case: Case) -> Why:
+        return why_by_boxes(case)
+
+    def why_one(self, x: Any) -> Why | None:
+        """The features that decided this sample's answer, if it gets one. Print it for one line.
+
+        >>> from pyart_stream import MicroARTMAP
+        >>> rows = [{"lux": lux} for lux in (0, 20, 700, 900)]
+        >>> print(MicroARTMAP().fit(rows, ["dark", "dark", "sun", "sun"]).why_one({"lux": 800}))
+        sun, not dark: lux = 800 (usually 700 to 900)
+        """
+        with self._lock:
+            return None if self.predict_one(x) is None else self._why(Case(self._fitted(), x))
 
     def _known_rows(self, X: Any, y: Any) -> tuple[Floats, Ids]:
         """The labelled rows for the core, and their ids: NONE for a class that the model lacks.

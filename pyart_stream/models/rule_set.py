@@ -1,5 +1,6 @@
 """What `compact` returns: an ordered list of rules that holds as it is printed."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -8,12 +9,14 @@ from typing import Any
 from .._core.engine import Settings
 from .._core.rule_lists import AT_LEAST, AT_MOST, Comparison, ListedRule, get_rules
 from ..rules.rules import Condition, ElseRule, Rule, Rules
+from ..rules.why import Reading, Why
 from .boxes import box_settings
 from .columns import Columns
 from .compaction import ALGORITHM, rule_list_settings
 from .contest import contest_settings
 from .learner import NO_PARTIAL_FIT, Learner
 from .model import Model, fact
+from .reasons import Case
 from .state import State
 from .table import Floats
 
@@ -30,6 +33,25 @@ def _condition(columns: Columns, column: int, comparisons: Sequence[Comparison])
         return Condition(columns.name(column), values=words)
     bounds = {each.kind: each.value for each in comparisons}
     return Condition(columns.name(column), bounds.get(AT_LEAST), bounds.get(AT_MOST))
+
+
+def _holds(condition: Condition, value: str | float) -> bool:
+    if condition.values is not None or isinstance(value, str):
+        return value in (condition.values or ())
+    too_low = condition.low is not None and value < condition.low
+    return not too_low and (condition.high is None or value <= condition.high)
+
+
+def _first_failures(case: Case, rules: Sequence[ListedRule]) -> dict[int, Condition]:
+    """For each rule a condition that a value fails, and of those the first for each column."""
+    failures: dict[int, Condition] = {}
+    for rule in rules:
+        for column, own in groupby(rule.comparisons, lambda comparison: comparison.column):
+            condition = _condition(case.columns, column, list(own))
+            if not math.isnan(case.row[column]) and not _holds(condition, case.value(column)):
+                failures.setdefault(column, condition)
+                break
+    return failures
 
 
 def _readable(state: State, place: int, rule: ListedRule) -> Rule:
@@ -97,6 +119,20 @@ class RuleSet(Learner):
             replace(_readable(state, place, rules[place]), extra={"holds": True})
             for _, place, _ in state.engine.rank(1)
         ]
+
+    def _why(self, case: Case) -> Why:
+        (state,) = case.networks
+        rules, place = get_rules(state.network), state.engine.rank(1)[0][1]
+        own, columns = rules[place].comparisons, case.columns
+        if own:
+            by_column = groupby(own, lambda comparison: comparison.column)
+            asked = {column: _condition(columns, column, list(each)) for column, each in by_column}
+            note, lead = f"by rule {place + 1}", "rule:"
+        else:
+            asked = _first_failures(case, rules[:place])
+            note, lead = "no rule above the ELSE holds", "not"
+        deciding = [Reading(columns.name(i), case.value(i), each) for i, each in asked.items()]
+        return Why(case.label, None, deciding, len(deciding), case.missing, note=note, lead=lead)
 
 
 class NearestRules(Learner):

@@ -5,9 +5,11 @@ from typing import Any
 
 from .._core import offline
 from .._core.engine import SMALL_MODEL, Settings, bytes_needed
+from ..rules.why import Why
 from .boxes import box_settings
 from .columns import Columns
 from .learner import Learner
+from .reasons import Case, why_by_odds
 from .state import State
 
 _TELLING_VOTE = 0.005  # a smaller share of the vote is left out of an explanation
@@ -75,6 +77,9 @@ class StreamARTMAP(Learner):
                 "evidence, and can overturn the vote."
             )
         return how, {"decision": "vote", "weights": offline.feature_weights(state.network)}
+
+    def _why(self, case: Case) -> Why:
+        return why_by_odds(case)
 
     def _deciders(self, state: State) -> Iterator[tuple[int, dict[str, Any]]]:
         for category, share in sorted(offline.voters(state.network).items(), key=lambda v: -v[1]):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from .._core.container import Section
 from .._core.front import front_section
-from ..models import Answers, Decision, Learner, Rules, StreamARTMAP
+from ..models import Answers, Decision, Learner, Rules, StreamARTMAP, Why
 from ..models.answers import decoded
 from ..models.estimator import check_names, number
 from ..models.front_end import Features, FrontEnd
@@ -251,6 +251,10 @@ class Recognizer(Learner):
     def explain_one(self, x: Any) -> Any:
         with self._lock:
             return self._learner.explain_one(self._row(x))
+
+    def why_one(self, x: Any) -> Why | None:
+        with self._lock:
+            return self._learner.why_one(self._row(x))
 
     def prune(self, X: Iterable[Any], y: Any, threshold: float = 0.5) -> "Recognizer":
         with self._lock:

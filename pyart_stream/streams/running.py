@@ -48,13 +48,14 @@ class Run:
         settle: int | None = None,
         min_confidence: float | None = None,
         explain: bool = False,
+        in_detail: bool = False,
         record: FilePath | None = None,
         typed: Iterator[list[str]] | None = None,
         report: Report = to_stderr,
     ) -> None:
         self.feed, self.saver, self.tally = feed, saver, Tally()
         self.watchers: list[Watcher] = []
-        self.explainer = Explainer(feed) if explain else None
+        self.explainer = Explainer(feed, in_detail) if explain else None
         self._source, self._learn, self._ranks = source, learn, ranks
         least = FAMILIAR if min_confidence is None else min_confidence
         self._changes = Changes(settle, least) if settle else None

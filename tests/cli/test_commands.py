@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import random
+import re
 from pathlib import Path
 
 import numpy as np
@@ -290,13 +291,15 @@ def test_explaining_adds_a_cell_and_changes_neither_answers_nor_model(algorithm)
     assert [",".join(row[:2]) for row in rows] == plain.splitlines()
     assert Path("m.art").read_bytes() == Path("plain.art").read_bytes()
     assert rows[0][2] == rows[-1][2] == ""
-    assert all(label in why for label, _, why in rows[1:-1] if label != "?")
+    assert all(why.startswith(label) for label, _, why in rows[1:-1] if label != "?")
+    assert max(len(why) for *_, why in rows) < 200
 
 
 def test_an_explanation_is_that_of_the_model_before_it_learned_the_row():
     line = "run in.csv --explain --json --algorithm"
     last = json.loads(cli(f"{line} fuzzy", TABLE + "1,1,new\n").stdout.splitlines()[-1])
     assert [rule["label"] for rule in last["explanation"]] == ["low"]
+    assert last["why"]["line"].startswith("low, not high: ")
     last = json.loads(cli(f"{line} cbe").stdout.splitlines()[-1])
     assert last["explanation"] == {"cues": {"x": ["high"]}, "left": ["low"]}
 
@@ -305,7 +308,7 @@ def test_a_window_is_explained_by_its_features():
     text = "x,label\n" + "1,low\n2,low\n" * 16 + "8,high\n9,high\n" * 16
     last = cli("run in.csv --window 8 --hop 8 --explain", text).stdout.splitlines()[-1]
     assert last.startswith("high,")
-    assert "THEN high" in last
+    assert re.search(r"high, not low: 'x \w+' = [\d.]+ \(usually ", last) and len(last) < 200
 
 
 def test_kept_columns_are_copied_as_text():

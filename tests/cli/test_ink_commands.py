@@ -85,7 +85,8 @@ def test_the_papers_method_prints_its_rules_and_explains():
     )
     rules = json.loads(cli("rules m.art --json").stdout)["rules"]
     assert {rule["label"]: rule["network"] for rule in rules} == {"L": 1, "T": 2, "?": 1}
-    assert "THEN L" in cli("run in.csv --model m.art --frozen --explain", UNIPEN_L).stdout
+    line = cli("run in.csv --model m.art --frozen --explain", UNIPEN_L).stdout
+    assert ',"L, not ?: ' in line and "(usually " in line and len(line) < 200
 
 
 def test_labels_can_be_replaced_or_dropped():
