@@ -49,7 +49,8 @@ static int describe(art_bridge *bridge) {
     put(bridge, &model->count, 2);
     put(bridge, &model->label_limit, 2);
     put(bridge, &model->config.max_categories, 2);
-    put(bridge, &model->config.max_classes, 2);
+    const uint16_t class_limit = art_class_limit(&model->config);
+    put(bridge, &class_limit, 2);
     put(bridge, &model->config.max_values, 2);
     put(bridge, &device->scratch->kernel, 1);
     return ART_OK;

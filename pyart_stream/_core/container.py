@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from . import format1
 from ._art import ffi, lib
 from .engine import Engine
 
@@ -51,6 +52,7 @@ def open_buffer(data: bytes) -> tuple[Any, tuple[Any, Any]]:
 
 
 def _walk(data: bytes) -> Iterator[tuple[Any, int, memoryview]]:
+    data = format1.renumbered(data) if format1.is_format_1(data) else data
     file, (_storage, buffer) = open_buffer(data)
     kind, length = ffi.new("uint32_t *"), ffi.new("uint32_t *")
     while True:
@@ -79,7 +81,11 @@ def read_sections(data: bytes) -> list[Section]:
             sections.append((kind.to_bytes(4, "little").decode("latin-1"), bytes(payload)))
             continue
         lib.art_read_config(file, config)
-        if not file.status:
+        if file.status:
+            continue
+        if format1.is_format_1(data):
+            sections += filter(None, [format1.read_network(file, config, payload)])
+        else:
             engine = Engine(config)
             lib.art_read_model(file, engine.model)
             sections.append(engine)

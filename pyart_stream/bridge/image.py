@@ -12,6 +12,7 @@ from typing import Any
 from .._core.container import DAMAGED, FormatError, Section, read_sections, write_sections
 from .._core.device import NOTES, bytes_if, front_of, shape_of
 from .._core.engine import Engine, EngineLike
+from .._core.format1 import OldStream
 from .._core.front import SECTION as FRONT
 from .._core.link import BoardError
 from ..models import Learner, StreamARTMAP
@@ -163,7 +164,7 @@ def split(data: bytes) -> tuple[bytes, Engine]:
 def _describe(data: bytes, engine: Engine) -> Texts:
     """The host's sections for a model that a firmware made by itself."""
     shape, front = shape_of(engine), front_of(data)
-    if shape.learner != "stream" or shape.n_nominal:
+    if not (shape.learner == "stream" or isinstance(engine, OldStream)) or shape.n_nominal:
         raise UnreadableModelError(
             "The board made its own model, and of those only the default learner on amounts can "
             "be read. A push can replace it."

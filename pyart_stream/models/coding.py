@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from .._core.engine import MAX_VALUES
 from .columns import Columns, code_number, hashed_code, is_text
 from .inputs import is_missing
+from .migration import stand_in
 from .table import Floats, Table
 
 Flags = NDArray[np.bool_]
@@ -113,6 +114,10 @@ class Coder:
             lists = self.words_are_cells and column not in columns.late
             return number, number if lists and number == number and number not in codes else None
         digest = zlib.crc32(text.encode(errors="surrogatepass"))
+        if (bits := columns.pattern_bits) and (
+            word := stand_in(hashed_code(digest), bits)
+        ) in codes:
+            return codes[word], None
         is_full = self._room_left(columns, column) <= 0
         if column not in columns.late:
             return hashed_code(digest), None if is_full else text

@@ -22,6 +22,7 @@ HASHED_CODES = 2**30  # follow the first MAX_VALUES codes, for text that the voc
 # Later words lie above those, just where the core's cells run on from the first words' cells.
 _LATER_WORDS = FIRST_TEXT_CODE + HASHED_CODES + 24_512
 MAX_WORDS = 30_000  # that the default learner lists for a column
+PATTERN_BITS = 16  # at the most
 _TRUTHS = {"false": 0.0, "true": 1.0}
 
 
@@ -94,6 +95,7 @@ class Columns(NamedTuple):
     names: tuple[str, ...] | None
     vocabularies: dict[int, list[str]]
     late: frozenset[int] = frozenset()
+    pattern_bits: int = 0  # of the stand-ins that a migrated model lists for unnamed text
     numbers: Mapping[int, list[float]] = MappingProxyType({})
 
     @classmethod
@@ -216,7 +218,8 @@ class Columns(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         saved = {"count": self.count, "names": self.names, "text": list(self.vocabularies.items())}
-        rarer = {"late": sorted(self.late), "numbers": sorted(self.numbers.items())}
+        rarer: dict[str, Any] = {"late": sorted(self.late), "numbers": sorted(self.numbers.items())}
+        rarer |= {"pattern_bits": self.pattern_bits}
         return saved | {key: value for key, value in rarer.items() if value}
 
     @classmethod
@@ -227,6 +230,7 @@ class Columns(NamedTuple):
             names,
             {int(column): list(map(str, values)) for column, values in saved["text"]},
             frozenset(map(int, saved.get("late", ()))),
+            range(PATTERN_BITS + 1)[saved.get("pattern_bits", 0)],
             {int(column): list(map(float, values)) for column, values in saved.get("numbers", ())},
         )
         misnamed = names is not None and len(names) != columns.count

@@ -19,6 +19,7 @@ from .columns import Columns
 from .drawing import drawn_rows
 from .estimator import whole
 from .labels import Labels
+from .model import Model
 from .state import State
 
 ALGORITHM = "rule-list"
@@ -145,3 +146,10 @@ def compact(
         right = [float(np.mean((answers == labels) & usable)) for answers in (before, after)]
         made.facts.update(accuracy=right[1], given_up=right[0] - right[1])
     return made
+
+
+def __getattr__(name: str) -> type[Model]:
+    """The pickles of version 0.1 look for its compacted rules here."""
+    if name != "RuleSet":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return Model._by_algorithm["rules"]

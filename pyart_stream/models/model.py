@@ -70,7 +70,8 @@ class Model:
     _state: State | None = None
     _params_pending = False  # whether the state may have been built from other parameters
     _live_params: ClassVar[Set[str]] = frozenset()  # those that can change after it has learned
-    _fluid_settings: ClassVar[Set[str]] = frozenset()  # of the core, which change as it learns
+    # Those of the core's settings that the parameters do not fix for good.
+    _fluid_settings: ClassVar[Set[str]] = frozenset({"max_categories"})
     _words_are_cells = False  # whether a categorical column is one feature, with no table of codes
     _estimator_type: ClassVar[str]
     _by_algorithm: ClassVar[dict[str, type["Model"]]] = {}
@@ -310,13 +311,20 @@ class Model:
             raise ValueError("the labels contradict the model")
         return engines
 
+    def _unbudgeted(self: _Self) -> _Self:
+        """A new model without `memory`, since what fitted in that differs between versions."""
+        params = self.get_params()
+        params.update(dict.fromkeys(params.keys() & {"memory"}))
+        return type(self)(**params)
+
     def _restore(self, texts: dict[str, Any], engines: Sequence[EngineLike]) -> list[State]:
         """The saved networks. Raises ValueError if the sections contradict each other."""
         columns = Columns.from_json(texts["COLS"])
         labels = self._new_labels(texts["LABL"]["labels"])
         networks = self._networks_among(engines, labels)
+        settings = self._unbudgeted()._settings(columns)
         for engine in (part for network in networks for part in network.parts[:1]):
-            if not engine.is_built_from(self._settings(columns), self._fluid_settings):
+            if not engine.is_built_from(settings, self._fluid_settings):
                 raise ValueError("the parameters contradict the model")
             if not all(map(engine.is_nominal, self._coded_columns(columns))):
                 raise ValueError("the columns contradict the model")
@@ -348,6 +356,10 @@ class Model:
             return {**vars(self), "_lock": None, "_state": self._state and self.to_bytes()}
 
     def __setstate__(self, pickled: dict[str, Any]) -> None:
+        if "_saved" in pickled:  # by version 0.1
+            Model.__init__(self, pickled)
+            self._restore_notes({"notes": pickled["_notes"]})
+            pickled = {"_state": pickled["_saved"]}
         vars(self).update(pickled, _lock=threading.RLock())
         if saved := pickled["_state"]:
             self._state = from_bytes(saved, build=partial(model_of, widths=self._widths))._state
@@ -378,6 +390,8 @@ def model_of(sections: Parts, widths: tuple[int, ...] = ()) -> Any:
     first._widths = widths
     if any(engines for _, engines in groups):
         for model, (texts, engines), width in zip(models, groups, widths or [0], strict=True):
+            if width:  # the first's parameters are saved for a width that is not yet taught
+                first._ranges(Columns(width, None, {}))
             if engines:
                 networks += model._restore(texts, engines)
             else:

@@ -1,14 +1,18 @@
 """The default learner."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from .._core import offline
-from .._core.engine import SMALL_MODEL, Settings, bytes_needed
+from .._core.engine import SMALL_MODEL, EngineLike, Settings, bytes_needed
+from .._core.format1 import OldStream
 from ..rules.why import Why
 from .boxes import box_settings
 from .columns import Columns
 from .learner import Learner
+from .migration import migrated
 from .reasons import Case, why_by_odds
 from .state import State
 
@@ -22,10 +26,10 @@ def _profiles_beside(settings: Settings) -> int:
     """How many classes get a profile in a model of these boxes."""
     if int(settings["max_categories"]) <= SMALL_MODEL:
         return 0
-    least = {**settings, "max_categories": SMALL_MODEL + 1}
-    one, five = (bytes_needed({**least, "max_classes": count}) for count in (1, 5))
-    cells = 2 * int(settings["n_inputs"]) * int(settings["max_categories"])
-    count = cells * int(settings["bits"]) // 8 // _BOXES_TO_PROFILES // ((five - one) // 4)
+    one_input = {**settings, "n_inputs": 1, "n_nominal": 0, "max_categories": SMALL_MODEL + 1}
+    one, five = (bytes_needed({**one_input, "max_classes": count}) for count in (1, 5))
+    boxes = 2 * int(settings["bits"]) // 8 * int(settings["max_categories"])
+    count = boxes // _BOXES_TO_PROFILES // ((five - one) // 4)
     return min(count, MAX_PROFILES) if count >= 2 else 0
 
 
@@ -64,6 +68,21 @@ class StreamARTMAP(Learner):
         if params["memory"] is None and params["max_categories"] is None:
             profiles = max(profiles, _FIRST_PROFILES)
         return box_settings(params, columns, {"learner": "stream", "max_classes": profiles})
+
+    def _settings_holding(self, categories: int, columns: Columns) -> Settings:
+        """For those of format 1, which took a little less memory each, and are all kept."""
+        with suppress(ValueError):
+            if categories <= int((settings := self._settings(columns))["max_categories"]):
+                return settings
+        least = {"max_categories": max(categories, 2), "max_classes": 0}
+        return {**self._unbudgeted()._settings(columns), **least}
+
+    def _restore(self, texts: dict[str, Any], engines: Sequence[EngineLike]) -> list[State]:
+        if isinstance(old := engines[0], OldStream):
+            columns = Columns.from_json(texts["COLS"])
+            engine, columns = migrated(old, columns, partial(self._settings_holding, old.count))
+            texts, engines = texts | {"COLS": columns.to_json()}, [engine, *engines[1:]]
+        return super()._restore(texts, engines)
 
     def _decision_rule(self, state: State) -> tuple[str, Mapping[str, Any]]:
         how = (

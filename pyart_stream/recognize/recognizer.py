@@ -17,6 +17,7 @@ from ..models.labels import as_coded, checked_label
 from ..models.model import as_json
 from ..models.state import State
 from ..models.table import Coded, Floats, Table
+from .networks import Networks
 
 HEAD = "RECO"  # the first section of a recognizer's file
 PICTURES = "pictures"  # the memo in which the handwriting page keeps thumbnails, by label
@@ -279,5 +280,6 @@ class Recognizer(Learner):
         return {**vars(self), "_lock": None}
 
     def __setstate__(self, pickled: dict[str, Any]) -> None:
-        vars(self).update(pickled)
-        self._adopt(self._learner)
+        vars(self).update({"_widths": ()} | pickled)
+        learner = pickled["_learner"]
+        self._adopt(learner.joined() if isinstance(learner, Networks) else learner)

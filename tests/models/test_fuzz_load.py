@@ -13,13 +13,14 @@ import pytest
 import pyart_stream as ps
 from tests.saved_models.make import FOLDER
 
-RUNS = 600
+RUNS = 800
 HEAD, END = 12, b"END \x04\0\0\0"
 ODD_VALUES = [
     *(None, True, 0, 1, -1, 2, 0.5, 65536, 2**31, 2**64, 1e308, float("nan"), float("inf")),
     *("", "x1", "stable", "cbe", "rules", "ink", "window", "\ud800", "\0"),
     *([], [None], [0, 0], [[0, []]], [[]], ["a", "a"], {}, {"a": 1}),
 ]
+ODD_BYTES = [b"\0\0", b"\xff\xff", b"\xff\x7f", b"\0\x80", b"\xef\x7f", b"\xef\xff", bytes(8)]
 
 
 def sections_of(data):
@@ -55,8 +56,9 @@ def forged(data, spares, rng):
         if rng.random() < 0.2:
             sections[at : at + rng.randrange(2)] = rng.sample(spares, rng.randrange(2))
         elif name in (b"MODL", b"FRNT"):
-            place = min(rng.randrange(len(content)), rng.randrange(len(content)))
-            sections[at] = name, content[:place] + rng.randbytes(1) + content[place + 1 :]
+            place = min(rng.randrange(len(content)) for _ in range(rng.choice([1, 2])))
+            patch = rng.choice([rng.randbytes(1)] * 4 + ODD_BYTES)[: len(content) - place]
+            sections[at] = name, content[:place] + patch + content[place + len(patch) :]
         else:
             sections[at] = name, json.dumps(altered(json.loads(content), rng)).encode()
     return sealed(data[:HEAD], sections)
@@ -104,6 +106,7 @@ def test_a_forged_file_is_refused_or_gives_a_model_that_works_and_saves(tmp_path
         (path.read_bytes(), json.loads(path.with_suffix(".json").read_text())) for path in paths
     ]
     data, asked = files[paths.index(FOLDER / "categorical.art")]
+    files += [(ps.from_bytes(old).to_bytes(), questions) for old, questions in files]
     files += [(ps.from_bytes(data).compact(5).to_bytes(), asked)] * 2
     spares = [section for data, _ in files for section in sections_of(data)]
     end, runs, opened = time.process_time() + float(os.environ.get("FUZZ_SECONDS", "0")), 0, 0

@@ -10,6 +10,7 @@ import pytest
 
 import pyart_stream as ps
 from pyart_stream._core.container import FormatError, read_sections
+from tests.saved_models.make import FOLDER
 from tests.support.samples import blobs
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -26,7 +27,7 @@ def resealed(data):
 
 def test_the_layout_is_as_documented():
     data, at, names = small().to_bytes(), 12, []
-    assert data[:12] == b"\x89ART\r\n\x1a\n\x01\x00\x00\x00"
+    assert data[:12] == b"\x89ART\r\n\x1a\n\x02\x00\x00\x00"
     while at < len(data):
         name, length = struct.unpack_from("<4sI", data, at)
         names.append(name)
@@ -35,8 +36,9 @@ def test_the_layout_is_as_documented():
     assert resealed(data) == data
 
 
-def test_every_changed_byte_and_every_cut_is_noticed():
-    data = small().to_bytes()
+@pytest.mark.parametrize("old", [False, True], ids=["format 2", "format 1"])
+def test_every_changed_byte_and_every_cut_is_noticed(old):
+    data = (FOLDER / "categorical.art").read_bytes() if old else small().to_bytes()
     for at in range(len(data)):
         for damaged in (
             data[:at],
@@ -58,7 +60,7 @@ def test_clusters_with_a_class_limit_are_refused_since_learning_would_pass_it():
     ("content", "message"),
     [
         (b"a,b\n1,2\n", "is not a pyart-stream model"),
-        (b"\x89ART\r\n\x1a\n\x02\x00\x00\x00", "later pyart-stream"),
+        (b"\x89ART\r\n\x1a\n\x03\x00\x00\x00", "later pyart-stream"),
         (b"\x89ART\r\n\x1a\n\x01\x00\x00\x00PARM", "cut short"),
     ],
 )

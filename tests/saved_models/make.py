@@ -2,7 +2,8 @@
 
     python tests/saved_models/make.py [NAME...]
 
-Later versions must open these files, so once a version is released, only add to them.
+The files beside this one have format 1, and those of a later format go into a folder named for it.
+Later versions must open them all, so once a version is released, only add to them.
 """
 
 import json
@@ -98,10 +99,13 @@ def make(name, model, draw):
         model.fit(X[:TAUGHT], y[:TAUGHT])
     model = model.compact(3) if name == "rules" else model
     model.notes["data"] = "synthetic"
-    (FOLDER / f"{name}.art").write_bytes(model.to_bytes())
+    data = model.to_bytes()
+    folder = FOLDER / f"format-{int.from_bytes(data[8:12], 'little')}"
+    folder.mkdir(exist_ok=True)
+    (folder / f"{name}.art").write_bytes(data)
     asked = {"X": X[TAUGHT:], "y": y[TAUGHT:]}
     expected = {**asked, "contents": contents_of(model), **answers_of(model, asked["X"])}
-    (FOLDER / f"{name}.json").write_text(json.dumps(expected) + "\n")
+    (folder / f"{name}.json").write_text(json.dumps(expected) + "\n")
 
 
 if __name__ == "__main__":
