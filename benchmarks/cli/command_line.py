@@ -29,8 +29,7 @@ SYNTHETIC = [
     Table(ROWS // 10, 128),
     Table(ROWS // 50, 784),
     Table(ROWS // 10, classes=1000),
-    *(Table(ROWS // 2, form=form) for form in ("quoted", "decimal commas", "JSON")),
-    Table(ROWS // 20, form="words"),
+    *(Table(ROWS // 2, form=form) for form in ("quoted", "decimal commas", "JSON", "words")),
 ]
 MODELS = [Table(10_000), Table(500, 784, 20)]
 

@@ -34,8 +34,8 @@ def _number(text: str) -> float | None:
 
 def code_number(text: str) -> float | None:
     """The number, if the text is just how that number prints: '7' is 7, but '007' is text."""
-    if text.lower() in _TRUTHS:  # a file's True must be the same code as Python's
-        return _TRUTHS[text.lower()]
+    if text[:1].isalpha():  # a file's True must be the same code as Python's
+        return _TRUTHS.get(text.lower())
     value = _number(text)
     if value is None or not math.isfinite(value):
         return math.nan if is_missing(text) else None

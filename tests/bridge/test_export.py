@@ -216,3 +216,18 @@ def test_shrinking_leaves_out_the_pages_pictures_and_none_of_the_users_notes(tmp
     done = export(pen, tmp_path, memory=300_000)
     assert "The pictures of examples were left out." in done.changes
     assert (done.model.notes, done.model._memo) == ({"pictures": "mine"}, {})
+
+
+@pytest.mark.parametrize("params", [{}, {"max_categories": 4}], ids=["profiles", "none"])
+@pytest.mark.filterwarnings("ignore::pyart_stream.CapacityWarning")
+def test_the_exported_codes_and_options_are_those_of_the_host(params, tmp_path):
+    words = [f"w{number}" for number in range(1100)]
+    model = ps.StreamARTMAP(**params).fit([[0, None]], [0])
+    model.partial_fit([[0, word] for word in words], [number % 2 for number in range(1100)])
+    export(model, tmp_path / "out", frozen=True)
+    listed = re.findall(r'{1, "(\w+)", (-\d+)}', (tmp_path / "out/pyart_model.c").read_text())
+    coder = model._fitted().coder
+    assert [(word, int(code)) for word, code in listed] == [(x, coder.code_of(1, x)) for x in words]
+    options = (tmp_path / "out/art_options.h").read_text()
+    assert "#define ART_WITH_NOMINAL 1" in options
+    assert re.search(r"#define ART_WITH_PROFILES (\d)", options)[1] == str(int(not params))
