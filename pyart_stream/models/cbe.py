@@ -170,7 +170,9 @@ class CBE(Learner):
         ]
         note = f"picked from {len(decision.left):,} classes left" if decision.left[1:] else ""
         missing = [name for name in case.missing if name in decision.cues]
-        return Why(case.label, case.runner_up, deciding, len(cues), missing, note=note)
+        return Why(
+            case.label, case.runner_up, deciding, len(cues), missing, len(case.row), note=note
+        )
 
     def _decision(self) -> Elimination:
         decision, state = super()._decision(), self._state

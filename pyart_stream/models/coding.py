@@ -37,9 +37,11 @@ class Block(NamedTuple):
 class _Translation:
     """The codes of a reader's list of words. The last place stands for a missing value."""
 
-    def __init__(self, text: Sequence[str]) -> None:
+    def __init__(self, text: Sequence[str], found: Sequence[tuple[float, Value | None]]) -> None:
+        """`found` is what the first words were looked up as."""
         self.text = text
-        self.codes, self.final = np.full(1, math.nan), np.ones(1, bool)
+        self.codes = np.array([*(code for code, _ in found), math.nan])
+        self.final = np.array([*(new is None for _, new in found), True])
 
     def catch_up(self) -> None:
         if len(self.codes) <= len(self.text):
@@ -112,7 +114,7 @@ class Coder:
             return code, None
         if (number := code_number(text)) is not None:
             lists = self.words_are_cells and column not in columns.late
-            return number, number if lists and number == number and number not in codes else None
+            return number, number if lists and not (math.isnan(number) or number in codes) else None
         digest = zlib.crc32(text.encode(errors="surrogatepass"))
         if (bits := columns.pattern_bits) and (
             word := stand_in(hashed_code(digest), bits)
@@ -128,13 +130,6 @@ class Coder:
             return self._look_up(self.columns, column, value)[0]
         return math.nan if is_missing(value) else float(value)
 
-    def _translation(self, column: int, text: Sequence[str]) -> _Translation:
-        known = self._translations.get(column)
-        if known is None or known.text is not text:
-            known = self._translations[column] = _Translation(text)
-        known.catch_up()
-        return known
-
     def _code_text(
         self,
         columns: Columns,
@@ -144,16 +139,26 @@ class Coder:
         learned: Flags | None,
     ) -> list[Value]:
         """Code one column of the block in place. Returns the values that its lessons add."""
-        known, values = self._translation(column, text), block.rows[:, column]
+        known, values = self._translations.get(column), block.rows[:, column]
         places, size = np.fmax(values, -1).astype(np.intp), len(text)
+        if known is None or known.text is not text:
+            # A list that is no longer than the block is quickest looked up whole.
+            whole = size <= len(values)
+            found = [self._look_up(columns, column, word) for word in text] if whole else []
+            known = _Translation(text, found)
+            if (column in columns.vocabularies) == (column in self.columns.vocabularies):
+                self._translations[column] = known
+            if whole and (learned is None or all(new is None for _, new in found)):
+                values[:] = known.codes.take(places)
+                return []
+        known.catch_up()
         final, unlisted = known.final.take(places), {}
         if not final.all():
             open_rows = np.flatnonzero(~final)
             used = places[_first_rows(places, open_rows, size)].tolist()
             codes, news = zip(*(self._look_up(columns, column, text[i]) for i in used), strict=True)
             known.codes[used] = codes
-            if column in self.columns.vocabularies or column not in columns.vocabularies:
-                known.final[used] = [new is None for new in news]
+            known.final[used] = [new is None for new in news]
             unlisted = {i: new for i, new in zip(used, news, strict=True) if new is not None}
         values[:] = known.codes.take(places)
         if learned is None or not unlisted:

@@ -85,7 +85,15 @@ def why_by_odds(case: Case) -> Why:
 
     deciding, unfamiliar = case.readings(named), case.readings(off)
     return Why(
-        case.label, case.runner_up, deciding, count, case.missing, unfamiliar, note, detail=detail
+        case.label,
+        case.runner_up,
+        deciding,
+        count,
+        case.missing,
+        len(case.row),
+        unfamiliar,
+        note,
+        detail=detail,
     )
 
 
@@ -122,6 +130,7 @@ def why_by_boxes(case: Case) -> Why:
         case.readings(named),
         count,
         missing,
+        len(case.row),
         case.readings(_far_outside(case)),
         note,
         detail=lambda: {"contributions": case.by_name(nearer)},

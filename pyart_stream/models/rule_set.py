@@ -132,7 +132,16 @@ class RuleSet(Learner):
             asked = _first_failures(case, rules[:place])
             note, lead = "no rule above the ELSE holds", "not"
         deciding = [Reading(columns.name(i), case.value(i), each) for i, each in asked.items()]
-        return Why(case.label, None, deciding, len(deciding), case.missing, note=note, lead=lead)
+        return Why(
+            case.label,
+            None,
+            deciding,
+            len(deciding),
+            case.missing,
+            len(case.row),
+            note=note,
+            lead=lead,
+        )
 
 
 class NearestRules(Learner):

@@ -9,6 +9,7 @@ from .rules import Condition, shown, tidy
 
 LONGEST_LINE = 190  # so that it stays under 200 as a quoted cell
 MOST_NAMED = 3  # features of each kind, and usual words of one feature
+_FEW_MISSING = 0.02  # of the features, below which the confidence hardly falls
 _NAME, _WORD, _DIGITS = 28, 20, 7  # characters
 
 
@@ -90,6 +91,7 @@ class Why:
     deciding: list[Reading]
     n_deciding: int
     missing: list[str]
+    n_features: int
     unfamiliar: list[Reading] = field(default_factory=list)
     note: str = ""
     lead: str = field(default="usually", repr=False)  # what the line calls a reading's `usual`
@@ -105,10 +107,10 @@ class Why:
             parts.append(
                 f"unsure, as this is unfamiliar{': ' * bool(unfamiliar)}{', '.join(unfamiliar)}"
             )
-        if missing:
-            parts.append(f"less sure without {_some(missing, len(self.missing))}")
-        elif self.missing:
-            parts.append(f"less sure with {len(self.missing):,} missing")
+        if self.missing and len(self.missing) >= _FEW_MISSING * self.n_features:
+            count = len(self.missing)
+            named = _some(missing, count) if missing else f"{count:,} of its values"
+            parts.append(f"less sure without {named}")
         return f"{head}: {'; '.join(parts) or 'no one feature decided'}"
 
     def __str__(self) -> str:
