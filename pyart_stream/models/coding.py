@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from .._core.engine import MAX_VALUES
 from .columns import Columns, code_number, hashed_code, is_text
 from .inputs import is_missing
+from .migration import stand_in
 from .table import Floats, Table
 
 Flags = NDArray[np.bool_]
@@ -36,9 +37,11 @@ class Block(NamedTuple):
 class _Translation:
     """The codes of a reader's list of words. The last place stands for a missing value."""
 
-    def __init__(self, text: Sequence[str]) -> None:
+    def __init__(self, text: Sequence[str], found: Sequence[tuple[float, Value | None]]) -> None:
+        """`found` is what the first words were looked up as."""
         self.text = text
-        self.codes, self.final = np.full(1, math.nan), np.ones(1, bool)
+        self.codes = np.array([*(code for code, _ in found), math.nan])
+        self.final = np.array([*(new is None for _, new in found), True])
 
     def catch_up(self) -> None:
         if len(self.codes) <= len(self.text):
@@ -72,7 +75,7 @@ class Coder:
         is_blank: Callable[[int], bool] = lambda _: False,
     ) -> None:
         self.columns, self._room = columns, room
-        self._words_are_cells, self._is_blank = words_are_cells, is_blank
+        self.words_are_cells, self._is_blank = words_are_cells, is_blank
         self._translations: dict[int, _Translation] = {}
         # The shortcut for one sample reads these two: the code of each value that is listed, and
         # whether a column has yet to list a number that is not.
@@ -90,7 +93,7 @@ class Coder:
         for index in range(len(codes) - len(columns.numbers.get(column, ())), len(words)):
             codes[words[index]] = columns.code(column, index)
         self.lists_numbers[column] = (
-            self._words_are_cells and column not in columns.late and len(codes) < self._room
+            self.words_are_cells and column not in columns.late and len(codes) < self._room
         )
 
     def take(self, columns: Columns) -> None:
@@ -110,9 +113,13 @@ class Coder:
         if (code := codes.get(text)) is not None:
             return code, None
         if (number := code_number(text)) is not None:
-            lists = self._words_are_cells and column not in columns.late
-            return number, number if lists and number == number and number not in codes else None
+            lists = self.words_are_cells and column not in columns.late
+            return number, number if lists and not (math.isnan(number) or number in codes) else None
         digest = zlib.crc32(text.encode(errors="surrogatepass"))
+        if (bits := columns.pattern_bits) and (
+            word := stand_in(hashed_code(digest), bits)
+        ) in codes:
+            return codes[word], None
         is_full = self._room_left(columns, column) <= 0
         if column not in columns.late:
             return hashed_code(digest), None if is_full else text
@@ -123,13 +130,6 @@ class Coder:
             return self._look_up(self.columns, column, value)[0]
         return math.nan if is_missing(value) else float(value)
 
-    def _translation(self, column: int, text: Sequence[str]) -> _Translation:
-        known = self._translations.get(column)
-        if known is None or known.text is not text:
-            known = self._translations[column] = _Translation(text)
-        known.catch_up()
-        return known
-
     def _code_text(
         self,
         columns: Columns,
@@ -139,16 +139,26 @@ class Coder:
         learned: Flags | None,
     ) -> list[Value]:
         """Code one column of the block in place. Returns the values that its lessons add."""
-        known, values = self._translation(column, text), block.rows[:, column]
+        known, values = self._translations.get(column), block.rows[:, column]
         places, size = np.fmax(values, -1).astype(np.intp), len(text)
+        if known is None or known.text is not text:
+            # A list that is no longer than the block is quickest looked up whole.
+            whole = size <= len(values)
+            found = [self._look_up(columns, column, word) for word in text] if whole else []
+            known = _Translation(text, found)
+            if (column in columns.vocabularies) == (column in self.columns.vocabularies):
+                self._translations[column] = known
+            if whole and (learned is None or all(new is None for _, new in found)):
+                values[:] = known.codes.take(places)
+                return []
+        known.catch_up()
         final, unlisted = known.final.take(places), {}
         if not final.all():
             open_rows = np.flatnonzero(~final)
             used = places[_first_rows(places, open_rows, size)].tolist()
             codes, news = zip(*(self._look_up(columns, column, text[i]) for i in used), strict=True)
             known.codes[used] = codes
-            if column in self.columns.vocabularies or column not in columns.vocabularies:
-                known.final[used] = [new is None for new in news]
+            known.final[used] = [new is None for new in news]
             unlisted = {i: new for i, new in zip(used, news, strict=True) if new is not None}
         values[:] = known.codes.take(places)
         if learned is None or not unlisted:
@@ -192,7 +202,7 @@ class Coder:
                 self._translations.pop(column, None)
                 columns = columns._replace(
                     vocabularies={**columns.vocabularies, column: []},
-                    late=columns.late if self._words_are_cells else columns.late | {column},
+                    late=columns.late if self.words_are_cells else columns.late | {column},
                 )
         return columns
 

@@ -22,6 +22,7 @@ HASHED_CODES = 2**30  # follow the first MAX_VALUES codes, for text that the voc
 # Later words lie above those, just where the core's cells run on from the first words' cells.
 _LATER_WORDS = FIRST_TEXT_CODE + HASHED_CODES + 24_512
 MAX_WORDS = 30_000  # that the default learner lists for a column
+PATTERN_BITS = 16  # at the most
 _TRUTHS = {"false": 0.0, "true": 1.0}
 
 
@@ -33,8 +34,8 @@ def _number(text: str) -> float | None:
 
 def code_number(text: str) -> float | None:
     """The number, if the text is just how that number prints: '7' is 7, but '007' is text."""
-    if text.lower() in _TRUTHS:  # a file's True must be the same code as Python's
-        return _TRUTHS[text.lower()]
+    if text[:1].isalpha():  # a file's True must be the same code as Python's
+        return _TRUTHS.get(text.lower())
     value = _number(text)
     if value is None or not math.isfinite(value):
         return math.nan if is_missing(text) else None
@@ -94,6 +95,7 @@ class Columns(NamedTuple):
     names: tuple[str, ...] | None
     vocabularies: dict[int, list[str]]
     late: frozenset[int] = frozenset()
+    pattern_bits: int = 0  # of the stand-ins that a migrated model lists for unnamed text
     numbers: Mapping[int, list[float]] = MappingProxyType({})
 
     @classmethod
@@ -216,7 +218,8 @@ class Columns(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         saved = {"count": self.count, "names": self.names, "text": list(self.vocabularies.items())}
-        rarer = {"late": sorted(self.late), "numbers": sorted(self.numbers.items())}
+        rarer: dict[str, Any] = {"late": sorted(self.late), "numbers": sorted(self.numbers.items())}
+        rarer |= {"pattern_bits": self.pattern_bits}
         return saved | {key: value for key, value in rarer.items() if value}
 
     @classmethod
@@ -227,6 +230,7 @@ class Columns(NamedTuple):
             names,
             {int(column): list(map(str, values)) for column, values in saved["text"]},
             frozenset(map(int, saved.get("late", ()))),
+            range(PATTERN_BITS + 1)[saved.get("pattern_bits", 0)],
             {int(column): list(map(float, values)) for column, values in saved.get("numbers", ())},
         )
         misnamed = names is not None and len(names) != columns.count

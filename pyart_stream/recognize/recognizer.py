@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from .._core.container import Section
 from .._core.front import front_section
-from ..models import Answers, Decision, Learner, Rules, StreamARTMAP
+from ..models import Answers, Decision, Learner, Rules, StreamARTMAP, Why
 from ..models.answers import decoded
 from ..models.estimator import check_names, number
 from ..models.front_end import Features, FrontEnd
@@ -17,6 +17,7 @@ from ..models.labels import as_coded, checked_label
 from ..models.model import as_json
 from ..models.state import State
 from ..models.table import Coded, Floats, Table
+from .networks import Networks
 
 HEAD = "RECO"  # the first section of a recognizer's file
 PICTURES = "pictures"  # the memo in which the handwriting page keeps thumbnails, by label
@@ -252,6 +253,10 @@ class Recognizer(Learner):
         with self._lock:
             return self._learner.explain_one(self._row(x))
 
+    def why_one(self, x: Any) -> Why | None:
+        with self._lock:
+            return self._learner.why_one(self._row(x))
+
     def prune(self, X: Iterable[Any], y: Any, threshold: float = 0.5) -> "Recognizer":
         with self._lock:
             return self._with_model(self._learner.prune(self._table(X), y, threshold))
@@ -275,5 +280,6 @@ class Recognizer(Learner):
         return {**vars(self), "_lock": None}
 
     def __setstate__(self, pickled: dict[str, Any]) -> None:
-        vars(self).update(pickled)
-        self._adopt(self._learner)
+        vars(self).update({"_widths": ()} | pickled)
+        learner = pickled["_learner"]
+        self._adopt(learner.joined() if isinstance(learner, Networks) else learner)
