@@ -128,7 +128,7 @@ static void rehearse(art_model *model, art_scratch *scratch) {
     for (uint16_t i = 0; i < model->n_features; i++) relevances[i] = features[i].relevance;
     const uint32_t draws = ART_MIN(DRAWS_A_BOX * (uint32_t)model->count, MAX_DRAWS);
     for (model->samples = 0; model->samples < draws; model->samples++) {
-        const uint32_t j = art_lot(model, ART_LOT_REHEARSED) * model->count >> ART_UNIT_BITS;
+        const uint32_t j = art_drawn_category(model, ART_LOT_REHEARSAL);
         if (art_lot(model, ART_LOT_REHEARSAL) % TYPICAL_HITS >= art_hits(model)[j]) continue;
         art_rehearse(model, scratch, (uint16_t)j);
         for (uint16_t i = 0; i < model->n_features; i++) features[i].relevance = relevances[i];
