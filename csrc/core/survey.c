@@ -122,6 +122,18 @@ static void try_axis(const art_sighting *seen, const art_axis *trial, int price,
     if (found < best->confusion) best->axis = *trial, best->price = price, best->confusion = found;
 }
 
+/* The position of the pick that has this many below it. */
+static uint16_t ranked(const art_picks *picks, uint8_t rank) {
+    uint16_t found = 0;
+    for (uint16_t bit = (ART_TOP + 1u) / 2; bit; bit /= 2) {
+        uint8_t below = 0;
+        for (uint8_t n = 0; n < ART_PICKS; n++)
+            below = (uint8_t)(below + (picks->position[n] < (found | bit)));
+        if (below <= rank) found |= bit;
+    }
+    return found;
+}
+
 static void try_bends(const art_sighting *seen, art_axis trial, axis_choice *best) {
     /* A log scale has no room below its start. */
     for (uint8_t n = 0; n < ART_PICKS; n++) {
@@ -137,25 +149,14 @@ static void try_bends(const art_sighting *seen, art_axis trial, axis_choice *bes
     }
 }
 
-/* The value of the pick that has this many below it. */
-static art_number ranked_value(const art_sighting *seen, uint8_t rank) {
-    uint16_t found = 0;
-    for (uint16_t bit = (ART_TOP + 1u) / 2; bit; bit /= 2) {
-        uint8_t below = 0;
-        for (uint8_t n = 0; n < ART_PICKS; n++)
-            below = (uint8_t)(below + (seen->picks->position[n] < (found | bit)));
-        if (below <= rank) found |= bit;
-    }
-    return art_value_of(seen, found);
-}
-
 /* Tries the whole, the halves and the quarters of the picks, each with any others near it. */
 static void try_runs(const art_sighting *seen, axis_choice *best) {
     for (uint8_t count = ART_PICKS; count >= ART_PICKS / 4; count /= 2) {
         for (uint8_t first = 0; first + count <= ART_PICKS; first = (uint8_t)(first + count / 2)) {
             art_axis run = {.flags = seen->axis->flags};
-            run.low = run.high = ranked_value(seen, first);
-            art_take_in(&run, ranked_value(seen, (uint8_t)(first + count - 1)));
+            run.low = run.high = art_value_of(seen, ranked(seen->picks, first));
+            art_take_in(&run,
+                        art_value_of(seen, ranked(seen->picks, (uint8_t)(first + count - 1))));
             art_axis trial = run;
             for (uint8_t n = 0; n < ART_PICKS && run.scale; n++) {
                 const art_number value = art_value_of(seen, seen->picks->position[n]);
@@ -184,7 +185,8 @@ bool art_survey(art_sighting *seen, bool outside, bool far, art_axis *better) {
     const int at_stake = outside && best.confusion == now
                              ? CONFUSED
                              : best.confusion - confusion(seen, positions, 0);
-    if (at_stake > ART_WORTH_MOVING * 3 / 2) try_bends(seen, *better, &best);
+    const bool tailed = better->bend || far || ranked(seen->picks, ART_PICKS * 3 / 4) < ART_TOP / 3;
+    if (at_stake > ART_WORTH_MOVING && tailed) try_bends(seen, *better, &best);
     if (at_stake > ART_WORTH_CUTTING) try_runs(seen, &best);
     if (best.confusion == now || (widening && best.price < 0)) return widening;
     /* The choice may be due to chance, so other picks must agree. */

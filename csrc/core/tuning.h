@@ -31,7 +31,7 @@
 #define ART_RESOLUTION 1024
 /* Falls in confusion, out of 1,024, that repay a change of scale, and leaving boxes out of the
  * range. Less fit the data more closely, and round the boxes more often. */
-#define ART_WORTH_MOVING 32
+#define ART_WORTH_MOVING 24
 #define ART_WORTH_CUTTING 160
 /* Confusion, out of 1,024, for two classes that a new range would put in one cell. More guards what
  * was taught, and keeps real but far values out for longer. */
@@ -57,7 +57,7 @@
  * more rare but harmless values too. */
 #define ART_STRANGEST 8
 /* Log, in 256ths of a bit: this far past the reach, a sample is half familiar. More miss more. */
-#define ART_STRANGE 700
+#define ART_STRANGE 680
 
 /* ---- Learning the metric and the vote ---- */
 
@@ -73,8 +73,9 @@
 
 /* ---- Learning boxes ---- */
 
-/* Boxes up to which every new sample is kept. More are more accurate, and slower. */
-#define ART_ROOMY 512
+/* Boxes for each feature, counting 16 features at least, up to which every new sample is kept. More
+ * are more accurate, and slower. */
+#define ART_ROOMY 32
 /* The chance, out of 65,535, from which a sample's class needs no new box. The same trade. */
 #define ART_SURE 61440
 /* Samples a box, from which boxes are no longer like samples: they are not rehearsed, and a full

@@ -150,7 +150,8 @@ static inline uint16_t art_drawn_category(const art_model *model, unsigned lot) 
 
 /* The log of what a category's vote loses by doubt. */
 static inline int art_distrust(const art_model *model, uint16_t category) {
-    if (art_is_small(&model->config)) return 0;
+    if (art_is_small(&model->config))
+        return art_doubts(model)[category] * (ART_BIT >> ART_DOUBT_BITS);
     return (int)((int32_t)art_doubts(model)[category] * art_stream_of(model)->wariness >>
                  (ART_FINE_BITS + ART_DOUBT_BITS - 8));
 }

@@ -61,7 +61,7 @@ int art_strangeness(const art_model *model, art_box sample, uint16_t category) {
 uint16_t art_stream_familiarity(const art_model *model, art_box sample, uint16_t category) {
     const int reach = art_record_of(model, art_labels(model)[category])->reach, most = 15 * ART_BIT;
     const int32_t room = (int32_t)reach + ART_STRANGE - art_strangeness(model, sample, category);
-    return art_share(art_exp2(most + art_clamp(4 * room, -most, most)), art_exp2(most));
+    return art_share(art_exp2(most + art_clamp(3 * room, -most, most)), art_exp2(most));
 }
 
 /* An expectile, which no one sample moves far. */

@@ -73,7 +73,9 @@ static bool is_worth_keeping(const lesson *taught, bool roomy) {
     const bool contested =
         chance_of(taught) < ART_SURE && taught->margin < ART_MIN(sharpness - ART_BIT, ART_BIT);
     if (!contested && strangeness <= usual) return false;
-    art_measure_reach(model, taught->label, strangeness);
+    /* A sample that is kept only for being far would teach the reach that all samples are far. */
+    if (roomy || contested || art_record_of(model, taught->label)->measured < ART_MATURE)
+        art_measure_reach(model, taught->label, strangeness);
     return true;
 }
 
@@ -90,7 +92,9 @@ static bool absorb(const lesson *taught) {
     const uint32_t share = full ? (uint32_t)art_class_size(model, taught->label) * classes : 0;
     const bool cramped = !taught->alone && 2 * share > model->count && is_seasoned(model);
     /* A class that is taught alone has yet to meet its rivals, so it keeps all that it can. */
-    const bool roomy = taught->alone ? share < model->count : !full && model->count < ART_ROOMY;
+    const bool roomy = taught->alone
+                           ? share < model->count
+                           : !full && model->count / ART_ROOMY < ART_MAX(model->n_features, 16);
     int rate = ART_PULL;
     if (cramped && !art_is_small(&model->config)) {
         /* Learning vector quantisation: the few boxes go where the mistakes are. */
@@ -123,7 +127,16 @@ static void add_category(const lesson *taught) {
                        : art_make_room(model, taught->scratch, ART_MERGE_TRIES);
     }
     art_commit(model, category, taught->sample, taught->label, donor);
-    art_doubts(model)[category] = 0;
+    /* A box that lands among other classes alone may well be a slip. */
+    art_doubts(model)[category] =
+        (int8_t)(taught->own == ART_NONE ? art_part(2 * ART_DOUBT, taught->blame) : 0);
+}
+
+/* A small model has no room to review its answers. It doubts a wrong box, and soon forgives. */
+static void weigh_doubt(art_model *model, uint16_t wrong) {
+    int8_t *doubts = art_doubts(model);
+    doubts[art_drawn_category(model, ART_LOT_REHEARSAL)] /= 2;
+    if (wrong != ART_NONE) doubts[wrong] = (int8_t)ART_MIN(doubts[wrong] + 4 * ART_DOUBT, INT8_MAX);
 }
 
 /* A class earns credit each time that teaching comes back to it. One that is absent runs out. */
@@ -170,6 +183,9 @@ void art_stream_learn(art_model *model, art_scratch *scratch, uint16_t label) {
         const uint16_t answering = scratch->answer.category;
         if (scratch->answer.label != label)
             art_tally(&art_hits(model)[answering], &art_tries(model)[answering], false);
+        if (small)
+            weigh_doubt(model,
+                        scratch->answer.label != label && !taught.alone ? answering : ART_NONE);
         read_ballot(&taught);
         if (!small) taught.blame = art_review(model, taught.ballot, taught.sample, label, false);
         absorbed = taught.own != ART_NONE ? absorb(&taught)
