@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ._art import ffi, lib
-from .container import open_buffer, write_sections
-from .engine import Engine, ids
+from .container import open_buffer
+from .engine import Engine
 from .front import SECTION as FRONT
-from .offline import Boxes, get_boxes
 
 NOTES = "NOTE"
 _FRONT_ROOM = 1 << 16  # more than a gesture or a character takes
@@ -36,13 +35,7 @@ class Front(NamedTuple):
 
 def shape_of(engine: Engine) -> Shape:
     config = lib.art_get_config(engine.model)
-    learner = ffi.string(ffi.cast("art_learner", config.learner)).removeprefix("ART_").lower()
-    return Shape(learner, *(getattr(config, name) for name in Shape._fields[1:]))
-
-
-def labels_in_use(engine: Engine) -> list[int]:
-    """The ids of the classes that have a box. CBE and rule lists have none."""
-    return np.unique(get_boxes(engine).labels).tolist() if shape_of(engine).bits else []
+    return Shape(engine.learner, *(getattr(config, name) for name in Shape._fields[1:]))
 
 
 def _read_front(data: bytes) -> Any:
@@ -82,38 +75,3 @@ def block_of(engine: Engine) -> bytes:
     """The model as it lies in memory, which is how a board reads it from flash."""
     size = lib.art_model_bytes(lib.art_get_config(engine.model))
     return bytes(ffi.buffer(ffi.cast("char *", engine.model), size))
-
-
-def _config_like(engine: Engine, changes: dict[str, int]) -> Any:
-    config = ffi.new("art_config *", lib.art_get_config(engine.model)[0])
-    for name, value in changes.items():
-        setattr(config, name, value)
-    return config
-
-
-def bytes_if(engine: Engine, **changes: int) -> int:
-    """What `nbytes` would be with these fields of the config changed."""
-    config = _config_like(engine, changes)
-    return int(lib.art_model_bytes(config) + lib.art_scratch_bytes(config))
-
-
-def resized(engine: Engine, **changes: int) -> Engine:
-    """The same model with other limits, which must leave room for all that it holds."""
-    copy = Engine(_config_like(engine, changes))
-    file, _alive = open_buffer(write_sections([engine]))
-    lib.art_file_section(file, ffi.new("uint32_t *"), ffi.new("uint32_t *"))
-    lib.art_read_config(file, ffi.new("art_config *"))
-    lib.art_read_model(file, copy.model)
-    if file.status:
-        raise RuntimeError("the model does not fit its new limits")
-    return copy
-
-
-def refilled(engine: Engine, boxes: Boxes, **changes: int) -> Engine:
-    """A model with another config, and these boxes, in its own cells, for the engine's."""
-    copy = Engine(_config_like(engine, changes))
-    if len(boxes.labels) > copy.capacity:
-        raise RuntimeError("the boxes do not fit the model")
-    records = ids(np.stack(boxes[1:], axis=1))
-    lib.art_refill(copy.model, engine.model, len(boxes.labels), ids(boxes.cells), records)
-    return copy

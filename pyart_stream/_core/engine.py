@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from . import growth
 from ._art import ffi, lib
 
 NONE: int = lib.ART_NONE
@@ -23,8 +24,16 @@ NO_SESSION: Any = ffi.NULL
 VOTE = struct.Struct("3H")
 INFINITE = "x holds an infinite value. Nothing was learned."
 
+_REFUSALS = {
+    lib.ART_ERR_VALUE: INFINITE,
+    lib.ART_ERR_CLASS: "Every category is some class's last. Use resize to make room.",
+}
 _FRACTIONS = ("vigilance", "alpha", "beta")
 _PREFIXES = {"learner": "ART_", "choice": "ART_", "match_tracking": "ART_", "bins": "ART_BINS_"}
+_LEARNERS = {
+    value: name.removeprefix("ART_").lower()
+    for value, name in ffi.typeof("art_learner").elements.items()
+}
 _ALIGNMENT = 64
 _BYTES_PER_CALL = 2**33  # of boxes scanned
 _MAX_ROWS_PER_CALL = 16384
@@ -75,8 +84,8 @@ def first_infinite(rows: Floats) -> tuple[int, int] | None:
     return divmod(place, rows.shape[1]) if place < rows.size else None
 
 
-def _config(settings: Settings) -> Any:
-    config = ffi.new("art_config *")
+def _config(settings: Settings, base: Any = None) -> Any:
+    config = ffi.new("art_config *", base)
     for name, value in settings.items():
         if isinstance(value, str):
             value = getattr(lib, _PREFIXES[name] + value.upper())
@@ -94,6 +103,20 @@ def _block(size: int) -> NDArray[np.uint8]:
     room = np.zeros(size + _ALIGNMENT, np.uint8)
     start = -address_of(ffi.from_buffer(room)) % _ALIGNMENT
     return room[start : start + size]
+
+
+def _built(config: Any) -> tuple[Any, Any, Sequence[NDArray[np.uint8]]]:
+    """An empty model, its scratch, and the blocks that they lie in."""
+    sizes = lib.art_model_bytes(config), lib.art_scratch_bytes(config)
+    if not all(sizes):
+        raise ValueError(
+            "This model would need more than 2 GiB. Lower max_categories or max_classes."
+        )
+    blocks = state, workspace = _block(sizes[0]), _block(sizes[1])
+    model, scratch = ffi.new("art_model **"), ffi.new("art_scratch **")
+    lib.art_init(model, ffi.from_buffer(state), state.size, config)
+    lib.art_init_scratch(scratch, ffi.from_buffer(workspace), workspace.size, model[0])
+    return model[0], scratch[0], blocks
 
 
 def capacity_within(settings: Settings, memory: int) -> int:
@@ -115,15 +138,19 @@ class EngineLike(Protocol):
     """What a model needs of an Engine. An ensemble of them has it too, and so has a board."""
 
     session: Any  # for the calls on one row that run wholly in C, or NO_SESSION
-    nbytes: int
     max_values: int
-    capacity: int
     max_classes: int
 
+    @property
+    def nbytes(self) -> int: ...
+    @property
+    def capacity(self) -> int: ...
     @property
     def parts(self) -> list["Engine"]: ...
     @property
     def kernel(self) -> str: ...
+    @property
+    def most_categories(self) -> int: ...
     @property
     def count(self) -> int: ...
     @property
@@ -147,28 +174,27 @@ class Engine:
 
     def __init__(self, config: Any) -> None:
         """Use `build`. A config is private to this package."""
-        sizes = lib.art_model_bytes(config), lib.art_scratch_bytes(config)
-        if not all(sizes):
-            raise ValueError(
-                "This model would need more than 2 GiB. Lower max_categories or max_classes."
-            )
-        self._blocks = state, scratch = _block(sizes[0]), _block(sizes[1])
-        model, workspace = ffi.new("art_model **"), ffi.new("art_scratch **")
-        lib.art_init(model, ffi.from_buffer(state), state.size, config)
-        lib.art_init_scratch(workspace, ffi.from_buffer(scratch), scratch.size, model[0])
-        self.model, self.scratch = model[0], workspace[0]
-        self._companions: list[Engine] = []
-        self.nbytes: int = sum(sizes)
         self.n_inputs: int = config.n_inputs
         self.max_values: int = config.max_values
-        self.capacity: int = config.max_categories or config.max_classes
-        self.max_classes: int = class_limit(config)
+        self.learner: str = _LEARNERS[config.learner]
+        self.growing = False  # whether it makes room for its classes as they come
+        self._companions: list[Engine] = []
         self._predicted = ffi.new("char[]", 8 * self.n_inputs)
-        self.session: Any = ffi.new("art_session *", [self.model, self.scratch, self._predicted])
+        self.session: Any = ffi.new("art_session *", {"predicted": self._predicted})
         self._vote_bytes = bytearray(VOTE.size * MAX_RANKS)
         self._votes = ffi.from_buffer("art_vote[]", self._vote_bytes)
+        self._move_into(*_built(config))
         if forced := os.environ.get("PYART_KERNEL"):
             self.kernel = forced
+
+    def _move_into(self, model: Any, scratch: Any, blocks: Sequence[NDArray[np.uint8]]) -> None:
+        config = lib.art_get_config(model)
+        self.session.model, self.session.scratch = model, scratch
+        self.model, self.scratch, self._blocks = model, scratch, blocks
+        self.nbytes: int = sum(x.size for x in blocks) + sum(x.nbytes for x in self._companions)
+        self.capacity: int = config.max_categories or config.max_classes
+        self.max_classes: int = class_limit(config)
+        self._roomy_for = 0  # classes, up to which it need not think of growing
 
     @classmethod
     def build(
@@ -194,6 +220,59 @@ class Engine:
         self._companions.append(companion)
         self.nbytes += companion.nbytes
         return self
+
+    # ---- Changing size ----
+
+    def _config_with(self, changes: Settings) -> Any:
+        return _config(changes, lib.art_get_config(self.model)[0])
+
+    def bytes_if(self, changes: Settings) -> int:
+        """What `nbytes` would be with these changes to the config; 0 if they are not valid."""
+        config = self._config_with(changes)
+        return int(lib.art_model_bytes(config) + lib.art_scratch_bytes(config))
+
+    def emptied(self, changes: Settings) -> "Engine":
+        return Engine(self._config_with(changes))
+
+    def copied(self, changes: Settings) -> "Engine":
+        """A box model with other limits, which must leave room for all that it holds."""
+        copy = self.emptied(changes)
+        if copy.capacity < self.count or copy.max_classes < self.label_limit or "bits" in changes:
+            raise RuntimeError("the model does not fit its new limits")
+        lib.art_copy_model(copy.model, self.model)
+        return copy
+
+    def become(self, other: "Engine") -> None:
+        """Take over the memory of a model of the same inputs. The session stays where it is."""
+        other.kernel = self.kernel
+        self._move_into(other.model, other.scratch, other._blocks)
+
+    @property
+    def most_categories(self) -> int:
+        """That it can ever hold."""
+        if not self.growing:
+            return self.capacity
+        profiles = {"max_classes": growth.MAX_PROFILES} if self.learner == "stream" else {}
+        most = int(lib.art_capacity(self._config_with(profiles), lib.ART_MAX_BYTES))
+        return max(most, self.capacity)
+
+    def _room(self) -> tuple[int, int, int]:
+        used = self.learner == "stream" and lib.art_uses_profiles(self.model)
+        return (
+            self.capacity,
+            self.most_categories,
+            used * lib.art_get_config(self.model).max_classes,
+        )
+
+    def grow_for(self, classes: int) -> None:
+        room = self._room()
+        if classes > growth.classes_before_growth(*room):
+            categories, profiles = growth.grown(*room, classes)
+            tables = {"max_classes": profiles} if self.learner == "stream" else {}
+            self.become(self.copied({"max_categories": categories, **tables}))
+        self._roomy_for = growth.classes_before_growth(*self._room())
+
+    # ---- Facts ----
 
     @property
     def kernel(self) -> str:
@@ -245,19 +324,30 @@ class Engine:
         n = len(rows)
         if rows.shape != (n, self.n_inputs) or (labels is not None and labels.shape != (n,)):
             raise ValueError("the rows or labels have the wrong shape")
-        votes = np.empty((n, 0 if ranks is None else ranks or 1, 3), np.uint16)
+        votes, start = np.empty((n, 0 if ranks is None else ranks or 1, 3), np.uint16), 0
+        # It grows just before the row that calls for it, however the rows are split into calls.
+        while self.growing and labels is not None:
+            crowding = (labels[start:] >= self._roomy_for) & (labels[start:] != NONE)
+            if not crowding.any():
+                break
+            span = slice(start, start := start + int(crowding.argmax()))
+            self._run(rows[span], labels[span], votes[span], ranks)
+            self.grow_for(int(labels[start]) + 1)
+        self._run(rows[start:], None if labels is None else labels[start:], votes[start:], ranks)
+        return Votes(votes[..., 0], votes[..., 1], votes[..., 2])
+
+    def _run(self, rows: Floats, labels: Ids | None, votes: Ids, ranks: int | None) -> None:
         status = lib.art_run_rows(
             self.model,
             self.scratch,
             doubles(rows),
-            n,
+            len(rows),
             ffi.NULL if labels is None else ids(labels),
             ffi.NULL if ranks is None else ffi.from_buffer("art_vote[]", votes),
             ranks or 0,
         )
         if status:
-            raise ValueError(INFINITE if status == lib.ART_ERR_VALUE else f"core status {status}")
-        return Votes(votes[..., 0], votes[..., 1], votes[..., 2])
+            raise ValueError(_REFUSALS.get(status, f"core status {status}"))
 
     def predict_row(self, row: bytes) -> int:
         """The label of `n_inputs` doubles, or NONE; negative if one is infinite."""
@@ -265,6 +355,8 @@ class Engine:
 
     def learn_row(self, row: bytes, label: int) -> int:
         """1 if the model filled up or a code found no room; negative if it refused; or else 0."""
+        if self.growing and label >= self._roomy_for:
+            self.grow_for(label + 1)
         return int(lib.art_learn_row(self.session, row, label))
 
     def rank(self, ranks: int) -> list[tuple[int, int, int]]:

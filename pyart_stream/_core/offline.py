@@ -39,7 +39,7 @@ def _room_for_boxes(engine: Engine, n: int) -> Ids:
     return np.empty((n, lib.art_feature_count(engine.model), 2), np.uint16)
 
 
-def _checked(engine: Engine, cells: NDArray[Any]) -> Any:
+def checked_cells(engine: Engine, cells: NDArray[Any]) -> Any:
     if cells.shape[1:] != _room_for_boxes(engine, 0).shape[1:]:
         raise ValueError("the boxes have the wrong number of features")
     return ids(cells)
@@ -56,12 +56,18 @@ def get_boxes(engine: Engine, only: Sequence[int] | None = None) -> Boxes:
     return Boxes(cells, *records.T)
 
 
+def labels_in_use(engine: Engine) -> list[int]:
+    """The ids of the classes that have a box. CBE and rule lists have none."""
+    has_boxes = lib.art_get_config(engine.model).bits
+    return np.unique(get_boxes(engine).labels).tolist() if has_boxes else []
+
+
 def set_boxes(frozen: Engine, source: Engine, boxes: Boxes) -> None:
     """Fill a frozen model with boxes that lie on the grid of `source`."""
     if len(boxes.cells) > frozen.capacity or source.n_inputs != frozen.n_inputs:
         raise ValueError("the boxes do not fit the model")
     records = ids(np.stack(boxes[1:], axis=1))
-    cells = _checked(frozen, boxes.cells)
+    cells = checked_cells(frozen, boxes.cells)
     lib.art_set_boxes(frozen.model, source.model, len(boxes.cells), cells, records)
 
 
@@ -118,7 +124,7 @@ def word_cells(stream: Engine, codes: Sequence[float]) -> Ids:
 def winners(engine: Engine, samples: NDArray[Any]) -> Ids:
     """The category that answers for each encoded sample."""
     found = np.empty(len(samples), np.uint16)
-    cells = _checked(engine, samples)
+    cells = checked_cells(engine, samples)
     lib.art_match_boxes(engine.model, engine.scratch, cells, len(samples), ids(found))
     return found
 

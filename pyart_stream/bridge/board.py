@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from .._core.container import FormatError
-from .._core.device import labels_in_use
 from .._core.engine import KERNELS, NONE
 from .._core.link import PAYLOAD, BoardError, BoardFullError, Command, Flag
+from .._core.offline import labels_in_use
 from ..models import Decision, Learner
 from ..models.answers import decision_of
 from ..models.labels import checked_label
@@ -132,7 +132,7 @@ class Board:
             raw = as_raw(values, row_type)
             if label is not None:
                 coded = Coded(np.zeros(1, int), [checked_label(label)])
-                labels.check_room(coded, mirror.engine.max_classes)
+                mirror.state.check_room(coded)
                 id_ = int(labels.admit(coded)[0])
             votes = mirror.engine.send_raw_rows(raw, id_, row_type)
             return [decision_of([vote], labels.values) for vote in votes]

@@ -4,8 +4,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from .._core.device import Shape, block_of, bytes_on_board, front_of, resized, shape_of
+from .._core.device import Shape, block_of, bytes_on_board, front_of, shape_of
 from .._core.link import WIRE_TYPES
+from .._core.refill import trimmed
 from .._files import FilePath
 from ..models import Learner
 from ..models.estimator import number, whole
@@ -39,7 +40,7 @@ class Exported(NamedTuple):
 def _trimmed(copy: Image) -> Image:
     """A model that will not learn needs no spare room."""
     if shape_of(copy.engine).bits:
-        copy.engine = resized(copy.engine, max_categories=max(copy.engine.count, 1))
+        copy.engine = trimmed(copy.engine)
     return copy
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from .._core.container import DAMAGED, FormatError, Section, read_sections, write_sections
-from .._core.device import NOTES, bytes_if, front_of, shape_of
+from .._core.device import NOTES, front_of, shape_of
 from .._core.engine import Engine, EngineLike
 from .._core.format1 import OldStream
 from .._core.front import SECTION as FRONT
@@ -116,7 +116,9 @@ class Image:
         """A bound on the file, since a category takes no more there than it does in memory."""
         shape, engine = shape_of(self.engine), self.engine
         held = {"max_categories": max(engine.count, 1)} if shape.bits else {}
-        spare = engine.nbytes - bytes_if(engine, **held)
+        if shape.learner == "stream":  # the profiles of classes to come are in no file yet
+            held["max_classes"] = 0
+        spare = engine.nbytes - engine.bytes_if(held)
         return len(self.to_bytes()) + spare + _LABEL_ROOM
 
     def model(self) -> Any:

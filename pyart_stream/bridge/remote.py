@@ -125,7 +125,7 @@ class RemoteEngine:
         self._predicted = np.empty(0)
         self._overflow = NONE
         self.nbytes, self.max_values = held.bytes, held.max_values
-        self.capacity = held.max_categories or held.max_classes
+        self.capacity = self.most_categories = held.max_categories or held.max_classes
         self.max_classes = held.max_classes or MAX_CLASSES
 
     def _predict(self, row: Floats, ranks: int) -> list[tuple[int, int, int]]:

@@ -29,11 +29,36 @@ def open_model(path: Path | None, writing: bool, options: Options) -> Iterator[L
         model = _classifier(load(saved)) if saved else None
         for name in front_ends.gesture_settings(model, options):
             parameters.pop(name, None)
+        is_resized = False
         if saved and model:
+            sizes = {
+                name: parameters.pop(name)
+                for name in model.model_._size_params() & parameters.keys()
+            }
             _check_agreement(model.model_, algorithm, parameters, saved)
+            is_resized = _resize(model, sizes)
         else:
             model = _new_model(algorithm or "stream", parameters)
         yield front_ends.with_front_end(model, options, saved)
+        if saved and writing and is_resized:  # even if it has learned nothing since
+            model.save(saved)
+
+
+def _resize(model: Learner, sizes: dict[str, Any]) -> bool:
+    if sizes.items() <= model.model_.get_params().items():
+        return False
+    before = model.n_categories_
+    try:
+        model.resize(**sizes)
+    except ValueError as error:
+        raise OptionError(str(error)) from None
+    if before:
+        merged = f" Its {before:,} were cut to {model.n_categories_:,}."
+        console.say(
+            f"The model now has room for {model.capacity_:,} categories."
+            + merged * (model.n_categories_ < before)
+        )
+    return True
 
 
 def _classifier(model: object) -> Learner:

@@ -85,7 +85,10 @@ _SHARED: list[Callable[[Any], Any]] = [
         help="The learner.  [default: stream]",
     ),
     click.option(
-        "--memory", metavar="BYTES", callback=parse_size, help="The model's size, as in 64k."
+        "--memory",
+        metavar="BYTES",
+        callback=parse_size,
+        help="The model's size, as in 64k. It resizes a saved one.",
     ),
     click.option("--bits", type=click.Choice(["8", "16"]), help="Bits for each stored value."),
     click.option(

@@ -27,6 +27,19 @@ def count_voters(params: Params) -> int:
     return whole("voters", params.get("voters", 1), 1, MAX_VOTERS)
 
 
+def check_sizes(params: Params) -> tuple[int | None, int | None]:
+    """`memory` and `max_categories`."""
+    memory, most = params.get("memory"), params["max_categories"]
+    return (
+        None if memory is None else whole("memory", memory, 1, 2**63 - 1),
+        None if most is None else whole("max_categories", most, 1, MAX_CATEGORIES),
+    )
+
+
+def has_budget(params: Params) -> bool:
+    return params["memory"] is not None or params["max_categories"] is not None
+
+
 def input_settings(params: Params, columns: Columns) -> Settings:
     nominal = len(columns.nominal)
     max_values = whole("max_values", params["max_values"], 2, MAX_VALUES)
@@ -48,12 +61,11 @@ def box_settings(params: Params, columns: Columns, own: Settings) -> Settings:
             f"With each categorical column counted max_values={max_values} times there "
             f"are {features:,} features, and the limit is {MAX_FEATURES:,}."
         )
-    memory = params.get("memory")
-    most = DEFAULT_CATEGORIES if memory is None else MAX_CATEGORIES
-    if params["max_categories"] is not None:
-        most = whole("max_categories", params["max_categories"], 1, MAX_CATEGORIES)
+    memory, most = check_sizes(params)
+    if most is None:
+        most = DEFAULT_CATEGORIES if memory is None else MAX_CATEGORIES
     if memory is not None:
-        most = _fitting(settings, most, whole("memory", memory, 1, 2**63 - 1), count_voters(params))
+        most = _fitting(settings, most, memory, count_voters(params))
     return {**settings, "max_categories": most}
 
 

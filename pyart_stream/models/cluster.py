@@ -21,8 +21,9 @@ class ClusterNumbers(Labels):
     def admit(self, y: Coded) -> Ids:
         return np.zeros(len(y.codes), np.uint16)
 
-    def check_room(self, y: Coded, max_classes: int) -> None:
+    def check_room(self, y: Coded, max_classes: int) -> int:
         """A full model replaces a cluster."""
+        return len(self.ids)
 
     def catch_up(self, count: int) -> None:
         # Like the core, `add` hands out the lowest free number.

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core.engine import CERTAIN, MAX_RANKS, NO_SESSION, NONE, Engine, Floats, Ids, Votes
+from .._core.offline import labels_in_use
 from ..rules.rules import Rule, Rules
 from .columns import Columns
 from .labels import Labels
@@ -44,9 +45,19 @@ class Ensemble:
             first.max_classes,
             first.kernel,
         )
-        self.nbytes = sum(network.nbytes for network in self.parts)
-        self.capacity = sum(network.capacity for network in self.parts)
         self.is_blank, self.take_overflow = first.is_blank, first.take_overflow
+
+    @property
+    def nbytes(self) -> int:
+        return sum(network.nbytes for network in self.parts)
+
+    @property
+    def capacity(self) -> int:
+        return sum(network.capacity for network in self.parts)
+
+    @property
+    def most_categories(self) -> int:
+        return sum(network.most_categories for network in self.parts)
 
     @property
     def count(self) -> int:
@@ -149,7 +160,10 @@ class Ensemble:
         panel, row = self._share_of(row)
         if (own := panel[0].labels) is self._labels:
             return max(network.learn_row(row, label) for network in self.parts)
-        id_ = int(self._taught(panel, np.array([label], np.uint16))[0])
+        ids = np.array([label], np.uint16)
+        if self._labels.values[label] not in own.ids:
+            panel[0].check_room(self._labels.coded(ids))
+        id_ = int(self._taught(panel, ids)[0])
         news = max(member.engine.learn_row(row, id_) for member in panel)
         own.catch_up(panel[0].engine.count)
         return news
@@ -231,6 +245,23 @@ def shares_of(state: State, rows: Floats) -> Iterator[tuple[Panel, Selection, Fl
         members_of(state)
         return state.engine.shares(rows)
     return iter([([state], slice(None), rows)])
+
+
+def check_panels(state: State, rows: Floats, y: Coded) -> None:
+    """Raise ValueError unless each network has room for the classes of the rows that it gets."""
+    if isinstance(state.engine, Ensemble):
+        for panel, places, _ in state.engine.shares(rows):
+            panel[0].check_room(Coded(y.codes[places], y.values))
+
+
+def drop_lost_clusters(state: State) -> None:
+    """After shrinking: give up the numbers of the clusters that have no box."""
+    members = members_of(state)
+    for member in members:
+        for label in member.labels.ids.keys() - labels_in_use(member.network):
+            member.labels.remove(label)
+    for label in set(state.labels.ids).difference(*(member.labels.ids for member in members)):
+        state.labels.remove(label)
 
 
 def training_sets(state: State, rows: Floats, y: Coded) -> Iterator[tuple[State, Floats, Coded]]:

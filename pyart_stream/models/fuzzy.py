@@ -68,6 +68,7 @@ class FuzzyARTMAP(Learner):
     """
 
     algorithm = "fuzzy"
+    _box_for_each_class = _grows = True
     _live_params = ARTMAP_PARAMS | {"random_state"}
     epochs: int | str
     voters: int

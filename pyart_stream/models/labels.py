@@ -102,7 +102,8 @@ class Labels:
         used = np.flatnonzero(np.bincount(y.codes + 1, minlength=1)[1:]).tolist()
         return [code for code in used if y.values[code] not in self.ids]
 
-    def check_room(self, y: Coded, max_classes: int) -> None:
+    def check_room(self, y: Coded, max_classes: int) -> int:
+        """Returns how many classes there will be."""
         new = {checked_label(y.values[code]) for code in self._unknown(y)}
         if len(self.ids) + len(new) > max_classes:
             remedy = "" if max_classes == NONE else " Raise max_classes for a new model."
@@ -110,6 +111,7 @@ class Labels:
                 f"That makes {len(self.ids) + len(new):,} classes, and this model has room for "
                 f"{max_classes:,}.{remedy} Nothing was learned."
             )
+        return len(self.ids) + len(new)
 
     def add(self, label: Any) -> int:
         if label not in self.ids:

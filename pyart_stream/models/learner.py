@@ -15,7 +15,15 @@ from . import compaction
 from .answers import RANKED, Answers, Decision, decision_of, decoded, lone_answer
 from .box_rules import deciding_rules, prune_network, read_rules
 from .contest import winner_rule
-from .ensemble import consulted, joined_rules, members_of, numbered, shares_of, training_sets
+from .ensemble import (
+    check_panels,
+    consulted,
+    joined_rules,
+    members_of,
+    numbered,
+    shares_of,
+    training_sets,
+)
 from .estimator import number, whole
 from .grid import Grid
 from .inputs import as_table, sample_as_table
@@ -147,6 +155,7 @@ class Learner(Model):
         self._check_can_stream()
         self._take_params()
         state = self._state or self._start(table)
+        check_panels(state, table.values, y)
         block = state.accept(table, y)
         self._state = state
         return state.teach(block, y, ranks)
@@ -163,6 +172,7 @@ class Learner(Model):
         labels = labels and teachable(table, labels)
         if labels is None or not (labels.codes >= 0).any():
             raise ValueError("There are 0 samples to learn from.")
+        check_panels(state, table.values, labels)
         for lessons in training_sets(state, state.prepare(table, labels), labels):
             self._train(*lessons)
         with self._lock:

@@ -82,6 +82,7 @@ class MicroARTMAP(Learner):
     """
 
     algorithm = "micro"
+    _box_for_each_class = True
     entropy_ = fact("level", "The bits of doubt that the winning box leaves, on the training set.")
     n_rounds_ = fact("rounds", "The rounds that `fit` made.")
     target_reached_ = fact("reached", "Whether the rounds ended at the target.")
@@ -129,6 +130,7 @@ class BoostedARTMAP(Learner):
     """
 
     algorithm = "boosted"
+    _box_for_each_class = True
     training_error_ = fact("level", "The share of the training set that is answered wrongly.")
     n_rounds_ = fact("rounds", "The rounds that `fit` made.")
     target_reached_ = fact("reached", "Whether the rounds ended at the target.")

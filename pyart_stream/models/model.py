@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import suppress
 from functools import partial
 from types import MappingProxyType
@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from .._core.container import DAMAGED, FormatError, Section, read_sections, write_sections
 from .._core.engine import Engine, EngineLike, Settings
 from .._files import FilePath
-from .boxes import Params, checked_ranges, count_voters
+from .boxes import Params, check_sizes, checked_ranges, count_voters, has_budget
 from .columns import Columns
-from .ensemble import joined, members_of, panels_of
+from .ensemble import drop_lost_clusters, joined, members_of, panels_of
 from .estimator import (
     NotFittedError,
     as_call,
@@ -28,12 +28,14 @@ from .estimator import (
 )
 from .front_end import FrontEnd
 from .labels import Labels, checked_label
+from .resizing import resized
 from .state import State
 from .storage import ModelFileError, write_file
 from .table import Floats, Table
 
 _Self = TypeVar("_Self", bound="Model")
 Parts = Sequence[tuple[str, bytes] | EngineLike]
+_SIZES = frozenset({"memory", "max_categories"})
 _MEMO_IN_NOTES = {"label": dict, "skipped": list, "repeats": dict, "pictures": dict}  # in format 1
 
 
@@ -72,6 +74,8 @@ class Model:
     _live_params: ClassVar[Set[str]] = frozenset()  # those that can change after it has learned
     # Those of the core's settings that the parameters do not fix for good.
     _fluid_settings: ClassVar[Set[str]] = frozenset({"max_categories"})
+    _box_for_each_class = False  # whether a class that has no category is lost
+    _grows = False  # with its classes, when it has no budget
     _words_are_cells = False  # whether a categorical column is one feature, with no table of codes
     _estimator_type: ClassVar[str]
     _by_algorithm: ClassVar[dict[str, type["Model"]]] = {}
@@ -117,15 +121,15 @@ class Model:
         params = json.loads(as_json(self.get_params()))
         changed = [name for name in params if as_json(params[name]) != as_json(state.params[name])]
         for name in changed:
-            if name not in self._live_params:
+            if name not in self._live_params and name not in self._size_params():
                 raise ValueError(
                     f"{name} cannot change once a {type(self).__name__} has learned. Set it back "
                     f"to {state.params[name]!r}, or call fit to start afresh. Nothing was learned."
                 )
         if changed:
+            engines = self._resized(state) if self._size_params() & set(changed) else {}
             self._retune(state)
-            for each in {state, *members_of(state)}:
-                each.params = params
+            self._put_in_force(state, engines)
         self._params_pending = False
         state.route_lessons(quickly=True)
 
@@ -134,6 +138,69 @@ class Model:
         settings = {member: self._settings(member.columns) for member in members_of(state)}
         for member, own in settings.items():
             member.network.retune(own)
+
+    # ---- Size ----
+
+    def _size_params(self) -> Set[str]:
+        return _SIZES if defaults_of(self).keys() >= _SIZES else frozenset()
+
+    def resize(
+        self: _Self, *, memory: int | None = None, max_categories: int | None = None
+    ) -> _Self:
+        """Make the model larger or smaller, in place. These replace both of its parameters.
+
+        Growing loses nothing. Shrinking keeps every class, and merges categories if it must.
+
+        >>> from pyart_stream import StreamARTMAP
+        >>> model = StreamARTMAP(max_categories=3).fit([[1], [5]], ["low", "high"])
+        >>> model.resize(max_categories=100).capacity_
+        100
+        """
+        if not self._size_params():
+            raise ValueError(f"A {type(self).__name__} cannot be resized.")
+        sizes = {"memory": memory, "max_categories": max_categories}
+        check_sizes(sizes)
+        with self._lock:
+            if state := self._state:
+                sized = type(self)(**{**state.params, **sizes})
+                sized._put_in_force(state, sized._resized(state))
+            return self.set_params(**sizes)
+
+    def _limits_for(self, network: Engine, columns: Columns) -> Settings:
+        """The config for a network that has learned, at the size that the parameters give."""
+        return self._settings(columns)
+
+    def _resized(self, state: State) -> dict[State, Engine]:
+        """A new engine for each network. This changes nothing."""
+        engines, members = {}, members_of(state)
+        for member in members:
+            old, columns = member.network, member.columns
+            limits = dict(self._limits_for(old, columns))
+            if not has_budget(self.get_params()):
+                limits["max_categories"] = max(int(limits["max_categories"]), old.count)
+            engines[member] = resized(old, columns, limits)
+        return engines
+
+    def _put_in_force(self, state: State, engines: Mapping[State, Engine]) -> None:
+        """Give the state this model's parameters, and its networks these engines."""
+        for member, engine in engines.items():
+            member.network.become(engine)
+            self._mind_classes(member)
+        if engines and not self.supervised:
+            drop_lost_clusters(state)
+        params = json.loads(as_json(self.get_params()))
+        for each in {state, *members_of(state)}:
+            each.params = params
+        state.known_full = state.engine.is_full
+
+    def _mind_classes(self, member: State) -> State:
+        member.box_for_each_class = self._box_for_each_class
+        for network in member.engine.parts[:1]:  # a board's cannot grow
+            network.growing = self._grows and not has_budget(self.get_params())
+            if network.growing:
+                network.grow_for(network.label_limit)
+        member.known_full = member.engine.is_full
+        return member
 
     def __repr__(self) -> str:
         return as_call(self)
@@ -180,7 +247,8 @@ class Model:
         """A state for each of the networks that learn the same rows."""
         params, facts = json.loads(as_json(self.get_params())), dict[str, Any]()
         owner, in_cells = type(self).__name__, self._words_are_cells
-        return [State(owner, params, columns, labels, each, facts, in_cells) for each in engines]
+        states = (State(owner, params, columns, labels, each, facts, in_cells) for each in engines)
+        return list(map(self._mind_classes, states))
 
     def _new_voters(self, table: Table) -> list[State]:
         columns, count = self._columns_of(table), count_voters(self.get_params())
@@ -269,7 +337,7 @@ class Model:
 
     @property
     def nbytes(self) -> int:
-        """The core's state plus scratch: 0 before the first sample, and constant from then on."""
+        """The core's state plus scratch: 0 before the first sample. A budget keeps it constant."""
         return self._state.engine.nbytes if self._state else 0
 
     # ---- Saving ----

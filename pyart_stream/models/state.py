@@ -20,11 +20,23 @@ class CapacityWarning(UserWarning):
     """A model, or one of its categorical columns, has run out of room."""
 
 
+def check_categories(classes: int, engine: EngineLike) -> None:
+    if classes > (most := engine.most_categories):
+        cure = "raise max_categories or memory (resize in Python, --memory in a command)"
+        if not engine.parts:
+            cure = "pull the model from the board, resize it and push it"
+        raise ValueError(
+            f"That makes {classes:,} classes. Each needs a category, and this model has room for "
+            f"{most:,}. Forget a class, or {cure}. Nothing was learned."
+        )
+
+
 class State:
     """`params` are those that the engine was built from, and `facts` say how training went."""
 
     __slots__ = (
         "_learn_in_c",
+        "box_for_each_class",
         "coder",
         "engine",
         "facts",
@@ -54,6 +66,7 @@ class State:
         room = MAX_WORDS if words_are_cells else engine.max_values
         self.coder = coder = Coder(columns.copy(), room, words_are_cells, engine.is_blank)
         self.facts = {} if facts is None else facts
+        self.box_for_each_class = False  # whether the learner needs that
         self.known_full = engine.is_full
         self.overflowed: set[int] = set()
         self.quick_predict, self.quick_pack, self._learn_in_c, self.places = shortcut(
@@ -100,9 +113,16 @@ class State:
         """Check a block, and take in its new text. Once this returns, the block can be learned."""
         return (self.encode(table) if y is None else self.accept(table, y)).rows
 
+    def check_room(self, y: Coded) -> None:
+        """Raise ValueError unless the new classes among these can all be held."""
+        engine, labels = self.engine, self.labels
+        classes = labels.check_room(y, engine.max_classes)
+        if self.box_for_each_class and classes > max(engine.capacity, len(labels.ids)):
+            check_categories(classes, engine)
+
     def accept(self, table: Table, y: Coded) -> Block:
         """`prepare`, for `teach`."""
-        self.labels.check_room(y, self.engine.max_classes)
+        self.check_room(y)
         return self.encode(table, y.codes >= 0)
 
     def teach(self, block: Block, y: Coded, ranks: int | None) -> Votes:

@@ -6,10 +6,11 @@ from functools import partial
 from typing import Any
 
 from .._core import offline
-from .._core.engine import SMALL_MODEL, EngineLike, Settings, bytes_needed
+from .._core.engine import SMALL_MODEL, Engine, EngineLike, Settings, bytes_needed
 from .._core.format1 import OldStream
+from .._core.growth import MAX_PROFILES
 from ..rules.why import Why
-from .boxes import box_settings
+from .boxes import box_settings, has_budget
 from .columns import Columns
 from .learner import Learner
 from .migration import migrated
@@ -19,7 +20,6 @@ from .state import State
 _TELLING_VOTE = 0.005  # a smaller share of the vote is left out of an explanation
 _BOXES_TO_PROFILES = 16  # in bytes
 _FIRST_PROFILES = 32  # of a model with no budget
-MAX_PROFILES = 256
 
 
 def _profiles_beside(settings: Settings) -> int:
@@ -37,7 +37,8 @@ class StreamARTMAP(Learner):
     """Learns in one pass and fixed memory, with no ranges, classes or tuning asked for.
 
     Args:
-        max_categories: The most boxes to keep; 4,096 unless `memory` is given.
+        max_categories: The most boxes to keep; Without this and `memory` it is 4,096, and grows
+            with the classes.
         memory: The most bytes that the core may use, which sets the number of boxes.
         bits: 16, or 8 for boxes half the size.
         ranges: (low, high), as numbers or one for each feature. Learned when not given.
@@ -46,7 +47,7 @@ class StreamARTMAP(Learner):
     """
 
     algorithm = "stream"
-    _words_are_cells = True
+    _words_are_cells = _box_for_each_class = _grows = True
     # A column that starts empty may turn out to hold words.
     _fluid_settings = frozenset({"n_nominal", "max_values", "max_categories", "max_classes"})
 
@@ -65,9 +66,29 @@ class StreamARTMAP(Learner):
     def _settings(self, columns: Columns) -> Settings:
         params = self.get_params()
         profiles = _profiles_beside(box_settings(params, columns, {"learner": "stream"}))
-        if params["memory"] is None and params["max_categories"] is None:
+        if not has_budget(params):
             profiles = max(profiles, _FIRST_PROFILES)
         return box_settings(params, columns, {"learner": "stream", "max_classes": profiles})
+
+    def _limits_for(self, network: Engine, columns: Columns) -> Settings:
+        """It keeps its profiles if they cost no box, or if a new model of this size has enough."""
+        params, classes = self.get_params(), max(network.label_limit, 1)
+        usual = int(self._settings(columns)["max_classes"])
+
+        def with_profiles(count: int) -> Settings:
+            own: Settings = {"learner": "stream", "max_values": network.max_values}
+            found = box_settings(params, columns, {**own, "max_classes": count})
+            return {"max_categories": found["max_categories"], "max_classes": count}
+
+        if offline.has_profiles(network):
+            for count in max(usual, classes), classes:
+                with suppress(ValueError):
+                    limits = with_profiles(count)
+                    if int(limits["max_categories"]) >= max(network.count, SMALL_MODEL + 1):
+                        return limits
+            if usual >= classes:
+                return with_profiles(usual)
+        return with_profiles(0)
 
     def _settings_holding(self, categories: int, columns: Columns) -> Settings:
         """For those of format 1, which took a little less memory each, and are all kept."""

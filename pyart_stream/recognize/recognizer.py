@@ -125,6 +125,14 @@ class Recognizer(Learner):
             vars(self).update(vars(changed), rate=changed.rate)
         return self
 
+    def resize(
+        self, *, memory: int | None = None, max_categories: int | None = None
+    ) -> "Recognizer":
+        """Make the learner larger or smaller, in place; with Strokes, each of its networks."""
+        with self._lock:
+            self.model = self._learner.resize(memory=memory, max_categories=max_categories)
+        return self
+
     # ---- From samples to rows ----
 
     def _check_width(self, width: int) -> None:

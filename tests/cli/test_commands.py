@@ -188,7 +188,8 @@ def test_a_run_that_learns_nothing_does_not_write(trained, flags):
     [
         ("--model m.art --algorithm cbe", "algorithm=stream"),
         ("--model m.art --bits 8", "bits=16"),
-        ("--model m.art --memory 5k", "not 5000"),
+        ("--model m.art --memory 100", "too little"),
+        ("--model m.art --set max_categories=1", "each of the 2 classes"),
         ("--model m.art --label x", "contradicts the model"),
         ("--model m.art --categorical x", "reads as numbers"),
         ("--frozen", "--model"),
@@ -509,3 +510,17 @@ def test_a_labelled_row_with_no_values_is_not_counted_as_learned():
     summary = cli("run in.csv", TABLE + ",,ghost\n").stderr
     assert "7 rows: 6 learned" in summary
     assert "ghost" not in summary
+
+
+def test_a_class_with_no_room_is_refused_until_the_model_is_resized():
+    cli("train in.csv --model m.art --set max_categories=2", TABLE)
+    before = Path("m.art").read_bytes()
+    refused = cli("train in.csv --model m.art", "x,y,label\n5,5,middle\n", status=1)
+    assert "--memory" in refused.stderr and Path("m.art").read_bytes() == before
+    cli("run in.csv --model m.art --frozen --memory 5k")
+    assert Path("m.art").read_bytes() == before
+    assert "now has room" in cli("train in.csv --model m.art --memory 5k").stderr
+    model = ps.load("m.art")
+    assert (model.predict_one([5, 5]), model.memory, model.max_categories) == ("middle", 5000, None)
+    cli("run in.csv --model m.art --set max_categories=3", "x,y\n5,5\n")
+    assert ps.load("m.art").capacity_ == 3

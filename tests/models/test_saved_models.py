@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 import pyart_stream as ps
-from pyart_stream._core.device import labels_in_use
+from pyart_stream._core.offline import labels_in_use
 from pyart_stream.bridge import image
 from pyart_stream.cli.algorithms import ALGORITHMS
 from tests.models.test_fuzz_load import sealed, sections_of

@@ -6,27 +6,23 @@
 #include "../../core/nominal.h"
 #include "../../learners/learner.h"
 #include "../../learners/stream/stream.h"
+#include "offline.h"
+#include "refill.h"
 
 #define WATCH_BYTES_1 4
-#define MAX_DRAWS 16384
-#define DRAWS_A_BOX 8
-#define TYPICAL_HITS 4 /* a box with fewer stands for an odd sample, and is rehearsed less often   \
-                        */
 
 static void read_axes(art_file *file, art_model *model) {
     for (uint16_t input = 0; input < model->config.n_inputs; input++) {
         art_axis *axis = &art_axes(model)[input];
-        art_watch *watch = &art_watches(model)[input];
-        *watch = (art_watch){.grain = INT8_MIN, .rises = -1};
         art_file_number(file, &axis->low);
         art_file_number(file, &axis->high);
         art_file_u8(file, &axis->flags);
-        art_file_bytes(file, &watch->wild, 1);
+        art_start_watch(model, input);
+        art_file_bytes(file, &art_watches(model)[input].wild, 1);
         if (!art_file_check(file, axis->low <= axis->high)) return;
         const unsigned wild = axis->low < axis->high ? ART_AXIS_WILD_LOW | ART_AXIS_WILD_HIGH : 0;
         axis->flags &= (uint8_t)(ART_AXIS_SEEN | ART_AXIS_GIVEN | wild);
         if (wild) art_axis_span(axis, axis->low, axis->high);
-        art_last_values(model)[input] = axis->low;
     }
     uint8_t unused[WATCH_BYTES_1];
     for (uint16_t n = model->config.n_inputs; n; n--) art_file_bytes(file, unused, sizeof unused);
@@ -76,9 +72,7 @@ static void convert_axes(art_model *model, const art_model *old) {
         *axis = art_axes(old)[input];
         axis->flags &= ART_AXIS_SEEN | ART_AXIS_GIVEN;
         if (axis->flags == ART_AXIS_SEEN) axis->flags |= ART_AXIS_FOLDED;
-        if (art_is_small(&model->config)) continue;
-        art_last_values(model)[input] = art_last_values(old)[input];
-        art_watches(model)[input] = art_watches(old)[input];
+        if (!art_is_small(&model->config)) art_start_watch(model, input);
     }
 }
 
@@ -118,22 +112,6 @@ static void take_weights(art_model *model, const double *weights) {
         art_features(model)[i].relevance = (int16_t)fmin(fmax(relevance, INT16_MIN), INT16_MAX);
     }
     art_set_weights(model);
-}
-
-/* Trains the vote, the profiles' say and each class's reach. The weights were learned from real
- * samples, which boxes cannot better, so they are put back each time. */
-static void rehearse(art_model *model, art_scratch *scratch) {
-    int16_t relevances[ART_MAX_FEATURES];
-    art_feature *features = art_features(model);
-    for (uint16_t i = 0; i < model->n_features; i++) relevances[i] = features[i].relevance;
-    const uint32_t draws = ART_MIN(DRAWS_A_BOX * (uint32_t)model->count, MAX_DRAWS);
-    for (model->samples = 0; model->samples < draws; model->samples++) {
-        const uint32_t j = art_drawn_category(model, ART_LOT_REHEARSAL);
-        if (art_lot(model, ART_LOT_REHEARSAL) % TYPICAL_HITS >= art_hits(model)[j]) continue;
-        art_rehearse(model, scratch, (uint16_t)j);
-        for (uint16_t i = 0; i < model->n_features; i++) features[i].relevance = relevances[i];
-        art_set_weights(model);
-    }
 }
 
 static double deviation_in_cells(const art_model *model, uint16_t feature) {
@@ -187,7 +165,7 @@ void art_convert_stream_1(art_model *model, art_scratch *scratch, const art_mode
     art_stream_rebuild(model);
     take_weights(model, learned->weights);
     art_stream_of(model)->sharpness = (int16_t)(log2(learned->power) * ART_FINE);
-    if (!art_is_small(&model->config)) rehearse(model, scratch);
+    art_settle(model, scratch);
     take_horizon(model, scratch, learned);
     model->samples = old->samples;
 }

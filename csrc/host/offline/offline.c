@@ -22,7 +22,7 @@ static uint16_t *read_box(const art_model *model, art_box box, uint16_t *ends) {
     return ends;
 }
 
-static const uint16_t *write_box(const art_model *model, art_box box, const uint16_t *ends) {
+const uint16_t *art_write_box(const art_model *model, art_box box, const uint16_t *ends) {
     for (size_t feature = 0; feature < model->n_features; feature++, ends += 2) {
         art_put(box, feature, (art_sides){ends[0], (uint16_t)(art_full(&model->config) - ends[1])});
     }
@@ -39,22 +39,49 @@ void art_get_boxes(const art_model *model, uint16_t first, uint16_t n, uint16_t 
     }
 }
 
-void art_set_boxes(art_model *model, const art_model *source, uint16_t n, const uint16_t *boxes,
-                   const uint16_t *records) {
-    memmove(art_axes(model), art_axes(source), model->state_at - model->axes_at);
+/* A small model keeps no watches. */
+void art_copy_grid(art_model *model, const art_model *source) {
     model->samples = source->samples;
-    model->count = 0;
-    for (uint16_t j = 0; j < n; j++, records += 3) {
-        boxes = write_box(model, art_category(model, j), boxes);
-        art_commit(model, j, art_category(model, j), records[0], ART_NONE);
-        art_tries(model)[j] = records[1];
-        art_hits(model)[j] = records[2];
+    memmove(art_at(model, model->nominal_at), art_at(source, source->nominal_at),
+            model->state_at - model->nominal_at);
+    for (uint16_t input = 0; input < model->config.n_inputs; input++) {
+        art_axis *axis = &art_axes(model)[input];
+        *axis = art_axes(source)[input];
+        if (art_is_small(&model->config)) {
+            axis->flags &= (uint8_t)~ART_AXIS_WATCHED;
+        } else if (art_is_small(&source->config)) {
+            art_start_watch(model, input);
+        } else {
+            art_last_values(model)[input] = art_last_values(source)[input];
+            art_watches(model)[input] = art_watches(source)[input];
+        }
     }
+}
+
+void art_start_watch(art_model *model, uint16_t input) {
+    art_last_values(model)[input] = art_axes(model)[input].low;
+    art_watches(model)[input] = (art_watch){.grain = INT8_MIN, .rises = -1};
+}
+
+void art_rebuild(art_model *model) {
     if (art_is(&model->config, ART_STREAM)) {
         art_stream_rebuild(model);
     } else {
         art_fuzzy_remapped(model);
     }
+}
+
+void art_set_boxes(art_model *model, const art_model *source, uint16_t n, const uint16_t *boxes,
+                   const uint16_t *records) {
+    art_copy_grid(model, source);
+    model->count = 0;
+    for (uint16_t j = 0; j < n; j++, records += 3) {
+        boxes = art_write_box(model, art_category(model, j), boxes);
+        art_commit(model, j, art_category(model, j), records[0], ART_NONE);
+        art_tries(model)[j] = records[1];
+        art_hits(model)[j] = records[2];
+    }
+    art_rebuild(model);
 }
 
 void art_keep_categories(art_model *model, const uint8_t *flags) {
@@ -171,7 +198,7 @@ void art_match_boxes(const art_model *model, art_scratch *scratch, const uint16_
     scratch->present = model->config.n_inputs;
     scratch->excess = 0;
     for (size_t i = 0; i < n; i++) {
-        boxes = write_box(model, art_sample(model, scratch), boxes);
+        boxes = art_write_box(model, art_sample(model, scratch), boxes);
         ART_LEARNER(&model->config, search)(model, scratch);
         ART_LEARNER(&model->config, decide)(model, scratch);
         winners[i] = scratch->answer.category;

@@ -3,7 +3,7 @@
 #ifndef ART_HOST_OFFLINE_H
 #define ART_HOST_OFFLINE_H
 
-#include "../../art.h"
+#include "../../core/boxes.h"
 
 /* cdef-begin */
 uint16_t art_feature_count(const art_model *model);
@@ -61,5 +61,17 @@ size_t art_get_voters(const art_model *model, const art_scratch *scratch, uint16
                       double *shares);
 int art_uses_profiles(const art_model *model);
 /* cdef-end */
+
+/* Returns the end of the cells that it read. */
+const uint16_t *art_write_box(const art_model *model, art_box box, const uint16_t *ends);
+
+/* Takes over the source's axes, codes and count of samples. */
+void art_copy_grid(art_model *model, const art_model *source);
+
+/* Works out all that follows from the boxes, once they have been set from outside. */
+void art_rebuild(art_model *model);
+
+/* For an axis whose values no watch has seen: it is no clock, and its steps may be of any size. */
+void art_start_watch(art_model *model, uint16_t input);
 
 #endif

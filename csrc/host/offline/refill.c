@@ -2,24 +2,126 @@
 
 #include <string.h>
 
+#include "../../learners/learner.h"
 #include "../../learners/probart.h"
 #include "../../learners/stream/stream.h"
 #include "offline.h"
 
-void art_refill(art_model *model, const art_model *source, uint16_t n, const uint16_t *boxes,
-                const uint16_t *records) {
-    const bool same = n == source->count, stream = art_is(&model->config, ART_STREAM);
-    if (stream) {
-        memcpy(art_state(model), art_state(source), offsetof(art_stream, classes));
-        memcpy(art_features(model), art_features(source), model->n_features * sizeof(art_feature));
+#define MERGE_TRIES 16 /* pairs that are weighed for each merge */
+#define MAX_DRAWS 16384
+#define DRAWS_A_BOX 8
+#define TYPICAL_HITS                                                                               \
+    4 /* a box with fewer stands for an odd sample, and is rehearsed less often                    \
+       */
+#define LATE_IN_LIFE                                                                               \
+    (UINT64_C(1) << 24) /* samples, by which a full model would rather move a box */
+
+static void copy_stream(art_model *model, const art_model *source, bool same) {
+    memcpy(art_state(model), art_state(source), offsetof(art_stream, classes));
+    *art_record_of(model, ART_NONE) = *art_record_of(source, ART_NONE);
+    for (uint16_t label = model->label_limit; label--;) {
+        *art_record_of(model, label) = *art_record_of(source, label);
     }
-    art_set_boxes(model, source, n, boxes, records);
-    model->label_limit = source->label_limit;
-    if (same && stream) memcpy(art_doubts(model), art_doubts(source), n);
-    if (same && !stream) memcpy(art_use(model), art_use(source), n);
-    for (uint16_t j = 0; j < n && art_is(&model->config, ART_PROBART); j++) {
+    memcpy(art_features(model), art_features(source), model->n_features * sizeof(art_feature));
+    if (same) memcpy(art_doubts(model), art_doubts(source), model->count);
+    if (art_has_profiles(model) && art_has_profiles(source)) {
+        const size_t row = model->n_features * art_profile_bytes(&model->config);
+        memcpy(art_profiles(model, ART_NONE), art_profiles(source, ART_NONE),
+               (model->label_limit + 1u) * row);
+    }
+    art_set_weights(model);
+}
+
+static void copy_fuzzy(art_model *model, const art_model *source, bool same) {
+    if (same) memcpy(art_use(model), art_use(source), model->count);
+    if (same) model->hand = source->hand;
+    for (uint16_t j = 0; j < model->count && art_is(&model->config, ART_PROBART); j++) {
         uint32_t *counts = art_counts(model, j);
+        art_limits(model)[j] = art_size_limit(model, model->config.vigilance);
         counts[art_labels(model)[j]] = art_hits(model)[j];
         if (same) memcpy(counts, art_counts(source, j), model->label_limit * sizeof *counts);
     }
+}
+
+static void copy_learner(art_model *model, const art_model *source) {
+    const bool same = model->count == source->count;
+    if (art_is(&model->config, ART_STREAM)) {
+        copy_stream(model, source, same);
+    } else {
+        copy_fuzzy(model, source, same);
+    }
+}
+
+void art_copy_model(art_model *model, const art_model *source) {
+    art_copy_grid(model, source);
+    for (uint16_t j = 0; j < source->count; j++) {
+        art_commit(model, j, art_category(source, j), art_labels(source)[j], ART_NONE);
+        art_tries(model)[j] = art_tries(source)[j];
+        art_hits(model)[j] = art_hits(source)[j];
+    }
+    model->label_limit = source->label_limit;
+    art_rebuild(model);
+    copy_learner(model, source);
+}
+
+int art_is_faithful(const art_model *model, const art_model *source) {
+    if (!art_is(&model->config, ART_STREAM)) return true;
+    const uint32_t records = ART_MIN(art_stream_of(source)->record_mask + 1u, source->label_limit);
+    return art_is_small(&model->config) == art_is_small(&source->config) &&
+           (!art_has_profiles(source) ||
+            model->config.max_classes >= ART_MAX(source->label_limit, 1)) &&
+           art_stream_of(model)->record_mask + 1u >= records;
+}
+
+void art_refill(art_model *model, const art_model *source, uint16_t n, const uint16_t *boxes,
+                const uint16_t *records) {
+    model->label_limit = source->label_limit;
+    art_set_boxes(model, source, n, boxes, records);
+    copy_learner(model, source);
+}
+
+void art_merge_boxes(art_model *model, art_scratch *scratch, uint16_t count) {
+    const uint64_t samples = model->samples;
+    for (; model->count > count; model->samples++) { /* for fresh lots */
+        const uint16_t freed = art_make_room(model, scratch, MERGE_TRIES);
+        const uint16_t last = (uint16_t)(model->count - 1);
+        art_move_category(model, freed, last);
+        art_stream_move(model, freed, last);
+        model->count = last;
+    }
+    model->samples = samples;
+}
+
+/* The weights were learned from real samples, which boxes cannot better, so they stay. */
+void art_settle(art_model *model, art_scratch *scratch) {
+    if (art_is_small(&model->config)) return;
+    const uint64_t samples = model->samples;
+    int16_t relevances[ART_MAX_FEATURES];
+    art_feature *features = art_features(model);
+    for (uint16_t i = 0; i < model->n_features; i++) relevances[i] = features[i].relevance;
+    for (uint16_t j = 0; j < model->count; j++)
+        art_record_of(model, art_labels(model)[j])->measured = 0;
+    const uint32_t draws = ART_MIN(DRAWS_A_BOX * (uint32_t)model->count, MAX_DRAWS);
+    for (model->samples = 0; model->samples < draws; model->samples++) {
+        const uint32_t j = art_drawn_category(model, ART_LOT_REHEARSAL);
+        if (art_lot(model, ART_LOT_REHEARSAL) % TYPICAL_HITS >= art_hits(model)[j]) continue;
+        art_rehearse(model, scratch, (uint16_t)j);
+        for (uint16_t i = 0; i < model->n_features; i++) features[i].relevance = relevances[i];
+        art_set_weights(model);
+    }
+    model->samples = samples;
+}
+
+void art_replay(art_model *model, art_scratch *scratch, const uint16_t *boxes,
+                const uint16_t *labels, size_t n) {
+    const uint64_t samples = model->samples;
+    scratch->present = model->config.n_inputs;
+    for (size_t i = 0; i < n; i++) {
+        model->samples = LATE_IN_LIFE + i;
+        boxes = art_write_box(model, art_sample(model, scratch), boxes);
+        art_stream_search(model, scratch);
+        art_stream_learn(model, scratch, labels[i]);
+        scratch->searched = scratch->decided = scratch->remembered = false;
+    }
+    model->samples = samples;
 }

@@ -1,14 +1,34 @@
-/* Moving what a box model has learned into one of another size, for a board. */
+/* Moving what a box model has learned into one of another size. */
 #ifndef ART_HOST_REFILL_H
 #define ART_HOST_REFILL_H
 
 #include "../../art.h"
 
 /* cdef-begin */
+/* Fills an empty model of the source's learner and bits, which has room for all its boxes. */
+void art_copy_model(art_model *model, const art_model *source);
+
+/* Whether such a copy would answer as its source does. The default learner keeps less in less room.
+ */
+int art_is_faithful(const art_model *model, const art_model *source);
+
 /* Fills an empty model of the source's learner with boxes as art_set_boxes takes them. If there
  * are as many as in the source they are taken to be the same, and keep the learner's data. */
 void art_refill(art_model *model, const art_model *source, uint16_t n, const uint16_t *boxes,
                 const uint16_t *records);
+
+/* The rest are for the default learner. */
+
+/* Merges boxes until `count` are left, which must be enough for one of each class. */
+void art_merge_boxes(art_model *model, art_scratch *scratch, uint16_t count);
+
+/* Fits the vote, the profiles' say and each class's reach to boxes that were changed from outside.
+ */
+void art_settle(art_model *model, art_scratch *scratch);
+
+/* Learns samples that are given as boxes. They move no range, and do not count as samples. */
+void art_replay(art_model *model, art_scratch *scratch, const uint16_t *boxes,
+                const uint16_t *labels, size_t n);
 /* cdef-end */
 
 #endif

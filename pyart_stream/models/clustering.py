@@ -1,4 +1,4 @@
-"""Fewer boxes for a model that must fit a board, by Ward's clustering of synthetic samples."""
+"""Synthetic samples from a model's boxes, and fewer boxes from those by Ward's clustering."""
 
 from typing import Any
 
@@ -8,20 +8,23 @@ from numpy.typing import NDArray
 from .._core import offline
 from .._core.engine import Engine, Floats, Ids
 from .._core.offline import Boxes
-from ..models.grid import Grid
+from .grid import Grid
 
-SYNTHETIC_SAMPLES = 8000
 MAX_CELLS = 1 << 24  # features times samples
 POINTS = 3000  # clustered in all, shared out by class; time and memory go with a class's square
 MAX_CLASS_POINTS = 1000
 HALF_WIDTH = 0.5  # of a box, in deviations of its cluster
 
 
-def synthetic_samples(teacher: Engine, grid: Grid, count: int, rng: "np.random.RandomState") -> Ids:
-    """Points in the teacher's boxes, as many in each as it has learned."""
+def synthetic_samples(
+    teacher: Engine, grid: Grid, count: int, rng: "np.random.RandomState"
+) -> tuple[Ids, Ids]:
+    """Up to `count` points in the boxes, as many in each as it has learned, and their labels."""
     boxes = offline.get_boxes(teacher)
+    count = min(count, MAX_CELLS // boxes.cells.shape[1])
     weights = np.maximum(boxes.hits, 1) / np.maximum(boxes.hits, 1).sum()
-    chosen = boxes.cells[rng.choice(len(weights), count, p=weights)].astype(np.float32)
+    drawn = rng.choice(len(weights), count, p=weights)
+    chosen = boxes.cells[drawn].astype(np.float32)
     low, high = chosen[..., 0], chosen[..., 1]
     points = low + (high - low) * rng.random_sample(low.shape).astype(np.float32)
     for column in grid.columns:
@@ -30,7 +33,7 @@ def synthetic_samples(teacher: Engine, grid: Grid, count: int, rng: "np.random.R
             picked = points[:, span].argmax(axis=1, keepdims=True)
             named = ~grid.values_held(column, chosen)[:, -1]
             points[named, span] = (picked[named] == np.arange(grid.max_values)) * (grid.top // 2)
-    return np.repeat(np.rint(points)[..., None], 2, axis=2).astype(np.uint16)
+    return np.repeat(np.rint(points)[..., None], 2, axis=2).astype(np.uint16), boxes.labels[drawn]
 
 
 def answers_to(engine: Engine, samples: Ids) -> Ids:
@@ -69,7 +72,7 @@ def _points(samples: Ids) -> Floats:
 
 
 def starting_boxes(
-    samples: Ids, truth: Ids, own: Boxes, count: int, rng: "np.random.RandomState", weights: Any = 1
+    samples: Ids, truth: Ids, own: Boxes, count: int, rng: "np.random.RandomState"
 ) -> Boxes:
     """At most `count` boxes, and one or more for each class of the model's `own` boxes."""
     classes = np.unique(own.labels)
@@ -81,7 +84,7 @@ def starting_boxes(
         points = _points(
             samples[members[:size]] if len(members) else own.cells[own.labels == label][:1]
         )
-        groups.append((points, len(members) / len(points), _merges(points * weights)))
+        groups.append((points, len(members) / len(points), _merges(points)))
 
     # The dearest merges of all classes are the ones left unmade.
     costs = [(-weight * m[0], i) for i, (_, weight, merges) in enumerate(groups) for m in merges]

@@ -1,0 +1,114 @@
+"""A network at another size. It keeps every class, and its boxes are merged only if need be."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._core import offline, refill
+from .._core.engine import NONE, Engine, Ids, Settings
+from .._core.offline import Boxes
+from .clustering import answers_to, starting_boxes, synthetic_samples
+from .columns import Columns
+from .grid import Grid
+
+SYNTHETIC_SAMPLES = 8000
+_MAX_REPLAYED = 30_000
+_REPLAY_FROM = 4  # old boxes for each new one; with fewer, merging alone does better
+
+
+def classes_in(engine: Engine) -> int:
+    """Those that have a box, and so must keep one. A cluster need not."""
+    return 0 if engine.learner == "cluster" else len(offline.labels_in_use(engine))
+
+
+def _rescaled(cells: Ids, old: Engine, columns: Columns, top: int) -> Ids:
+    """The cells on a grid of another width."""
+    if top == offline.top_cell(old):
+        return cells
+    scaled: Ids = np.rint(cells * np.float32(top / offline.top_cell(old))).astype(np.uint16)
+    grid = Grid(old, columns)
+    for column in grid.columns:
+        if column.is_word_cell:
+            found, places = np.unique(cells[:, column.first], return_inverse=True)
+            codes = [(grid.codes_at(column, cell) or [cell + 0.5])[0] for cell in found.tolist()]
+            new = offline.word_cells(old.emptied(_of_width(top)), codes)
+            scaled[:, column.first] = new[places].reshape(-1, 2)
+    return scaled
+
+
+def _of_width(top: int) -> Settings:
+    return {"bits": 8 if top == 255 else 16, "max_categories": 2, "max_classes": 0}
+
+
+def _with_boxes(old: Engine, columns: Columns, boxes: Boxes, limits: Settings) -> Engine:
+    top = offline.top_cell(old.emptied(limits))
+    cells = _rescaled(boxes.cells, old, columns, top)
+    return refill.refilled(old, boxes._replace(cells=cells), limits)
+
+
+def _with_records(boxes: Boxes, tries: NDArray[Any], hits: NDArray[Any], seen: int) -> Boxes:
+    """With these counts, scaled so that the hits sum to about `seen`."""
+    share = np.minimum(seen / max(hits.sum(), 1), NONE / np.maximum(tries, 1))
+    records = (np.rint(n * share).clip(1).astype(np.uint16) for n in (tries, hits))
+    return Boxes(boxes.cells, boxes.labels, *records)
+
+
+def _merged(old: Engine, columns: Columns, limits: Settings) -> Engine:
+    """The default learner makes room as it does when it is full, but chooses with more care."""
+    merging, capacity = old.copied({}), int(limits["max_categories"])
+    refill.merge_boxes(merging, capacity)
+    new = _with_boxes(merging, columns, offline.get_boxes(merging), limits)
+    if old.count < _REPLAY_FROM * capacity:
+        refill.settle(new)
+        return new
+    seen, rng = int(offline.get_boxes(old).hits.sum()), np.random.RandomState(0)
+    samples, labels = synthetic_samples(old, Grid(old, columns), min(seen, _MAX_REPLAYED), rng)
+    refill.replay(new, _rescaled(samples, old, columns, offline.top_cell(new)), labels)
+    boxes = offline.get_boxes(new)
+    return refill.refilled(new, _with_records(boxes, boxes.tries, boxes.hits, seen), {})
+
+
+def _clustered(old: Engine, columns: Columns, limits: Settings) -> Engine:
+    own, rng = offline.get_boxes(old), np.random.RandomState(0)
+    samples = synthetic_samples(old, Grid(old, columns), SYNTHETIC_SAMPLES, rng)[0]
+    truth = answers_to(old, samples)
+    boxes = starting_boxes(samples, truth, own, int(limits["max_categories"]), rng)
+    winners = offline.winners(refill.refilled(old, boxes, {}), samples)
+    hits = np.bincount(winners, boxes.labels[winners] == truth, len(boxes.labels))
+    tries = np.bincount(winners, minlength=len(hits))
+    return _with_boxes(old, columns, _with_records(boxes, tries, hits, own.hits.sum()), limits)
+
+
+def _busiest(old: Engine, columns: Columns, limits: Settings) -> Engine:
+    boxes = offline.get_boxes(old)
+    order = np.argsort(-boxes.hits.astype(int), kind="stable")
+    kept = np.sort(order[: int(limits["max_categories"])])
+    return _with_boxes(old, columns, Boxes(*(part[kept] for part in boxes)), limits)
+
+
+def resized(old: Engine, columns: Columns, limits: Settings) -> Engine:
+    """A copy with these changes to its config: `max_categories`, and any of the others."""
+    capacity = int(limits["max_categories"])
+    if old.count > capacity:
+        if capacity < (classes := classes_in(old)):
+            raise ValueError(
+                f"That leaves room for {capacity:,} categories, and each of the {classes:,} "
+                "classes needs one. The model is unchanged."
+            )
+        fewer = {"stream": _merged, "cluster": _busiest}.get(old.learner, _clustered)
+        return fewer(old, columns, limits)
+    new = _with_boxes(old, columns, offline.get_boxes(old), limits)
+    if old.learner == "stream" and offline.has_profiles(old) and not offline.has_profiles(new):
+        refill.settle(new)
+    return new
+
+
+def agreement(old: Engine, new: Engine, columns: Columns) -> float:
+    """The share of synthetic samples from the old one's boxes that the two answer alike."""
+    if not old.count:
+        return 1.0
+    rng = np.random.RandomState(1)
+    samples = synthetic_samples(old, Grid(old, columns), SYNTHETIC_SAMPLES, rng)[0]
+    asked = _rescaled(samples, old, columns, offline.top_cell(new))
+    return float(np.mean(answers_to(new, asked) == answers_to(old, samples)))
