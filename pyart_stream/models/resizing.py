@@ -13,8 +13,8 @@ from .columns import Columns
 from .grid import Grid
 
 SYNTHETIC_SAMPLES = 8000
-_MAX_REPLAYED = 30_000
-_REPLAY_FROM = 4  # old boxes for each new one; with fewer, merging alone does better
+_RELEARN_FROM = 4  # old boxes for each new one; with fewer, merging does better
+_REPLAYS, _MAX_REPLAYED = 4, 30_000  # samples for each that was learned, and in all
 
 
 def classes_in(engine: Engine) -> int:
@@ -56,14 +56,22 @@ def _with_records(boxes: Boxes, tries: NDArray[Any], hits: NDArray[Any], seen: i
 
 def _merged(old: Engine, columns: Columns, limits: Settings) -> Engine:
     """The default learner makes room as it does when it is full, but chooses with more care."""
-    merging, capacity = old.copied({}), int(limits["max_categories"])
-    refill.merge_boxes(merging, capacity)
+    merging = old.copied({})
+    refill.merge_boxes(merging, int(limits["max_categories"]))
     new = _with_boxes(merging, columns, offline.get_boxes(merging), limits)
-    if old.count < _REPLAY_FROM * capacity:
-        refill.settle(new)
-        return new
-    seen, rng = int(offline.get_boxes(old).hits.sum()), np.random.RandomState(0)
-    samples, labels = synthetic_samples(old, Grid(old, columns), min(seen, _MAX_REPLAYED), rng)
+    refill.settle(new)
+    return new
+
+
+def _relearned(old: Engine, columns: Columns, limits: Settings) -> Engine:
+    """The default learner starts from each class's busiest box, and learns from the old ones."""
+    boxes = offline.get_boxes(old)
+    order = np.argsort(-boxes.hits.astype(int), kind="stable")
+    firsts = order[np.unique(boxes.labels[order], return_index=True)[1]]
+    new = _with_boxes(old, columns, Boxes(*(part[firsts] for part in boxes)), limits)
+    seen, rng = int(boxes.hits.sum()), np.random.RandomState(0)
+    count = min(_REPLAYS * seen, _MAX_REPLAYED)
+    samples, labels = synthetic_samples(old, Grid(old, columns), count, rng)
     refill.replay(new, _rescaled(samples, old, columns, offline.top_cell(new)), labels)
     boxes = offline.get_boxes(new)
     return refill.refilled(new, _with_records(boxes, boxes.tries, boxes.hits, seen), {})
@@ -96,7 +104,8 @@ def resized(old: Engine, columns: Columns, limits: Settings) -> Engine:
                 f"That leaves room for {capacity:,} categories, and each of the {classes:,} "
                 "classes needs one. The model is unchanged."
             )
-        fewer = {"stream": _merged, "cluster": _busiest}.get(old.learner, _clustered)
+        own = _merged if old.count < _RELEARN_FROM * capacity else _relearned
+        fewer = {"stream": own, "cluster": _busiest}.get(old.learner, _clustered)
         return fewer(old, columns, limits)
     new = _with_boxes(old, columns, offline.get_boxes(old), limits)
     if old.learner == "stream" and offline.has_profiles(old) and not offline.has_profiles(new):
