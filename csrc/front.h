@@ -16,14 +16,15 @@ typedef enum {
     ART_FRONT_INK,
     ART_FRONT_STROKES,
     ART_FRONT_WINDOW,
-    ART_FRONT_GESTURE
+    ART_FRONT_GESTURE,
+    ART_FRONT_SOUND
 } art_front_kind;
 
 /* Leave at zero what the front end does not use. */
 typedef struct {
     uint32_t rate;      /* rows in 1,000 seconds while it was taught, or 0 if unknown */
     uint16_t channels;  /* values in a raw row */
-    uint16_t size, hop; /* in rows */
+    uint16_t size, hop; /* as each front end's header says */
     uint8_t kind, options;
 } art_front;
 

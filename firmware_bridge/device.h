@@ -39,7 +39,7 @@ typedef struct {
 typedef enum { ART_PEN_UP, ART_PEN_DOWN, ART_PEN_DONE } art_pen;
 
 typedef struct art_front_end art_front_end;
-extern const art_front_end *const art_all_front_ends[4];
+extern const art_front_end *const art_all_front_ends[5];
 
 /* Start from all zeros, and set what you need of the first group. */
 typedef struct {
@@ -72,7 +72,8 @@ size_t art_device_used(const art_device *device);
 /* cdef-end */
 
 /* A firmware lists those that it wants, and the linker drops the others. */
-extern const art_front_end art_window_front_end, art_gesture_front_end, art_ink_front_end;
+extern const art_front_end art_window_front_end, art_gesture_front_end, art_sound_front_end,
+    art_ink_front_end;
 
 /* ---- Getting and keeping a model ---- */
 

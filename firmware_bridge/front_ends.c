@@ -3,6 +3,7 @@
 #include "front_end.h"
 #include "gesture.h"
 #include "ink.h"
+#include "sound.h"
 #include "window.h"
 
 static size_t window_bytes(const art_device *device) {
@@ -46,6 +47,32 @@ static void gesture_describe(art_device *device, uint8_t variant) {
 const art_front_end art_gesture_front_end = {
     gesture_bytes, art_gesture_feature_count, gesture_reset,       gesture_push, gesture_describe,
     ART_FLOAT32,   ART_FRONT_GESTURE,         ART_GESTURE_VARIANTS};
+
+static size_t sound_bytes(const art_device *device) { return art_sound_bytes(&device->front); }
+
+static uint16_t sound_feature_count(const art_front *front) {
+    (void)front;
+    return ART_SOUND_FEATURES;
+}
+
+static void sound_reset(art_device *device) {
+    art_sound *sound;
+    art_sound_init(&sound, device->front_state, SIZE_MAX, &device->front);
+}
+
+static int sound_push(art_device *device, const void *row) {
+    size_t count = 1;
+    return art_sound_push(device->front_state, row, device->row_type, &count);
+}
+
+static void sound_describe(art_device *device, uint8_t variant) {
+    (void)variant;
+    art_sound_features(device->front_state, device->features);
+}
+
+const art_front_end art_sound_front_end = {
+    sound_bytes,    sound_feature_count, sound_reset,     sound_push,
+    sound_describe, ART_INT32,           ART_FRONT_SOUND, 1};
 
 typedef struct {
     art_point points[ART_INK_ROOM], lines;
@@ -108,5 +135,5 @@ static void ink_describe(art_device *device, uint8_t variant) {
 const art_front_end art_ink_front_end = {ink_bytes,    ink_feature_count, ink_reset,     ink_push,
                                          ink_describe, ART_INT32,         ART_FRONT_INK, 1};
 
-const art_front_end *const art_all_front_ends[4] = {&art_window_front_end, &art_gesture_front_end,
-                                                    &art_ink_front_end, NULL};
+const art_front_end *const art_all_front_ends[5] = {&art_window_front_end, &art_gesture_front_end,
+                                                    &art_sound_front_end, &art_ink_front_end, NULL};

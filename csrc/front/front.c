@@ -13,5 +13,5 @@ void art_file_front(art_file *file, art_front *front) {
     art_file_u16(file, &front->size);
     art_file_u16(file, &front->hop);
     art_file_u32(file, &front->rate);
-    art_file_check(file, front->kind <= ART_FRONT_GESTURE);
+    art_file_check(file, front->kind <= ART_FRONT_SOUND);
 }

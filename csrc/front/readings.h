@@ -8,6 +8,17 @@
 
 static inline size_t art_type_bytes(art_type type) { return type == ART_FLOAT64 ? 8 : 4; }
 
+/* The bits of a double in an array, read in a way that compilers vectorise. */
+static ART_INLINE uint64_t art_double_at(const void *doubles, size_t index) {
+    uint64_t bits;
+#if ART_FOR_SPEED
+    __builtin_memcpy(&bits, (const uint8_t *)doubles + 8 * index, 8);
+#else
+    art_copy(&bits, (const uint8_t *)doubles + 8 * index, 8);
+#endif
+    return bits;
+}
+
 /* Whether the row holds an infinite value. */
 bool art_any_infinite(const void *row, art_type type, uint16_t channels);
 

@@ -6,6 +6,14 @@
 
 #define ART_SWING_BITS 14        /* the values and zero lie within a span of this many */
 #define ART_SPECTRUM_GAIN_BITS 2 /* over the Fourier transform divided by its length */
+#define ART_WAVE_BITS 14
+#define ART_QUARTER_TURN ((int32_t)1 << ART_WAVE_BITS)
+
+/* The cosine, with ART_WAVE_BITS, of up to a whole turn. */
+int32_t art_cosine(int32_t angle);
+
+/* The length of the transform of this many values. */
+uint32_t art_padded(uint16_t size);
 
 /* Bins run from 1 to `top`, which is half the sample rate. */
 typedef struct {

@@ -65,8 +65,8 @@ def front_of(data: bytes) -> Front | None:
 def bytes_on_board(data: bytes, engine: Engine, row_type: int | None) -> int:
     """The memory that a board's model file takes. With no `row_type`, without its front end."""
     front = _read_front(data)
-    window = lib.art_window_bytes(front, lib.ART_FLOAT64) if front.size else 0
-    room = engine.nbytes + len(data) + window + 64 * engine.n_inputs + _FRONT_ROOM
+    signal = lib.art_window_bytes(front, lib.ART_FLOAT64) + lib.art_sound_bytes(front)
+    room = engine.nbytes + len(data) + signal + 64 * engine.n_inputs + _FRONT_ROOM
     memory = np.zeros(room // 8, np.uint64)
     device = ffi.new("art_device *", [ffi.from_buffer(memory), memory.nbytes])
     if row_type is not None:

@@ -18,5 +18,5 @@ def front_section(kind: str, rate: int, fields: dict[str, int]) -> tuple[str, by
     buffer, file = ffi.new("art_buffer *", [storage, _ROOM]), ffi.new("art_file *")
     lib.art_open_buffer(file, False, buffer)
     start = buffer.at + _SECTION_HEADER_BYTES
-    lib.art_file_front(file, front_config(kind, rate=rate, **fields))
+    lib.art_file_front(file, front_config(kind, **{"rate": rate} | fields))
     return SECTION, ffi.buffer(storage)[start : buffer.at]

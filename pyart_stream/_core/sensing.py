@@ -1,4 +1,4 @@
-"""The core's window and gesture front ends, each with the memory that it lives in."""
+"""The core's window, gesture and sound front ends, each with the memory that it lives in."""
 
 from typing import Any
 
@@ -15,6 +15,14 @@ MAX_POINTS: int = lib.ART_GESTURE_MAX_POINTS
 MAX_REST: int = lib.ART_GESTURE_MAX_REST
 LONGEST: int = lib.ART_GESTURE_LONGEST
 VARIANTS: int = lib.ART_GESTURE_VARIANTS
+MIN_SOUND_RATE: int = lib.ART_SOUND_MIN_RATE
+MAX_SOUND_RATE: int = lib.ART_SOUND_MAX_RATE
+FULL_SOUND_RATE: int = lib.ART_SOUND_FULL_RATE
+MIN_SILENCE: int = lib.ART_SOUND_MIN_REST  # milliseconds, like the next two
+MAX_SILENCE: int = lib.ART_SOUND_MAX_REST
+LONGEST_SOUND: int = lib.ART_SOUND_LONGEST
+SOUND_PARTS: int = lib.ART_SOUND_PARTS
+CEPSTRA: int = lib.ART_SOUND_CEPSTRA
 MAX_ROWS = 65535  # of a hop, or of a gesture that is already cut
 
 
@@ -91,4 +99,41 @@ class GestureCore:
         room = ffi.from_buffer("uint32_t[]", features)
         for variant in range(variants):
             lib.art_gesture_features(self._gesture, variant, room + variant * self._width)
+        return features.astype(np.float64)
+
+
+class SoundCore:
+    """Rows must be C-ordered doubles, one wide, with no infinity. `rest` is in milliseconds."""
+
+    def __init__(self, channels: int, rate: int, rest: int) -> None:
+        front = front_config("sound", channels=channels, rate=1000 * rate, hop=rest)
+        self._block = block = _block(lib.art_sound_bytes(front))
+        sound = ffi.new("art_sound **")
+        lib.art_sound_init(sound, block, ffi.sizeof(block), front)
+        self._sound, self._count = sound[0], ffi.new("size_t *")
+
+    def reset(self) -> None:
+        lib.art_sound_reset(self._sound)
+
+    def run(self, rows: Floats) -> int | None:
+        """Take rows until a sound ends, and return how many; None if all went by without."""
+        self._count[0] = len(rows)
+        has_ended = lib.art_sound_push(self._sound, doubles(rows), lib.ART_FLOAT64, self._count)
+        return int(self._count[0]) if has_ended == 1 else None
+
+    def finish(self) -> bool:
+        return bool(lib.art_sound_finish(self._sound))
+
+    def take(self, rows: Floats) -> bool:
+        """Whether they hold any sound."""
+        return bool(lib.art_sound_take(self._sound, doubles(rows), lib.ART_FLOAT64, len(rows)))
+
+    def span(self, taken: int) -> tuple[int, int]:
+        """Where the sound that has just ended lay, among this many rows."""
+        end = taken - lib.art_sound_rest(self._sound)
+        return end - lib.art_sound_samples(self._sound), end
+
+    def features(self) -> Floats:
+        features = np.empty((1, lib.ART_SOUND_FEATURES), np.int32)
+        lib.art_sound_features(self._sound, ffi.from_buffer("int32_t[]", features))
         return features.astype(np.float64)

@@ -10,15 +10,16 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from .._core.container import DAMAGED, FormatError, Section, read_sections, write_sections
-from .._core.device import NOTES, bytes_if, front_of, shape_of
+from .._core.device import NOTES, Front, bytes_if, front_of, shape_of
 from .._core.engine import Engine, EngineLike
 from .._core.front import SECTION as FRONT
 from .._core.link import BoardError
 from ..models import Learner, StreamARTMAP
 from ..models.columns import Columns
+from ..models.front_end import FrontEnd
 from ..models.inputs import printed
 from ..models.model import as_json
-from ..recognize import Gesture, Ink, Recognizer, Window
+from ..recognize import Gesture, Ink, Recognizer, Sound, Window
 from ..recognize.loading import build
 
 Texts = dict[str, bytes]
@@ -160,6 +161,14 @@ def split(data: bytes) -> tuple[bytes, Engine]:
     return texts_of(sections).get(NOTES) or pack_notes(_describe(data, engine)), engine
 
 
+def _front_end_of(front: Front) -> FrontEnd:
+    if front.kind == "window":
+        return Window(front.size, front.hop)
+    if front.kind == "sound":
+        return Sound(front.rate // 1000, front.hop / 1000)
+    return Gesture(front.size, front.hop) if front.kind == "gesture" else Ink()
+
+
 def _describe(data: bytes, engine: Engine) -> Texts:
     """The host's sections for a model that a firmware made by itself."""
     shape, front = shape_of(engine), front_of(data)
@@ -170,10 +179,7 @@ def _describe(data: bytes, engine: Engine) -> Texts:
         )
     model: Learner = StreamARTMAP(max_categories=shape.max_categories, bits=shape.bits)
     if front:
-        sensors = {"window": Window, "gesture": Gesture}
-        model = Recognizer(
-            Ink() if front.kind == "ink" else sensors[front.kind](front.size, front.hop), model
-        )
+        model = Recognizer(_front_end_of(front), model)
         model.rate = front.rate / 1000 or None
     texts = texts_of(read_sections(model.to_bytes()))
     return texts | {

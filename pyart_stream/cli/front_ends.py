@@ -9,11 +9,12 @@ import click
 from .._core.sensing import MAX_ROWS, MAX_WINDOW, MIN_WINDOW
 from ..models import Learner
 from ..models.front_end import FrontEnd
-from ..recognize import Gesture, Recognizer, Window
+from ..recognize import Gesture, Recognizer, Sound, Window
 from ..recognize.recognizer import MAX_RATE
 from ..recognize.sensor import SensorFrontEnd
 from ..streams import OptionError
 
+_SETTINGS: dict[Any, list[str]] = {Window: [], Gesture: ["points", "rest"], Sound: ["rest"]}
 OPTIONS: list[Callable[[Any], Any]] = [
     click.option(
         "--window",
@@ -28,12 +29,13 @@ OPTIONS: list[Callable[[Any], Any]] = [
         help="Rows from one window to the next.  [default: half a window]",
     ),
     click.option("--gesture", is_flag=True, help="Answer for each motion between two rests."),
+    click.option("--sound", is_flag=True, help="Answer for each word or noise between silences."),
     click.option("--strokes", is_flag=True, help="Read ink by the microARTMAP paper's method."),
     click.option(
         "--rate",
         metavar="HZ",
         type=click.FloatRange(0.001, MAX_RATE),
-        help="The rows a second of a sensor's files. A live source is measured.",
+        help="The rows a second of a sensor's text files. A live source is measured.",
     ),
 ]
 
@@ -43,11 +45,15 @@ def with_front_end(model: Learner, options: Mapping[str, Any], path: Path | None
     they must agree with."""
     if options["gesture"] and (options["window"] or options["hop"]):
         raise OptionError("--gesture cannot go with --window or --hop.")
-    kind = Gesture if options["gesture"] else Window if options["window"] else None
+    if options["sound"] and (options["gesture"] or options["window"] or options["hop"]):
+        raise OptionError("--sound cannot go with --gesture, --window or --hop.")
+    kind = _kind_of(options)
     given = {"size": options["window"], "hop": options["hop"]}
-    given |= {name: options["settings"].get(name) for name in gesture_settings(model, options)}
+    given |= {name: options["settings"].get(name) for name in own_settings(model, options)}
     given = {name: value for name, value in given.items() if value is not None}
     has: FrontEnd | None = model.front_end
+    if path is None and kind is Sound and options["rate"]:
+        given["rate"] = options["rate"]
     if path is None and kind:
         try:
             return Recognizer(kind(**given), model)
@@ -61,14 +67,18 @@ def with_front_end(model: Learner, options: Mapping[str, Any], path: Path | None
             f"{path} was made with {described(has)}. Leave the option out, or start a new model."
         )
     if options["rate"] and not isinstance(has, SensorFrontEnd):
-        raise OptionError("--rate needs --window or --gesture.")
+        raise OptionError("--rate needs --window, --gesture or --sound.")
     return model
 
 
-def gesture_settings(model: Learner | None, options: Mapping[str, Any]) -> list[str]:
+def own_settings(model: Learner | None, options: Mapping[str, Any]) -> list[str]:
     """The names that --set may give to the front end and not to the learner."""
-    is_gesture = options["gesture"] or isinstance(model and model.front_end, Gesture)
-    return list(Gesture().get_params()) if is_gesture else []
+    kind = _kind_of(options) or type(model and model.front_end)
+    return _SETTINGS.get(kind, [])
+
+
+def _kind_of(options: Mapping[str, Any]) -> type[SensorFrontEnd] | None:
+    return next((kind for kind in _SETTINGS if options[kind.kind]), None)
 
 
 def described(front_end: FrontEnd | None) -> str:

@@ -27,7 +27,7 @@ def open_model(path: Path | None, writing: bool, options: Options) -> Iterator[L
     with ModelLock(path) if path and writing else nullcontext():
         saved = path if path and not (writing and is_unused(path)) else None
         model = _classifier(load(saved)) if saved else None
-        for name in front_ends.gesture_settings(model, options):
+        for name in front_ends.own_settings(model, options):
             parameters.pop(name, None)
         if saved and model:
             _check_agreement(model.model_, algorithm, parameters, saved)

@@ -1,3 +1,4 @@
+import os
 import sys
 import time
 from itertools import count
@@ -6,7 +7,9 @@ from typing import Any
 
 import click
 
+from ..models import Learner
 from ..models.answers import RANKED
+from ..recognize import Sound
 from ..recognize.segmenter import PAUSE_SECONDS, Segmenter
 from ..streams import OptionError, Rows, Source, open_source
 from ..streams.changes import MAX_SETTLE
@@ -16,6 +19,7 @@ from ..streams.saving import SAVE_SECONDS, Saver
 from ..streams.sources.interrupts import Interrupts
 from ..streams.sources.opening import DEFAULT_BAUD
 from ..streams.teaching.teacher import Teacher, typed_lines
+from ..streams.wav import first_format
 from . import console
 from .ink_input import for_input
 from .opening import open_feed, open_model
@@ -73,13 +77,14 @@ def command(
     SOURCE is standard input (the default, or -), a file, a serial device or a pyserial URL. Each
     data row gets one line of label,confidence. The label is ? for no answer or a bad row.
 
-    While a device is read, type a label to teach it, an empty line to stop, or undo.
+    While a device or live WAV is read, type a label to teach it, an empty line to stop, or undo.
 
     \b
     Examples:
       pyart-stream run --label first --model letters.art < letters.csv
       pyart-stream run /dev/ttyUSB0 --baud 9600 --model poses.art --record poses.csv
       pyart-stream run /dev/ttyUSB0 --baud 9600 --model poses.art --frozen --changes
+      arecord -f S16_LE -r 16000 | pyart-stream run --sound --model words.art
       pyart-stream run /dev/ttyUSB0 --pad wacom4 --model handwriting.art
     """
     if frozen and not path:
@@ -91,10 +96,12 @@ def command(
         is_device = opened.baud is not None
         # Anything but a device is waited for here, to see whether it holds ink.
         model, opened = for_input(model, interrupts.ending(opened), options)
+        is_heard, opened = _is_live_sound(model, opened, options) if learn else (False, opened)
         feed = open_feed(
             model, options, keep=options["keep"], needs_label=model.supervised and not is_device
         )
 
+        keyboard = 0 if is_device else _keyboard_beside(opened) if is_heard else None
         as_json, on_screen = options["as_json"], sys.stdout.isatty()
         wants_lines = on_screen and (as_json or options["explain"])
         has_status = is_device and sys.stderr.isatty() and not (wants_lines or opened.ink)
@@ -108,19 +115,42 @@ def command(
             min_confidence=options["min_confidence"],
             explain=options["explain"],
             record=record,
-            typed=typed_lines() if is_device else None,
+            typed=typed_lines(keyboard) if keyboard is not None else None,
             report=console.say,
         ) as run:
             run.watchers += [Status(run)] if has_status else []
             if run.teacher:
                 run.watchers.append(_Rescue(run.teacher, run.saver))
-                if sys.stdin and sys.stdin.isatty():
+                if keyboard is not None and os.isatty(keyboard):
                     console.say("Type a label to teach it, an empty line to stop, or undo.")
             least = options["min_confidence"] or 0.0
             print_answers(run, interrupts, as_json, least, has_status and on_screen)
         console.end_status()
         for line in pass_summary(run.tally, feed, run.saver.path if run.saver.has_saved else None):
             console.say(line)
+
+
+def _is_live_sound(model: Learner, source: Source, options: Options) -> tuple[bool, Source]:
+    """A run that reports a silent source does not wait here to see whether it is WAV."""
+    is_sound = isinstance(model.front_end, Sound)
+    if (
+        source.live
+        and model.front_end
+        and not (is_sound or options["changes"] or options["settle"])
+    ):
+        form, source = first_format(source)
+        is_sound = form is not None
+    return source.live and is_sound, source
+
+
+def _keyboard_beside(source: Source) -> int | None:
+    """Where labels are typed: standard input, or the terminal if the source takes that."""
+    if source.name not in ("stdin", "/dev/stdin"):
+        return 0
+    try:
+        return os.open("/dev/tty", os.O_RDONLY)
+    except OSError:
+        return None
 
 
 def _open(name: str, options: Options) -> Source:

@@ -31,6 +31,7 @@ def command(files: tuple[str, ...], path: Path, **options: Any) -> None:
     Examples:
       pyart-stream train monday.csv tuesday.csv --label activity --model walk.art
       pyart-stream train apple.csv banana.csv --label-from name --model fruit.art
+      pyart-stream train words/ --label-from folder --sound --model words.art
     """
     sources = open_files(files, options)
     with open_model(path, True, options) as model:

@@ -32,6 +32,11 @@ class FrontEnd:
     def __init__(self) -> None:
         pass
 
+    @property
+    def _fixed_rate(self) -> int | None:
+        """The rows a second that its parameters are set for, if they count in seconds."""
+        return None
+
     def __init_subclass__(cls) -> None:
         if "kind" in vars(cls):
             cls._by_kind[cls.kind] = cls

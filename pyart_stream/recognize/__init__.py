@@ -7,6 +7,7 @@ from .loading import from_bytes, load
 from .recognizer import Recognizer
 from .segmenter import Segmenter
 from .sensor_stream import Event, SensorStream
+from .sound import Sound
 from .window import Window
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "Recognizer",
     "Segmenter",
     "SensorStream",
+    "Sound",
     "Strokes",
     "Window",
     "from_bytes",

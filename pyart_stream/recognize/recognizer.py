@@ -36,7 +36,7 @@ class Recognizer(Learner):
     """A model with raw samples for rows. It may be shared by threads.
 
     Args:
-        front_end: Ink(), Strokes(), Window(size, hop) or Gesture().
+        front_end: Ink(), Strokes(), Window(size, hop), Gesture() or Sound(rate).
         model: The learner, which is taught in place; the front end chooses one if none is given.
             For a front end with several networks, a new one is made with this one's parameters.
 
@@ -57,6 +57,7 @@ class Recognizer(Learner):
             learner = type(learner)(**learner.get_params())
             learner._widths = front_end._network_widths
         self._adopt(learner)
+        self.rate = front_end._fixed_rate
 
     def _adopt(self, learner: Learner) -> None:
         self._learner, self._lock = learner, learner._lock

@@ -1,4 +1,4 @@
-"""What Window and Gesture share: samples of (time, channels), and cutting a stream into them."""
+"""What sensors' front ends share: samples of (time, channels), and cutting a stream into them."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -20,7 +20,7 @@ _DOUBLE = np.dtype(np.float64)
 
 
 class Found(NamedTuple):
-    """A window or gesture in the rows from `start` to before `end`, as (variants, features)."""
+    """A sample in the rows from `start` to before `end`, as (variants, features)."""
 
     start: int
     end: int
@@ -37,6 +37,7 @@ class Cutter:
     def __init__(self, reach: int) -> None:
         self.reach = reach  # no sample starts more than this many rows before those being fed
         self.rows = 0
+        self.is_live = True  # or else nobody waits, and a sample may be held until its block ends
 
     def feed(self, rows: Floats) -> list[Found]:
         raise NotImplementedError
@@ -75,11 +76,15 @@ class SensorFrontEnd(FrontEnd):
         raise NotImplementedError
 
     def _shape(self) -> tuple[int, int]:
-        """The core's `size` and `hop`. Raises ValueError for a bad parameter."""
+        """The core's two settings. Raises ValueError for a bad parameter."""
         raise NotImplementedError
 
     def _describe(self, core: Any, samples: Samples, learning: bool) -> Floats:
         raise NotImplementedError
+
+    def _lowest_rate(self, taught: float) -> float:
+        """That holds all which a model taught at this rate attends to."""
+        return taught
 
     def _feature_names(self, channels: Names) -> Names:
         return _feature_names(channels, self.aspects)

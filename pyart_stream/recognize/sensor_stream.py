@@ -1,4 +1,4 @@
-"""A sensor's rows in, windows or gestures out."""
+"""A sensor's rows in, windows, gestures or sounds out."""
 
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
@@ -39,6 +39,7 @@ class Sampler:
         self._cutter: Cutter | None = None
         self._changes, self._labels = [0], [None]  # where the label changes, and to what
         self._marked_at = 0
+        self.is_live = True  # as for Cutter
 
     @property
     def rows(self) -> int:
@@ -57,6 +58,7 @@ class Sampler:
         cutter = self._cutter = self._cutter or self.front_end._cutter(self.channels.count)
         if not len(values):
             return []
+        cutter.is_live = self.is_live
         for row, label in runs:
             if label != self._labels[-1]:
                 self._changes.append(cutter.rows + row)
@@ -121,7 +123,7 @@ class SensorStream:
     def __init__(self, recognizer: Recognizer) -> None:
         if not isinstance(recognizer.front_end, SensorFrontEnd):
             raise TypeError(
-                f"A SensorStream needs Window or Gesture, not {recognizer.front_end!r}."
+                f"A SensorStream needs Window, Gesture or Sound, not {recognizer.front_end!r}."
             )
         self.recognizer = recognizer
         self._sampler = Sampler(recognizer.front_end, recognizer.channels_)

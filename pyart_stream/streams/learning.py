@@ -15,6 +15,7 @@ from . import repeats
 from .decoding import Decoder, StartOver, TableDecoder
 from .messages import InputError, Report, to_stderr
 from .sensing import Sensing
+from .sensor_decoding import SensorDecoder
 from .sources.opening import Source
 from .table.layout import Request
 from .table.rows import Rows, for_all, halves, joined, labelled, selected
@@ -65,7 +66,9 @@ def labels_by_text(model: Learner) -> dict[str, Label]:
     return numbers | {str(label): label for label in classes}
 
 
-def _decoder_for(model: Learner, request: Request, report: Report) -> Decoder:
+def _decoder_for(model: Learner, request: Request, report: Report, rate: float | None) -> Decoder:
+    if isinstance(model.front_end, SensorFrontEnd):
+        return SensorDecoder(model, model.front_end, request, report, rate)
     if not isinstance(model.front_end, InkFrontEnd):
         return TableDecoder(model, request, report)
     from .ink.decoder import InkDecoder  # its XML parser is slow to import
@@ -101,10 +104,10 @@ class Feed:
         self.settle = front_end._settle if front_end else SETTLE_ROWS
         request.setdefault("needs_label", model.supervised)
         request["classes"] = frozenset(labels_by_text(model))
-        self.decoder = _decoder_for(model, Request(label, categorical, **request), report)
+        self.decoder = _decoder_for(model, Request(label, categorical, **request), report, rate)
         self.sensing = None
-        if isinstance(front_end, SensorFrontEnd):
-            self.sensing = Sensing(model, front_end, self.decoder, rate, report)
+        if isinstance(front_end, SensorFrontEnd) and isinstance(self.decoder, SensorDecoder):
+            self.sensing = Sensing(model, front_end, self.decoder, report)
         self._numbers = {text: x for text, x in labels_by_text(model).items() if text != x}
 
     def label_of(self, text: str) -> Label:

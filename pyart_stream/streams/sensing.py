@@ -1,4 +1,4 @@
-"""The stage that cuts a sensor's rows into windows or gestures, and watches their rate."""
+"""The stage that cuts a sensor's rows into windows, gestures or sounds, and watches their rate."""
 
 from bisect import bisect_left
 from collections import deque
@@ -13,9 +13,9 @@ from ..models.table import Coded
 from ..recognize.sensor import SensorFrontEnd
 from ..recognize.sensor_stream import Sample, Sampler, runs_of
 from ..recognize.window import Window
-from .decoding import Decoder
-from .messages import Report, counted, printable
+from .messages import InputError, Report, counted, printable
 from .rate import RateMeter, differ
+from .sensor_decoding import SensorDecoder
 from .sources.opening import Source
 from .table.rows import PAUSE, Rows
 
@@ -29,8 +29,7 @@ class Sensing:
         self,
         model: Learner,
         front_end: SensorFrontEnd,
-        decoder: Decoder,
-        rate: float | None,
+        decoder: SensorDecoder,
         report: Report,
     ) -> None:
         self.n_rows = self.n_bad = 0
@@ -42,7 +41,7 @@ class Sensing:
             report,
         )
         self._sampler = Sampler(front_end, model.channels_)
-        self._given_rate, self._has_warned = rate, False
+        self._has_warned = False
         self._seen_before = model.n_samples_seen_
         self._n_samples = 0
         self._kept: dict[int, list[str | None]] = {}
@@ -67,12 +66,17 @@ class Sensing:
     def follow(self, blocks: Iterable[Rows], source: Source) -> Iterator[Rows]:
         """A source's raw rows, and then its end. Each must go to `examples` before the next."""
         meter = RateMeter() if source.live else None
+        self._sampler.is_live = source.live
         rows_before, samples_before = self.n_rows, self._n_samples
         for rows in blocks:
             self.n_rows += len(rows.usable)
             self.n_bad += len(rows.usable) - len(rows.labels.codes)
-            layout = self._decoder.layout
-            stated = self._given_rate or (layout and layout.rate)
+            stated, fixed = self._decoder.stated_rate, self._front_end._fixed_rate
+            if stated and fixed and stated != fixed and len(rows.usable):
+                raise InputError(
+                    f"{printable(source.name)} has a sample rate of {stated:g}, and the model "
+                    f"{fixed}. Only WAV is converted."
+                )
             if rate := stated or (meter and not rows.repeated and meter.add(rows)):
                 self._note_rate(rate, source)
             yield rows

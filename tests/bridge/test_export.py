@@ -190,10 +190,12 @@ def test_the_command_says_what_changed_and_what_is_needed(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("front_end", [None, ps.Window(16), ps.Gesture(), ps.Ink()], ids=repr)
+@pytest.mark.parametrize(
+    "front_end", [None, ps.Window(16), ps.Gesture(), ps.Sound(), ps.Ink()], ids=repr
+)
 def test_the_printed_sizes_bound_the_m0_firmware(front_end, programs, tmp_path):
     programs(*emulators.CORTEX_M_TOOLS)
-    sample = X[:16, :2]
+    sample = X[:16, : 1 if isinstance(front_end, ps.Sound) else 2]
     model = ps.StreamARTMAP(max_categories=5)
     if front_end:
         model = ps.Recognizer(front_end, model).fit(

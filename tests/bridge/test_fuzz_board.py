@@ -17,7 +17,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::UserWarning"
 
 FRAME, MESSAGE, POWER_CUT, RESET = 1, 2, 5, 6  # as in fuzz_bridge.c
 WIGGLE, RAMP = 2, 3  # as in fuzz_sensors.c
-WINDOW, GESTURE = 3, 4
+WINDOW, GESTURE, SOUND = 3, 4, 5
 
 
 def step(action, data=b""):
@@ -65,7 +65,7 @@ def test_no_bytes_requests_uploads_or_power_cuts_break_a_board(fuzz):
     fuzz("fuzz_bridge", sessions(), runs=5000)
 
 
-def test_no_settings_or_readings_break_a_window_or_a_gesture(fuzz):
+def test_no_settings_or_readings_break_a_sensors_front_end(fuzz):
     def steps(kind, count, *sizes):
         return struct.pack("<3B7b", kind, count, 4, *sizes, *[0] * (7 - len(sizes)))
 
@@ -73,4 +73,7 @@ def test_no_settings_or_readings_break_a_window_or_a_gesture(fuzz):
     rows = rest + steps(RAMP, 30, 90) + steps(RAMP, 30, -90) + rest
     fronts = [(WINDOW, 0, 1, 4, 1), (WINDOW, 0, 2, 150, 9), (GESTURE, 0, 2, 8, 24)]
     heads = (struct.pack("<2B3HIB", *front, 0, kind) for front, kind in product(fronts, range(3)))
-    fuzz("fuzz_sensors", [head + rows for head in heads], runs=5000, max_bytes=1024)
+    word = rest * 12 + steps(WIGGLE, 250, 90, -99, 50, -41) * 2
+    sounds = [struct.pack("<2B3HIB", SOUND, 0, 1, 0, 130, 4_000_000, kind) for kind in range(3)]
+    seeds = [*(head + rows for head in heads), *(head + word for head in sounds)]
+    fuzz("fuzz_sensors", seeds, runs=5000, max_bytes=1024)

@@ -1,5 +1,6 @@
 /* libFuzzer target: a front end's section of the model file, the type of its rows, and then steps
- * that make readings. No feature may be infinite, and a gesture must lie within the rows given. */
+ * that make readings. No feature may be infinite, and a gesture or sound must lie within the rows
+ * given. */
 #include <assert.h>
 #include <math.h>
 #include <stdbool.h>
@@ -8,6 +9,7 @@
 
 #include "gesture.h"
 #include "host/batch/buffer.h"
+#include "sound.h"
 #include "window.h"
 
 #define SECTION_BYTES 12
@@ -94,6 +96,26 @@ static void run_gesture(const recording *made, size_t rows, void *block, size_t 
         check_gesture(gesture, &made->front, rows);
 }
 
+static void check_sound(const art_sound *sound, size_t rows) {
+    int32_t features[ART_SOUND_FEATURES];
+    assert(art_sound_samples(sound) && art_sound_samples(sound) + art_sound_rest(sound) <= rows);
+    art_sound_features(sound, features);
+}
+
+/* The rows are played again and again, to outlast the longest sound. */
+static void run_sound(const recording *made, size_t rows, void *block, size_t bytes) {
+    art_sound *sound;
+    assert(art_sound_init(&sound, block, bytes, &made->front) == ART_OK);
+    for (size_t at = 0, count; rows && at < MAX_WORK; at += count) {
+        count = rows - at % rows;
+        const int outcome = art_sound_push(sound, row_of(made, at % rows), made->type, &count);
+        if (outcome == 1) check_sound(sound, at + count);
+        count += outcome == ART_ERR_VALUE;
+    }
+    if (art_sound_finish(sound)) check_sound(sound, SIZE_MAX);
+    if (art_sound_take(sound, made->values, made->type, rows) == 1) check_sound(sound, SIZE_MAX);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static recording made;
     if (size <= SECTION_BYTES) return 0;
@@ -105,12 +127,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     art_file_front(&file, &made.front);
     made.type = data[SECTION_BYTES] % 3, made.width = made.type == ART_FLOAT64 ? 8 : 4;
     const bool is_window = made.front.kind == ART_FRONT_WINDOW;
-    const size_t bytes =
-        is_window ? art_window_bytes(&made.front, made.type) : art_gesture_bytes(&made.front);
+    const bool is_sound = made.front.kind == ART_FRONT_SOUND;
+    const size_t bytes = is_window  ? art_window_bytes(&made.front, made.type)
+                         : is_sound ? art_sound_bytes(&made.front)
+                                    : art_gesture_bytes(&made.front);
     if (file.status != ART_OK || !bytes || bytes > 1 << 20) return 0;
     make_values(&made, data + SECTION_BYTES + 1, size - SECTION_BYTES - 1);
     void *block = memset(malloc(bytes), 0xA5, bytes);
-    (is_window ? run_window : run_gesture)(&made, made.count / made.front.channels, block, bytes);
+    (is_window  ? run_window
+     : is_sound ? run_sound
+                : run_gesture)(&made, made.count / made.front.channels, block, bytes);
     free(block);
     return 0;
 }

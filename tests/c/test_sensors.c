@@ -2,6 +2,7 @@
  * sees any stray access. The digest covers every feature, and is the same on every target. */
 #include "check.h"
 #include "gesture.h"
+#include "sound.h"
 #include "window.h"
 
 #define CHANNELS 3
@@ -99,6 +100,57 @@ static uint32_t run_gesture(uint16_t points, uint16_t rest, art_type type, int *
     return sum;
 }
 
+static uint32_t describe_sound(const art_sound *sound, uint32_t sum) {
+    int32_t features[ART_SOUND_FEATURES];
+    art_sound_features(sound, features);
+    return digest(sum, features, sizeof features);
+}
+
+/* All channels' values in turn are its samples. */
+static uint32_t run_sound(uint32_t rate, art_type type, int *found) {
+    const art_front front = {.channels = 1, .rate = 1000 * rate, .hop = ART_SOUND_MIN_REST};
+    const size_t bytes = art_sound_bytes(&front), width = type == ART_FLOAT64 ? 8 : 4;
+    const uint8_t *samples = row_at(type, 0);
+    uint32_t sum = 0;
+    art_sound *sound;
+    void *block = memset(malloc(bytes), 0xA5, bytes);
+    CHECK(art_sound_init(&sound, block, bytes - 1, &front) == ART_ERR_SPACE);
+    CHECK(art_sound_init(&sound, block, bytes, &front) == ART_OK);
+    for (size_t at = 0, count; at < ROWS * CHANNELS; at += count) {
+        count = 1 + at % (ROWS * CHANNELS - at);
+        const int outcome = art_sound_push(sound, samples + at * width, type, &count);
+        if (outcome == 1) sum = describe_sound(sound, sum), ++*found;
+        count += outcome == ART_ERR_VALUE;
+    }
+    if (art_sound_finish(sound)) sum = describe_sound(sound, sum), ++*found;
+    for (size_t count = 0; count < ROWS * CHANNELS; count = 2 * count + 1) {
+        if (art_sound_take(sound, samples, type, count) == 1) sum = describe_sound(sound, sum);
+    }
+    free(block);
+    return sum;
+}
+
+/* Noise, with a louder stretch in every thousand rows. */
+static void make_sounds(void) {
+    uint32_t state = 1;
+    for (int32_t row = 0; row < ROWS; row++) {
+        for (int32_t c = 0; c < CHANNELS; c++) {
+            int32_t value = ((int32_t)(next(&state) % 41) - 20) * (row % 1000 / 100 == 5 ? 90 : 1);
+            doubles[row][c] = floats[row][c] = (float)(integers[row][c] = value);
+        }
+    }
+}
+
+static void test_every_type_of_sample_gives_the_same_sounds(uint32_t *sum) {
+    int sounds = 0;
+    make_sounds();
+    const uint32_t first = run_sound(8000, ART_INT32, &sounds);
+    CHECK(run_sound(8000, ART_FLOAT32, &sounds) == first);
+    CHECK(run_sound(8000, ART_FLOAT64, &sounds) == first);
+    CHECK(sounds == 3 * 6);
+    *sum += first;
+}
+
 static void test_every_input_type_gives_the_same_bits(uint32_t *sum) {
     int windows = 0, gestures = 0;
     uint32_t sums[3];
@@ -119,6 +171,7 @@ static void test_no_values_overflow(uint32_t *sum) {
         make_wild_doubles(seed);
         *sum = *sum * 31 + run_window(shape[0], ART_FLOAT64, &found);
         *sum = *sum * 31 + run_gesture(shape[1], shape[2], ART_FLOAT64, &found);
+        *sum = *sum * 31 + run_sound(ART_SOUND_MIN_RATE + seed * seed * 111, ART_FLOAT64, &found);
     }
 }
 
@@ -129,6 +182,7 @@ static void test_bad_settings_are_refused(void) {
                                     {.channels = 1, .size = 20000, .hop = 8},
                                     {.channels = 9000, .size = 8, .hop = 8}};
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
+        CHECK(!art_sound_bytes(&bad[i]));
         CHECK(!art_window_bytes(&bad[i], ART_INT32) && !art_gesture_bytes(&bad[i]));
     }
 }
@@ -136,6 +190,7 @@ static void test_bad_settings_are_refused(void) {
 int main(void) {
     uint32_t sum = 0;
     test_every_input_type_gives_the_same_bits(&sum);
+    test_every_type_of_sample_gives_the_same_sounds(&sum);
     test_no_values_overflow(&sum);
     test_bad_settings_are_refused();
     return report(sum);

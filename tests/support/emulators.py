@@ -6,7 +6,7 @@ import socket
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +35,12 @@ def running(command: list[str], stdin: int = subprocess.PIPE) -> Iterator[subpro
             yield process
         finally:
             process.kill()
+
+
+def counting(board: str, elf: Path) -> AbstractContextManager[subprocess.Popen]:
+    """A board whose clock goes by its instructions, with its serial port on standard output."""
+    serial = ["-monitor", "none", "-serial", "stdio", "-icount", "shift=6"]
+    return running(qemu_command(board, elf) + serial)
 
 
 class CortexM(NamedTuple):

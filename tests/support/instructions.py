@@ -52,8 +52,7 @@ def count_on(board: str, folder: Path, flags: str) -> tuple[int, float]:
     elf = emulators.build_cortex_m(
         board, folder / "count.elf", MODEL=folder, MAIN=PROBES / "count.c", CFLAGS=flags
     )
-    serial = ["-monitor", "none", "-serial", "stdio", "-icount", "shift=6"]
-    with emulators.running(emulators.qemu_command(board, elf) + serial) as process:
+    with emulators.counting(board, elf) as process:
         ticks, right, n = map(int, process.stdout.readline().split())
     return round(ticks / TICKS_AN_INSTRUCTION[board] / n), right / n
 

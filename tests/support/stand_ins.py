@@ -12,6 +12,7 @@ from pyart_stream.streams.pads.writer import synthetic_digits
 from tests.support.footprint import output_of
 from tests.support.pages import ROOT
 from tests.support.sensor_data import SYNTHETIC_NOISE, synthetic_gesture, with_rest
+from tests.support.sound_data import PITCHES, as_wav, whistle, whistled
 
 PUBLIC = {
     "pendigits.tra": "tables/pendigits.tra",
@@ -26,6 +27,7 @@ PUBLIC = {
     **{f"{x}.csv": f"sensors/arduino_fruit/{x}.csv" for x in ("apple", "banana", "orange")},
 }
 MODELS = {
+    "words.art": "words --label-from folder --sound",
     "walk.art": "monday.csv --label activity",
     "poses.art": "poses.csv --label label",
     "level.art": "level.csv --label label",
@@ -52,6 +54,15 @@ def _table(column, *labels):
     ]
 
 
+def _write_sounds(folder, recorder):
+    for name in PITCHES:
+        (folder / "words" / name).mkdir(parents=True)
+        (folder / "words" / name / "1.wav").write_bytes(as_wav(whistle(name)))
+    recorder.with_suffix(".wav").write_bytes(as_wav(whistled(["up", "down"], 16000), 16000))
+    recorder.write_text('#!/bin/sh\nexec cat "$0.wav"\n')
+    recorder.chmod(0o755)
+
+
 def write_files(folder, data_dir, launcher):
     activities = _table("activity", "still", "walking", "jogging")
     files = {
@@ -75,6 +86,7 @@ def write_files(folder, data_dir, launcher):
     for name, target in links.items():
         (folder / name).symlink_to(target)
     (folder / "switch-the-lamp").chmod(0o755)
+    _write_sounds(folder, launcher.with_name("arecord"))
     for name, options in MODELS.items():
         output_of("env", "-C", folder, launcher, "train", *options.split(), "--model", name)
 

@@ -25,6 +25,12 @@ _REFUSED = [
     (rb"\x1f\x8b|\xfd7zXZ|BZh\d1AY", "compressed", "Unpack it, or give it its .gz, .xz or .bz2"),
     (rb"PAR1[\0-\x1f]|ARROW1\0", "a Parquet or Arrow file", _AS_CSV),
     (rb"\x93NUMPY|\x89HDF|MATLAB \d", "a NumPy, HDF5 or MATLAB file", _AS_CSV),
+    (rb"(?s)R(?:IF[FX]|F64).{4}WAVE", "WAV", "That needs a model made with --sound or --window"),
+    (
+        rb"fLaC[\0\x80]|OggS\0|ID3[\2-\4]|\0{3}.ftyp",
+        "compressed sound or video",
+        "Convert it to WAV",
+    ),
     (rb"SQLite format 3\0", "an SQLite database", _AS_CSV),
     (rb"\s*<(?:\?xml|!DOCTYPE|html|table)", "XML or HTML", _AS_CSV),
     (rb'[\s\[]*\{\s*$|\s*\[\s*\{.*\},\s*\{"', "a JSON document", "Write one object on each line"),

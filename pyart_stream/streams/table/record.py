@@ -27,7 +27,7 @@ from .lines import TableError
 from .rows import Rows, mapped
 
 MARK = b"# pyart-stream record "
-_FORM = Form(Dialect(",", decimal_marks="."))
+FORM = Form(Dialect(",", decimal_marks="."))
 _RATE, _RATE_WIDTH = '{"rate": ', 11
 _STRETCHES = 100  # that may wait for the rate
 _LAST_CELL = re.compile(rb'(?<=,)("([^"]|"")*"|[^,"\n]*)$')
@@ -163,7 +163,7 @@ def recorded_layout(line: bytes, request: Request) -> Layout:
     label, keys = len(names), [*names, recorded.label_name or "label"]
     order = list(range(label))
     order.insert(label if recorded.label_slot is None else recorded.label_slot, label)
-    table = TableColumns(Head(_FORM, [keys[index] for index in order], [()] * len(keys)), request)
+    table = TableColumns(Head(FORM, [keys[index] for index in order], [()] * len(keys)), request)
 
     def recorded_places(columns: Iterable[int]) -> list[int]:
         return [order[index] for index in columns]
@@ -194,7 +194,7 @@ def recorded_layout(line: bytes, request: Request) -> Layout:
             f"the recording has {len(features)} features, and the model {schema.n_features}."
         )
     kept = recorded_places(table.find_all(request.keep, "--keep"))
-    return Layout(_FORM, keys, keys, features, label, schema, kept, recorded=True, rate=rate)
+    return Layout(FORM, keys, keys, features, label, schema, kept, recorded=True, rate=rate)
 
 
 def _facts(line: bytes) -> tuple[list[str], list[int], Schema, float | None]:

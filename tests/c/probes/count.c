@@ -1,10 +1,7 @@
 /* Runs one job on every sample on an emulated Cortex-M, and prints the SysTick ticks that it took,
  * the right answers and the samples. samples.h is written by tests/support/instructions.py. */
-#include "port.h"
 #include "samples.h"
-
-#define SYSTICK(offset) REGISTER(0xE000E010 + (offset))
-#define TICK_MASK 0xFFFFFF
+#include "ticks.h"
 
 #ifdef EMLEARN
 #include <eml_neighbors.h>
@@ -42,21 +39,15 @@ int job(const int32_t *sample) {
 }
 #endif
 
-static void print(uint32_t number) {
-    if (number > 9) print(number / 10);
-    port_send((uint8_t)('0' + number % 10));
-}
-
 int main(void) {
     uint32_t ticks = 0, right = 0;
     port_start();
     begin();
-    SYSTICK(4) = TICK_MASK;
-    SYSTICK(0) = 5; /* count the CPU's clock */
+    start_ticks();
     for (unsigned i = 0; i < sizeof samples / sizeof *samples; i++) {
-        uint32_t before = SYSTICK(8);
+        uint32_t before = ticks_now();
         int label = job(samples[i]);
-        ticks += (before - SYSTICK(8)) & TICK_MASK;
+        ticks += ticks_since(before);
         right += label == samples[i][FEATURES];
     }
     print(ticks);

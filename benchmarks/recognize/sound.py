@@ -1,0 +1,92 @@
+"""Sound on spoken digits, in noise, beside librosa, and on an emulated Cortex-M4.
+
+python -m benchmarks.recognize.sound
+"""
+
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from librosa.feature import mfcc
+from sklearn.ensemble import RandomForestClassifier
+
+import pyart_stream as ps
+from benchmarks.report import duration, fastest, write_table
+from tests.support import sound_data as data
+from tests.support import sound_trials as trials
+from tests.support.data import Array
+
+PAGE = "sound.md"
+DECIBELS = (30, 20, 10)
+BOARD_MEMORY = 30_000
+
+
+def cepstra(samples: Array, rate: int) -> Array:
+    """librosa's, with our frames, bands and coefficients."""
+    hop = rate * 16 // 1000
+    return mfcc(y=samples, sr=rate, n_mfcc=11, n_mels=20, n_fft=2 * hop, hop_length=hop)
+
+
+def forest_accuracy() -> float:
+    def described(words: list[data.Word]) -> tuple[list[Array], list[str]]:
+        samples, digits = trials.pairs(words)
+        parts = (np.array_split(cepstra(x[:, 0], data.RATE), 5, axis=1) for x in samples)
+        return [np.ravel([part.mean(axis=1) for part in five]) for five in parts], digits
+
+    forest = RandomForestClassifier(random_state=0)
+    splits = map(trials.split, data.spoken().values())
+    return float(np.mean([forest.fit(*described(a)).score(*described(b)) for a, b in splits]))
+
+
+def in_noise() -> Iterator[list[object]]:
+    for kind in data.NOISES:
+        results = [trials.in_stream(kind, decibels) for decibels in DECIBELS]
+        cells = [f"{once:.1%}, {right:.1%}" for once, right, _ in results]
+        yield [kind, *cells, trials.false_events(kind)]
+
+
+def speeds() -> Iterator[list[str]]:
+    lessons, tests = trials.split(data.spoken()["george"])
+    words = trials.pairs(tests)[0]
+    minute = data.in_noise(words, "white", 20, np.random.default_rng(0))[0][: 60 * data.RATE]
+    for rate, at_rate in ((data.RATE, np.asarray), (16000, trials.at_16_khz)):
+        examples, digits = trials.pairs(lessons)
+        model = ps.Recognizer(ps.Sound(rate)).fit(map(at_rate, examples), digits)
+        jobs = {
+            "`predict_one`, a word": (model.predict_one, words[0]),
+            "`feed`, a minute with its words": (ps.SensorStream(model).feed, minute),
+        }
+        for job, (call, samples) in jobs.items():
+            ours, theirs = at_rate(samples), at_rate(samples)[:, 0].astype(np.float32)
+            mine, peer = fastest(partial(call, ours), partial(cepstra, theirs, rate), rounds=30)
+            yield [job, f"{rate:,}", duration(mine), duration(peer), f"{peer / mine:.1f}x"]
+
+
+def on_m4() -> Iterator[list[str]]:
+    ways = {f"--memory {BOARD_MEMORY}": {"memory": BOARD_MEMORY}, "--frozen": {"frozen": True}}
+    words, digits = trials.pairs(trials.split(data.spoken()["george"])[1])
+    for name, options in ways.items():
+        with tempfile.TemporaryDirectory() as folder:
+            run = trials.on_board("mps2", Path(folder), **options)
+        right = run.model.score(list(map(trials.at_16_khz, words)), digits)
+        yield [f"`export {name}`", f"{run.instructions:,}", f"{run.ram:,}", f"{right:.1%}"]
+
+
+def main() -> None:
+    table = partial(write_table, PAGE)
+    scores = {
+        "one word after another": trials.accuracy(),
+        "shuffled, mean of 10": trials.accuracy(shuffles=10),
+        "librosa's cepstra over five equal parts, and a random forest": forest_accuracy(),
+    }
+    table("digits", ["taught", "accuracy"], [(x, f"{y:.1%}") for x, y in scores.items()])
+    levels = [f"{decibels} dB below" for decibels in DECIBELS]
+    table("noise", ["synthetic noise", *levels, "events in an hour of it"], in_noise())
+    table("speed", ["", "samples a second", "ours", "librosa", "ratio"], speeds())
+    table("board", ["", "instructions a second", "bytes of RAM", "accuracy"], on_m4())
+
+
+if __name__ == "__main__":
+    main()
