@@ -19,6 +19,7 @@ COMMANDS = (
     "info",
     "rules",
     "compact",
+    "merge",
     "plot",
     "forget",
     "lessons",

@@ -1,8 +1,9 @@
-"""Synthetic rows from a model's boxes, which compaction uses in place of data."""
+"""Synthetic rows from a model's boxes, which compaction and merging use in place of data."""
 
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._core import offline
 from .._core.engine import Engine, Floats
@@ -10,11 +11,15 @@ from .columns import Columns
 from .grid import Grid
 
 
+def rows_a_box(boxes: offline.Boxes, count: int) -> NDArray[np.intp]:
+    hits = np.maximum(boxes.hits, 1).astype(float)
+    return np.asarray(np.ceil(count * hits / hits.sum()), np.intp)
+
+
 def drawn_rows(engine: Engine, columns: Columns, count: int) -> Floats:
     """About `count` rows as the core takes them: from every box, and more from the busier ones."""
     boxes, grid, rng = offline.get_boxes(engine), Grid(engine, columns), np.random.RandomState(0)
-    hits = np.maximum(boxes.hits, 1).astype(float)
-    cells = boxes.cells.repeat(np.ceil(count * hits / hits.sum()).astype(int), axis=0)
+    cells = boxes.cells.repeat(rows_a_box(boxes, count), axis=0)
     rows = np.full((len(cells), columns.count), np.nan)
     for index, column in enumerate(grid.columns):
         if column.is_word_cell:

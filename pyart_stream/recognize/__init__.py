@@ -4,6 +4,7 @@ from .character import Character
 from .gesture import Gesture
 from .ink import Ink, Strokes
 from .loading import from_bytes, load
+from .merging import merge
 from .recognizer import Recognizer
 from .segmenter import Segmenter
 from .sensor_stream import Event, SensorStream
@@ -21,4 +22,5 @@ __all__ = [
     "Window",
     "from_bytes",
     "load",
+    "merge",
 ]

@@ -114,6 +114,17 @@ static void take_weights(art_model *model, const double *weights) {
     art_set_weights(model);
 }
 
+/* The vote stays as it was, and the profiles get only the say that rehearsal shows them to earn. */
+static void take_vote(art_model *model, art_scratch *scratch, double power) {
+    art_stream *stream = art_stream_of(model);
+    const int16_t sharpness = (int16_t)(log2(power) * ART_FINE), say = stream->say;
+    stream->sharpness = sharpness;
+    for (uint16_t i = 0; i < model->n_features; i++) art_features(model)[i].say = 0;
+    art_settle(model, scratch);
+    stream->sharpness = sharpness;
+    stream->say = say;
+}
+
 static double deviation_in_cells(const art_model *model, uint16_t feature) {
     const double deviation =
         art_axes(model)[feature].scale ? art_features(model)[feature].deviation : 0;
@@ -164,8 +175,7 @@ void art_convert_stream_1(art_model *model, art_scratch *scratch, const art_mode
     model->label_limit = old->label_limit;
     art_stream_rebuild(model);
     take_weights(model, learned->weights);
-    art_stream_of(model)->sharpness = (int16_t)(log2(learned->power) * ART_FINE);
-    art_settle(model, scratch);
+    take_vote(model, scratch, learned->power);
     take_horizon(model, scratch, learned);
     model->samples = old->samples;
 }

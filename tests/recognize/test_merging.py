@@ -1,0 +1,72 @@
+"""Joining models."""
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+import pyart_stream as ps
+from pyart_stream.cli.group import commands
+from tests.support import data
+
+pytestmark = pytest.mark.filterwarnings("ignore::pyart_stream.CapacityWarning")
+
+
+def weather(learner, skies, label, level):
+    rows = [{"sky": sky, "level": level + step} for sky in skies for step in range(5)]
+    return learner().fit(rows, [f"{label} {row['sky']}" for row in rows])
+
+
+@pytest.mark.parametrize("learner", [ps.StreamARTMAP, ps.FuzzyARTMAP])
+def test_words_ranges_and_classes_may_all_differ(learner):
+    parts = [
+        weather(learner, ["sun", "fog"], "low", 0),
+        weather(learner, ["hail", "sun"], "up", 90),
+    ]
+    before = [part.to_bytes() for part in parts]
+    merged = ps.from_bytes(ps.merge(parts).to_bytes())
+    asked = [["sun", 2], ["fog", 2], ["hail", 92], ["sun", 92]]
+    assert merged.predict(asked).tolist() == ["low sun", "low fog", "up hail", "up sun"]
+    assert [part.to_bytes() for part in parts] == before
+
+
+@pytest.mark.parametrize("front_end", [ps.Ink(), ps.Strokes()], ids=repr)
+def test_recognizers_merge(front_end):
+    shapes = {"-": [[(0, 0), (9, 0)]], "+": [[(0, 5), (9, 5)], [(5, 0), (5, 9)]]}
+    merged = ps.merge(ps.Recognizer(front_end).fit([x], [label]) for label, x in shapes.items())
+    assert ps.from_bytes(merged.to_bytes()).predict(list(shapes.values())).tolist() == list(shapes)
+
+
+@pytest.mark.parametrize(
+    ("other", "message"),
+    [
+        (ps.StreamARTMAP().fit([[1, 2]], [0]), "numbers of features: 1 and 2"),
+        (ps.StreamARTMAP().fit([{"b": 1}], [0]), "different columns"),
+        (ps.StreamARTMAP().fit([{"a": "word"}], [0]), "categorical in only some"),
+        (ps.FuzzyARTMAP().fit([{"a": 1}], [0]), "different learners"),
+        (ps.CBE().fit([{"a": 1}], [0]), "Model 2 is neither"),
+        (ps.StreamARTMAP(), "Model 2 has learned nothing"),
+    ],
+)
+def test_models_that_do_not_fit_each_other_are_refused(other, message):
+    with pytest.raises(ValueError, match=message):
+        ps.merge([ps.StreamARTMAP().fit([{"a": 1}], [0]), other])
+
+
+@pytest.mark.parametrize("by_class", [False, True])
+def test_thirds_of_letter_merge_to_nearly_as_good_as_the_whole(data_dir, by_class):
+    X, y, *test = data.letter()
+    third = (y if by_class else np.arange(len(y))) % 3
+    merged = ps.merge(ps.StreamARTMAP().fit(X[third == n], y[third == n]) for n in range(3))
+    assert merged.score(*test) > ps.StreamARTMAP().fit(X, y).score(*test) - 0.015
+
+
+def test_the_command_overwrites_only_a_model_that_it_merges(tmp_path):
+    a, b, c = (tmp_path / f"{name}.art" for name in "abc")
+    for path, level in (a, 0), (b, 50), (c, 90):
+        weather(ps.StreamARTMAP, ["sun"], path.stem, level).save(path)
+    before = c.read_bytes()
+    for output, status in (c, 2), (a, 0):
+        words = ["merge", a, b, "-o", output, "--memory", "3k"]
+        assert CliRunner().invoke(commands, list(map(str, words))).exit_code == status
+    assert c.read_bytes() == before
+    assert ps.load(a).classes_.tolist() == ["a sun", "b sun"] and ps.load(a).nbytes <= 3000
