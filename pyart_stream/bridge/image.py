@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from .._core.container import DAMAGED, FormatError, Section, read_sections, write_sections
-from .._core.device import NOTES, Front, bytes_if, front_of, shape_of
+from .._core.device import NOTES, Front, front_of, shape_of
 from .._core.engine import Engine, EngineLike
 from .._core.format1 import OldStream
 from .._core.front import SECTION as FRONT
