@@ -73,9 +73,9 @@
 
 /* ---- Learning boxes ---- */
 
-/* Boxes for each feature, counting 16 features at least, up to which every new sample is kept. More
- * are more accurate, and slower. */
-#define ART_ROOMY 32
+/* Boxes up to which every new sample is kept; past 16 features, that for every 16. More are more
+ * accurate, and slower. */
+#define ART_ROOMY 512
 /* The chance, out of 65,535, from which a sample's class needs no new box. The same trade. */
 #define ART_SURE 61440
 /* Samples a box, from which boxes are no longer like samples: they are not rehearsed, and a full

@@ -57,7 +57,7 @@ int art_strangeness(const art_model *model, art_box sample, uint16_t category) {
     return art_log2(sum + least) - art_log2(model->n_features) - 2 * GAP_BITS * ART_BIT;
 }
 
-/* The odds fall as the fourth power of the strangeness. */
+/* The odds fall as the cube of the strangeness. */
 uint16_t art_stream_familiarity(const art_model *model, art_box sample, uint16_t category) {
     const int reach = art_record_of(model, art_labels(model)[category])->reach, most = 15 * ART_BIT;
     const int32_t room = (int32_t)reach + ART_STRANGE - art_strangeness(model, sample, category);

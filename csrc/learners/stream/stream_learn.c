@@ -92,9 +92,9 @@ static bool absorb(const lesson *taught) {
     const uint32_t share = full ? (uint32_t)art_class_size(model, taught->label) * classes : 0;
     const bool cramped = !taught->alone && 2 * share > model->count && is_seasoned(model);
     /* A class that is taught alone has yet to meet its rivals, so it keeps all that it can. */
-    const bool roomy = taught->alone
-                           ? share < model->count
-                           : !full && model->count / ART_ROOMY < ART_MAX(model->n_features, 16);
+    const bool roomy =
+        taught->alone ? share < model->count
+                      : !full && model->count / (ART_ROOMY / 16) < ART_MAX(model->n_features, 16);
     int rate = ART_PULL;
     if (cramped && !art_is_small(&model->config)) {
         /* Learning vector quantisation: the few boxes go where the mistakes are. */
