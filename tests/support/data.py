@@ -63,3 +63,14 @@ def wine() -> tuple[Array, Array]:
 
 def mushroom() -> tuple[Array, Array]:
     return _cells("agaricus-lepiota.data", 0)
+
+
+def business_table(name: str) -> Split:
+    """fraud, bank or mammography: words among numbers, and whether a row is of the rare class."""
+    import pandas as pd
+
+    table = pd.read_csv(FOLDER / f"tables/{name}.csv.xz", keep_default_na=False)
+    labels = table.pop("label")
+    X, y = table.to_numpy(object), (labels == labels.value_counts().idxmin()).to_numpy(int)
+    cut = int(0.7 * len(y))
+    return Split(X[:cut], y[:cut], X[cut:], y[cut:])

@@ -90,3 +90,11 @@ def synthetic_gesture(shape: str, rng: np.random.Generator, wobble: float = 0.1)
     for k in range(1, 5):
         rows += np.sin(k * turn / 2)[:, None] * rng.normal(0, wobble / k**0.5, 3)
     return np.asarray(rows + rng.normal(0, SYNTHETIC_NOISE, rows.shape))
+
+
+def fan(state: str) -> Array:
+    """One window for each second of a ceiling fan's recording."""
+    with tarfile.open(FOLDER / "sensors/fan.tar.xz") as archive:
+        member = next(m for m in archive if m.name.endswith(f"{state}.csv"))
+        rows = np.loadtxt(archive.extractfile(member), delimiter=",", skiprows=1)[:, -3:]
+    return rows[: len(rows) // 200 * 200].reshape(-1, 200, 3)

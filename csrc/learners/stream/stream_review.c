@@ -113,7 +113,8 @@ int art_review(art_model *model, const art_ballot *ballot, art_box sample, uint1
                                art_part(errors[i], rate));
         }
     }
-    descend(model, &stream->say, by_say, scaled_rate(pace), ART_SLIGHT, 4 * ART_FINE);
+    /* This gradient spans several bits, and the factor sets every confidence: it moves slowest. */
+    descend(model, &stream->say, by_say, scaled_rate(pace - 2 * ART_BIT), ART_SLIGHT, 4 * ART_FINE);
     review_voters(model, ballot, sample, gains, pace, stored);
     art_set_weights(model);
     return errors[own];
