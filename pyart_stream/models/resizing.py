@@ -14,6 +14,7 @@ from .grid import Grid
 
 SYNTHETIC_SAMPLES = 8000
 _RELEARN_FROM = 4  # old boxes for each new one; with fewer, merging does better
+_STAGES = 16
 _REPLAYS, _MAX_REPLAYED = 4, 30_000  # samples for each that was learned, and in all
 
 
@@ -72,9 +73,16 @@ def _relearned(old: Engine, columns: Columns, limits: Settings) -> Engine:
     seen, rng = int(boxes.hits.sum()), np.random.RandomState(0)
     count = min(_REPLAYS * seen, _MAX_REPLAYED)
     samples, labels = synthetic_samples(old, Grid(old, columns), count, rng)
-    refill.replay(new, _rescaled(samples, old, columns, offline.top_cell(new)), labels)
-    boxes = offline.get_boxes(new)
-    return refill.refilled(new, _with_records(boxes, boxes.tries, boxes.hits, seen), {})
+    samples = _rescaled(samples, old, columns, offline.top_cell(new))
+    # A small model's accuracy wanders as it learns, so the best of its stages is kept.
+    asked, truth = samples[-SYNTHETIC_SAMPLES:], labels[-SYNTHETIC_SAMPLES:]
+    best, most = new, 0
+    for part in np.array_split(np.arange(len(labels)), _STAGES):
+        refill.replay(new, samples[part], labels[part])
+        if (right := int(np.count_nonzero(answers_to(new, asked) == truth))) >= most:
+            best, most = new.copied({}), right
+    boxes = offline.get_boxes(best)
+    return refill.refilled(best, _with_records(boxes, boxes.tries, boxes.hits, seen), {})
 
 
 def _clustered(old: Engine, columns: Columns, limits: Settings) -> Engine:

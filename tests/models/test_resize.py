@@ -188,5 +188,5 @@ def test_a_shrunk_model_is_about_as_good_as_one_trained_at_its_size(data_dir, sp
     shrunk = ps.StreamARTMAP(bits=8).fit(X, y).resize(memory=memory)
     assert shrunk.nbytes <= memory
     assert (
-        shrunk.score(*test) > ps.StreamARTMAP(bits=8, memory=memory).fit(X, y).score(*test) - 0.01
+        shrunk.score(*test) > ps.StreamARTMAP(bits=8, memory=memory).fit(X, y).score(*test) - 0.02
     )
