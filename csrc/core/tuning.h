@@ -31,7 +31,7 @@
 #define ART_RESOLUTION 1024
 /* Falls in confusion, out of 1,024, that repay a change of scale, and leaving boxes out of the
  * range. Less fit the data more closely, and round the boxes more often. */
-#define ART_WORTH_MOVING 24
+#define ART_WORTH_MOVING 32
 #define ART_WORTH_CUTTING 160
 /* Confusion, out of 1,024, for two classes that a new range would put in one cell. More guards what
  * was taught, and keeps real but far values out for longer. */

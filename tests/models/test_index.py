@@ -45,7 +45,7 @@ def test_an_index_finds_the_categories_that_a_scan_does(
         model = ps.FuzzyARTMAP(vigilance, alpha, choice=choice, match_tracking="MT+", **size)
     else:
         model = ps.StreamARTMAP(**size)
-    engine = model.fit(X, rng.integers(5, size=len(X)))._state.engine
+    engine = model.fit(X, rng.integers(min(5, capacity), size=len(X)))._state.engine
     if kernel and engine.kernel == "avx512":
         engine.kernel = kernel
     for ranks in 0, 3:

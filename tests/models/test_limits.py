@@ -36,11 +36,13 @@ def test_too_many_features_or_outputs_are_refused(features):
         ps.FuzzyARTMAPRegressor().fit([[0]], np.zeros((1, features)))
 
 
-def test_text_columns_count_max_values_times():
+def test_text_columns_count_max_values_times_except_in_the_default_learner():
     rows = [["a"] * 1024, ["b"] * 1024]
-    assert ps.StreamARTMAP(max_categories=4).fit(rows, Y).predict(rows).tolist() == Y
+    assert ps.FuzzyARTMAP(max_categories=4).fit(rows, Y).predict(rows).tolist() == Y
     with pytest.raises(ValueError, match="16,400 features"):
-        ps.StreamARTMAP().fit([["a"] * 1025], [0])
+        ps.FuzzyARTMAP().fit([["a"] * 1025], [0])
+    rows = [["a"] * 2000, ["b"] * 2000]
+    assert ps.StreamARTMAP(max_categories=4).fit(rows, Y).predict(rows).tolist() == Y
 
 
 def test_too_many_classes_are_refused_and_nothing_is_learned():
@@ -59,9 +61,11 @@ def test_a_model_of_over_2_gib_is_refused(model):
         model.fit(np.zeros((1, 16_384)), [0])
 
 
-def test_a_column_of_names_that_never_repeat_does_not_grow_the_file():
-    rows, labels = [[f"id {index}"] for index in range(5000)], [0, 1] * 2500
-    assert len(ps.StreamARTMAP(max_categories=8).fit(rows, labels).to_bytes()) < 2000
+def test_a_column_of_names_that_never_repeat_stops_growing_the_file():
+    rows, labels = [[f"id {index}"] for index in range(60_000)], [0, 1] * 15_000
+    model = ps.StreamARTMAP(max_categories=8).fit(rows[:30_000], labels)
+    at_the_limit = len(model.to_bytes())
+    assert len(model.partial_fit(rows[30_000:], labels).to_bytes()) < at_the_limit + 100
 
 
 @pytest.mark.parametrize("learner", [ps.StreamARTMAP, ps.FuzzyARTMAP, ps.CBE])

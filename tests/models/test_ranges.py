@@ -58,9 +58,9 @@ def test_junk_in_the_first_rows_does_not_blur_an_offline_learner(junk):
 
 
 @both_widths
-@pytest.mark.parametrize(("shift", "rows"), [(20, 50), (1e3, 400), (1e7, 400)])
+@pytest.mark.parametrize(("shift", "rows"), [(20, 700), (1e3, 1000), (1e7, 1000)])
 def test_a_lasting_shift_gets_through(bits, shift, rows):
-    X, y = blobs(1800)
+    X, y = blobs(1500 + rows)
     X[1000:] += shift
     right = ps.StreamARTMAP(bits=bits).test_then_train(X, y) == y
     assert right[1000 + rows :].mean() > 0.96

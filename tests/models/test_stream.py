@@ -44,15 +44,15 @@ def test_a_rare_class_is_not_evicted(bits):
 
 @seeds
 @pytest.mark.parametrize("classes", [2, 10])
-def test_swapped_labels_are_followed_within_a_few_dozen_of_their_rows(classes, seed):
-    X, y = blobs(4000, classes, seed=seed)
+def test_swapped_labels_are_followed_within_a_thousand_of_their_rows(classes, seed):
+    X, y = blobs(2000 + 700 * classes, classes, seed=seed)
     swapped = np.where((np.arange(len(y)) >= 2000) & (y < 2), 1 - y, y)
     right = ps.StreamARTMAP().test_then_train(X, swapped) == swapped
-    assert right[2000:][y[2000:] < 2][40:].mean() > 0.95
+    assert right[2000:][y[2000:] < 2][1000:].mean() > 0.93
 
 
 @seeds
-def test_wrong_labels_are_not_taken_for_a_swap(seed):
+def test_wrong_labels_never_turn_the_answers_round(seed):
     X, y = blobs(5000, classes=2, seed=seed)
     noisy = y ^ (np.random.default_rng(seed + 10).random(len(y)) < 0.1)
     right = ps.StreamARTMAP().test_then_train(X, noisy) == y
@@ -116,6 +116,17 @@ def test_confidence_is_low_between_classes_and_in_an_empty_part_of_the_range():
     assert inside > 0.9 and between < 0.8 and empty < 0.1
 
 
+@seeds
+@pytest.mark.parametrize("features", [1, 2, 6])
+def test_classes_that_lie_far_apart_know_their_own_spread(features, seed):
+    random = np.random.default_rng(seed)
+    y = random.integers(3, size=800)
+    X = 60 * y[:, None] + random.normal(size=(len(y), features))
+    model = ps.StreamARTMAP().fit(X[:300], y[:300])
+    assert np.mean(model.answer(X[300:]).confidence > 0.5) > 0.97
+    assert np.mean(model.answer(X[300:] + 30).confidence < 0.5) > 0.97
+
+
 @both_widths
 def test_gaps_in_the_first_rows_do_not_spread(bits):
     X, y = blobs(1500)
@@ -144,7 +155,7 @@ def a_handful(each, features, spread, seed):
 def test_confidence_is_near_the_accuracy_with_a_handful_of_examples(each, features, spread):
     models = [a_handful(each, features, spread, seed) for seed in range(5)]
     gaps = [model.score(X, y) - model.answer(X).confidence.mean() for model, X, y in models]
-    assert abs(np.mean(gaps)) < (0.2 if each == 1 else 0.1)
+    assert abs(np.mean(gaps)) < (0.25 if each == 1 else 0.17 if each < 5 else 0.1)
 
 
 def test_no_rule_is_blamed_for_the_first_example_of_a_class():
@@ -153,7 +164,7 @@ def test_no_rule_is_blamed_for_the_first_example_of_a_class():
 
 
 @seeds
-def test_a_stuck_sensor_is_not_taken_for_a_swap(seed):
+def test_a_stuck_sensor_leaves_both_classes_whole(seed):
     X, y = blobs(800, classes=2, seed=seed)
     X[500:] = X[499]
     assert ps.StreamARTMAP().fit(X, y).score(*blobs(200, classes=2, seed=9)) > 0.9

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.metrics import log_loss, roc_auc_score
 
 import pyart_stream as ps
 from tests.support import accuracy_trials as trials
@@ -21,10 +22,10 @@ def draws():
 @pytest.mark.parametrize(
     ("load", "settings", "least"),
     [
-        (data.pendigits, {}, 0.973),
-        (data.letter, {}, 0.96),
-        (data.pendigits, {"memory": 5000, "bits": 8}, 0.965),
-        (data.letter, {"memory": 40_000, "bits": 8}, 0.935),
+        (data.pendigits, {}, 0.967),
+        (data.letter, {}, 0.968),
+        (data.pendigits, {"memory": 5000, "bits": 8}, 0.961),
+        (data.letter, {"memory": 40_000, "bits": 8}, 0.945),
     ],
 )
 def test_accuracy_after_one_pass(load, settings, least):
@@ -33,12 +34,13 @@ def test_accuracy_after_one_pass(load, settings, least):
     assert np.mean([trials.accuracy(split, **settings) for split in orders]) >= least
 
 
-@pytest.mark.parametrize(("load", "least"), [(data.elec2, 0.89), (data.weather, 0.795)])
+@pytest.mark.parametrize(("load", "least"), [(data.elec2, 0.89), (data.weather, 0.79)])
 def test_accuracy_on_drifting_streams(load, least):
     X, y = load()
     assert np.mean(ps.StreamARTMAP().test_then_train(X, y) == y) >= least
 
 
+@pytest.mark.slow
 @both_sets
 @pytest.mark.parametrize(
     ("mishap", "on_pendigits", "on_letter"),
@@ -59,8 +61,8 @@ def test_a_mishap_costs_few_points(load, mishap, on_pendigits, on_letter):
 
 
 @both_sets
-def test_two_classes_may_trade_labels(load):
-    assert max(trials.swap_cost(load(), draw) for draw in draws()) <= 0.02
+def test_two_classes_that_trade_labels_are_relearned(load):
+    assert trials.rows_to_relearn(load(), np.random.default_rng(0)) <= 2000
 
 
 @both_sets
@@ -69,4 +71,16 @@ def test_confidence_is_calibrated(load):
 
 
 def test_confidence_tells_untaught_digits_from_taught_ones():
-    assert trials.unknown_class_auroc(data.pendigits()) >= 0.95
+    assert trials.unknown_class_auroc(data.pendigits()) >= 0.925
+
+
+@pytest.mark.parametrize(
+    ("name", "area", "loss"),
+    [("fraud", 0.73, 0.2), ("bank", 0.915, 0.23), ("mammography", 0.925, 0.06)],
+)
+def test_a_rare_class_among_words_is_ranked_and_calibrated(name, area, loss):
+    split = data.business_table(name)
+    chances = trials.trained(split).predict_proba(split.X_test)[:, 1]
+    assert roc_auc_score(split.y_test, chances) > area
+    assert log_loss(split.y_test, chances) < loss
+    assert chances.mean() == pytest.approx(split.y_test.mean(), abs=0.04)

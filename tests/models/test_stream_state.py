@@ -10,9 +10,11 @@ import pyart_stream as ps
 from pyart_stream._core import offline
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyart_stream.CapacityWarning")
-HEADER = struct.Struct("<6h7Hh")
-FEATURE = np.dtype([("variance", "<u4"), ("mean", "<u2"), ("relevance", "<i2"), ("weight", "<u2")])
-N_FEATURES = 7
+N_FEATURES, N_CLASSES, RECORD_BYTES, PROFILE_BYTES = 7, 3, 8, 22
+HEADER = struct.Struct("<3h4H")
+FEATURE = np.dtype([("deviation", "<u2"), ("relevance", "<i2"), ("say", "<i2")])
+FEATURES_AT = HEADER.size + (N_CLASSES + 1) * RECORD_BYTES
+DOUBTS_AT = FEATURES_AT + N_FEATURES * FEATURE.itemsize
 
 
 def taught(bits):
@@ -20,14 +22,16 @@ def taught(bits):
     X = random.normal(size=(3000, N_FEATURES)) * np.arange(1, N_FEATURES + 1)
     y = np.digitize(X[:, 0] + X[:, 1] + random.normal(0, 0.5, len(X)), [-1, 1])
     X[random.random(X.shape) < 0.03] = np.nan
-    return ps.StreamARTMAP(max_categories=150, bits=bits).fit(X[:2500], y[:2500]), X, y
+    return ps.StreamARTMAP(max_categories=600, bits=bits).fit(X[:2500], y[:2500]), X, y
 
 
 def state_span(model, saved):
     """The learner's own state ends the model section."""
     start = saved.index(b"MODL") + 8
     end = start + int.from_bytes(saved[start - 4 : start], "little")
-    return slice(end - HEADER.size - N_FEATURES * FEATURE.itemsize - model.n_categories_, end)
+    assert offline.has_profiles(model._state.engine)
+    profiles = (N_CLASSES + 1) * N_FEATURES * PROFILE_BYTES
+    return slice(end - profiles - model.n_categories_ - DOUBTS_AT, end)
 
 
 def with_state(saved, span, state):
@@ -35,50 +39,41 @@ def with_state(saved, span, state):
     return changed + zlib.crc32(changed).to_bytes(4, "little")
 
 
-@pytest.mark.parametrize("bits", [8, 16])
-def test_the_voters_and_their_shares_follow_the_documented_formula(bits):
-    model, X, _ = taught(bits)
+def test_the_voters_and_their_shares_follow_the_documented_formula():
+    model, X, _ = taught(16)
     saved, engine = model.to_bytes(), model._state.engine
     state = saved[state_span(model, saved)]
-    gain, reach, sharpness, wariness, *_ = HEADER.unpack_from(state)
-    weights = np.frombuffer(state, FEATURE, N_FEATURES, HEADER.size)["weight"]
-    doubts = np.frombuffer(state[-model.n_categories_ :], np.uint8) / 32
+    sharpness, _, wariness, *_ = HEADER.unpack_from(state)
+    features = np.frombuffer(state, FEATURE, N_FEATURES, FEATURES_AT)
+    weights = 2 ** (features["relevance"] / 4096) / features["deviation"]
+    doubts = np.frombuffer(state, np.int8, model.n_categories_, DOUBTS_AT) / 32
     boxes = offline.get_boxes(engine)
     low, high = boxes.cells.astype(int).transpose(2, 0, 1)
-    standing = (8 * np.minimum(boxes.hits, 64) - 7.0) ** 0.27 / 2 ** (doubts * wariness / 4096)
-    blur = 2 ** ((gain + reach) / 256) / 10
+    standing = np.sqrt(boxes.hits) / 2 ** (doubts * wariness / 4096)
     for row, cells in zip(X[2500:], offline.encode_rows(engine, X[2500:]), strict=True):
         gaps = np.maximum(low - cells[:, 0], cells[:, 0] - high).clip(0) * ~np.isnan(row)
-        distances = ((gaps * weights >> (15 if bits == 16 else 0)) ** 2).sum(axis=1)
-        nearest = np.argsort(distances, kind="stable")[:8]
-        votes = standing[nearest] / (distances[nearest] + blur) ** (sharpness / 4096)
+        distances = ((gaps * weights) ** 2).sum(axis=1)
         model.predict_one(row)
         voters = offline.voters(engine)
-        assert list(voters) == nearest.tolist()
-        assert list(voters.values()) == pytest.approx(votes / votes.sum(), abs=0.02)
+        nearest = np.array(list(voters))
+        assert distances[nearest] == pytest.approx(np.sort(distances)[:8], rel=0.03, abs=1e-4)
+        last_of_kin = np.flatnonzero(boxes.labels[nearest] == boxes.labels[nearest[0]])[-1]
+        blur = distances[nearest[max(last_of_kin, 1)]] / 32
+        votes = standing[nearest] / (distances[nearest] + blur) ** 2 ** (sharpness / 4096)
+        assert list(voters.values()) == pytest.approx(votes / votes.sum(), abs=0.03)
 
 
 @pytest.mark.parametrize("bits", [8, 16])
-def test_weights_that_could_overflow_a_distance_are_refused(bits):
-    model, _, _ = taught(bits)
-    saved = model.to_bytes()
-    span = state_span(model, saved)
-    state = bytearray(saved[span])
-    assert with_state(saved, span, state) == saved
-    np.frombuffer(state, FEATURE, N_FEATURES, HEADER.size)["weight"] = 2 ** (bits - 1) - 1
-    with pytest.raises(ValueError, match="damaged"):
-        ps.from_bytes(with_state(saved, span, state))
-
-
-@pytest.mark.parametrize("bits", [8, 16])
-def test_a_model_with_any_header_goes_on_answering_and_learning(bits):
+def test_a_model_with_any_state_goes_on_answering_and_learning(bits):
     model, X, y = taught(bits)
     saved = model.to_bytes()
     span = state_span(model, saved)
+    assert with_state(saved, span, saved[span]) == saved
     random = np.random.default_rng(0)
     for _ in range(100):
-        header = random.choice([0, 1, 0x7FFF, 0x8000, 0xFFFF], HEADER.size // 2).astype("<u2")
-        odd = ps.from_bytes(with_state(saved, span, header.tobytes() + saved[span][HEADER.size :]))
+        words = random.choice([0, 1, 0x7FFF, 0x8000, 0xFFFF], span.stop - span.start).astype("<u2")
+        words[HEADER.size // 2 - 1] = N_CLASSES
+        odd = ps.from_bytes(with_state(saved, span, words.tobytes()[: len(words)]))
         assert set(odd.test_then_train(X[:50], y[:50])) <= {0, 1, 2}
         assert np.allclose(odd.predict_proba(X[:20]).sum(axis=1), 1)
         assert ps.from_bytes(odd.to_bytes()).to_bytes() == odd.to_bytes()

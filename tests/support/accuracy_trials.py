@@ -100,18 +100,25 @@ def missing_values(split: Split, random: Generator) -> Split:
     return _on_all_rows(split, lambda X: np.where(random.random(X.shape) < 0.1, np.nan, X))
 
 
-def swap_cost(split: Split, random: Generator) -> float:
-    """Accuracy lost over rows 1,000 to 1,500 after two classes trade labels midway."""
-    middle = len(split.y) // 2
+def rows_to_relearn(split: Split, random: Generator) -> float:
+    """Rows of two classes that trade labels, until they are within 10 points of where they were.
+
+    Rows are drawn again and again, with a little noise.
+    """
     a, b = random.choice(split.y.max() + 1, 2, replace=False)
-    swapped = split.y.copy()
-    swapped[middle:][split.y[middle:] == a] = b
-    swapped[middle:][split.y[middle:] == b] = a
-    plain, changed = (
-        np.mean((ps.StreamARTMAP().test_then_train(split.X, y) == y)[middle + 1000 : middle + 1500])
-        for y in (split.y, swapped)
-    )
-    return float(plain - changed)
+    model, asked = trained(split), np.isin(split.y_test, [a, b])
+    before = model.score(split.X_test[asked], split.y_test[asked])
+    traded = np.where(np.isin(split.y, [a, b]), a + b - split.y, split.y)
+    for count in range(100, 10_000, 100):
+        rows = random.integers(len(traded), size=int(100 / np.isin(traded, [a, b]).mean()))
+        model.partial_fit(with_noise(split.X, rows, random), traded[rows])
+        if model.score(split.X_test[asked], a + b - split.y_test[asked]) > before - 0.1:
+            return count
+    return np.inf
+
+
+def with_noise(X: Array, rows: Array, random: Generator) -> Array:
+    return X[rows] + random.normal(size=(len(rows), X.shape[1])) * X.std(axis=0) / 20
 
 
 def rare_class_recall(split: Split, random: Generator, **settings: Any) -> float:

@@ -10,7 +10,7 @@ from sklearn import datasets
 
 import pyart_stream as ps
 from tests.support import data, sensor_data
-from tests.support.accuracy_trials import sorted_by_class, trained
+from tests.support.accuracy_trials import sorted_by_class, trained, with_noise
 from tests.support.data import Array, Split
 from tests.support.sensor_trials import SURE, windows
 
@@ -139,8 +139,7 @@ def cost_of_absence(split: Split, random: Generator, rows: int, **settings: Any)
     asked = split.X_test[split.y_test == absent]
     before = np.mean(model.predict(asked) == absent)
     others = random.choice(np.flatnonzero(split.y != absent), rows)
-    noise = random.normal(size=(rows, split.X.shape[1])) * split.X.std(axis=0) / 20
-    model.partial_fit(split.X[others] + noise, split.y[others])
+    model.partial_fit(with_noise(split.X, others, random), split.y[others])
     return float(100 * (before - np.mean(model.predict(asked) == absent)))
 
 
@@ -149,9 +148,11 @@ def passing_as_normal() -> dict[str, tuple[float, float]]:
     sound, coin = sensor_data.fan("low_0_weight"), sensor_data.fan("low_1_weight")
     fan = ps.Recognizer(ps.Window(200, 200))
 
+    def share(windows: Array) -> float:
+        return np.mean((fan.predict(windows) == "normal") & (fan.answer(windows).confidence > SURE))
+
     def passing() -> tuple[float, float]:
-        answers = fan.answer(sound[150:]), fan.answer(coin)
-        return tuple(np.mean((a.labels == "normal") & (a.confidence > SURE)) for a in answers)
+        return share(sound[150:]), share(coin)
 
     fan.fit(sound[:150], ["normal"] * 150)
     found = {"taught as normal": passing()}

@@ -54,6 +54,10 @@ static void read_ballot(lesson *taught) {
     const uint32_t apart =
         voters->count < ART_MAX_NEAREST ? 0 : voters->distance[ART_MIN(other, ART_MAX_NEAREST - 1)];
     taught->repeat = voters->distance[own] <= apart >> ART_CLOSE;
+    /* A class that lies far from the others still needs boxes enough to show its own spread. */
+    if (taught->repeat && voters->distance[own] && other < voters->count &&
+        !art_is_small(&model->config))
+        taught->repeat = art_class_size(model, taught->label) >= ART_MAX_NEAREST;
 }
 
 static uint16_t chance_of(const lesson *taught) {
