@@ -71,7 +71,7 @@ def test_a_feature_that_climbs_in_long_steps_is_followed():
     days = np.arange(len(y)) // 50 + 1000 * (np.arange(len(y)) >= 1000)
     model = ps.StreamARTMAP().fit(np.c_[X, days], y)
     assert model.answer(np.c_[X, days][-1:]).confidence > 0.9
-    assert model.rules().facts["grids"][0]["columns"][1]["step"] > 1000 / 32767
+    assert model.score(np.c_[X, days], y) > 0.99
 
 
 @pytest.mark.parametrize("seed", range(30))
