@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 CORE := $(shell find csrc firmware_bridge pyart_stream -name '*.[ch]') build_core.py setup.py pyproject.toml
 C_FILES = $(shell git ls-files '*.c' '*.h')
-BENCHMARKS := models.accuracy models.speed models.scaling models.sizes models.papers rules.compaction \
+BENCHMARKS := models.accuracy models.teaching models.ablation models.speed models.scaling models.sizes models.papers rules.compaction \
 	rules.inspection recognize.handwriting recognize.ink_speed recognize.sensors recognize.sensor_speed \
 	streams.reading streams.live bridge.boards bridge.board_speed web.pad cli.command_line
 

@@ -32,7 +32,7 @@ typedef enum {
     ART_ERR_ARG = -1,     /* a null or misaligned pointer, a wrong length, or a bad setting */
     ART_ERR_SPACE = -2,   /* the block is too small */
     ART_ERR_VALUE = -3,   /* the sample holds an infinite value */
-    ART_ERR_CLASS = -4,   /* the label is not below max_classes */
+    ART_ERR_CLASS = -4,   /* there is no room for this class */
     ART_ERR_FROZEN = -5,  /* this learner does not learn one sample at a time */
     ART_ERR_IO = -6,      /* the file's callback failed, or the file ended early */
     ART_ERR_FOREIGN = -7, /* not a model file */
@@ -67,7 +67,7 @@ typedef struct {
     uint16_t n_nominal;              /* how many of them are codes, not amounts */
     uint16_t max_values;             /* codes listed for each; a box learner hashes later ones */
     uint16_t max_categories;         /* box learners */
-    uint16_t max_classes;            /* learners with a table for each class */
+    uint16_t max_classes;            /* tables for classes; in ART_STREAM, profiles, or 0 */
     uint8_t learner, bits, choice, match_tracking, bins;
     uint8_t power; /* ART_FUZZY: above 0, prediction is distributed, and max_classes is needed */
 } art_config;

@@ -39,14 +39,12 @@ def against_emlearn(folder: Path) -> None:
 
 
 def sizes() -> None:
-    jobs = {"create, predict, rank, learn and forget": "learning", "predict only": "predicting"}
-    rows = [
-        [name, bits, f"{found.code:,}", found.stack]
-        for name, entry in jobs.items()
-        for bits in (16, 8)
-        for found in [footprint.measure(entry, bits)]
-    ]
-    write_table(PAGE, "sizes", ["", "bits", "code, bytes", "stack, bytes"], rows)
+    rows = []
+    for name, build in footprint.BUILDS.items():
+        found = [footprint.measure(entry, 8, build) for entry in ("learning", "predicting")]
+        rows.append([name, *(f"{size:,}" for one in found for size in (one.code, one.stack))])
+    header = ["bytes", "code that learns", "its stack", "code that only predicts", "its stack"]
+    write_table(PAGE, "sizes", header, rows)
 
 
 def sketches(folder: Path) -> None:

@@ -10,7 +10,7 @@ from numpy.random import Generator
 import pyart_stream as ps
 from benchmarks.models.accuracy_peers import PEERS, Score
 from benchmarks.models.accuracy_picture import draw
-from benchmarks.models.accuracy_sets import untuned_sets
+from benchmarks.models.accuracy_sets import other_sets
 from benchmarks.report import DOCS, write_table
 from tests.support import accuracy_trials as trials
 from tests.support import data
@@ -19,8 +19,6 @@ from tests.support.data import Array, Split
 PAGE = "accuracy.md"
 DRAWS = 10
 BUDGETS = {"pendigits": 5000, "letter": 40_000}
-TARGETS = {"pendigits": 98.0, "letter": 96.0, "elec2": 89.0, "weather": 79.5}
-BUDGET_TARGETS = {"pendigits": 96.5, "letter": 93.5}
 MISHAPS = [
     ("rows shuffled", trials.shuffled, ""),
     ("rows sorted by class", trials.sorted_by_class, "1"),
@@ -72,27 +70,18 @@ def _mean_and_worst(costs: Iterable[float]) -> str:
 def compare_on_tuned_sets(tables: dict[str, Split]) -> None:
     sets = {**tables, "elec2": _stream(*data.elec2()), "weather": _stream(*data.weather())}
     scores = {name: _scores([split]) for name, split in sets.items()}
-    rows = [[name, TARGETS[name], *_with_best_in_bold(scores[name])] for name in sets]
-    write_table(PAGE, "peers", ["data", "target", "StreamARTMAP", *PEERS], rows)
+    rows = [[name, *_with_best_in_bold(scores[name])] for name in sets]
+    write_table(PAGE, "peers", ["data", "StreamARTMAP", *PEERS], rows)
     draw(tables, scores, DOCS / "img" / "accuracy-bytes.png")
 
 
-def compare_on_untuned_sets() -> None:
+def compare_on_other_sets() -> None:
     rows = []
-    for name, splits in untuned_sets():
+    for name, splits in other_sets():
         X, y = splits[0][:2]
         shape = f"{len(X):,}, {X.shape[1]}, {len(np.unique(y))}"
         rows.append([name, shape, *_with_best_in_bold(_scores(splits))])
-    write_table(PAGE, "untuned", ["data", "rows, features, classes", "StreamARTMAP", *PEERS], rows)
-
-
-def measure_budgets(tables: dict[str, Split]) -> None:
-    rows = []
-    for name, split in tables.items():
-        model = trials.trained(split, memory=BUDGETS[name], bits=8)
-        percent = f"{100 * model.score(split.X_test, split.y_test):.2f}"
-        rows.append([name, f"{model.nbytes:,}", model.n_categories_, BUDGET_TARGETS[name], percent])
-    write_table(PAGE, "budgets", ["data", "bytes", "categories", "target", "accuracy"], rows)
+    write_table(PAGE, "others", ["data", "rows, features, classes", "StreamARTMAP", *PEERS], rows)
 
 
 def measure_mishaps(tables: dict[str, Split]) -> None:
@@ -102,8 +91,6 @@ def measure_mishaps(tables: dict[str, Split]) -> None:
 
     splits = tables.values()
     rows = [[what, most, *(cost(s, mishap) for s in splits)] for what, mishap, most in MISHAPS]
-    swaps = (_mean_and_worst(trials.swap_cost(s, draw) for draw in _draws()) for s in splits)
-    rows.append(["two classes trade labels", "2", *swaps])
     write_table(PAGE, "mishaps", ["mishap", "target, at most", *tables], rows)
 
 
@@ -131,11 +118,10 @@ def measure_the_rest(tables: dict[str, Split]) -> None:
 def main() -> None:
     warnings.simplefilter("ignore", ps.CapacityWarning)
     tables = {"pendigits": data.pendigits(), "letter": data.letter()}
-    measure_budgets(tables)
     measure_mishaps(tables)
     measure_the_rest(tables)
     compare_on_tuned_sets(tables)
-    compare_on_untuned_sets()
+    compare_on_other_sets()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Public data that had no part in choosing the default learner's design or constants."""
+"""More public tables, of many shapes."""
 
 import os
 import sys
@@ -41,7 +41,7 @@ def _from_mlbench(name: str, label: str, rows: slice = slice(None)) -> list[Spli
     return _splits(frame.drop(columns=label).astype(float), frame[label].astype(str))
 
 
-def untuned_sets() -> Iterator[tuple[str, list[Split]]]:
+def other_sets() -> Iterator[tuple[str, list[Split]]]:
     yield "iris", _splits(*sklearn.load_iris(return_X_y=True))
     yield "breast cancer", _splits(*sklearn.load_breast_cancer(return_X_y=True))
     yield "optical digits", _splits(*sklearn.load_digits(return_X_y=True))

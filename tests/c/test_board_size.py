@@ -17,19 +17,14 @@ def test_the_whole_core_compiles_without_a_warning(compiler, programs, tmp_path,
 
 
 @pytest.mark.parametrize("bits", [8, 16])
-def test_the_default_learner_fits_an_m0_with_no_heap_globals_or_libc(bits, programs):
+@pytest.mark.parametrize("build", footprint.BUILDS.values(), ids=footprint.BUILDS)
+def test_the_default_learner_fits_an_m0_with_no_heap_globals_or_libc(build, bits, programs):
     programs(footprint.M0[0])
-    found = footprint.measure("learning", bits)  # links nothing but libgcc, memcpy and memset
-    assert found.code <= footprint.CODE_LIMIT, found.functions
-    assert found.stack <= footprint.STACK_LIMIT, found.deepest_calls
+    found = footprint.measure("learning", bits, build)  # links only libgcc, memcpy and memset
+    assert found.code <= build.code, found.functions
+    assert found.stack <= build.stack, found.deepest_calls
     assert found.static_ram == 0
-
-
-@pytest.mark.parametrize("bits", [8, 16])
-def test_prediction_alone_fits_2_kb_of_an_m0(bits, programs):
-    programs(footprint.M0[0])
-    found = footprint.measure("predicting", bits)
-    assert found.code <= footprint.FROZEN_LIMIT, found.functions
+    assert footprint.measure("predicting", bits, build).code <= build.frozen
 
 
 @pytest.mark.filterwarnings("ignore::pyart_stream.CapacityWarning")

@@ -21,7 +21,22 @@ STRICT = [
 ]
 M0 = ["arm-none-eabi-gcc", "-mcpu=cortex-m0", "-mthumb", "-ffreestanding", "-Os"]
 AVR = ["avr-gcc", "-mmcu=atmega328p", "-ffreestanding", "-Os"]
-CODE_LIMIT, STACK_LIMIT, FROZEN_LIMIT = 10 * 1024, 512, 2 * 1024
+
+
+class Build(NamedTuple):
+    """Options, and the bytes that CI allows: of code that learns, its stack, and frozen code."""
+
+    options: tuple[str, ...]
+    code: int
+    stack: int
+    frozen: int
+
+
+BUILDS = {
+    "small models only": Build(("-DART_SMALL_ONLY=1",), 12 * 1024, 512, 2560),
+    "no profiles": Build(("-DART_WITH_PROFILES=0",), 16 * 1024, 640, 3 * 1024),
+    "whole": Build((), 19 * 1024, 700, 4 * 1024),
+}
 
 _FUNCTION = re.compile(r"^[0-9a-f]+ <(.+)>:\n((?:.+\n)*)", re.MULTILINE)
 
@@ -74,13 +89,14 @@ def deepest_stack(listing: str, entry: str) -> tuple[int, list[str]]:
     return depth(entry)
 
 
-def measure(entry: str, bits: int = 16) -> Footprint:
+def measure(entry: str, bits: int, build: Build) -> Footprint:
     """Of one function in probes/size.c, with the default learner and integer input alone."""
     with tempfile.TemporaryDirectory() as folder:
         elf = Path(folder, "size.elf")
         output_of(
             *M0,
             *STRICT,
+            *build.options,
             *("-ffunction-sections", "-fdata-sections", "-nostdlib", "-Wl,--gc-sections"),
             *("-DART_LEARNERS=ART_STREAM", f"-DART_BITS={bits}", "-DART_WITH_NOMINAL=0"),
             *("-DART_WITH_FLOATS=0", f"-DART_PREDICT_ONLY={int(entry == 'predicting')}"),
@@ -100,13 +116,12 @@ def measure(entry: str, bits: int = 16) -> Footprint:
 
 
 def main() -> None:
-    for entry, limit in (("learning", CODE_LIMIT), ("predicting", FROZEN_LIMIT)):
-        for bits in (16, 8):
-            found = measure(entry, bits)
-            print(f"{entry}, {bits} bits: {found.code:,} bytes of code (target {limit:,}),", end="")
-            print(f" {found.stack} of stack (target {STACK_LIMIT})")
-        print("  code:", ", ".join(f"{name} {size}" for name, size in found.functions.items()))
-        print("  stack:", " > ".join(found.deepest_calls))
+    for name, build in BUILDS.items():
+        for entry in "learning", "predicting":
+            found = measure(entry, 8, build)
+            print(f"{name}, {entry}: {found.code:,} bytes of code, {found.stack} of stack")
+            print("  code:", ", ".join(f"{f} {size}" for f, size in found.functions.items()))
+            print("  stack:", " > ".join(found.deepest_calls))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,203 @@
+"""The default learner taught in any order, and on business tables, for docs/accuracy.md."""
+
+import json
+import lzma
+import warnings
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from river import compose, linear_model, preprocessing
+from sklearn.metrics import log_loss, roc_auc_score
+
+import pyart_stream as ps
+from benchmarks.report import write_table
+from pyart_stream.streams.ink import read_ink
+from tests.support import accuracy_trials as trials
+from tests.support import data, ink_data, keel, sensor_data, sensor_trials
+from tests.support import teaching_trials as teaching
+from tests.support.data import Array, Split
+
+PAGE = "accuracy.md"
+Order = Callable[[Split, Generator], Split]
+ORDERS = trials.shuffled, trials.sorted_by_class
+DRAWS = 5
+AUC_TARGETS = {"fraud": 0.75, "bank": 0.92, "mammography": 0.94}
+
+
+def _draws(count: int = DRAWS) -> Iterator[Generator]:
+    return map(np.random.default_rng, range(count))
+
+
+def _numbered(split: Split) -> Split:
+    y = np.unique(np.r_[split.y, split.y_test], return_inverse=True)[1]
+    return split._replace(y=y[: len(split.y)], y_test=y[len(split.y) :])
+
+
+@cache
+def _keel_splits() -> list[Split]:
+    return [_numbered(split) for _, X, y in keel.tables() for split in keel.splits(X, y)]
+
+
+def on_keel(order: Order) -> float:
+    random = np.random.default_rng(0)
+    return 100 * np.mean([trials.accuracy(order(split, random)) for split in _keel_splits()])
+
+
+def in_order(split: Split, order: Order, draws: int = DRAWS, **settings: Any) -> float:
+    return 100 * np.mean([trials.accuracy(order(split, d), **settings) for d in _draws(draws)])
+
+
+def on_stream(X: Array, y: Array) -> float:
+    return 100 * np.mean(ps.StreamARTMAP().test_then_train(X, y) == y)
+
+
+def elec2_without_its_date() -> float:
+    X, y = data.elec2()
+    return on_stream(X[:, 1:], y)
+
+
+def _characters(taught: ink_data.Characters, asked: ink_data.Characters) -> Split:
+    def as_array(characters: ink_data.Characters) -> Array:
+        return np.fromiter(characters, object, len(characters))
+
+    parts = [f(part) for part in (taught, asked) for f in (as_array, ink_data.labels)]
+    return _numbered(Split(*parts))
+
+
+def _capitals() -> Split:
+    with ink_data.unipen_release() as release:
+        letters = list(read_ink(release / "data" / "1b"))
+    mixed = [letters[i] for i in np.random.default_rng(0).permutation(len(letters))]
+    return _characters(mixed[: len(mixed) * 2 // 3], mixed[len(mixed) * 2 // 3 :])
+
+
+def _kanji() -> Split:
+    def read(name: str) -> list[ps.Character]:
+        with lzma.open(ink_data.INK / f"{name}.jsonl.xz", "rt", encoding="utf-8") as lines:
+            rows = map(json.loads, lines)
+            return [ps.Character(list(map(np.array, r["strokes"])), r["label"]) for r in rows]
+
+    return _characters(read("kanjivg"), read("kanji-learner"))
+
+
+def _written(split: Split, order: Order) -> float:
+    X, y, X_test, y_test = order(split, np.random.default_rng(0))
+    return 100 * ps.Recognizer(ps.Ink()).fit(list(X), y).score(list(X_test), y_test)
+
+
+def _activities() -> Split:
+    window, parts = ps.Window(128, 64), []
+    for taught in True, False:
+        last = sensor_data.LAST_TRAINING_PERSON
+        people = [r for r in sensor_data.motionsense() if (r.person <= last) == taught]
+        rows, labels = sensor_trials.windows(people)
+        parts += window.transform(rows), labels
+    return _numbered(Split(*parts))
+
+
+def measure_orders() -> None:
+    digits, letter, motion = data.pendigits(), data.letter(), _activities()
+    capitals, kanji = _capitals(), _kanji()
+    scores: list[tuple[str, float, Callable[[Order], float]]] = [
+        ("37 KEEL tables, mean", 83.8, on_keel),
+        ("pendigits", 97.8, lambda order: in_order(digits, order)),
+        ("letter", 97.0, lambda order: in_order(letter, order)),
+        ("UNIPEN capitals, `Ink`", 97.3, lambda order: _written(capitals, order)),
+        ("MotionSense, `Window`", 97.0, lambda order: in_order(motion, order)),
+        ("pendigits in 5,000 B", 96.3, lambda order: in_order(digits, order, memory=5000, bits=8)),
+        ("letter in 40,000 B", 94.5, lambda order: in_order(letter, order, memory=40_000, bits=8)),
+        ("6,413 kanji, one template each, `Ink`", 93.0, lambda order: _written(kanji, order)),
+    ]
+    rows = [
+        [name, aim, *(f"{score(order):.1f}" for order in ORDERS)] for name, aim, score in scores
+    ]
+    rows.append(["elec2 without its date", 88.5, f"{elec2_without_its_date():.1f}", ""])
+    rows.append(["weather", 79.5, f"{on_stream(*data.weather()):.1f}", ""])
+    write_table(PAGE, "orders", ["data", "target", "shuffled", "class by class"], rows)
+
+
+def measure_habits() -> None:
+    def cost(name: str, mishap: teaching.Mishap) -> str:
+        points, confidence = teaching.cost(name, mishap, DRAWS)
+        return f"{round(points, 1) + 0:.1f}, {round(confidence, 2) + 0:.2f}"
+
+    def forgetting(name: str) -> str:
+        return f"{round(np.mean([teaching.cost_of_forgetting(name, d) for d in _draws()]), 1) + 0}"
+
+    rows = [[what, *(cost(s, m) for s in teaching.SETS)] for what, m in teaching.MISHAPS.items()]
+    rows.append(["a class forgotten, against never seen", *map(forgetting, teaching.SETS)])
+    write_table(PAGE, "habits", ["how it is taught", *teaching.SETS], rows)
+
+
+def _logistic_regression(split: Split) -> Array:
+    words = compose.SelectType(str) | preprocessing.OneHotEncoder(drop_zeros=True)
+    numbers = compose.SelectType(int, float) | preprocessing.StandardScaler()
+    model = (words + numbers) | linear_model.LogisticRegression()
+    for row, label in zip(split.X.tolist(), split.y.tolist(), strict=True):
+        model.learn_one(dict(enumerate(row)), bool(label))
+    return np.array([model.predict_proba_one(dict(enumerate(r)))[True] for r in split.X_test])
+
+
+def measure_business_tables() -> None:
+    rows = []
+    for name, target in AUC_TARGETS.items():
+        split = data.business_table(name)
+        both = trials.trained(split).predict_proba(split.X_test)[:, 1], _logistic_regression(split)
+        marks = [f"{f(split.y_test, c):.3f}" for f in (roc_auc_score, log_loss) for c in both]
+        rows.append([name, target, *marks, f"{both[0].mean():.1%} for {split.y_test.mean():.1%}"])
+    header = ["data", "target AUC", "AUC", "river's", "log loss", "river's", "mean probability"]
+    write_table(PAGE, "business", header, rows)
+
+
+def measure_time_and_tails() -> None:
+    rows: list[list[Any]] = []
+    for name, split, memory in (
+        ("pendigits", data.pendigits(), 5000),
+        ("letter", data.letter(), 40_000),
+    ):
+        for what, settings in (
+            (name, {}),
+            (f"{name} in {memory:,} B", {"memory": memory, "bits": 8}),
+        ):
+            lost = [teaching.cost_of_absence(split, d, 10**6, **settings) for d in _draws(3)]
+            rows.append(
+                [
+                    f"recall lost by a class absent for a million rows, {what}",
+                    2,
+                    f"{np.mean(lost):.1f}",
+                ]
+            )
+        needed = np.median([trials.rows_to_relearn(split, draw) for draw in _draws()])
+        rows.append(
+            [
+                f"rows of two classes that trade labels, to relearn them, {name}",
+                "",
+                f"{needed:,.0f}",
+            ]
+        )
+    for bits in 16, 8:
+        short = [teaching.long_tails(draw, 2000) for draw in _draws()]
+        long = [teaching.long_tails(draw, 400_000) for draw in _draws(2)]
+        groups = short, map(teaching.logged, short), long
+        found = [100 * np.mean([trials.accuracy(s, bits=bits) for s in group]) for group in groups]
+        what = f"synthetic long tails, {bits} bits: 2,000 rows; the same, logged; 400,000 rows"
+        rows.append([what, "within 1", "; ".join(f"{percent:.1f}" for percent in found)])
+    for step, (sound, coin) in teaching.passing_as_normal().items():
+        what = f"a fan, {step}: windows that pass when sound; with a coin on a blade"
+        rows.append([what, "", f"{sound:.0%}; {coin:.0%}"])
+    write_table(PAGE, "time", ["what", "target", "measured"], rows)
+
+
+def main() -> None:
+    warnings.simplefilter("ignore", ps.CapacityWarning)
+    measure_orders()
+    measure_habits()
+    measure_business_tables()
+    measure_time_and_tails()
+
+
+if __name__ == "__main__":
+    main()
