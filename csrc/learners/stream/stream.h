@@ -90,8 +90,8 @@ ART_SHARED int8_t *art_doubts(const art_model *model) {
 
 /* Words that have a count each in a profile. Later ones share them. */
 static inline uint16_t art_bin_count(const art_config *config) {
-    return config->max_values > ART_KNOTS ? (uint16_t)(2u << art_top_bit(config->max_values - 1u))
-                                          : ART_KNOTS;
+    if (config->max_values <= ART_KNOTS) return ART_KNOTS;
+    return (uint16_t)(2u << art_top_bit(config->max_values - 1u));
 }
 
 static inline size_t art_profile_bytes(const art_config *config) {

@@ -68,15 +68,15 @@ art_box art_find_neighbours(const art_model *model, const art_scratch *scratch, 
     return middle;
 }
 
-/* Of a few boxes drawn by lot, a little-used one of a large class. If each is its class's last, the
- * newest box that is not. */
+/* Of a few boxes drawn by lot, one of the largest class, and then a little-used one. If each is its
+ * class's last, the newest box that is not. */
 static uint16_t dispensable(const art_model *model, unsigned lot) {
     uint16_t found = ART_NONE, unseen = model->count;
     int most = INT16_MIN;
     for (uint8_t draws = ART_MAX_NEAREST; draws || (found == ART_NONE && unseen);) {
         const uint16_t j = draws ? art_drawn_category(model, lot + draws--) : --unseen;
         const uint16_t boxes = art_class_size(model, art_labels(model)[j]);
-        const int score = art_log2(boxes) - art_standing(model, j);
+        const int score = art_log2(boxes) - art_standing(model, j) / ART_MAX_NEAREST;
         if (boxes > 1 && (found == ART_NONE || score > most)) most = score, found = j;
     }
     return found;

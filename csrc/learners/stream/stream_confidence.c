@@ -11,11 +11,12 @@
 static uint32_t unfolded_gap(const art_model *model, size_t feature, uint16_t side,
                              uint16_t position) {
     const art_axis *axis = &art_axes(model)[feature];
-    const int32_t start = art_unconfine(axis, side), way = art_unconfine(axis, position) - start;
+    const bool small = art_is_small(&model->config); /* its boxes are seldom in the fold */
+    const int32_t way = art_unconfine(axis, position) - (small ? side : art_unconfine(axis, side));
+    uint32_t length = (uint32_t)(way < 0 ? -way : way);
+    if (small) return length;
     const int32_t slope = art_unconfine(axis, side | 1) - art_unconfine(axis, side & (ART_TOP - 1));
-    const uint32_t length =
-        art_divide((uint32_t)(way < 0 ? -way : way), 0, (uint32_t)ART_MAX(slope, 1));
-    if (art_is_small(&model->config)) return length;
+    length = art_divide(length, 0, (uint32_t)ART_MAX(slope, 1));
     const int grain = art_watches(model)[feature].grain - axis->exponent;
     const uint32_t step = grain < 0 ? 0 : axis->scale >> (31 - ART_MIN(grain, ART_SPAN_BITS));
     return length - ART_MIN(length, step);
@@ -32,7 +33,8 @@ static ART_INLINE uint32_t spreads_apart(const art_model *model, size_t feature,
     if (art_has_words(axis)) return gap ? 1 << GAP_BITS : 0;
     if (art_is_folded(position) && gap && axis->flags & ART_AXIS_FOLDED) {
         const uint16_t side = (uint16_t)(cells.below < box.below ? position + gap : position - gap);
-        gap = unfolded_gap(model, feature, side, position);
+        if (!art_is_small(&model->config) || !art_is_folded(side))
+            gap = unfolded_gap(model, feature, side, position);
     }
     const uint32_t most = gap > ART_TOP ? MOST_SPREADS : ART_STRANGEST;
     return ART_MIN(art_divide(gap << GAP_BITS, 0, spread), most << GAP_BITS);

@@ -101,6 +101,11 @@ static bool absorb(const lesson *taught) {
                       : !full && model->count / (ART_ROOMY / 16) < ART_MAX(model->n_features, 16);
     int rate = ART_PULL;
     if (cramped && !art_is_small(&model->config)) {
+        /* Nothing would move a border with an absent class back, so it takes two lessons running.
+         */
+        if (taught->rival == ART_NONE && taught->margin < INT16_MAX &&
+            art_stream_of(model)->last_label != taught->label)
+            return true;
         /* Learning vector quantisation: the few boxes go where the mistakes are. */
         const int blame = taught->rival == ART_NONE ? 0 : taught->blame;
         if (blame) art_push(model, taught->rival, taught->sample, art_part(ART_PULL / 4, blame));

@@ -75,8 +75,8 @@ static void review_voters(art_model *model, const art_ballot *ballot, art_box sa
         by_doubt -= art_part(*doubt * (ART_BIT >> ART_DOUBT_BITS), gain);
         if (matters(gain)) learn_relevance(model, ballot, sample, i, -art_part(gain, rate));
         if (!stored)
-            *doubt = (int8_t)art_clamp(*doubt - art_step(ART_DOUBT, gains[i], art_dither(model)),
-                                       -INT8_MAX, INT8_MAX);
+            *doubt = (int8_t)art_clamp(*doubt - art_step(ART_DOUBT, gains[i], art_dither(model)), 0,
+                                       INT8_MAX);
     }
     descend(model, &stream->sharpness, by_distance, scaled_rate(pace + power), -ART_FINE / 2,
             5 * ART_FINE);

@@ -16,8 +16,10 @@ void art_stream_search(const art_model *model, art_scratch *scratch) {
                      ART_ANY_CLASS);
 }
 
+/* Where the vote alone decides it has a ceiling, or an absent class's boxes would be outgrown. */
 ART_APART int art_standing(const art_model *model, uint16_t category) {
-    return art_log2(art_hits(model)[category]) / 2 - art_distrust(model, category);
+    const uint16_t most = art_has_profiles(model) ? UINT16_MAX : ART_CRAMPED;
+    return art_log2(ART_MIN(art_hits(model)[category], most)) / 2 - art_distrust(model, category);
 }
 
 ART_APART size_t art_first_voter(const art_model *model, const art_shortlist *voters,
