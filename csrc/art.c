@@ -43,3 +43,4 @@
 #include "front/spectrum.c"
 #include "front/strokes.c"
 #include "front/window.c"
+#include "front/window_detail.c"

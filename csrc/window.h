@@ -11,7 +11,18 @@ extern "C" {
 /* cdef-begin */
 #define ART_WINDOW_MIN_SIZE 4
 #define ART_WINDOW_MAX_SIZE 16384
-#define ART_WINDOW_FEATURES 20 /* for each channel */
+#define ART_WINDOW_FEATURES 20 /* the basic ones, for each channel */
+#define ART_WINDOW_FINE                                                                            \
+    1 /* in `front->options`: the fine features follow each channel's basic ones */
+#define ART_WINDOW_SCALE_FEATURES 14
+
+/* The fine features, in their order: one for each point, those of each scale, one for each slice.
+ */
+typedef struct {
+    uint8_t points, scales, slices;
+} art_window_detail;
+
+art_window_detail art_window_detail_of(const art_front *front);
 
 typedef struct art_window art_window;
 

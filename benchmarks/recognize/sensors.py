@@ -1,19 +1,60 @@
-"""Window on MotionSense, and Gesture on real and synthetic gestures and at rest.
+"""Window on activities, bearings and other series, and Gesture on gestures and at rest.
 
 python -m benchmarks.recognize.sensors
 """
 
+from collections.abc import Iterable, Iterator
 from functools import partial
 
+import numpy as np
+
+import pyart_stream as ps
 from benchmarks.report import write_table
-from tests.support.sensor_trials import activities, gestures, rests
+from tests.support import series
+from tests.support.data import Array, Split
+from tests.support.sensor_trials import (
+    activities,
+    bearings,
+    gestures,
+    in_both_orders,
+    rests,
+    wand_draws,
+)
 
 PAGE = "front-ends.md"
+SETS = ("fine", "basic")
+
+
+def with_each_set(splits: Iterable[Split]) -> Array:
+    """For each set of features, the mean accuracy in each order."""
+    scores = [
+        [in_both_orders(ps.Window(split.X.shape[1], features=x), split) for x in SETS]
+        for split in splits
+    ]
+    return np.mean(scores, axis=0)
+
+
+def shapes() -> Iterator[tuple[str, Array]]:
+    yield "bearings, at the other load", with_each_set(bearings())
+    yield "wand, from five examples", with_each_set(wand_draws())
+    each = {name: with_each_set([split]) for name, split in series.splits()}
+    yield from each.items()
+    yield "mean of those eight", np.mean(list(each.values()), axis=0)
+
+
+def in_percent(scores: Array) -> str:
+    return ", ".join(f"{score:.1%}" for score in scores)
 
 
 def main() -> None:
     table = partial(write_table, PAGE)
-    table("activities", ["taught", "accuracy"], [(x, f"{y:.1%}") for x, y in activities()])
+    fine, basic = (dict(activities(5, features)) for features in SETS)
+    table("activities", ["taught", *SETS], [(x, f"{fine[x]:.1%}", f"{basic[x]:.1%}") for x in fine])
+    table("shapes", ["", *SETS], [(x, *map(in_percent, scores)) for x, scores in shapes()])
+    wand = np.mean([in_both_orders(ps.Gesture(), split, 1) for split in wand_draws()], axis=0)
+    table(
+        "wand", ["", "shuffled, class by class"], [("wand, from five examples", in_percent(wand))]
+    )
     header = ["gestures", "right", "found once", "right in a stream", "sure", "untaught, yet sure"]
     table("gestures", header, [(x, *(f"{y:.1%}" for y in ys)) for x, ys in gestures().items()])
     table("rest", ["synthetic rest", "events in an hour"], rests())

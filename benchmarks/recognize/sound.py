@@ -57,6 +57,10 @@ def speeds() -> Iterator[list[str]]:
         jobs = {
             "`predict_one`, a word": (model.predict_one, words[0]),
             "`feed`, a minute with its words": (ps.SensorStream(model).feed, minute),
+            "the same, found and described but not answered": (
+                model.front_end._cutter(1).feed,
+                minute,
+            ),
         }
         for job, (call, samples) in jobs.items():
             ours, theirs = at_rate(samples), at_rate(samples)[:, 0].astype(np.float32)

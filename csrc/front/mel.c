@@ -27,8 +27,15 @@ static int16_t *steps_of(const art_mel *mel) { return (int16_t *)(samples_of(mel
 
 static int16_t *transform_of(const art_mel *mel) { return steps_of(mel) + mel->hop; }
 
-static int32_t level_of(uint32_t power, int unit) {
-    return art_log2(power) / (ART_BIT / ART_OCTAVE_LEVEL) + (int32_t)unit * ART_OCTAVE_LEVEL;
+/* The top bit is found by halving, which vectorises as counting leading zeros does not. */
+static ART_INLINE int32_t level_of(uint32_t power, int unit) {
+    power |= !power;
+    for (int step = 0; step < 5; step++) {
+        const int by = power >> (32 - (16 >> step)) ? 0 : 16 >> step;
+        power <<= by, unit -= by;
+    }
+    return art_log2(power | UINT32_C(1) << 31) / (ART_BIT / ART_OCTAVE_LEVEL) +
+           (int32_t)unit * ART_OCTAVE_LEVEL;
 }
 
 uint32_t art_mel_bytes(uint32_t rate) {
@@ -146,19 +153,20 @@ static void copy_shifted(int16_t *restrict to, const int16_t *restrict from, siz
 static void measure_bands(const art_mel *mel, const art_spectrum *spectrum, int unit,
                           art_bands *frame) {
     uint64_t rising = 0;
-    int32_t peak = ART_SILENT;
+    uint32_t powers[ART_MEL_BANDS];
     for (unsigned edge = 0; edge <= ART_MEL_BANDS; edge++) {
         const uint16_t first = mel->edges[edge], end = mel->edges[edge + 1];
         uint64_t sum = 0, sum_of_sums = 0;
         for (size_t bin = first; bin < end; bin++) sum_of_sums += sum += art_power(spectrum, bin);
         const uint64_t falling = sum_of_sums * mel->ramps[edge];
-        if (edge) {
-            const uint32_t power = (uint32_t)((rising + falling) >> RAMP_BITS);
-            const int32_t level = level_of(power, 2 * unit) - mel->tilts[edge];
-            frame->levels[edge - 1] = (int16_t)level;
-            peak = ART_MAX(peak, level);
-        }
+        if (edge) powers[edge - 1] = (uint32_t)((rising + falling) >> RAMP_BITS);
         rising = (sum << RAMP_BITS) - falling;
+    }
+    int32_t peak = ART_SILENT;
+    for (unsigned band = 0; band < ART_MEL_BANDS; band++) {
+        const int32_t level = level_of(powers[band], 2 * unit) - mel->tilts[band + 1];
+        frame->levels[band] = (int16_t)level;
+        peak = ART_MAX(peak, level);
     }
     for (unsigned band = 0; band < ART_MEL_BANDS; band++) {
         frame->levels[band] = (int16_t)ART_MAX(frame->levels[band], peak - FRAME_DEPTH);

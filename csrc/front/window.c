@@ -1,7 +1,7 @@
 #include "../window.h"
 
-#include "readings.h"
-#include "spectrum.h"
+#include "twice.h"
+#include "window_detail.h"
 
 #define HEADER_BYTES 16
 #define BANDS 6 /* octaves below half the sample rate; the lowest reaches down to 0 */
@@ -16,13 +16,15 @@
 enum { MEAN, LEVEL, SPREAD, RISE, FALL, ABOVE, RHYTHM, PITCH, FIRST_BAND };
 typedef char features_are_counted[FIRST_BAND + 2 * BANDS == ART_WINDOW_FEATURES ? 1 : -1];
 
-/* The block: header, the ring of rows, the spectrum's block, and room for the rhythm. */
+/* The block: header, the ring of rows, the spectrum's block, and room for the rhythm or the scales.
+ */
 struct art_window {
     uint16_t channels, size, hop;
     uint16_t oldest; /* row of the ring */
     uint16_t due;    /* rows until the next window */
     uint16_t row_bytes;
     uint8_t type;
+    art_window_detail detail;
 };
 ART_FITS(art_window, HEADER_BYTES);
 
@@ -34,25 +36,31 @@ static int16_t *spectrum_of(const art_window *window) {
     return art_at(window, row_at(window, window->size));
 }
 
-static uint32_t rhythm_at(const art_window *window) {
+static uint32_t spare_at(const art_window *window) {
     return row_at(window, window->size) + art_spectrum_bytes(window->size);
 }
 
 static art_window header_for(const art_front *front, art_type type) {
     uint16_t row_bytes = (uint16_t)(front->channels * art_type_bytes(type));
-    return (art_window){front->channels, front->size, front->hop,   0,
-                        front->size,     row_bytes,   (uint8_t)type};
+    return (art_window){front->channels, front->size, front->hop,    0,
+                        front->size,     row_bytes,   (uint8_t)type, art_window_detail_of(front)};
+}
+
+static unsigned channel_features(art_window_detail detail) {
+    return (unsigned)ART_WINDOW_FEATURES + detail.points +
+           detail.scales * (unsigned)ART_WINDOW_SCALE_FEATURES + detail.slices;
 }
 
 size_t art_window_bytes(const art_front *front, art_type type) {
-    if (!front->channels || front->channels > ART_MAX_FEATURES / ART_WINDOW_FEATURES ||
-        front->size < ART_WINDOW_MIN_SIZE || front->size > ART_WINDOW_MAX_SIZE || !front->hop ||
-        type > ART_FLOAT64) {
+    const art_window header = header_for(front, type);
+    if (!front->channels || front->channels > ART_MAX_FEATURES / channel_features(header.detail) ||
+        front->options > ART_WINDOW_FINE || front->size < ART_WINDOW_MIN_SIZE ||
+        front->size > ART_WINDOW_MAX_SIZE || !front->hop || type > ART_FLOAT64) {
         return 0;
     }
-    art_window header = header_for(front, type);
-    uint32_t bytes =
-        rhythm_at(&header) + 2 * (uint32_t)(ART_MIN(front->size, RHYTHM_ROWS) + RHYTHM_STEP);
+    const size_t for_rhythm = ART_MIN((size_t)front->size, RHYTHM_ROWS) + RHYTHM_STEP;
+    const size_t for_scales = art_scales_room(front->size, header.detail.scales);
+    uint32_t bytes = spare_at(&header) + 2 * (uint32_t)ART_MAX(for_rhythm, for_scales);
     return (size_t)bytes == bytes ? (size_t)bytes : 0;
 }
 
@@ -79,7 +87,7 @@ int art_window_push(art_window *window, const void *row) {
 }
 
 uint16_t art_window_feature_count(const art_front *front) {
-    return (uint16_t)(front->channels * (unsigned)ART_WINDOW_FEATURES);
+    return (uint16_t)(front->channels * channel_features(art_window_detail_of(front)));
 }
 
 /* One channel's values in a window are low + values[i] * 2^unit, with values[i] from 0 to swing. */
@@ -95,9 +103,22 @@ typedef struct {
     uint16_t oldest;
 } ring;
 
-static ART_INLINE bool load_as(art_type type, art_window *window, const ring *from,
-                               uint16_t channel, scale *found) {
+/* How a value is counted: in units of 2^exponent above `base`, of which 2^shift make a step. */
+typedef struct {
+    int64_t base;
+    int exponent, shift;
+} counting;
+
+static ART_INLINE counting fit_scale(art_number low, art_number high, scale *found) {
+    const art_amount swing = art_minus(high, low);
+    const int shift = ART_MAX(art_magnitude(swing) - swing.exponent - ART_SWING_BITS + 1, 0);
+    *found = (scale){low, (int16_t)(swing.mantissa >> shift), swing.exponent + shift};
+    return (counting){art_units(low, swing.exponent), swing.exponent, shift};
+}
+
+static bool load_any(art_window *window, const ring *from, uint16_t channel, scale *found) {
     const size_t size = window->size, channels = window->channels;
+    const art_type type = (art_type)window->type;
     art_number low = ART_INFINITY, high = -ART_INFINITY;
     size_t missing = 0;
     for (size_t row = 0; row < size; row++) {
@@ -109,21 +130,51 @@ static ART_INLINE bool load_as(art_type type, art_window *window, const ring *fr
         }
     }
     if (missing > size - missing) return false;
-    low = art_saturated(low);
-    const art_amount swing = art_minus(art_saturated(high), low);
-    const int shift = ART_MAX(art_magnitude(swing) - swing.exponent - ART_SWING_BITS + 1, 0);
-    const int64_t base = art_units(low, swing.exponent);
-    *found = (scale){low, (int16_t)(swing.mantissa >> shift), swing.exponent + shift};
-
+    const counting by = fit_scale(art_saturated(low), art_saturated(high), found);
     int16_t *values = spectrum_of(window), latest = (int16_t)(found->swing / 2);
     for (size_t i = 0, row = from->oldest; i < size; i++) {
         art_number value = art_input(from->rows, type, row * channels + channel);
         if (value != ART_MISSING) {
-            latest = (int16_t)((art_units(art_saturated(value), swing.exponent) - base) >> shift);
+            latest =
+                (int16_t)((art_units(art_saturated(value), by.exponent) - by.base) >> by.shift);
         }
         values[i] = latest;
         if (++row == size) row = 0;
     }
+    return true;
+}
+
+static ART_INLINE int64_t with_sign_of(uint64_t bits, uint64_t size) {
+    const uint64_t negative = 0 - (bits >> 63);
+    return (int64_t)((size ^ negative) - negative);
+}
+
+static ART_INLINE void count_doubles(const uint8_t *restrict doubles, size_t stride, size_t count,
+                                     counting by, int16_t *restrict values) {
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t bits = art_double_at(doubles, i * stride);
+        const int64_t shift = by.exponent + 1084 - (int64_t)(bits << 1 >> 53);
+        const uint64_t size = (bits << 11 | (uint64_t)1 << 63) >> 2 >> ART_MIN(shift, 63);
+        values[i] = (int16_t)((uint64_t)(with_sign_of(bits, size) - by.base) >> by.shift);
+    }
+}
+
+/* The same for doubles of which none is missing or huge, with no branch, so that it vectorises. */
+static ART_INLINE bool load_plain(art_window *window, const ring *from, uint16_t channel,
+                                  scale *found) {
+    const size_t size = window->size, stride = window->channels, newer = from->oldest;
+    const uint8_t *doubles = (const uint8_t *)from->rows + 8 * (size_t)channel;
+    art_number low = INT64_MAX, high = INT64_MIN;
+    for (size_t row = 0; row < size; row++) {
+        const uint64_t bits = art_double_at(doubles, row * stride);
+        const art_number value = with_sign_of(bits, bits << 1 >> 1);
+        low = ART_MIN(low, value), high = ART_MAX(high, value);
+    }
+    if (low < -ART_MAX_READING || high > ART_MAX_READING) return false;
+    const counting by = fit_scale(low, high, found);
+    int16_t *values = spectrum_of(window);
+    count_doubles(doubles + 8 * newer * stride, stride, size - newer, by, values);
+    count_doubles(doubles, stride, newer, by, values + size - newer);
     return true;
 }
 
@@ -145,8 +196,8 @@ static art_number ratio(uint64_t part, uint64_t whole) {
     return art_number_of(fraction_of(part, whole));
 }
 
-/* Leaves the values less their mean. */
-static void describe_values(art_window *window, const scale *at, art_number *features) {
+/* Leaves the values less their mean, and returns their variance. */
+static uint64_t describe_values(art_window *window, const scale *at, art_number *features) {
     int16_t *values = spectrum_of(window);
     const size_t size = window->size;
     uint32_t sum = 0, above = 0;
@@ -165,13 +216,14 @@ static void describe_values(art_window *window, const scale *at, art_number *fea
     features[RISE] = root_of((art_amount){at->swing - mean, at->unit});
     features[FALL] = root_of((art_amount){mean, at->unit});
     features[ABOVE] = ratio(above, size);
+    return variance;
 }
 
 /* How well the values repeat: their best correlation with themselves, at lags from an eighth to
  * five eighths of the window. A long window is thinned, so the work is bounded. */
 static art_number rhythm_of(art_window *window) {
     const int16_t *values = spectrum_of(window);
-    int16_t *thinned = art_at(window, rhythm_at(window));
+    int16_t *thinned = art_at(window, spare_at(window));
     const size_t stride = (window->size - 1u) / RHYTHM_ROWS + 1, n = window->size / stride;
     int32_t energy = 0, best = 0;
     for (size_t i = 0; i < n; i++) {
@@ -188,7 +240,8 @@ static art_number rhythm_of(art_window *window) {
     return ratio((uint32_t)best, (uint32_t)energy);
 }
 
-static void describe_spectrum(art_window *window, int unit, art_number *features) {
+static void describe_spectrum(art_window *window, int unit, art_number *features,
+                              art_number *slices) {
     const art_spectrum spectrum = art_transform(spectrum_of(window), window->size);
     uint64_t powers[BANDS], total = 0, moment = 0;
     size_t bin = 1;
@@ -205,31 +258,42 @@ static void describe_spectrum(art_window *window, int unit, art_number *features
         features[FIRST_BAND + BANDS + band] = root_of(fraction_of(powers[band], total));
     }
     features[PITCH] = ratio(moment, total * 2 * spectrum.top);
+    art_describe_slices(&spectrum, window->detail.slices, total, slices);
+}
+
+static void describe_loaded(art_window *window, const scale *at, art_number *features) {
+    const art_window_detail detail = window->detail;
+    const int16_t *values = spectrum_of(window);
+    art_number *fine = art_describe_points(values, window->size, detail.points, at->low, at->unit,
+                                           features + ART_WINDOW_FEATURES);
+    const uint64_t variance = describe_values(window, at, features);
+    features[RHYTHM] = rhythm_of(window);
+    int16_t *room = art_at(window, spare_at(window));
+    fine = art_describe_scales(values, window->size, detail.scales, variance, room, fine);
+    describe_spectrum(window, at->unit, features, fine);
 }
 
 static void describe(art_window *window, ring from, uint64_t *features) {
     for (uint16_t channel = 0; channel < window->channels; channel++) {
         art_number *numbers = (art_number *)features;
         scale at = {0, 0, 0};
-        bool known = ART_FOR_SPEED && window->type == ART_FLOAT64
-                         ? load_as(ART_FLOAT64, window, &from, channel, &at)
-                         : load_as((art_type)window->type, window, &from, channel, &at);
-        if (known) {
-            describe_values(window, &at, numbers);
-            numbers[RHYTHM] = rhythm_of(window);
-            describe_spectrum(window, at.unit, numbers);
-        }
-        for (unsigned i = 0; i < ART_WINDOW_FEATURES; i++) {
+        const bool is_plain =
+            ART_FOR_SPEED && window->type == ART_FLOAT64 && load_plain(window, &from, channel, &at);
+        const bool known = is_plain || load_any(window, &from, channel, &at);
+        if (known) describe_loaded(window, &at, numbers);
+        for (unsigned i = 0, count = channel_features(window->detail); i < count; i++) {
             *features = known ? art_size_bits(numbers[i]) | *features >> 63 << 63 : MISSING_BITS;
             features++;
         }
     }
 }
+ART_TWICE(describe_quickly, describe, (art_window * window, ring from, uint64_t *features),
+          (window, from, features))
 
 void art_window_features(art_window *window, uint64_t *features) {
-    describe(window, (ring){art_at(window, HEADER_BYTES), window->oldest}, features);
+    describe_quickly(window, (ring){art_at(window, HEADER_BYTES), window->oldest}, features);
 }
 
 void art_window_describe(art_window *window, const void *rows, uint64_t *features) {
-    describe(window, (ring){rows, 0}, features);
+    describe_quickly(window, (ring){rows, 0}, features);
 }

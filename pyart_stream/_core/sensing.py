@@ -10,6 +10,7 @@ from .front import front_config
 
 MIN_WINDOW: int = lib.ART_WINDOW_MIN_SIZE
 MAX_WINDOW: int = lib.ART_WINDOW_MAX_SIZE
+WINDOW_OPTIONS: dict[str, int] = {"fine": lib.ART_WINDOW_FINE, "basic": 0}
 MIN_POINTS: int = lib.ART_GESTURE_MIN_POINTS
 MAX_POINTS: int = lib.ART_GESTURE_MAX_POINTS
 MAX_REST: int = lib.ART_GESTURE_MAX_REST
@@ -32,11 +33,19 @@ def _block(n_bytes: int) -> Any:
     return ffi.new("uint64_t[]", n_bytes // 8 + 1)
 
 
+def window_detail(size: int, options: int) -> tuple[int, int, int]:
+    """The points, scales and slices among a window's features."""
+    detail = lib.art_window_detail_of(front_config("window", size=size, options=options))
+    return detail.points, detail.scales, detail.slices
+
+
 class WindowCore:
     """Rows must be C-ordered doubles, `channels` wide, with no infinity."""
 
-    def __init__(self, channels: int, size: int, hop: int) -> None:
-        self._front = front = front_config("window", channels=channels, size=size, hop=hop)
+    def __init__(self, channels: int, size: int, hop: int, options: int) -> None:
+        self._front = front = front_config(
+            "window", channels=channels, size=size, hop=hop, options=options
+        )
         self._block = block = _block(lib.art_window_bytes(front, lib.ART_FLOAT64))
         window = ffi.new("art_window **")
         lib.art_window_init(window, block, ffi.sizeof(block), front, lib.ART_FLOAT64)

@@ -166,7 +166,7 @@ def split(data: bytes) -> tuple[bytes, Engine]:
 
 def _front_end_of(front: Front) -> FrontEnd:
     if front.kind == "window":
-        return Window(front.size, front.hop)
+        return Window(front.size, front.hop, "fine" if front.options else "basic")
     if front.kind == "sound":
         return Sound(front.rate // 1000, front.hop / 1000)
     return Gesture(front.size, front.hop) if front.kind == "gesture" else Ink()

@@ -14,7 +14,11 @@ from ..recognize.recognizer import MAX_RATE
 from ..recognize.sensor import SensorFrontEnd
 from ..streams import OptionError
 
-_SETTINGS: dict[Any, list[str]] = {Window: [], Gesture: ["points", "rest"], Sound: ["rest"]}
+_SETTINGS: dict[Any, list[str]] = {
+    Window: ["features"],
+    Gesture: ["points", "rest"],
+    Sound: ["rest"],
+}
 OPTIONS: list[Callable[[Any], Any]] = [
     click.option(
         "--window",
@@ -84,5 +88,6 @@ def _kind_of(options: Mapping[str, Any]) -> type[SensorFrontEnd] | None:
 def described(front_end: FrontEnd | None) -> str:
     if front_end is None:
         return "no front end"
-    parameters = ", ".join(f"{name}={value}" for name, value in front_end.get_params().items())
+    shown = (item for item in front_end.get_params().items() if item != ("features", "fine"))
+    parameters = ", ".join(f"{name}={value}" for name, value in shown)
     return f"{type(front_end).__name__}({parameters})"

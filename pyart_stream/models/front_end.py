@@ -25,6 +25,7 @@ class FrontEnd:
     _has_optional_features: ClassVar[bool] = False  # whether a sound sample may lack some
     _variants: ClassVar[int] = 1  # rows that the model learns for one sample
     model_settings: ClassVar[dict[str, Any]] = {}  # of the learner, when none is given
+    _unsaved_params: ClassVar[dict[str, Any]] = {}  # what a file that lacks one was made with
     # For a front end with several networks, how many features each takes. A row goes to the
     # first that is wide enough for the values before its trailing NaNs.
     _network_widths: ClassVar[tuple[int, ...]] = ()
@@ -43,6 +44,10 @@ class FrontEnd:
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return params_of(self)
+
+    def _saved_params(self) -> dict[str, Any]:
+        unsaved = self._unsaved_params.items()
+        return {name: x for name, x in self.get_params().items() if (name, x) not in unsaved}
 
     def set_params(self, **params: Any) -> "FrontEnd":
         check_names(self, params)

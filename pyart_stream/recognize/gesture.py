@@ -1,6 +1,7 @@
 """Gestures: motion between two rests, described whatever its duration."""
 
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from .sensor import Cutter, Found, Samples, SensorFrontEnd
 _FEWEST_ROWS = 4  # in a block that is a gesture
 _OPENING_ROWS = 24  # in which a stream shows whether it starts at rest
 _SMOOTH = 8  # times its mean step, which the swing of noise does not reach
+_PAUSE = 3  # times `rest`: in a short file, a shorter stillness is a pause within a gesture
 _QUANTA = 3  # smallest steps, by which a coarse sensor flickers
 
 
@@ -59,7 +61,7 @@ class Gesture(SensorFrontEnd):
         return _aspects(self.points)
 
     def _cutter(self, channels: int) -> Cutter:
-        return _GestureCutter(GestureCore(channels, *self._shape()), LONGEST * (self.rest + 1))
+        return _GestureCutter(GestureCore(channels, *self._shape()), self.rest)
 
     def _shape(self) -> tuple[int, int]:
         return _checked(self.points, self.rest)
@@ -94,9 +96,9 @@ class _GestureCutter(Cutter):
     one sample, what it finds in them is held back.
     """
 
-    def __init__(self, core: GestureCore, longest: int) -> None:
-        super().__init__(2 * longest)
-        self._core, self._longest = core, longest
+    def __init__(self, core: GestureCore, rest: int) -> None:
+        self._core, self._longest, self._pause = core, LONGEST * (rest + 1), _PAUSE * rest
+        super().__init__(2 * self._longest)
         self._is_cut = False
         self.reset()
 
@@ -124,7 +126,7 @@ class _GestureCutter(Cutter):
     def _may_be_one_sample(self, block: list[Floats]) -> bool:
         if self.rows - self._start > self._longest:
             return False
-        if self._is_cut or not self._held or self._opens_moving:
+        if not self.is_live or self._is_cut or not self._held or self._opens_moving:
             return True
         self._opens_moving = _holds_motion(np.concatenate(block)[:_OPENING_ROWS])
         return self._opens_moving
@@ -136,7 +138,8 @@ class _GestureCutter(Cutter):
         if self._core.finish():
             self._hold_gesture()
         found, motionless = self._held, []
-        is_whole = self._is_cut or marked or len(found) < 2
+        is_one = all(b.start - a.end < self._pause for a, b in pairwise(found))
+        is_whole = self._is_cut or marked or is_one
         if self._block and is_whole and self.rows - self._start >= _FEWEST_ROWS:
             rows = np.concatenate(self._block)
             self._core.take(rows)

@@ -280,7 +280,7 @@ class Recognizer(Learner):
     def _sections(self) -> list[Section]:
         front, columns = self.front_end, self.columns_
         rate = round(1000 * number("rate", self.rate or 0, 0, MAX_RATE))
-        head = {"front_end": front.kind, "params": front.get_params(), "rate": rate}
+        head = {"front_end": front.kind, "params": front._saved_params(), "rate": rate}
         settings = front._board_settings(columns.count if columns else 0)
         own = (HEAD, as_json(head).encode()), front_section(front.kind, rate, settings)
         return [*own, *self._learner._sections()]

@@ -59,15 +59,17 @@ def _feature_names(channels: Names, aspects: tuple[str, ...]) -> Names:
 
 
 @lru_cache(maxsize=16)
-def _spare_core(core: Callable[..., Any], channels: int, size: int, hop: int, _thread: int) -> Any:
+def _spare_core(
+    core: Callable[..., Any], channels: int, shape: tuple[int, ...], _thread: int
+) -> Any:
     """Setting one up takes longer than describing a sample."""
-    return core(channels, size, hop)
+    return core(channels, *shape)
 
 
 class SensorFrontEnd(FrontEnd):
     """Gives the same features, named by `aspects`, for each channel."""
 
-    _core: Callable[[int, int, int], Any]
+    _core: Callable[..., Any]
 
     @property
     def aspects(self) -> tuple[str, ...]:
@@ -76,8 +78,8 @@ class SensorFrontEnd(FrontEnd):
     def _cutter(self, channels: int) -> Cutter:
         raise NotImplementedError
 
-    def _shape(self) -> tuple[int, int]:
-        """The core's two settings. Raises ValueError for a bad parameter."""
+    def _shape(self) -> tuple[int, ...]:
+        """The core's settings after its channels. Raises ValueError for a bad parameter."""
         raise NotImplementedError
 
     def _describe(self, core: Any, samples: Samples, learning: bool) -> Floats:
@@ -119,12 +121,12 @@ class SensorFrontEnd(FrontEnd):
         ready: Any = samples
         if not _is_ready(samples, 3):
             ready = [first, *(self._readings(sample, channels)[0] for sample in samples[1:])]
-        core = _spare_core(self._core, channels.count, *self._shape(), threading.get_ident())
+        core = _spare_core(self._core, channels.count, self._shape(), threading.get_ident())
         return Features(self._describe(core, ready, learning), self._feature_names(channels.names))
 
     def _board_settings(self, n_features: int) -> dict[str, int]:
-        size, hop = self._shape()
-        return {"channels": n_features // len(self.aspects), "size": size, "hop": hop}
+        settings = zip(("size", "hop", "options"), self._shape(), strict=False)
+        return {"channels": n_features // len(self.aspects), **dict(settings)}
 
     def _mismatch(self, given: int, learned: int) -> str:
         return _differ(given // len(self.aspects), learned // len(self.aspects))

@@ -1,21 +1,46 @@
 """Time and frequency features over a sliding window, for activities and vibration."""
 
-from typing import Any
+from functools import lru_cache
+from typing import Any, ClassVar
 
 import numpy as np
 
-from .._core.sensing import MAX_ROWS, MAX_WINDOW, MIN_WINDOW, WindowCore
-from ..models.estimator import whole
+from .._core.sensing import (
+    MAX_ROWS,
+    MAX_WINDOW,
+    MIN_WINDOW,
+    WINDOW_OPTIONS,
+    WindowCore,
+    window_detail,
+)
+from ..models.columns import Columns
+from ..models.estimator import one_of, whole
 from ..models.table import Floats
 from .sensor import Cutter, Found, Samples, SensorFrontEnd
 
 _SHAPE = ("mean", "level", "spread", "rise", "fall", "above", "rhythm", "pitch")
-_ASPECTS = (*_SHAPE, *(f"{kind} {band}" for kind in ("band", "share") for band in range(1, 7)))
+_BASIC = (*_SHAPE, *(f"{kind} {band}" for kind in ("band", "share") for band in range(1, 7)))
+_OF_A_SCALE = (
+    *(f"{difference}{x}" for difference in ("slope", "bend") for x in ("", " up", " down")),
+    *(f"{a} {b}" for a in ("falls", "rises") for b in ("cap", "cap-cup", "cup-cap", "cup")),
+)
 
 
-def _checked(size: Any, hop: Any) -> tuple[int, int]:
+@lru_cache(maxsize=16)
+def _aspects(size: int, options: int) -> tuple[str, ...]:
+    points, scales, slices = window_detail(size, options)
+    return (
+        *_BASIC,
+        *(f"point {point + 1}" for point in range(points)),
+        *(f"scale {1 << scale} {name}" for scale in range(scales) for name in _OF_A_SCALE),
+        *(f"slice {part + 1}" for part in range(slices)),
+    )
+
+
+def _checked(size: Any, hop: Any, features: Any) -> tuple[int, int, int]:
     rows = whole("size", size, MIN_WINDOW, MAX_WINDOW)
-    return rows, rows // 2 if hop is None else whole("hop", hop, 1, MAX_ROWS)
+    step = rows // 2 if hop is None else whole("hop", hop, 1, MAX_ROWS)
+    return rows, step, WINDOW_OPTIONS[one_of("features", features, WINDOW_OPTIONS)]
 
 
 class Window(SensorFrontEnd):
@@ -30,27 +55,36 @@ class Window(SensorFrontEnd):
 
     kind, _core = "window", WindowCore
     _unit, _settle = "window", 2
+    _unsaved_params: ClassVar[dict[str, Any]] = {"features": "basic"}
 
-    def __init__(self, size: int = 128, hop: int | None = None) -> None:
-        """`hop` is half of `size` unless given."""
-        self.size, self.hop = _checked(size, hop)
+    def __init__(self, size: int = 128, hop: int | None = None, features: str = "fine") -> None:
+        """`hop` is half of `size` unless given. "basic" `features` suit a small board."""
+        self.size, self.hop, _ = _checked(size, hop, features)
+        self.features = features
 
     @property
     def aspects(self) -> tuple[str, ...]:
-        return _ASPECTS
+        return _aspects(self.size, WINDOW_OPTIONS[self.features])
 
     def split(self, recording: Any) -> list[Any]:
         """The windows of a longer recording."""
-        size, hop = self._shape()
+        size, hop, _ = self._shape()
         return [
             recording[start : start + size] for start in range(0, len(recording) - size + 1, hop)
         ]
 
+    def _checked(self, channels: Columns) -> Columns:
+        try:
+            return super()._checked(channels)
+        except ValueError as error:
+            hint = ' With features="basic" it is higher.' if self.features == "fine" else ""
+            raise ValueError(f"{error}{hint}") from None
+
     def _cutter(self, channels: int) -> Cutter:
         return _WindowCutter(WindowCore(channels, *self._shape()), self.size)
 
-    def _shape(self) -> tuple[int, int]:
-        return _checked(self.size, self.hop)
+    def _shape(self) -> tuple[int, int, int]:
+        return _checked(self.size, self.hop, self.features)
 
     def _describe(self, core: WindowCore, samples: Samples, learning: bool) -> Floats:
         for rows in samples if isinstance(samples, list) else samples[:1]:
@@ -59,7 +93,7 @@ class Window(SensorFrontEnd):
                     f"A sample for {self!r} is an array of (time, channels) with {self.size} rows, "
                     f"not {len(rows)}. Its split method cuts up a recording. Nothing was learned."
                 )
-        features = np.empty((len(samples), 1, samples[0].shape[1] * len(_ASPECTS)))
+        features = np.empty((len(samples), 1, samples[0].shape[1] * len(self.aspects)))
         if isinstance(samples, list):
             for index, rows in enumerate(samples):
                 core.describe(rows, features[index])

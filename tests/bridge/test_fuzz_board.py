@@ -71,7 +71,12 @@ def test_no_settings_or_readings_break_a_sensors_front_end(fuzz):
 
     rest = steps(WIGGLE, 140, 1, -1, 2, -2)
     rows = rest + steps(RAMP, 30, 90) + steps(RAMP, 30, -90) + rest
-    fronts = [(WINDOW, 0, 1, 4, 1), (WINDOW, 0, 2, 150, 9), (GESTURE, 0, 2, 8, 24)]
+    fronts = [
+        (WINDOW, 0, 1, 4, 1),
+        (WINDOW, 1, 2, 150, 9),
+        (WINDOW, 1, 1, 9, 5),
+        (GESTURE, 0, 2, 8, 24),
+    ]
     heads = (struct.pack("<2B3HIB", *front, 0, kind) for front, kind in product(fronts, range(3)))
     word = rest * 12 + steps(WIGGLE, 250, 90, -99, 50, -41) * 2
     sounds = [struct.pack("<2B3HIB", SOUND, 0, 1, 0, 130, 4_000_000, kind) for kind in range(3)]

@@ -65,7 +65,7 @@ static void run_window(const recording *made, size_t rows, void *block, size_t b
         if (art_window_push(window, row_of(made, row)) != 1) continue;
         art_window_features(window, (uint64_t *)features);
         for (uint16_t i = 0; i < count; i++) assert(!isinf(features[i]));
-        work += (size_t)(made->front.size + ART_WINDOW_FEATURES) * made->front.channels;
+        work += (size_t)made->front.size * made->front.channels + count;
     }
     free(features);
 }

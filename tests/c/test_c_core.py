@@ -79,7 +79,7 @@ def test_one_32_bit_build_uses_neon_only_where_the_cpu_has_it(
             "csrc/front/gesture*.c",
             "csrc/front/sound*.c",
             "csrc/front/mel.c",
-            "csrc/front/window.c",
+            "csrc/front/window*.c",
             "csrc/front/spectrum.c",
             "csrc/front/readings.c",
             "csrc/core/number.c",

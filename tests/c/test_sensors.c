@@ -49,10 +49,12 @@ static void make_wild_doubles(uint32_t state) {
     }
 }
 
-static uint32_t run_window(uint16_t size, art_type type, int *found) {
-    const art_front front = {.channels = CHANNELS, .size = size, .hop = (uint16_t)(size / 2)};
+static uint32_t run_window(uint16_t size, uint8_t options, art_type type, int *found) {
+    const art_front front = {
+        .channels = CHANNELS, .size = size, .hop = (uint16_t)(size / 2), .options = options};
     const size_t bytes = art_window_bytes(&front, type);
-    uint64_t features[CHANNELS * ART_WINDOW_FEATURES];
+    const size_t feature_bytes = art_window_feature_count(&front) * sizeof(uint64_t);
+    uint64_t *features = malloc(feature_bytes);
     uint32_t sum = 0;
     art_window *window;
     void *block = memset(malloc(bytes), 0xA5, bytes);
@@ -61,9 +63,9 @@ static uint32_t run_window(uint16_t size, art_type type, int *found) {
     for (size_t row = 0; row < ROWS; row++) {
         if (art_window_push(window, row_at(type, row)) != 1) continue;
         art_window_features(window, features);
-        sum = digest(sum, features, sizeof features), ++*found;
+        sum = digest(sum, features, feature_bytes), ++*found;
     }
-    free(block);
+    free(block), free(features);
     return sum;
 }
 
@@ -156,7 +158,8 @@ static void test_every_input_type_gives_the_same_bits(uint32_t *sum) {
     uint32_t sums[3];
     make_gestures();
     for (art_type type = ART_INT32; type <= ART_FLOAT64; type++) {
-        sums[type] = run_window(100, type, &windows) ^ run_gesture(8, 24, type, &gestures);
+        sums[type] =
+            run_window(100, ART_WINDOW_FINE, type, &windows) ^ run_gesture(8, 24, type, &gestures);
         CHECK(sums[type] == sums[ART_INT32]);
     }
     CHECK(windows == 3 * 119 && gestures == 3 * 20);
@@ -164,12 +167,13 @@ static void test_every_input_type_gives_the_same_bits(uint32_t *sum) {
 }
 
 static void test_no_values_overflow(uint32_t *sum) {
-    static const uint16_t shapes[][3] = {{4, 2, 1}, {37, 8, 24}, {4096, 32, 1000}, {300, 3, 5}};
+    static const uint16_t shapes[][3] = {
+        {4, 2, 1}, {37, 8, 24}, {4096, 32, 1000}, {300, 3, 5}, {17, 4, 9}};
     int found = 0;
     for (uint32_t seed = 0; seed < 40; seed++) {
-        const uint16_t *shape = shapes[seed % 4];
+        const uint16_t *shape = shapes[seed % 5];
         make_wild_doubles(seed);
-        *sum = *sum * 31 + run_window(shape[0], ART_FLOAT64, &found);
+        *sum = *sum * 31 + run_window(shape[0], seed % 3 != 0, ART_FLOAT64, &found);
         *sum = *sum * 31 + run_gesture(shape[1], shape[2], ART_FLOAT64, &found);
         *sum = *sum * 31 + run_sound(ART_SOUND_MIN_RATE + seed * seed * 111, ART_FLOAT64, &found);
     }

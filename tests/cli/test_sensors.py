@@ -28,6 +28,23 @@ def text(rows, *ends):
 MOTOR = "x,y,label\n" + text(hum(0.3, 200), ["slow"] * 200) + text(hum(2, 200), ["fast"] * 200)
 
 
+def test_a_window_model_keeps_the_features_that_it_was_made_with():
+    cli("train in.csv --window 32 --set features=basic --model m.art", MOTOR)
+    cli("train in.csv --window 32 --model m.art")
+    assert ps.load("m.art").model_.n_features_in_ == 40
+    refused = cli("train in.csv --set features=fine --model m.art", status=2)
+    assert "was made with Window(size=32, hop=16, features=basic)" in refused.stderr
+
+
+@pytest.mark.parametrize(("pause", "summary"), [(50, "1 gesture:"), (100, "2 gestures:")])
+def test_a_file_with_one_gesture_is_not_cut_at_a_pause(pause, summary):
+    first, second = drawn(CIRCLES)
+    rests = [np.tile(first[0], (count, 1)) for count in (30, pause, 30)]
+    rows = np.concatenate([rests[0], first, rests[1], second, rests[2]])
+    rows += np.random.default_rng(0).normal(0, 0.02, rows.shape)
+    assert summary in cli("train in.csv --gesture --as eight --model m.art", text(rows)).stdout
+
+
 def test_run_prints_a_line_a_window_and_resumes_without_flags():
     result = cli("run in.csv --window 32 --hop 16 --model m.art", MOTOR)
     assert len(labels(result)) == 24
@@ -47,7 +64,7 @@ def test_run_prints_a_line_a_window_and_resumes_without_flags():
         ("--rate 50", "--rate needs"),
         ("--window 8 --gesture", "cannot go with"),
         ("--gesture --set points=1", "points must be"),
-        ("--window 8 --memory 100", "too little for 40 features"),
+        ("--window 8 --memory 100", "too little for 84 features"),
         ("--model window.art --window 64", "was made with Window(size=32, hop=16)"),
         ("--model window.art --gesture", "was made with Window"),
         ("--model plain.art --window 32", "was made with no front end"),

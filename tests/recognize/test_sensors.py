@@ -131,10 +131,10 @@ def test_a_flat_row_is_never_taken_for_one_channel():
 )
 def test_each_limit_can_be_reached_but_not_passed(front_end, rows, channels):
     assert np.isfinite(front_end.transform([hum(1, rows)])).all()
-    for name, value in front_end.get_params().items():
+    for name, value in list(front_end.get_params().items())[:2]:
         with pytest.raises(ValueError, match=f"{name} must be .* to {value:,}"):
             type(front_end)(**{name: value + 1})
-    small = ps.Window(4) if isinstance(front_end, ps.Window) else front_end
+    small = ps.Window(4, features="basic") if isinstance(front_end, ps.Window) else front_end
     assert ps.Recognizer(small).fit([np.eye(4, channels)], ["a"]).channels_.count == channels
     with pytest.raises(ValueError, match=f"the limit is {channels}"):
         small.transform([np.eye(4, channels + 1)])
@@ -146,8 +146,43 @@ def test_each_limit_can_be_reached_but_not_passed(front_end, rows, channels):
 @pytest.mark.parametrize("size", [4, 7, 16, 33, 64, 100, 129, 1024, 16384])
 def test_window_features_agree_with_numpy(size):
     values = [1e6 + hum(0.4, size) + hum(2.0, size, 0.5, seed=1), hum(np.pi, size), hum(0, size)]
-    ours, theirs = ps.Window(size).transform(values), window_peer.features(values)
-    assert ours == pytest.approx(theirs, abs=0.025)
+    basic = ps.Window(size, features="basic").transform(values)
+    assert basic == pytest.approx(window_peer.features(values, fine=False), abs=0.025)
+    fine = ps.Window(size).transform(values)
+    assert np.array_equal(fine.reshape(3, 2, -1)[..., :20].reshape(3, -1), basic)
+    errors = np.abs(fine - window_peer.features(values))
+    # Rounding may take a value or two across a threshold, and the coarsest scale counts few.
+    assert np.mean(errors > 0.025) < 0.02 and errors.max() < max(0.08, 5 / size)
+
+
+def test_a_model_keeps_its_features_and_too_many_channels_have_a_way_out():
+    for features, count in (("fine", 90), ("basic", 20)):
+        motor = ps.Recognizer(ps.Window(128, features=features)).fit([hum(1, 128)], ["a"])
+        opened = ps.from_bytes(motor.to_bytes())
+        assert (opened.front_end.features, len(opened.front_end.aspects)) == (features, count)
+        assert opened.classify_one(hum(1, 128)) == motor.classify_one(hum(1, 128))
+    with pytest.raises(ValueError, match=r'limit is 182\. With features="basic"'):
+        ps.Window(128).transform([np.eye(128, 183)])
+    with pytest.raises(ValueError, match="features must be one of 'fine', 'basic'"):
+        ps.Window(features="all")
+
+
+def test_tones_within_an_octave_and_a_wave_from_its_mirror_are_told_apart():
+    def window(kind, seed):
+        time = np.arange(2048)[:, None] + np.random.default_rng(seed).uniform(0, 1000)
+        waves = [np.sin(2 * time) + np.sin(2.8 * time), np.sin(2.3 * time) + np.sin(2.5 * time)]
+        waves += [time % 40 / 20 - 1, 1 - time % 40 / 20]
+        return waves[kind] + np.random.default_rng(seed).normal(0, 0.05, time.shape)
+
+    kinds = [0, 1, 2, 3] * 8
+    X = [window(kind, seed) for seed, kind in enumerate(kinds)]
+    assert ps.Recognizer(ps.Window(2048)).fit(X[:12], kinds[:12]).score(X[12:], kinds[12:]) == 1
+
+
+@pytest.mark.slow
+def test_bearing_faults_are_recognised_at_another_load(data_dir):
+    scores = [sensor_trials.in_both_orders(ps.Window(2048), x) for x in sensor_trials.bearings()]
+    assert np.mean(scores, axis=0).min() > 0.9
 
 
 def test_a_stream_gives_the_windows_that_split_does():
@@ -181,6 +216,13 @@ def test_a_model_of_normal_vibration_is_unsure_of_anything_else():
         0 * hum(1),
     ):
         assert motor.answer(window.split(fault)).confidence.max() < 0.5
+
+
+@pytest.mark.usefixtures("data_dir")
+def test_a_fan_with_a_coin_is_less_familiar_than_a_sound_one():
+    sound, coin = data.fan("low_0_weight"), data.fan("low_1_weight")
+    fan = ps.Recognizer(ps.Window(200)).fit(sound[:150], ["normal"] * 150)
+    assert fan.answer(coin).confidence.max() < 0.5 < fan.answer(sound[150:]).confidence.min()
 
 
 @pytest.mark.slow

@@ -45,6 +45,18 @@ def arduino_gestures() -> dict[str, list[tuple[Array, str]]]:
     return people
 
 
+@cache
+def wand() -> tuple[Array, Array]:
+    """The first day's gestures, of 150 rows each, and their names."""
+    found = {}
+    with tarfile.open(FOLDER / "sensors" / "wand.tar.xz") as archive:
+        for member in archive:
+            if "/8_17/" in member.name and (file := archive.extractfile(member)):
+                found[PurePosixPath(member.name).stem] = np.loadtxt(file)
+    names = sorted(found)
+    return np.array([found[x] for x in names]), np.array([x.rpartition("_")[0] for x in names])
+
+
 def at_speed(rows: Array, speed: float) -> Array:
     times = np.linspace(0, len(rows) - 1, round(len(rows) / speed))
     return np.column_stack([np.interp(times, np.arange(len(rows)), channel) for channel in rows.T])

@@ -8,7 +8,8 @@ from scipy.signal import lfilter
 
 import pyart_stream as ps
 from tests.support import sensor_data as data
-from tests.support.data import Array
+from tests.support.data import Array, Split
+from tests.support.sound_data import wav_files
 
 EXAMPLES = 3  # taught of each gesture
 SURE = 0.5  # the confidence at which --changes takes an answer
@@ -20,7 +21,7 @@ def windows(recordings: Sequence[data.Recording]) -> tuple[Array, Array]:
     return np.array([rows for rows, _ in pairs]), np.array([label for _, label in pairs])
 
 
-def activities(shuffles: int = 10) -> Iterator[tuple[str, float]]:
+def activities(shuffles: int = 10, features: str = "fine") -> Iterator[tuple[str, float]]:
     from sklearn.ensemble import RandomForestClassifier
 
     taught = [r for r in data.motionsense() if r.person <= data.LAST_TRAINING_PERSON]
@@ -28,7 +29,7 @@ def activities(shuffles: int = 10) -> Iterator[tuple[str, float]]:
     X_test, y_test = windows(
         [r for r in data.motionsense() if r.person > data.LAST_TRAINING_PERSON]
     )
-    window = ps.Window(128, 64)
+    window = ps.Window(128, 64, features)
 
     def score(X: Array, y: Array) -> float:
         return ps.Recognizer(window).fit(X, y).score(X_test, y_test)
@@ -40,6 +41,34 @@ def activities(shuffles: int = 10) -> Iterator[tuple[str, float]]:
     forest = RandomForestClassifier(random_state=0).fit(window.transform(X), y)
     forest_score = forest.score(window.transform(X_test), y_test)
     yield "scikit-learn's random forest, offline, on the same features", forest_score
+
+
+def bearings() -> list[Split]:
+    """Nine faults in windows of 2,048: taught at one load and tested at the other, both ways."""
+    loads: dict[str, list[tuple[Array, str]]] = {}
+    for path, rows in wav_files("bearings").items():
+        cut = ps.Window(2048, 2048).split(rows)
+        loads.setdefault(path.parent.name, []).extend((window, path.stem) for window in cut)
+    a, b = ([np.array(x) for x in zip(*pairs, strict=True)] for pairs in loads.values())
+    return [Split(*a, *b), Split(*b, *a)]
+
+
+def wand_draws(draws: int = 10) -> Iterator[Split]:
+    """Five random examples of each gesture, and all the others."""
+    (X, y), rng = data.wand(), np.random.default_rng(0)
+    for _ in range(draws):
+        each = [rng.choice(np.flatnonzero(y == name), 5, replace=False) for name in np.unique(y)]
+        taught = np.isin(np.arange(len(y)), each)
+        yield Split(X[taught], y[taught], X[~taught], y[~taught])
+
+
+def in_both_orders(front_end: ps.Window | ps.Gesture, split: Split, shuffles: int = 3) -> Array:
+    """The accuracy when it is taught shuffled, and class by class."""
+    X, y, X_test, y_test = split
+    orders = [np.random.default_rng(seed).permutation(len(y)) for seed in range(shuffles)]
+    orders.append(np.argsort(y, kind="stable"))
+    scores = [ps.Recognizer(front_end).fit(X[i], y[i]).score(X_test, y_test) for i in orders]
+    return np.array([np.mean(scores[:-1]), scores[-1]])
 
 
 class Trial(NamedTuple):
