@@ -11,6 +11,7 @@ extern "C" {
 
 /* cdef-begin */
 #define ART_SEGMENTER_SLOTS 64        /* strokes that can be waiting */
+#define ART_SEGMENTER_GROUPS 6        /* and the characters, or parts of one, that they form */
 #define ART_SEGMENTER_REACH 536870911 /* coordinates are clamped to plus or minus this */
 
 typedef struct {
@@ -21,7 +22,7 @@ typedef struct {
 
 /* To start, zero it and set `pause`, in the unit of the times, such as milliseconds. */
 typedef struct {
-    art_stroke_group groups[3], stroke;
+    art_stroke_group groups[ART_SEGMENTER_GROUPS], stroke;
     uint32_t pause, lifted;
     uint8_t pause_only; /* set it for symbols with wide gaps inside */
     uint8_t slot;       /* where the caller keeps the stroke that is open, or the next one */

@@ -1,5 +1,5 @@
-/* At most two characters are open, so that a stroke can still go back to the first, like a late
- * dot, or join the two, like the bar of an H. */
+/* Several groups of strokes stay open, so that a stroke can still go back to one, like a late dot,
+ * or join two, like the bar of an H, and so that the parts of a kanji can grow together. */
 #include "../segmenter.h"
 
 #include "ink_frame.h"
@@ -7,9 +7,14 @@
 /* In sixteenths of the size of the ink. */
 #define NEAR 2       /* a narrower gap lies within a character */
 #define NEAR_A_DOT 6 /* dots and accents land less exactly */
-#define WIDE_GAP 18  /* a wider gap will not be bridged */
+#define WIDE_GAP 40  /* a wider gap will not be bridged */
+#define SQUARE 20    /* of its height: the widest that a character of several parts is */
 #define HEADROOM 24  /* a stroke may lie this far above or below the rest of its character */
 #define DOT 3
+
+/* Strokes in two parts together. Few pairs of narrow letters have as many. */
+#define COMPOUND 4
+#define INTRICATE 6 /* from here the parts may lie as loosely as a dot */
 
 /* Not the group's width, or two characters that ran together would draw in the rest of the line. */
 static int32_t group_size(const art_stroke_group *group) {
@@ -55,9 +60,18 @@ static void merge(art_stroke_group *into, art_stroke_group *from) {
     from->slots = 0;
 }
 
-static void finish_all(art_segmenter *segmenter) {
-    const art_stroke_group *groups = segmenter->groups;
-    segmenter->finished = groups[2].slots ? 3 : groups[1].slots ? 2 : groups[0].slots ? 1 : 0;
+static uint8_t open_groups(const art_segmenter *segmenter) {
+    uint8_t count = 0;
+    while (count < ART_SEGMENTER_GROUPS && segmenter->groups[count].slots) count++;
+    return count;
+}
+
+static void finish_all(art_segmenter *segmenter) { segmenter->finished = open_groups(segmenter); }
+
+static void remove_group(art_segmenter *segmenter, int place) {
+    art_stroke_group *groups = segmenter->groups;
+    for (; place + 1 < ART_SEGMENTER_GROUPS; place++) groups[place] = groups[place + 1];
+    groups[place].slots = 0;
 }
 
 /* Whether the stroke reaches from one to the other. A bar may fall a little short at each end. */
@@ -67,24 +81,57 @@ static bool bridges(const art_stroke_group *stroke, const art_stroke_group *a,
     return !exceeds(short_by, 8, ART_MAX(gap_across(a, b), 0));
 }
 
-static void end_stroke(art_segmenter *segmenter) {
-    art_stroke_group *stroke = &segmenter->stroke, *first = segmenter->groups, *second = first + 1;
-    stroke->widest = stroke->right - stroke->left;
-    bool to_first = !first->slots || segmenter->pause_only || belongs(stroke, first);
-    bool to_second = second->slots && belongs(stroke, second);
-    if (to_first && to_second) {
-        if (bridges(stroke, first, second)) merge(first, second);
-        to_second = second->slots && gap_across(stroke, second) <= gap_across(stroke, first);
-    }
-    merge(to_second ? second : to_first ? first : second->slots ? second + 1 : second, stroke);
+/* Whether two groups have turned out to be one character: close, of many strokes, and square. */
+static bool are_parts(const art_stroke_group *a, const art_stroke_group *b) {
+    const int32_t width = ART_MAX(a->right, b->right) - ART_MIN(a->left, b->left);
+    const int32_t height = ART_MAX(a->bottom, b->bottom) - ART_MIN(a->top, b->top);
+    int strokes = 0;
+    for (uint64_t slots = a->slots | b->slots; slots; slots &= slots - 1) strokes++;
+    return strokes >= COMPOUND && !exceeds(width, SQUARE, height) &&
+           !apart(a, b, strokes >= INTRICATE ? NEAR_A_DOT : NEAR);
+}
 
-    if (second[1].slots)
-        segmenter->finished = apart(second, second + 1, WIDE_GAP) ? 2 : 1;
-    else if (second->slots && apart(first, second, WIDE_GAP))
-        segmenter->finished = 1;
+/* Merges two groups into the place of the earlier, and returns that. */
+static int join(art_segmenter *segmenter, int one, int other) {
+    merge(&segmenter->groups[ART_MIN(one, other)], &segmenter->groups[ART_MAX(one, other)]);
+    remove_group(segmenter, ART_MAX(one, other));
+    return ART_MIN(one, other);
+}
+
+/* Gives the stroke to one of the last two groups, or to a new one. Returns which. */
+static int place_stroke(art_segmenter *segmenter) {
+    art_stroke_group *stroke = &segmenter->stroke, *groups = segmenter->groups;
+    int home = -1;
+    for (int i = ART_MAX(open_groups(segmenter) - 2, 0); i < open_groups(segmenter); i++) {
+        if (!segmenter->pause_only && !belongs(stroke, &groups[i])) continue;
+        if (home >= 0 && bridges(stroke, &groups[home], &groups[i])) {
+            join(segmenter, home, i--);
+        } else if (home < 0 ||
+                   gap_across(stroke, &groups[i]) <= gap_across(stroke, &groups[home])) {
+            home = i;
+        }
+    }
+    if (home < 0) home = ART_MIN(open_groups(segmenter), ART_SEGMENTER_GROUPS - 1);
+    merge(&groups[home], stroke);
+    return home;
+}
+
+static void end_stroke(art_segmenter *segmenter) {
+    art_stroke_group *groups = segmenter->groups;
+    segmenter->stroke.widest = segmenter->stroke.right - segmenter->stroke.left;
+    int home = place_stroke(segmenter);
+    for (int i = 0; i < open_groups(segmenter); i++) {
+        if (i != home && are_parts(&groups[i], &groups[home]))
+            home = join(segmenter, home, i), i = -1;
+    }
+
+    const int last = open_groups(segmenter) - 1;
+    segmenter->finished = last + 1 == ART_SEGMENTER_GROUPS;
+    for (int i = 0; i < last && apart(&groups[i], &groups[last], WIDE_GAP); i++)
+        segmenter->finished = (uint8_t)(i + 1);
     segmenter->slot = (uint8_t)((segmenter->slot + 1) % ART_SEGMENTER_SLOTS);
-    if ((first->slots | second->slots | second[1].slots) >> segmenter->slot & 1)
-        finish_all(segmenter);
+    for (int i = 0; i <= last; i++)
+        if (groups[i].slots >> segmenter->slot & 1) finish_all(segmenter);
 }
 
 void art_segmenter_feed(art_segmenter *segmenter, art_point at, int down, uint32_t time) {
@@ -108,9 +155,8 @@ void art_segmenter_flush(art_segmenter *segmenter) {
 
 uint64_t art_segmenter_take(art_segmenter *segmenter) {
     if (!segmenter->finished) return 0;
-    art_stroke_group *groups = segmenter->groups;
-    uint64_t slots = groups[0].slots;
-    groups[0] = groups[1], groups[1] = groups[2], groups[2].slots = 0;
+    const uint64_t slots = segmenter->groups[0].slots;
+    remove_group(segmenter, 0);
     segmenter->finished--;
     return slots;
 }
