@@ -4,7 +4,7 @@ BIN := .venv/bin
 CORE := $(shell find csrc firmware_bridge pyart_stream -name '*.[ch]') build_core.py setup.py pyproject.toml
 C_FILES = $(shell git ls-files '*.c' '*.h')
 BENCHMARKS := models.accuracy models.speed models.scaling models.sizes models.papers rules.compaction \
-	rules.inspection recognize.handwriting recognize.ink_speed recognize.sensors recognize.sensor_speed \
+	rules.inspection recognize.handwriting recognize.text recognize.ink_speed recognize.sensors recognize.sensor_speed \
 	streams.reading streams.live bridge.boards bridge.board_speed web.pad cli.command_line
 
 .PHONY: demo test test-all lint bench size clean

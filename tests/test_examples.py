@@ -95,6 +95,11 @@ def run(command, board_port):
         if "pyart-stream pad" in command:
             open_the_page(shell)
             shell.stop()
+        elif send and "pyart-stream write" in command:
+            shell.wait_for("^Found ")
+            send()
+            shell.wait_for("^[0Oo]$")
+            shell.stop()
         elif send:
             teach_and_watch(shell, command, send)
             shell.stop()

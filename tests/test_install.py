@@ -36,10 +36,10 @@ def test_a_wheel_built_from_the_sdist_is_complete():
     (wheel,) = Path().glob("*-cp310-abi3-*.whl")
     page = {f"web/static/{path.name}" for path in ROOT.glob("pyart_stream/web/static/*")}
     held = {name.removeprefix("pyart_stream/") for name in zipfile.ZipFile(wheel).namelist()}
-    assert {"py.typed", *page} <= held
+    assert {"py.typed", "recognize/data/alphabet.art", "recognize/data/CREDITS.txt", *page} <= held
 
     venv.create("env", with_pip=True)
     output_of("env/bin/pip", "install", wheel)
-    assert "%" in output_of("env/bin/pyart-stream", "demo")
+    assert "by the bridge" in output_of("env/bin/pyart-stream", "demo")
     output_of("env/bin/pyart-stream", "export", "handwriting.art", "-o", "firmware")
     output_of("cc", "-fsyntax-only", *Path("firmware").glob("*.c"))

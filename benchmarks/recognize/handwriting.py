@@ -156,6 +156,11 @@ def main() -> None:
     gaps = {f"{gap:g}": segmented(gap) for gap in (0.25, 0.5, 1.0)}
     write_table(PAGE, "segmenter", ["gap", *gaps], [["characters kept whole", *gaps.values()]])
 
+    sets = {"KanjiVG's templates": "kanjivg", "written by hand": "kanji-learner"}
+    kanji = (read_ink(ink_data.INK / f"{name}.jsonl.xz") for name in sets.values())
+    whole = [f"{np.mean([*map(ink_data.is_kept_whole, each)]):.1%}" for each in kanji]
+    write_table(PAGE, "kanji", ["kanji", *sets], [["kept whole", *whole]])
+
 
 if __name__ == "__main__":
     main()

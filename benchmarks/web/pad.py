@@ -1,7 +1,6 @@
-"""How the demo's model reads real people, and how quickly the page answers in a browser."""
+"""How quickly the page answers in a browser."""
 
 import contextlib
-import io
 import re
 import statistics
 import subprocess
@@ -16,9 +15,6 @@ from playwright.sync_api import Browser
 
 import pyart_stream as ps
 from benchmarks.report import duration, write_table
-from pyart_stream.cli.demo_digits import show_digits
-from pyart_stream.streams.ink import read_ink
-from pyart_stream.web.lessons import Lesson, Lessons
 from pyart_stream.web.pictures import keep_picture
 from tests.support import ink_data
 from tests.support.browser import Pen, chromium
@@ -46,21 +42,6 @@ window.WebSocket = class extends WebSocket {
   }
 };
 """
-
-
-def accuracy(model: ps.Recognizer, digits: list[ps.Character], only: str = "") -> str:
-    chosen = [digit for digit in digits if str(digit.label).startswith(only)]
-    return f"{model.score(chosen, [str(digit.label) for digit in chosen]):.1%}"
-
-
-def corrected(model: ps.Recognizer, digits: list[ps.Character]) -> str:
-    """The share read rightly when each mistake is corrected, as on the page."""
-    lessons, mistakes = Lessons(model), 0
-    for digit in digits:
-        if lessons.recognizer.predict_one(digit) != str(digit.label):
-            lessons.give(Lesson(str(digit.label), digit))
-            mistakes += 1
-    return f"{1 - mistakes / len(digits):.1%}"
 
 
 @contextlib.contextmanager
@@ -107,21 +88,7 @@ def page_rows(folder: Path) -> Iterator[tuple[str, ...]]:
 
 def main() -> None:
     warnings.simplefilter("ignore", ps.CapacityWarning)
-    with ink_data.unipen_release() as release:
-        unipen = list(read_ink(release / "data" / "1a", report=lambda _: None))
-    uji = [x for writer in ink_data.uji_writers() for x in writer if str(x.label).isdigit()]
-    sets = {"pendigits, test part": ink_data.pendigits("tes"), "UNIPEN 1a": unipen, "UJI": uji}
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "digits.art")
-        with contextlib.redirect_stdout(io.StringIO()):
-            show_digits(path)
-        model = ps.load(path)
-        rows = [
-            (name, f"{len(x):,}", accuracy(model, x), accuracy(model, x, "3"), corrected(model, x))
-            for name, x in sets.items()
-        ]
-        header = ("Digits", "Count", "Right", "Of the 3s", "Right when each mistake is corrected")
-        write_table("pad.md", "demo", header, rows)
         header = ("Server", "Rules", "Loading", "Stroke to answers", "A correction")
         write_table("pad.md", "delays", header, page_rows(Path(folder)))
 

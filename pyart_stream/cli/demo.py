@@ -10,7 +10,7 @@ from ..streams import InputError, Source
 from ..streams.learning import Feed
 from ..streams.output import NO_ANSWER
 from ..streams.sources.simulated import HEADER, POSES, reading, simulated_board
-from .demo_digits import show_digits
+from .demo_writing import show_writing
 from .options import MODEL_FILE
 from .pad_options import DEFAULT_MODEL
 
@@ -40,10 +40,10 @@ SHOWN_ROWS = 5
     type=MODEL_FILE,
     default=DEFAULT_MODEL,
     show_default=True,
-    help="Where to leave the model of digits, unless the file exists.",
+    help="Where to leave the model of handwriting, unless the file exists.",
 )
 def command(path: Path) -> None:
-    """Watch models learn from a simulated sensor and pad.
+    """Watch a model learn from a simulated sensor, and a sentence being read.
 
     \b
     Example:
@@ -64,7 +64,7 @@ def command(path: Path) -> None:
         f"\nThe model has {len(model.classes_)} classes in {model.n_categories_} categories."
         "\nWith a board of your own:  pyart-stream run /dev/ttyUSB0 --label last --model my.art"
     )
-    show_digits(path)
+    show_writing(path)
 
 
 def _in_turn(stage: Stage) -> list[str]:

@@ -27,6 +27,7 @@ COMMANDS = (
     "board",
     "ports",
     "pad",
+    "write",
     "demo",
 )
 

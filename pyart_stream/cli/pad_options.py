@@ -1,4 +1,4 @@
-"""The options that `pad` and `run` share. They load no pad code, to keep `run` quick to start."""
+"""The options that `pad`, `write` and `run` share. They load no pad code, to start quickly."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -13,7 +13,7 @@ PROTOCOLS = ("wacom4", "isdv4", "summa", "text", "evdev")
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
-def pad_options(command: _Command) -> _Command:
+def protocol_options(command: _Command) -> _Command:
     protocol = click.option(
         "--pad",
         "protocol",
@@ -26,6 +26,10 @@ def pad_options(command: _Command) -> _Command:
         type=float,
         help="The pad's pen writes above this pressure, whatever its tip switch says.",
     )
+    return protocol(contact(command))
+
+
+def pad_options(command: _Command) -> _Command:
     pause = click.option(
         "--pause",
         metavar="SECONDS",
@@ -39,4 +43,23 @@ def pad_options(command: _Command) -> _Command:
         is_flag=True,
         help="Moving on ends no character. For symbols with wide gaps.",
     )
-    return protocol(contact(pause(pause_only(command))))
+    return protocol_options(pause(pause_only(command)))
+
+
+def word_options(command: _Command) -> _Command:
+    language = click.option(
+        "--language",
+        metavar="CODE",
+        default="en",
+        show_default=True,
+        help="Prefer the words of this language, such as de or fr; none for no word list.",
+    )
+    digits = click.option("--digits", is_flag=True, help="Read only digits and . , - + / :")
+    return language(digits(command))
+
+
+def reading_options(command: _Command) -> _Command:
+    empty = click.option(
+        "--empty", is_flag=True, help="A new model knows nothing, rather than the alphabet."
+    )
+    return word_options(empty(command))

@@ -23,7 +23,6 @@ class FrontEnd:
     _unit: ClassVar[str] = "sample"  # what a person calls one
     _settle: ClassVar[int] = 1  # equal answers that make a change of label
     _has_optional_features: ClassVar[bool] = False  # whether a sound sample may lack some
-    _variants: ClassVar[int] = 1  # rows that the model learns for one sample
     model_settings: ClassVar[dict[str, Any]] = {}  # of the learner, when none is given
     _unsaved_params: ClassVar[dict[str, Any]] = {}  # what a file that lacks one was made with
     # For a front end with several networks, how many features each takes. A row goes to the
@@ -41,6 +40,11 @@ class FrontEnd:
     def __init_subclass__(cls) -> None:
         if "kind" in vars(cls):
             cls._by_kind[cls.kind] = cls
+
+    @property
+    def _variants(self) -> int:
+        """The rows that the model learns for one sample."""
+        return 1
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return params_of(self)

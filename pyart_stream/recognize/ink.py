@@ -7,11 +7,15 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .._core import ink as core
+from ..models.estimator import whole
 from ..models.front_end import Features, FrontEnd
 from ..models.table import Floats
 from .character import Character
 
 _PULLS = ("right", "left", "down", "up")
+_HANDS = np.array(
+    [[[1, 0], [0.2, 1]], [[1, 0], [-0.2, 1]], [[1.25, 0.1], [0, 1]], [[0.8, -0.1], [0, 1]]]
+)
 
 
 def _map_names(kind: str, side: int, ways: Sequence[str]) -> list[str]:
@@ -54,6 +58,14 @@ def _rows(samples: Sequence[Any], by_strokes: bool, width: int) -> Floats:
     return rows
 
 
+def _redrawn(sample: Any, hand: Floats) -> Character:
+    """The sample in another hand, at the same place against its lines."""
+    character = sample if isinstance(sample, Character) else Character(sample)
+    strokes = [np.asarray(stroke, np.float64).reshape(-1, 2) for stroke in character.strokes]
+    start = next((stroke[0] for stroke in strokes if len(stroke)), 0)
+    return Character([(x - start) @ hand + start for x in strokes], lines=character.lines)
+
+
 class InkFrontEnd(FrontEnd):
     """Takes a list of (n, 2) strokes, with y growing downward, or a Character."""
 
@@ -63,6 +75,10 @@ class InkFrontEnd(FrontEnd):
 
 class Ink(InkFrontEnd):
     """Features of any symbol, whatever its position, size, and order and direction of strokes.
+
+    Args:
+        variants: The rows that a lesson becomes, up to five: as written, then leaning and turned.
+            With several, one lesson can outvote what a model already knows.
 
     >>> from pyart_stream import Recognizer
     >>> pen = Recognizer(Ink())
@@ -74,8 +90,20 @@ class Ink(InkFrontEnd):
 
     kind = "ink"
 
+    def __init__(self, variants: int = 1) -> None:
+        self.variants = variants
+
+    @property
+    def _variants(self) -> int:
+        return whole("variants", self.variants, 1, len(_HANDS) + 1)
+
     def _encode(self, samples: Sequence[Any], learning: bool) -> Features:
-        return Features(_rows(samples, False, core.INK_FEATURES), _INK_NAMES)
+        rows = _rows(samples, False, core.INK_FEATURES)
+        if learning and self.variants != 1:
+            hands = _HANDS[: self._variants - 1]
+            others = ([_redrawn(sample, hand) for sample in samples] for hand in hands)
+            rows = np.hstack([rows, *(_rows(each, False, core.INK_FEATURES) for each in others)])
+        return Features(rows, _INK_NAMES)
 
     def _sketch(self, features: Any) -> list[Floats]:
         """The path that a row of features stands for: one stroke, within the unit square."""

@@ -1,6 +1,7 @@
 """Opening a model file, which may hold a model or a Recognizer."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 from .._files import FilePath
@@ -9,6 +10,8 @@ from ..models.estimator import number
 from ..models.front_end import FrontEnd
 from ..models.storage import read_file
 from .recognizer import HEAD, MAX_RATE, Recognizer
+
+ALPHABET = Path(__file__).with_name("data") / "alphabet.art"
 
 
 def build(sections: saved.Parts) -> Any:
@@ -31,3 +34,15 @@ def from_bytes(data: bytes, name: str = "The data") -> Any:
 def load(path: FilePath) -> Any:
     """Open a model file. Raises ModelFileError if it is damaged or is not a model."""
     return from_bytes(read_file(path), str(path))
+
+
+def alphabet() -> Recognizer:
+    """A new Recognizer of ink that knows both cases, the digits and common punctuation.
+
+    What you teach it outweighs what it came with. Its `notes` hold the credits for its data.
+
+    >>> alphabet().predict_one([[(0, 0), (8, 0)], [(4, 0), (4, 9)]])
+    'T'
+    """
+    recognizer: Recognizer = load(ALPHABET)
+    return recognizer

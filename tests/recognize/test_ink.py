@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pyart_stream as ps
+from pyart_stream.streams.ink import read_ink
 from tests.support import ink_data
 
 TURN = np.linspace(0, 2 * np.pi, 40)
@@ -264,6 +265,23 @@ def test_a_character_is_given_out_as_soon_as_the_pen_is_far_away():
     segmenter = ps.Segmenter()
     assert write(segmenter, STEM) == []
     assert len(write(segmenter, bar(30, 0, 30, 10))) == len(segmenter.pending) == 1
+
+
+@pytest.mark.parametrize(
+    "strokes",
+    [
+        [bar(3, 0, 0, 4), bar(2, 3, 2, 10), bar(6, 2, 10, 2), bar(8, 0, 8, 9), bar(4, 9, 11, 9)],
+        [bar(5, 0, 5, 2), bar(3, 0, 3, 2), bar(7, 0, 7, 2), bar(0, 3, 10, 3), bar(5, 3, 5, 10)],
+    ],
+    ids=["side by side", "ticks first"],
+)
+def test_the_parts_of_a_kanji_grow_together(strokes):
+    assert grouped([*strokes, bar(18, 0, 18, 10)]) == [[0, 1, 2, 3, 4], [5]]
+
+
+def test_real_kanji_are_kept_whole(data_dir):
+    kanji = read_ink(data_dir / "ink" / "kanji-learner.jsonl.xz")
+    assert np.mean([ink_data.is_kept_whole(x) for x in kanji]) > 0.96
 
 
 def test_moving_on_can_be_turned_off():

@@ -11,8 +11,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from pyart_stream import Character, Ink, Recognizer
+from pyart_stream import Character, Ink, Recognizer, Segmenter
 from pyart_stream.recognize.ink import InkFrontEnd
+from pyart_stream.recognize.synthetic import draw
 from pyart_stream.streams.ink import read_ink
 from tests.support.data import FOLDER
 
@@ -58,6 +59,14 @@ def gesture_people() -> list[list[Character]]:
     return list(people.values())
 
 
+def synthetic_digits(rounds: int, seed: int = 0) -> Iterator[Character]:
+    """0 to 9, `rounds` times over and nine units high, in each style by turns."""
+    rng = np.random.RandomState(seed)
+    for style in range(rounds):
+        for digit in "0123456789":
+            yield Character([x * 0.09 + (3, 0) for x in draw(digit, style, rng)], digit)
+
+
 def one_of_each(characters: Iterable[Character]) -> tuple[list[Character], list[Character]]:
     """The first character of each class, and the rest."""
     firsts: dict[str, Character] = {}
@@ -82,3 +91,12 @@ def labels(characters: Characters) -> list[str]:
 
 def taught(characters: Characters, front_end: InkFrontEnd | None = None) -> Recognizer:
     return Recognizer(front_end or Ink()).fit(characters, labels(characters))
+
+
+def is_kept_whole(character: Character) -> bool:
+    segmenter, found = Segmenter(), []
+    for stroke in character.strokes:
+        for x, y in stroke.tolist():
+            found += segmenter.feed(x, y, True, 0.0)
+        found += segmenter.feed(0, 0, False, 0.0)
+    return len(found + segmenter.flush()) == 1

@@ -8,8 +8,8 @@ from itertools import cycle
 import numpy as np
 
 from pyart_stream.streams.pads.virtual import VirtualPad
-from pyart_stream.streams.pads.writer import synthetic_digits
 from tests.support.footprint import output_of
+from tests.support.ink_data import synthetic_digits
 from tests.support.pages import ROOT
 from tests.support.sensor_data import SYNTHETIC_NOISE, synthetic_gesture, with_rest
 from tests.support.sound_data import PITCHES, as_wav, whistle, whistled

@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 import pyart_stream as ps
 from pyart_stream.cli.group import commands
 from pyart_stream.streams import InputError
-from pyart_stream.streams.pads.writer import synthetic_digits
 from pyart_stream.web import lessons, text
 from pyart_stream.web.access import Access
 from pyart_stream.web.lessons import Lesson, Lessons
 from pyart_stream.web.notebook import Notebook
 from pyart_stream.web.session import Hand, Session
+from tests.support.ink_data import synthetic_digits
 
 DIGITS = list(synthetic_digits(12))
 

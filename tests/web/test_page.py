@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import pyart_stream as ps
-from pyart_stream.streams.pads.writer import synthetic_digits
 from tests.cli.test_processes import COMMAND, PATIENCE, ROOT, read_until
+from tests.support.ink_data import synthetic_digits
 
 aiohttp = pytest.importorskip("aiohttp")
 playwright = pytest.importorskip("playwright.sync_api")
@@ -95,7 +95,7 @@ def test_the_demos_model_reads_a_first_3_and_a_correction_is_learned_kept_and_un
     subprocess.run([*COMMAND, "demo", "--model", model], cwd=ROOT, check=True, capture_output=True)
     before, server = model.read_bytes(), serve()
     page = Page(browser, server.url)
-    page.shows(".tile bdi", list("0123456789"))
+    page.shows(".tile bdi", ps.alphabet().classes_.tolist())
     page.write(DIGITS["3"])
     page.shows("#text", "3")
     expect(page.find(".answer:enabled").first).to_have_text(re.compile(r"^\s*3\s+\d+%"))
@@ -126,7 +126,7 @@ def test_the_demos_model_reads_a_first_3_and_a_correction_is_learned_kept_and_un
     assert page.tab.evaluate("navigator.clipboard.readText()") == "2z "
 
     page.tab.get_by_label("Forget “7”").click()
-    page.shows(".tile bdi", list("012345689"))
+    page.shows(".tile bdi", [x for x in ps.alphabet().classes_.tolist() if x != "7"])
     assert "7" not in ps.load(model).classes_
     assert (page.problems, page.requests) == ([], [server.url])
 

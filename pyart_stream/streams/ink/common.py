@@ -1,8 +1,9 @@
 """What the ink formats share: their limits, and how a bad character is passed on."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from ..._core.ink import MAX_POINTS, MAX_STROKES, TOO_LARGE
+from ..._core.ink import MAX_POINTS, MAX_STROKES
 from ...models.table import Floats
 from ...recognize.character import Character
 from ..messages import InputError
@@ -10,20 +11,34 @@ from ..messages import InputError
 MAX_FILE_BYTES = 256 << 20  # of a file that must be read whole, with all that it includes
 MAX_MARKUP = 5_000_000  # its keywords or tags, each of which takes far more memory than its text
 MAX_DEPTH = 16  # of includes, of elements that hold ink, and of references
-MAX_PARTS = 4 * MAX_STROKES  # of a character, with pen-up ink and groups
 
 Entry = Character | InputError  # a bad character keeps its place, and so its line of output
 
 
-def gathered(strokes: Iterable[Floats]) -> list[Floats]:
-    """The strokes that have points. Stops as soon as they pass a character's limits."""
+class Limits(NamedTuple):
+    """Of one entry, which is a character unless text is being read."""
+
+    strokes: int = MAX_STROKES
+    points: int = MAX_POINTS
+
+    def check(self, parts: int = 0, strokes: int = 0, points: int = 0) -> None:
+        """`parts` counts pen-up ink and groups too."""
+        if parts > 4 * self.strokes or strokes > self.strokes or points > self.points:
+            raise ValueError(f"it has more than {self.strokes:,} strokes or {self.points:,} points")
+
+
+CHARACTER, NOTE = Limits(), Limits(10_000, 1_000_000)
+
+
+def gathered(strokes: Iterable[Floats], limits: Limits) -> list[Floats]:
+    """The strokes that have points. Stops as soon as they pass the limits."""
     kept, points = [], 0
-    for count, stroke in enumerate(strokes):
+    for count, stroke in enumerate(strokes, 1):
         if len(stroke):
             kept.append(stroke)
             points += len(stroke)
-        if count >= MAX_PARTS or len(kept) > MAX_STROKES or points > MAX_POINTS:
-            raise ValueError(f"it {TOO_LARGE}")
+        if count > limits.strokes or points > limits.points:
+            limits.check(count, len(kept), points)
     return kept
 
 

@@ -9,12 +9,12 @@ from xml.parsers import expat
 
 import numpy as np
 
-from ..._core.ink import MAX_POINTS, TOO_LARGE, Channels, PointReader
+from ..._core.ink import Channels, PointReader
 from ...models.table import Floats
 from ...recognize.character import Character
 from ..messages import InputError, quoted
 from ..sources.opening import Source
-from .common import MAX_DEPTH, MAX_PARTS, Entry, check_size, gathered, sound, stretch, whole
+from .common import MAX_DEPTH, Entry, Limits, check_size, gathered, sound, stretch, whole
 
 _INK = ("trace", "traceGroup", "traceView")
 _FORMATS = ("traceFormat", "context", "inkSource")
@@ -26,12 +26,12 @@ _DEFAULTS = ("DefaultContext", "DefaultTraceFormat")
 Piece = tuple[Element, Floats]  # a trace, and those of its points that are meant
 
 
-def read_inkml(source: Source) -> Iterator[Entry]:
+def read_inkml(source: Source, limits: Limits) -> Iterator[Entry]:
     ink = next(_parsed(whole(source.chunks, source.name), source.name).iter("ink"), None)
     if ink is None:
         raise InputError(f"{source.name} is XML, but not InkML: it has no <ink> element.")
     try:
-        document = _Document(ink)
+        document = _Document(ink, limits)
     except ValueError as problem:
         raise InputError(f"{source.name}: {problem}.") from None
     for number, (group, label) in enumerate(_characters(ink), 1):
@@ -75,7 +75,7 @@ def _characters(group: Element) -> list[tuple[Element, str | None]]:
 
 
 class _Document:
-    def __init__(self, ink: Element) -> None:
+    def __init__(self, ink: Element, limits: Limits) -> None:
         mappings = (x for part in ink.iter("canvasTransform") for x in part if x.tag == "mapping")
         if any(
             mapping.get("type", "unknown") not in ("identity", "unknown") for mapping in mappings
@@ -93,12 +93,12 @@ class _Document:
         self._formats: dict[Element, Channels] = {}
         self._reader, self._points = PointReader(), cache(self._parse)
         self._children = cache(_ink_in)
-        self._visits = 0
+        self._visits, self._limits = 0, limits
         self._assign_formats(ink, _X_THEN_Y, 0)
 
     def strokes(self, group: Element) -> list[Floats]:
         self._visits = 0
-        if not (strokes := gathered(self._joined(self._strokes(group, 0)))):
+        if not (strokes := gathered(self._joined(self._strokes(group, 0)), self._limits)):
             raise ValueError("it has no ink")
         return strokes
 
@@ -108,8 +108,8 @@ class _Document:
         stroke_of: dict[Element | None, list[Floats]] = {}
         size = 0
         for trace, points in pieces:
-            if (size := size + len(points)) > MAX_POINTS:
-                raise ValueError(f"it {TOO_LARGE}")
+            size += len(points)
+            self._limits.check(points=size)
             prior = self._named.get(trace.get("priorRef", "").removeprefix("#"))
             goes_on = trace.get("continuation") in ("middle", "end") and prior in stroke_of
             if not goes_on:
@@ -157,8 +157,7 @@ class _Document:
         self._visits += 1
         if depth > MAX_DEPTH:
             raise ValueError("its groups refer to each other in a loop, or too deeply")
-        if self._visits > MAX_PARTS:
-            raise ValueError(f"it {TOO_LARGE}")
+        self._limits.check(parts=self._visits)
         if element.tag == "trace":
             if element.get("type") != "penUp":
                 yield element, sound(self._points(element))

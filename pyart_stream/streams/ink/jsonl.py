@@ -20,7 +20,7 @@ from ..messages import InputError
 from ..sources.opening import Source
 from ..table.faults import unreadable
 from ..table.lines import whole_lines
-from .common import Entry, gathered
+from .common import Entry, Limits, gathered
 
 _COMMENTS = (b"#", b"//", b"```")
 _MOST_VALUES = 4  # that a point is likely to have: x, y, time and pressure
@@ -46,7 +46,7 @@ def _short(pair: Any) -> list[float]:
     return [int(number) if number.is_integer() else number for number in map(float, pair[:2])]
 
 
-def read_json_lines(source: Source) -> Iterator[Entry | None]:
+def read_json_lines(source: Source, limits: Limits) -> Iterator[Entry | None]:
     """The characters, and None whenever all that has arrived is read."""
     number = 0
     for lines in whole_lines(source.chunks):
@@ -55,13 +55,13 @@ def read_json_lines(source: Source) -> Iterator[Entry | None]:
             line = line.strip().removesuffix(b",")  # as in an array with an object on each line
             if line not in (b"", b"[", b"]") and not line.startswith(_COMMENTS):
                 try:
-                    yield _character(line)
+                    yield _character(line, limits)
                 except ValueError as problem:
                     yield InputError(f"{source.name}, line {number}: {problem}.")
         yield None
 
 
-def _character(line: bytes) -> Character:
+def _character(line: bytes, limits: Limits) -> Character:
     try:
         fields = json.loads(line.decode())
     except (ValueError, RecursionError) as error:
@@ -81,7 +81,7 @@ def _character(line: bytes) -> Character:
         label = fields.get("word")
     if label is not None and type(label) not in (str, int):
         raise ValueError("its label is neither text nor a whole number")
-    strokes = gathered(map(_stroke_by_axis if is_drawing else _stroke, strokes))
+    strokes = gathered(map(_stroke_by_axis if is_drawing else _stroke, strokes), limits)
     return Character(strokes, None if label == "" else label, checked_lines(lines))
 
 

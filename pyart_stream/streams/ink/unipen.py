@@ -14,7 +14,7 @@ from ...models.table import Floats
 from ...recognize.character import Character
 from ..messages import InputError, Report, quoted
 from ..sources.opening import Source
-from .common import MAX_DEPTH, Entry, check_size, gathered, sound, stretch, whole
+from .common import MAX_DEPTH, Entry, Limits, check_size, gathered, sound, stretch, whole
 
 MAX_INCLUDES = 1000
 _LONGEST_ARGUMENTS = 1 << 16  # of a keyword that is taken apart
@@ -44,7 +44,7 @@ class _Set:
         self._reader = reader
         self._parsed: dict[int, Floats | str] = {}
 
-    def character(self, arguments: bytes, start: int, end: int) -> Character:
+    def character(self, arguments: bytes, start: int, end: int, limits: Limits) -> Character:
         """A segment with no range takes the components from `start` to `end`, which follow it."""
         found = _SEGMENT.match(arguments)
         if not found or found[4] == b"":
@@ -55,9 +55,10 @@ class _Set:
         if found[3] is None and rest and rest[-1] not in (b"?", b"OK", b"GOOD", b"BAD"):
             raise ValueError("its label is not in double quotes")
         if ranges == b"?":
-            strokes = gathered(map(self._points, range(start, end)))
+            strokes = gathered(map(self._points, range(start, end)), limits)
         else:
-            strokes = gathered(stroke for part in ranges.split(b",") for stroke in self._span(part))
+            spans = (stroke for part in ranges.split(b",") for stroke in self._span(part))
+            strokes = gathered(spans, limits)
         if not strokes:
             raise ValueError("it has no ink")
         return Character(strokes, _label(found[3]) if found[3] else None)
@@ -156,11 +157,13 @@ def _data_set(path: Path, folder: Path | None) -> Path:
     return folder.resolve() if folder and path.is_relative_to(folder.resolve()) else path.parent
 
 
-def read_unipen(source: Source, folder: Path | None, report: Report) -> Iterable[Entry]:
+def read_unipen(
+    source: Source, folder: Path | None, report: Report, limits: Limits
+) -> Iterable[Entry]:
     path = Path(source.name) if Path(source.name).is_file() else None
     includes = _Includes(source.name, path, folder, report)
     sets, hierarchy = _scan(includes.keywords(whole(source.chunks, source.name)), source.name)
-    entries: Iterable[Entry] = _entries(sets, hierarchy, source.name)
+    entries: Iterable[Entry] = _entries(sets, hierarchy, source.name, limits)
     if includes.missing:
         entries = list(entries)
         if any(one.lacks_components for one in sets):  # the rest would get other segments' labels
@@ -168,7 +171,9 @@ def read_unipen(source: Source, folder: Path | None, report: Report) -> Iterable
     return entries
 
 
-def _entries(sets: list[_Set], hierarchy: list[bytes], name: str) -> Iterator[Entry]:
+def _entries(
+    sets: list[_Set], hierarchy: list[bytes], name: str, limits: Limits
+) -> Iterator[Entry]:
     """The segments of one level: characters if there are any, else the lowest in the hierarchy."""
     levels = dict.fromkeys(level for one in sets for level, _, _ in one.segments)
     level = next((x for x in (b"CHARACTER", *hierarchy[::-1], *levels) if x in levels), None)
@@ -177,7 +182,7 @@ def _entries(sets: list[_Set], hierarchy: list[bytes], name: str) -> Iterator[En
         ends = [start for _, _, start in segments[1:]] + [len(one.components)]
         for (_, text, start), end in zip(segments, ends, strict=False):
             try:
-                yield one.character(text, start, end)
+                yield one.character(text, start, end, limits)
             except ValueError as problem:
                 segment = quoted(text.strip().decode(errors="replace"))
                 yield InputError(f"{name}, segment {segment}: {problem}.")

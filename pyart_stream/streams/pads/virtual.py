@@ -16,6 +16,7 @@ from .events import TICK_SECONDS, PadEvent, Pen, Quiet
 
 WIDTH, HEIGHT = 6400, 4800
 _CORNER, _CHARACTER_SIZE = 1000, 500
+LINE_SIZE = WIDTH - _CORNER
 _PAUSE_SECONDS = 1.0
 _TEXT_REPORT_SECONDS = 0.01
 _LONGEST_COMMAND = 16
@@ -70,10 +71,10 @@ FIRMWARES = {
 }
 
 
-def _placed(strokes: Sequence[Any]) -> list[list[list[int]]]:
+def _placed(strokes: Sequence[Any], size: int) -> list[list[list[int]]]:
     """In the pad's units. Whole coordinates that fit are only moved, so that nothing is rounded."""
     points = np.concatenate(strokes)
-    scale = _CHARACTER_SIZE / (np.ptp(points, axis=0).max() or 1)
+    scale = size / (np.ptp(points, axis=0).max() or 1)
     if not (points % 1).any():
         scale = min(scale, 1)
     moved = (np.asarray(stroke) - points.min(axis=0) for stroke in strokes)
@@ -112,10 +113,10 @@ class VirtualPad:
         """Queue bytes, to go once the host has started the pad."""
         self._unsent += data
 
-    def write(self, strokes: Sequence[Any]) -> None:
-        """Queue one character, and a pause. With the text protocol, open the port first."""
+    def write(self, strokes: Sequence[Any], size: int = _CHARACTER_SIZE) -> None:
+        """Queue some ink, and a pause. With the text protocol, open the port first."""
         packets = []
-        for stroke in _placed(strokes):
+        for stroke in _placed(strokes, size):
             packets += [self._packet(stroke[0], False)] * 2  # the first may be taken for a tail
             packets += [self._packet(point, True) for point in stroke]
             packets.append(self._packet(stroke[-1], False))
@@ -125,13 +126,16 @@ class VirtualPad:
         self.send(b"".join(packets) + hover * repeats)
 
     def play(
-        self, characters: Iterable[Sequence[Any]], report: Report = to_stderr
+        self,
+        characters: Iterable[Sequence[Any]],
+        report: Report = to_stderr,
+        size: int = _CHARACTER_SIZE,
     ) -> Iterator[PadEvent]:
         """Write each list of strokes, and give what a host reads from the port until the last."""
         events = iter(open_pad(self.port, self.protocol, report=report))
         yield next(events)  # opening a port drops its input
         for strokes in characters:
-            self.write(strokes)
+            self.write(strokes, size)
         was_done = False
         for event in events:
             if was_done and isinstance(event, Quiet):

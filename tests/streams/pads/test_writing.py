@@ -1,21 +1,20 @@
-"""Whole characters through the virtual pad, and the demo's digits."""
+"""Whole characters through the virtual pad, and the demo's sentence."""
 
 import itertools
 import signal
 import subprocess
 
-import numpy as np
 import pytest
 from click.testing import CliRunner
 
 import pyart_stream as ps
-from pyart_stream.cli.demo_digits import show_digits
+from pyart_stream.cli.demo_writing import SENTENCE, show_writing
 from pyart_stream.cli.group import commands
 from pyart_stream.streams.ink import read_ink
 from pyart_stream.streams.pads import SERIAL_PROTOCOLS
-from pyart_stream.streams.pads.writer import synthetic_digits
 from pyart_stream.streams.pads.writing import characters
 from tests.cli.test_processes import COMMAND, PATIENCE, ROOT, read_until
+from tests.support.ink_data import synthetic_digits
 
 virtual = pytest.importorskip("pyart_stream.streams.pads.virtual")
 
@@ -42,20 +41,17 @@ def test_real_ink_through_the_virtual_pad_gives_the_files_answers(data_dir, prot
     assert [*map(pen.classify_one, read)] == [*map(pen.classify_one, digits)]
 
 
-@pytest.mark.slow
-def test_the_demos_model_reads_real_peoples_digits_and_never_replaces_a_file(
-    data_dir, tmp_path, capsys
+def test_the_demo_reads_its_sentence_leaves_the_alphabet_and_never_replaces_a_file(
+    tmp_path, capsys
 ):
-    path = tmp_path / "my digits.art"
-    show_digits(path)
-    assert f"pyart-stream pad --model '{path}'" in capsys.readouterr().out
-    digits = pendigits(data_dir, "tes", None)
-    truth = np.array([str(digit.label) for digit in digits])
-    right = ps.load(path).predict(digits) == truth
-    assert min(right.mean(), right[truth == "3"].mean()) > 0.9
+    path = tmp_path / "my hand.art"
+    show_writing(path)
+    shown = capsys.readouterr().out
+    assert f":  {SENTENCE}\n" in shown and f"pyart-stream pad --model '{path}'" in shown
+    assert path.read_bytes() == ps.alphabet().to_bytes()
 
-    ps.Recognizer(ps.Ink()).fit(digits[:1], ["mine"]).save(path)
-    show_digits(path)
+    ps.Recognizer(ps.Ink()).fit([[[(0, 0)]]], ["mine"]).save(path)
+    show_writing(path)
     assert "left as it is" in capsys.readouterr().out
     assert ps.load(path).classes_.tolist() == ["mine"]
 

@@ -12,12 +12,12 @@ import pyart_stream as ps
 from pyart_stream.models import storage
 from pyart_stream.streams import InputError, Source
 from pyart_stream.streams.ink import read_ink
-from pyart_stream.streams.pads.writer import synthetic_digits
 from pyart_stream.streams.teaching import lessons as store
 from pyart_stream.streams.teaching.lesson_file import LessonFile
 from tests.cli.test_commands import cli, in_a_scratch_folder  # noqa: F401
 from tests.cli.test_sensors import text
 from tests.recognize.test_sensors import hum
+from tests.support.ink_data import synthetic_digits
 
 DIGITS = list(synthetic_digits(3))
 
