@@ -23,8 +23,8 @@ class FrontEnd:
     _unit: ClassVar[str] = "sample"  # what a person calls one
     _settle: ClassVar[int] = 1  # equal answers that make a change of label
     _has_optional_features: ClassVar[bool] = False  # whether a sound sample may lack some
-    _variants: ClassVar[int] = 1  # rows that the model learns for one sample
     model_settings: ClassVar[dict[str, Any]] = {}  # of the learner, when none is given
+    _unsaved_params: ClassVar[dict[str, Any]] = {}  # what a file that lacks one was made with
     # For a front end with several networks, how many features each takes. A row goes to the
     # first that is wide enough for the values before its trailing NaNs.
     _network_widths: ClassVar[tuple[int, ...]] = ()
@@ -41,8 +41,17 @@ class FrontEnd:
         if "kind" in vars(cls):
             cls._by_kind[cls.kind] = cls
 
+    @property
+    def _variants(self) -> int:
+        """The rows that the model learns for one sample."""
+        return 1
+
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return params_of(self)
+
+    def _saved_params(self) -> dict[str, Any]:
+        unsaved = self._unsaved_params.items()
+        return {name: x for name, x in self.get_params().items() if (name, x) not in unsaved}
 
     def set_params(self, **params: Any) -> "FrontEnd":
         check_names(self, params)
