@@ -42,7 +42,8 @@
 /* An Arduino library cannot set compiler flags, and an Uno needs the kilobyte that these save. */
 #if defined(__AVR__) && defined(__OPTIMIZE_SIZE__) && !defined(__clang__) && !defined(__cplusplus)
 #pragma GCC optimize("Os", "no-move-loop-invariants", "no-tree-dominator-opts", "no-tree-ter")
-#pragma GCC optimize("no-forward-propagate", "no-inline-functions-called-once")
+#pragma GCC optimize("no-inline-functions-called-once", "no-tree-coalesce-vars", "no-tree-loop-im")
+#pragma GCC optimize("no-gcse", "no-tree-reassoc")
 #endif
 
 #endif

@@ -19,8 +19,8 @@ _DEVICE_BYTES = 96  # an art_device on a 32-bit CPU, rounded up
 _SLOT_HEADER_BYTES = 16  # with the padding of the last write
 # Measured with the largest learner and rounded up; the tests check them. Learning has the bridge.
 STACK_BYTES = 1000
-_CODE_BYTES = {True: 6000, False: 18_500}
-_FRONT_CODE_BYTES = {None: 0, "window": 7500, "gesture": 5000, "sound": 6000, "ink": 7000}
+_CODE_BYTES = {True: 8000, False: 26_000}
+_FRONT_CODE_BYTES = {None: 0, "window": 7500, "gesture": 6000, "sound": 6000, "ink": 7000}
 _ONLY_FOR_LEARNING = ("bridge", "exchange", "link", "store")
 _LIBRARY_SHAPE = Shape("stream", 8, 0, 0, 0, 0)  # an AVR's flash has room for one learner
 

@@ -35,13 +35,13 @@ static art_model *load(uint8_t *bytes, size_t length) {
 /* As rules and plots do. */
 static void look_inside(const art_model *model) {
     static uint16_t ends[2 * ART_MAX_FEATURES];
+    static double axes[5 * ART_MAX_FEATURES];
     double numbers[ART_MAX_VALUES];
     uint16_t record[3];
     const bool boxes = art_get_config(model)->bits;
-    for (uint16_t input = 0; input < art_get_config(model)->n_inputs; input++) {
+    for (uint16_t input = 0; input < art_get_config(model)->n_inputs; input++)
         art_get_codes(model, input, numbers);
-        if (boxes) art_get_axis(model, input, numbers);
-    }
+    if (boxes) art_get_axes(model, axes);
     for (uint16_t j = 0; boxes && j < art_category_count(model); j++) {
         art_get_boxes(model, j, 1, ends, record);
     }

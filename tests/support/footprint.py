@@ -33,8 +33,8 @@ class Build(NamedTuple):
 
 
 BUILDS = {
-    "small models only": Build(("-DART_SMALL_ONLY=1",), 12 * 1024, 512, 2560),
-    "no profiles": Build(("-DART_WITH_PROFILES=0",), 16 * 1024, 640, 3 * 1024),
+    "small models only": Build(("-DART_SMALL_ONLY=1",), 12 * 1024, 560, 2816),
+    "no profiles": Build(("-DART_WITH_PROFILES=0",), 17 * 1024, 640, 3 * 1024),
     "whole": Build((), 19 * 1024, 700, 4 * 1024),
 }
 

@@ -76,7 +76,7 @@ static uint16_t dispensable(const art_model *model, unsigned lot) {
     for (uint8_t draws = ART_MAX_NEAREST; draws || (found == ART_NONE && unseen);) {
         const uint16_t j = draws ? art_drawn_category(model, lot + draws--) : --unseen;
         const uint16_t boxes = art_class_size(model, art_labels(model)[j]);
-        const int score = art_log2(boxes) - art_standing(model, j) / ART_MAX_NEAREST;
+        const int score = art_log2(boxes) - (art_standing(model, j) >> 3);
         if (boxes > 1 && (found == ART_NONE || score > most)) most = score, found = j;
     }
     return found;

@@ -137,8 +137,8 @@ static void add_category(const lesson *taught) {
     }
     art_commit(model, category, taught->sample, taught->label, donor);
     /* A box that lands among other classes alone may well be a slip. */
-    art_doubts(model)[category] =
-        (int8_t)(taught->own == ART_NONE ? art_part(2 * ART_DOUBT, taught->blame) : 0);
+    const bool stray = taught->own == ART_NONE && !art_is_small(&model->config);
+    art_doubts(model)[category] = (int8_t)(stray ? art_part(2 * ART_DOUBT, taught->blame) : 0);
 }
 
 /* A small model has no room to review its answers. It doubts a wrong box, and soon forgives. */
