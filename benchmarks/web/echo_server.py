@@ -4,9 +4,9 @@ import socket
 
 from aiohttp import web
 
-PAGE = """<canvas id=paper width=700 height=300></canvas><p id=answers></p><script>
+PAGE = """<canvas id=paper width=700 height=300></canvas><p id=status class=saved></p><script>
 const link = new WebSocket(`ws://${location.host}/ink`);
-link.onmessage = ({ data }) => answers.replaceChildren(data);
+link.onmessage = ({ data }) => document.querySelector("p").replaceChildren(data);
 link.onopen = onpointerup = onkeydown = (event) => link.send(event.timeStamp)</script>"""
 
 

@@ -1,12 +1,13 @@
-"""How quickly the page answers in a browser."""
+"""How quickly the page answers in a browser, how it parts slow strokes, and its picture."""
 
 import contextlib
+import itertools
+import random
 import re
 import statistics
 import subprocess
 import sys
 import tempfile
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,31 +15,34 @@ import numpy as np
 from playwright.sync_api import Browser
 
 import pyart_stream as ps
-from benchmarks.report import duration, write_table
-from pyart_stream.web.pictures import keep_picture
+from benchmarks.report import DOCS, duration, write_table
+from pyart_stream.streams.teaching.lessons import MOST_LESSONS
+from pyart_stream.web.going_on import goes_on
+from pyart_stream.web.note import MOST_CELLS
 from tests.support import ink_data
-from tests.support.browser import Pen, chromium
+from tests.support.browser import ChromiumTab, chromium
+from tests.support.pad_page import DESKTOP, PadPage
+from tests.support.writing import ink
 
-LESSONS, LOADS = 15, 3
-SIZES = (10, 30), (100, 30), (1000, 5)  # classes, and examples of each
+LOADS, PAIRS = 3, 2000
+LINES = 200, 700
+SHORT_LETTERS = "acemnorsuvwxz"
 
-# `shown` gives the milliseconds from the latest input, or from navigation, until the page has
-# handled the next message that renews the answers, and is laid out.
+# `shown` gives the milliseconds from the latest input, or from navigation, until the page has had
+# the acknowledgement and is laid out.
 _STOPWATCH = """
 let start = 0, stop;
 const arm = () => (window.shown = new Promise((resolve) => (stop = resolve)));
-const answer = () => document.getElementById("answers").firstChild;
 arm();
 for (const kind of ["pointerup", "keydown"])
   addEventListener(kind, () => (arm(), (start = performance.now())), true);
 window.WebSocket = class extends WebSocket {
   set onmessage(handle) {
-    super.onmessage = (event) => {
-      const before = answer();
+    super.onmessage = handle && ((event) => {
       handle(event);
       document.body.offsetHeight;
-      if (answer() !== before) stop(performance.now() - start);
-    };
+      if (document.querySelector("#status.saved")) stop(performance.now() - start);
+    });
   }
 };
 """
@@ -54,43 +58,85 @@ def served(*arguments: object) -> Iterator[str]:
             server.kill()
 
 
+def pad(model: Path) -> tuple[object, ...]:
+    return "pyart_stream", "pad", "--port", 0, "--pause", 600, "--model", model
+
+
 def delays(browser: Browser, *arguments: object) -> list[str]:
-    """The medians of loading, of a stroke until its answers, and of a key until its lesson."""
-    loads, strokes, keys = times = [], [], []
-    with served(*arguments) as url, browser.new_page() as tab:
-        tab.add_init_script(_STOPWATCH)
+    """The medians of loading, and of a stroke, a lesson and its undoing until they are shown."""
+    loads, strokes, lessons, undos = times = [], [], [], []
+    with served(*arguments) as url, contextlib.closing(ChromiumTab(browser, DESKTOP)) as tab:
+        tab.page.add_init_script(_STOPWATCH)
         for _ in range(LOADS):
-            tab.goto(url)
+            page = PadPage(tab, url, "pen")
             loads.append(tab.evaluate("shown"))
-        pen, box = Pen(tab), tab.locator("#paper").bounding_box()
-        for digit in ink_data.pendigits("tes")[:LESSONS]:
-            path = digit.strokes[0] - digit.strokes[0].min(axis=0)
-            pen.stroke("pen", path[::3] / 3 + np.array([box["x"], box["y"]]) + 50)
-            strokes.append(tab.evaluate("shown"))
-            tab.keyboard.press(digit.label)
-            keys.append(tab.evaluate("shown"))
+        for seed in range(7):
+            for stroke in ink("word", seed=seed):
+                page.write([stroke])
+                strokes.append(tab.evaluate("shown"))
+            tab.press("a")
+            lessons.append(tab.evaluate("shown"))
+            tab.press("Control", "z")
+            undos.append(tab.evaluate("shown"))
     return [duration(statistics.median(milliseconds) / 1000) for milliseconds in times]
 
 
-def page_rows(folder: Path) -> Iterator[tuple[str, ...]]:
-    with chromium() as browser:
-        yield "a bare aiohttp echo", "", *delays(browser, "benchmarks.web.echo_server")
-        for classes, examples in SIZES:
-            lessons = ink_data.many_classes(ink_data.pendigits("tra"), classes, examples)
-            model, path = ink_data.taught(lessons), folder / f"{classes}.art"
-            for lesson in lessons:
-                keep_picture(model, lesson, lesson.label)
-            model.save(path)
-            command = "pyart_stream", "pad", "--port", 0, "--pause", 600, "--model", path
-            name = f"{classes:,} classes, {len(lessons):,} examples"
-            yield name, f"{model.n_categories_:,}", *delays(browser, *command)
+def delay_rows(browser: Browser, folder: Path, real: list[ps.Character]) -> Iterator[list[str]]:
+    yield ["a bare aiohttp echo", *delays(browser, "benchmarks.web.echo_server")]
+    yield ["the alphabet", *delays(browser, *pad(folder / "new.art"))]
+    with ps.Lessons(ps.alphabet(), folder / "taught.art") as lessons:
+        for character in real[:MOST_LESSONS]:
+            lessons.teach(character, character.label)
+    yield [f"with {MOST_LESSONS:,} lessons", *delays(browser, *pad(folder / "taught.art"))]
+    (folder / "long.art.txt").write_text("word " * (MOST_CELLS // 5 - 20))
+    yield ["with a full note", *delays(browser, *pad(folder / "long.art"))]
+
+
+def on_the_lines(character: ps.Character, rng: random.Random) -> list[np.ndarray]:
+    """In about the same spot as every other."""
+    points = np.concatenate(character.strokes)
+    (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
+    scale = (280 if character.label in SHORT_LETTERS else 500) / max(bottom - top, 1)
+    spot = rng.gauss(400, 30), rng.gauss(LINES[1], 15)
+    return [(stroke - ((left + right) / 2, bottom)) * scale + spot for stroke in character.strokes]
+
+
+def pause_rows(real: list[ps.Character]) -> Iterator[tuple[str, str, str]]:
+    reader, rng = ps.TextReader(), random.Random(1)
+    placed = [on_the_lines(character, rng) for character in real]
+    within = [(ink[:n], ink[n]) for ink in placed for n in range(1, len(ink))]
+    over = [(one, other[0]) for one, other in (rng.sample(placed, 2) for _ in range(PAIRS))]
+    for name, cases, joins in (
+        ("a later stroke of the same character", within, True),
+        ("another character in the same spot", over, False),
+    ):
+        right = sum(
+            goes_on(stroke, 0.1, reader.read(earlier, LINES), reader.pen) == joins
+            for earlier, stroke in cases
+        )
+        yield name, f"{len(cases):,}", f"{right / len(cases):.0%}"
+
+
+def picture(browser: Browser, folder: Path) -> None:
+    """The writer is synthetic."""
+    with served(*pad(folder / "handwriting.art")) as url:
+        page = PadPage(ChromiumTab(browser, DESKTOP, device_scale_factor=1.25), url, "pen")
+        page.write(ink("Dear Ada"))
+        for key in ("Escape", ",", "Enter"):
+            page.tab.press(key)
+        for row, words in enumerate(["meet me at 10", "by the old bridge"]):
+            page.write(ink(words, left=200, seed=1), row=row)
+        page.settles()
+        (DOCS / "img" / "pad.png").write_bytes(page.tab.screenshot())
 
 
 def main() -> None:
-    warnings.simplefilter("ignore", ps.CapacityWarning)
-    with tempfile.TemporaryDirectory() as folder:
-        header = ("Server", "Rules", "Loading", "Stroke to answers", "A correction")
-        write_table("pad.md", "delays", header, page_rows(Path(folder)))
+    real = list(itertools.chain(*ink_data.uji_writers()))
+    write_table("pad.md", "pauses", ("After a pause", "Cases", "Taken rightly"), pause_rows(real))
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+        header = ("Server", "Loading", "Stroke to text", "A lesson", "Undoing it")
+        write_table("pad.md", "delays", header, delay_rows(browser, Path(folder), real))
+        picture(browser, Path(folder))
 
 
 if __name__ == "__main__":

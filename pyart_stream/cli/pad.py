@@ -7,16 +7,15 @@ from pathlib import Path
 import click
 
 from ..models import ModelLock
-from ..recognize import Ink, Recognizer, Segmenter, load
-from ..recognize.ink import InkFrontEnd
-from ..streams import InputError, OptionError
+from ..streams import InputError
 from ..streams.pads import PadEvent, open_pad
+from ..streams.teaching.lessons import Lessons
 from ..web.access import LOOPBACK, Access
-from ..web.notebook import Notebook
 from . import console
+from .handwriting import open_pen, open_reader, protocol_of, saved_words, words_path
 from .opening import is_unused
 from .options import MODEL_FILE
-from .pad_options import DEFAULT_MODEL, pad_options
+from .pad_options import DEFAULT_MODEL, pad_options, reading_options
 
 DEFAULT_PORT = 8765
 
@@ -32,6 +31,7 @@ DEFAULT_PORT = 8765
     help="Load this file if it exists, and save each lesson to it.",
 )
 @pad_options
+@reading_options
 @click.option("--baud", metavar="RATE", type=click.IntRange(min=1), help="The serial pad's rate.")
 @click.option(
     "--host",
@@ -53,11 +53,14 @@ def command(
     contact: float | None,
     pause: float,
     pause_only: bool,
+    language: str,
+    digits: bool,
+    empty: bool,
     baud: int | None,
     host: str,
     port: int | None,
 ) -> None:
-    """Serve a page to write on, which learns from your corrections.
+    """Serve a page to write a note on, which learns from your corrections.
 
     SOURCE is a pad whose ink also appears on the page: a serial port, or a tablet's event device.
 
@@ -67,39 +70,37 @@ def command(
       pyart-stream pad /dev/ttyUSB0 --pad wacom4 --host 0.0.0.0
     """
     try:
-        from ..web.server import PadServer
+        from ..web.attached import AttachedPad
+        from ..web.hand import Habits
+        from ..web.notebook import Notebook
+        from ..web.server import Server
+        from ..web.session import PadSession
     except ModuleNotFoundError as error:
         raise InputError(
             f"The page needs {error.name}. In the project's folder, run: pip install '.[pad]'"
         ) from error
-    if source and not protocol:
-        if not source.startswith("/dev/input/"):
-            raise OptionError(f"Pass --pad to say what {source} speaks, such as --pad wacom4.")
-        protocol = "evdev"
+    if source:
+        protocol = protocol_of(source, protocol)
     access = Access(host)
     with ModelLock(path), _listen(host, port) as listener:
-        notebook = Notebook(_recognizer(path), path)
-        new_segmenter = partial(Segmenter, pause, moving_on=not pause_only)
-        server = PadServer(notebook, access, new_segmenter, console.say)
+        if is_unused(path):
+            console.say(f"{path} is a new model. It is saved each time you teach it.")
+        lessons = Lessons(pen := open_pen(path, empty), path, console.say)
+        reader = open_reader(pen, language, digits, saved_words(path))
+        notebook = Notebook(reader, lessons, path, words_path(path))
+        habits = Habits(pause, pause_only)
+        pad = AttachedPad(notebook, habits, console.say)
+        server = Server("pad.html", access, partial(PadSession, notebook, habits, pad))
         events: Iterator[PadEvent] = iter(())
         if protocol:
             events = iter(
-                open_pad(source or "-", protocol, baud=baud, contact=contact, report=server.report)
+                open_pad(source or "-", protocol, baud=baud, contact=contact, report=pad.report)
             )
             events = itertools.chain([next(events)], events)  # a missing pad is an error now
         url = access.url(listener.getsockname()[1])
-        server.run(listener, events, lambda: click.echo(f"Open {url} to write. Ctrl-C stops."))
+        greet = partial(click.echo, f"Open {url} to write. Ctrl-C stops.")
+        server.run(listener, greet, partial(pad.read, events, server.wake))
         notebook.save()  # raises if it still cannot be done
-
-
-def _recognizer(path: Path) -> Recognizer:
-    if is_unused(path):
-        console.say(f"{path} is a new model. It is saved each time you teach it.")
-        return Recognizer(Ink())
-    model = load(path)
-    if not (isinstance(model, Recognizer) and isinstance(model.front_end, InkFrontEnd)):
-        raise InputError(f"{path} is not a model of handwriting. Pass another --model.")
-    return model
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

@@ -20,7 +20,7 @@ from ..models.table import Coded, Floats, Table
 from .networks import Networks
 
 HEAD = "RECO"  # the first section of a recognizer's file
-PICTURES = "pictures"  # the memo in which the handwriting page keeps thumbnails, by label
+PICTURES = "pictures"  # the memo in which an older model has thumbnails of its ink, by label
 MAX_RATE = 4e6  # rows a second, so that the file's 32 bits hold thousandths
 
 

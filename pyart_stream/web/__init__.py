@@ -1,1 +1,1 @@
-"""The handwriting page and its server. Only `server` needs the extra [pad]."""
+"""One server for a page (`access`, `link`, `server`), and the handwriting page's side of it."""

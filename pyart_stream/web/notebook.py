@@ -1,147 +1,160 @@
-"""What the page shows: the text so far, and a model that learns only what it is told."""
+"""What all open pages share: a note, and a model that learns only what it is told."""
 
-from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
+from .._files import replace_files
 from ..models import ModelFileError
 from ..models.names import normalized
-from ..models.storage import write_file
 from ..models.table import Label
-from ..recognize import Character, Recognizer
+from ..recognize import TextReader
 from ..streams.learning import labels_by_text
-from ..streams.messages import InputError, printable, quoted
-from .lessons import UNDO_DEPTH, Lesson, Lessons
-from .pictures import class_pictures, sketches, thinned
-from .text import Entry, Text
+from ..streams.messages import InputError, printable
+from ..streams.teaching.lesson import Lesson
+from ..streams.teaching.lessons import Lessons
+from .history import History, Step
+from .note import Caret, Cell, Note, Splice, graphemes, text_of
+from .pictures import Gallery
 
-ANSWERS = 3
 MAX_LABEL = 40
-SHOWN_POINTS = 1000
+_SHOWN = 24  # characters of a text that is named in a message
+
+
+def shown(text: object) -> str:
+    letters = graphemes(str(text).replace("\n", "↵"))
+    return f"“{''.join(letters[:_SHOWN])}{'…' * (len(letters) > _SHOWN)}”"
+
+
+def checked_text(text: str) -> str:
+    text = normalized(text).replace("\r\n", "\n")
+    if printable(visible := text.replace("\n", "").replace("\t", "")) != visible:
+        raise InputError("That has control characters, so it was left out.")
+    return text
 
 
 class Notebook:
-    """Every change is saved at once. `revision` counts the changes to `view()` and `pictures`."""
+    """Each change is one step that can be undone, and is saved at once.
 
-    def __init__(self, recognizer: Recognizer, path: Path) -> None:
-        self.path, self.revision = path, 0
-        self._lessons = Lessons(recognizer)
-        self._saved = self._lessons.content
-        self._relabelled: deque[tuple[Entry | None, Label | None]] = deque(maxlen=UNDO_DEPTH)
-        self._text = Text(path.with_name(f"{path.name}.txt"))
-        self._unfinished: Character | None = None
-        self._done: str | None = None
-        self._save_error: str | None = None
-        self._sketches = sketches(recognizer)
-        self.pictures = class_pictures(recognizer, self._sketches)
+    Changes are made at a caret, which also stands for their author.
+    """
 
-    @property
-    def recognizer(self) -> Recognizer:
-        return self._lessons.recognizer
-
-    def view(self) -> dict[str, Any]:
-        entry = self._text.selected
-        selected = entry and entry.character
-        shown = self._unfinished or selected
-        ranking = self.recognizer.classify_one(shown).ranking[:ANSWERS] if shown else []
-        return {
-            "revision": self.revision,
-            "model": self.path.name,
-            "saveError": self._save_error,
-            "classes": list(self.pictures),
-            "earlier": self._text.earlier,
-            "text": [entry.view() for entry in self._text.recent],
-            "selected": entry and entry.id,
-            "ink": selected
-            and {"strokes": thinned(selected.strokes, SHOWN_POINTS), "lines": selected.lines},
-            "canTeach": shown is not None,
-            "answers": [(str(label), share) for label, share in ranking],
-            "canUndo": bool(self._relabelled),
-            "done": self._done,
-        }
+    def __init__(self, reader: TextReader, lessons: Lessons, path: Path, words: Path) -> None:
+        """`lessons` are those of the reader's pen. `words` is the file of the user's words."""
+        self.reader, self.lessons, self.path = reader, lessons, path
+        self.note = Note(path.with_name(f"{path.name}.txt"))
+        self.history, self.gallery = History(), Gallery(lessons)
+        self.active = self.note.new_caret()  # of the page last used, where a pad's ink goes
+        self.save_error: str | None = None
+        self._words_path, self._saved_words = words, reader.words
 
     def save(self) -> None:
-        """Write the model and the text, if their files are behind."""
-        if self._saved is not self._lessons.content:
-            write_file(self.path, self._lessons.content)
-            self._saved = self._lessons.content
-        self._text.save()
+        """Write the files that are behind."""
+        if self.lessons.is_unsaved:
+            self.lessons.save()
+        self.note.save()
+        if (words := self.reader.words) != self._saved_words:
+            lines = "".join(f"{word}\n" for word in words)
+            replace_files({self._words_path: lines.encode()}, mode=0o600)
+            self._saved_words = words
 
-    def _changed(self, done: str | None = None) -> None:
-        self.preview(None)
+    def _try_to_save(self) -> None:
         try:
             self.save()
-            self._save_error = None
+            self.save_error = None
         except (OSError, ModelFileError) as error:  # it is still in memory, for the next attempt
-            self._save_error = str(error)
-        self._done = done
+            self.save_error = str(error)
+
+    # ---- Steps ----
+
+    def take(self, step: Step, caret: Caret, instead_of: Step | None = None) -> Step:
+        """Change the text as the step says; its lessons have been given.
+
+        If `instead_of` is the latest step, and made the cells that this one replaces, they merge.
+        """
+        if step.splice:
+            self.note.check_room(step.splice)
+            self.note.apply(step.splice)
+            caret.put(step.splice.start + len(step.splice.new))
+        done = self.history.done
+        if done and done[-1] is instead_of and step.splice and instead_of.splice:
+            step = step._replace(splice=step.splice._replace(old=instead_of.splice.old))
+            done.pop()
+        self.history.add(step, caret)
+        self._try_to_save()
+        return step
+
+    def retrace(self, back: bool, seen: int, caret: Caret) -> str:
+        """Undo or redo."""
+        step = self.history.next_step(back, seen, caret)
+        versions = step.before if back else step.after
+        kept = {lesson.number for lesson in self.lessons}
+        if mendable := [version for version in versions if version.number in kept]:
+            self.lessons.mend(mendable)
+        for word in step.words:
+            (self.reader.forget_word if back else self.reader.learn_words)(word)
+        if step.splice:
+            self.note.apply(splice := step.splice.reversed() if back else step.splice)
+            caret.put(splice.start + len(splice.new))
+        self.history.move(back, caret)
+        self._try_to_save()
+        too_old = " The lesson is too old to mend." * (len(mendable) < len(versions))
+        return f"{'Undid' if back else 'Redid'} {step.name}.{too_old}"
 
     # ---- The text ----
 
-    def preview(self, unfinished: Character | None) -> None:
-        """Answer for strokes that may yet get company."""
-        self._unfinished, self._done = unfinished, None
-        self.revision += 1
+    def insert(self, text: str, caret: Caret) -> None:
+        if cells := [Cell(each) for each in graphemes(checked_text(text))]:
+            name = {" ": "a space", "\n": "a new line"}.get(text) or f"typing {shown(text)}"
+            self.take(Step(name, Splice(caret.place, new=cells)), caret)
 
-    def add(self, character: Character) -> None:
-        decision = self.recognizer.classify_one(character)
-        self._text.add(Entry(self.revision, character, decision.label, decision.confidence))
-        self._changed()
+    def delete(self, forward: bool, caret: Caret) -> None:
+        start = caret.place - (not forward)
+        if cells := self.note.cells[max(start, 0) : start + 1]:
+            self.take(Step(f"deleting {shown(text_of(cells))}", Splice(start, cells)), caret)
 
-    def space(self) -> None:
-        self._text.add(Entry(self.revision, None, " "))
-        self._changed()
+    def clear(self, caret: Caret) -> str | None:
+        if not self.note.cells:
+            return None
+        self.take(Step("clearing the note", Splice(0, self.note.cells)), caret)
+        return "Cleared. Undo brings it back."
 
-    def select(self, id: int) -> None:
-        self._text.select(id)
-        self._changed()
+    # ---- The lessons ----
 
-    def delete(self) -> None:
-        self._text.delete()
-        self._changed()
+    def label_of(self, text: str) -> Label:
+        text = normalized(text)
+        if not 0 < len(text) <= MAX_LABEL or printable(text) != text or text.isspace():
+            raise InputError(
+                f"A label has 1 to {MAX_LABEL} characters that can be printed, "
+                f"and this has {len(text):,}. Nothing was learned."
+            )
+        return labels_by_text(self.lessons.model).get(text, text)
 
-    def clear(self) -> None:
-        self._text.clear()
-        self._changed()
+    def mend(self, number: int, text: str | None, removed: bool, caret: Caret) -> str:
+        """Give a lesson another label, or remove it, or bring it back."""
+        old = self.lessons[number]
+        new = replace(
+            old, label=old.label if text is None else self.label_of(text), removed=removed
+        )
+        if new.label != old.label:
+            name = f"relabelling {shown(old.label)} as {shown(new.label)}"
+        else:
+            name = f"{'removing' if removed else 'restoring'} an example of {shown(old.label)}"
+        return self._mend(name, [old], [new], caret)
 
-    # ---- The model ----
+    def forget(self, text: str, caret: Caret) -> str:
+        lesson = self.lessons.forget(labels_by_text(self.lessons.model).get(text, text))
+        before = [replace(lesson, removed=True)]
+        self.take(Step(f"forgetting {shown(text)}", None, before, [lesson]), caret)
+        return f"Forgot {shown(text)}."
 
-    def teach(self, label: str) -> None:
-        """Say what the selected character is."""
-        entry, text = self._text.selected, normalized(label)
-        if entry is None or entry.character is None:
-            raise InputError("Write a character first, then say what it is.")
-        if not 0 < len(text) <= MAX_LABEL or printable(text) != text:
-            raise InputError(f"A label has 1 to {MAX_LABEL} characters that can be printed.")
-        if np.isnan(self.recognizer.front_end.transform([entry.character])).all():
-            raise InputError("It has too many pieces for this model. Nothing was learned.")
-        meant = labels_by_text(self.recognizer.model_).get(text, text)
-        self._lessons.give(Lesson(meant, entry.character))
-        self._relabelled.append((entry, entry.taught))
-        entry.taught = meant
-        answer = self.recognizer.predict_one(entry.character)
-        doubt = "" if answer == meant else f", but this one still reads as “{answer}”"
-        self._model_changed(f"Learned “{text}”{doubt}.")
+    def bring_back(self, text: str, caret: Caret) -> str:
+        old = self.gallery.forgettings(text)
+        new = [replace(lesson, removed=True) for lesson in old]
+        return self._mend(f"bringing back {shown(text)}", old, new, caret)
 
-    def forget(self, label: str) -> None:
-        known = labels_by_text(self.recognizer.model_)
-        if label not in known:
-            raise InputError(f"There is no class {quoted(label)}.")
-        self._lessons.give(Lesson(known[label]))
-        self._relabelled.append((None, None))
-        self._model_changed(f"Forgot “{label}”. Undo brings it back.")
-
-    def undo(self) -> None:
-        if not self._relabelled:
-            raise InputError("There is nothing to undo.")
-        lesson = self._lessons.undo()
-        entry, earlier = self._relabelled.pop()
-        if entry:
-            entry.taught = earlier
-        self._model_changed(f"Took back {'teaching' if entry else 'forgetting'} “{lesson.label}”.")
-
-    def _model_changed(self, done: str) -> None:
-        self.pictures = class_pictures(self.recognizer, self._sketches)
-        self._changed(done)
+    def _mend(self, name: str, old: Sequence[Lesson], new: Sequence[Lesson], caret: Caret) -> str:
+        if old != new:
+            self.lessons.mend(new)
+            self.take(Step(name, None, old, new), caret)
+        return f"Finished {name}."

@@ -1,129 +1,139 @@
-"""Serves the page, and joins each open copy of it and the attached pad to one notebook."""
+"""Serves one page from static/, and keeps each open copy of it joined to its session."""
 
 import asyncio
-import base64
-import hashlib
+import html
 import socket
-import time
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import suppress
 from importlib.resources import files
+from pathlib import PurePath
+from typing import Any
 
 from aiohttp import WSMsgType, web
 from aiohttp.typedefs import Handler
 
-from ..recognize import Segmenter
-from ..streams.messages import Report
-from ..streams.pads import PadEvent, Quiet
-from ..streams.pads.events import TICK_SECONDS
 from .access import Access
-from .notebook import Notebook
-from .session import Hand, Session
+from .link import Link, Session
 
-_MAX_MESSAGE_BYTES = 1 << 16
-_HEARTBEAT_SECONDS = 20.0
-
-
-def _page() -> tuple[str, str]:
-    """The page with its style and script inside, and a policy that allows nothing else."""
-    folder = files(__package__) / "static"
-    html = (folder / "index.html").read_text("utf-8")
-    policy = ["default-src 'none'", "connect-src 'self'", "img-src data:", "frame-ancestors 'none'"]
-    for tag, name in (("style", "pad.css"), ("script", "pad.js")):
-        source = (folder / name).read_text("utf-8")
-        html = html.replace(f"/* {name} */", source)
-        digest = base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
-        policy.append(f"{tag}-src 'sha256-{digest}'")
-    return html, "; ".join(policy)
+BEAT_SECONDS = 1.0  # a page hears from us this often, and so can notice silence
+_PING_SECONDS = 20.0
+_CLOSING_SECONDS = 1.0
+_MAX_MESSAGE_BYTES = 1 << 20
+_REMEMBERED_PAGES = 64
+_TYPES = {".js": "text/javascript", ".css": "text/css"}
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "connect-src 'self'; img-src data:; frame-ancestors 'none'",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
 
 
-class PadServer:
-    def __init__(
-        self,
-        notebook: Notebook,
-        access: Access,
-        new_segmenter: Callable[[], Segmenter],
-        report: Report,
-    ) -> None:
-        self._notebook, self._access = notebook, access
-        self._new_segmenter, self._report = new_segmenter, report
-        self._html, self._policy = _page()
-        self._pages: set[web.WebSocketResponse] = set()
-        self._pad = Hand(notebook, new_segmenter(), None)
+class Server:
+    def __init__(self, page: str, access: Access, new_session: Callable[[], Session]) -> None:
+        """`page` is the name of its HTML file."""
+        self._page, self._access, self._new_session = page, access, new_session
+        folder = files(__package__) / "static"
+        self._files = {file.name: file.read_text("utf-8") for file in folder.iterdir()}
+        self._links: dict[str, Link] = {}  # by the page's own name, the latest to connect last
+        self._alarms: dict[web.WebSocketResponse, asyncio.Event] = {}
 
-    def report(self, message: str) -> None:
-        """News of the attached pad, for the terminal and the page."""
-        self._pad.status = message
-        self._report(message)
+    def wake(self) -> None:
+        """There may be news. A page that is slow to take it gets several changes as one."""
+        for alarm in self._alarms.values():
+            alarm.set()
 
     def run(
-        self, listener: socket.socket, events: Iterator[PadEvent], on_ready: Callable[[], None]
+        self,
+        listener: socket.socket,
+        on_ready: Callable[[], None],
+        alongside: Callable[[], Coroutine[Any, Any, None]],
     ) -> None:
-        """Serve until SIGINT or SIGTERM."""
+        """Serve, and run `alongside`, until SIGINT or SIGTERM."""
 
-        async def reading(_: web.Application) -> AsyncIterator[None]:
-            task = asyncio.create_task(self._read_pad(events))
+        async def running(_: web.Application) -> AsyncIterator[None]:
+            task = asyncio.create_task(alongside())
             yield
             task.cancel()
 
         application = web.Application(middlewares=[self._guard])
-        application.add_routes([web.get("/", self._index), web.get("/ink", self._socket)])
-        application.cleanup_ctx.append(reading)
+        application.router.add_get("/", self._index)
+        application.router.add_get("/link", self._socket)
+        # A module's imports keep its folder but not its query, so here the token is the folder.
+        application.router.add_get("/{token}/{name}", self._static)
+        application.cleanup_ctx.append(running)
         application.on_shutdown.append(self._hang_up)
-        web.run_app(application, sock=listener, print=lambda _: on_ready(), shutdown_timeout=1)
+        web.run_app(
+            application,
+            sock=listener,
+            print=lambda _: on_ready(),
+            shutdown_timeout=_CLOSING_SECONDS,
+        )
 
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        token, origin = request.query.get("token", ""), request.headers.get("Origin")
-        if refusal := self._access.refusal(token, request.host, origin):
-            raise web.HTTPForbidden(text=refusal)
+        token = request.match_info.get("token") or request.query.get("token", "")
+        if refusal := self._access.refusal(token, request.host, request.headers.get("Origin")):
+            page = self._files["refused.html"].replace("$refusal", html.escape(refusal))
+            return _response(page, "text/html", 403)
         return await handler(request)
 
     async def _index(self, _: web.Request) -> web.Response:
-        headers = {
-            "Content-Security-Policy": self._policy,
-            "Referrer-Policy": "same-origin",
-            "Cache-Control": "no-store",
-        }
-        return web.Response(text=self._html, content_type="text/html", headers=headers)
+        page = self._files[self._page].replace("$token", self._access.token)
+        return _response(page, "text/html")
+
+    async def _static(self, request: web.Request) -> web.Response:
+        name = request.match_info["name"]
+        if name not in self._files or not (kind := _TYPES.get(PurePath(name).suffix)):
+            raise web.HTTPNotFound
+        return _response(self._files[name], kind)
 
     async def _hang_up(self, _: web.Application) -> None:
-        await asyncio.gather(*(page.close() for page in self._pages))
+        closing = asyncio.gather(*(page.close() for page in self._alarms), return_exceptions=True)
+        with suppress(asyncio.TimeoutError):  # a dead connection never takes its farewell
+            await asyncio.wait_for(closing, _CLOSING_SECONDS)
 
-    async def _read_pad(self, events: Iterator[PadEvent]) -> None:
-        try:
-            while not isinstance(event := await asyncio.to_thread(next, events, ""), str):
-                self._pad.move(event)
-        except (ValueError, OSError) as error:
-            self.report(str(error))
-        self._pad.move(None)
+    def _link_of(self, name: str) -> Link:
+        link = self._links.pop(name) if name in self._links else Link(self._new_session())
+        self._links[name] = link
+        if len(self._links) > _REMEMBERED_PAGES:
+            del self._links[next(iter(self._links))]
+        return link
 
     async def _socket(self, request: web.Request) -> web.WebSocketResponse:
         page = web.WebSocketResponse(
-            timeout=1, heartbeat=_HEARTBEAT_SECONDS, max_msg_size=_MAX_MESSAGE_BYTES
+            timeout=_CLOSING_SECONDS, heartbeat=_PING_SECONDS, max_msg_size=_MAX_MESSAGE_BYTES
         )
         await page.prepare(request)
-        self._pages.add(page)
-        session, due = Session(self._notebook, self._new_segmenter(), self._pad), 0.0
+        link = self._link_of(request.query.get("page", ""))
+        self._alarms[page] = asyncio.Event()
+        telling = asyncio.create_task(_tell(page, link, self._alarms[page]))
         try:
-            with suppress(ConnectionError):
-                while not page.closed:
-                    if session.is_behind or time.monotonic() > due:
-                        due = time.monotonic() + TICK_SECONDS
-                        if news := session.news():
-                            await page.send_json(news)
-                    await _listen(page, session)
+            with suppress(ValueError):
+                async for message in page:
+                    if message.type is WSMsgType.TEXT:
+                        link.receive(message.data)
+                        self.wake()
         finally:
-            self._pages.remove(page)
-            session.hand.move(None)
+            telling.cancel()
+            del self._alarms[page]
         return page
 
 
-async def _listen(page: web.WebSocketResponse, session: Session) -> None:
-    try:
-        message = await page.receive(TICK_SECONDS)
-    except asyncio.TimeoutError:
-        session.hand.move(Quiet(time.monotonic()))
-        return
-    if message.type is WSMsgType.TEXT and (error := session.obey(message.data)):
-        await page.send_json({"error": error})
+def _response(text: str, kind: str, status: int = 200) -> web.Response:
+    response = web.Response(status=status, text=text, content_type=kind, headers=_HEADERS)
+    response.force_close()  # or after a cut the browser would try each dead connection in turn
+    return response
+
+
+async def _tell(page: web.WebSocketResponse, link: Link, alarm: asyncio.Event) -> None:
+    news, told, loop = link.session.watch(), 0, asyncio.get_running_loop()
+    with suppress(ConnectionError):
+        while not page.closed:
+            alarm.clear()
+            message = {"link": link.id, "done": link.done, "replies": link.replies_after(told)}
+            told = link.done
+            await page.send_json(message | {"news": news()})
+            beat = loop.call_later(BEAT_SECONDS, alarm.set)
+            await alarm.wait()
+            beat.cancel()

@@ -1,99 +1,88 @@
-"""One open copy of the page: what it asks for, and what it has yet to be told."""
+"""One open copy of the handwriting page: what it asks for, at a caret of its own."""
 
-import dataclasses
-import json
-import time
+from collections.abc import Callable
 from typing import Any
 
-from ..recognize import Character, Segmenter
+import numpy as np
+
+from ..models.table import Floats
 from ..streams.messages import InputError
-from ..streams.pads import PadEvent, Pen
-from ..streams.pads.writing import follow
-from .notebook import SHOWN_POINTS, Notebook
-from .pictures import thinned
+from .attached import AttachedPad
+from .corrections import SCOPES, correct
+from .hand import Habits, Hand, Paper
+from .link import State, changes
+from .notebook import Notebook
+from .view import View
 
-LINES = (200.0, 700.0)  # the page's writing lines, in thousandths of the height of its paper
-_MAX_COORDINATE = 1e6
-
-
-class Hand:
-    """One source of ink. Each has its own segmenter, so that two never mix their strokes."""
-
-    def __init__(
-        self, notebook: Notebook, segmenter: Segmenter, lines: tuple[float, float] | None
-    ) -> None:
-        self.segmenter, self.status = segmenter, ""
-        self._notebook, self._lines = notebook, lines
-        self._lifts, self._is_down = 0, False
-
-    @property
-    def settled(self) -> int:
-        """How many of its strokes have become characters."""
-        return self._lifts + self._is_down - len(self.segmenter.pending)
-
-    def move(self, event: PadEvent) -> None:
-        for character in follow(self.segmenter, event):
-            self._notebook.add(dataclasses.replace(character, lines=self._lines))
-        if not isinstance(event, Pen):
-            return
-        if self._is_down and not event.down:
-            self._lifts += 1
-            if pending := self.segmenter.pending:
-                self._notebook.preview(Character(pending, lines=self._lines))
-        self._is_down = event.down
+PAPER = Paper((200.0, 700.0), 1000.0)  # ink comes in thousandths of the height of a row
+_LARGEST = 1e6  # of a coordinate, or of the seconds between strokes
+_UNKNOWN = "The page sent a request that this server does not know."
 
 
-class Session:
-    def __init__(self, notebook: Notebook, segmenter: Segmenter, pad: Hand) -> None:
-        self.hand = Hand(notebook, segmenter, LINES)
-        self._notebook, self._pad = notebook, pad
-        self._sent: dict[str, Any] = {}
-        self._sent_pictures: dict[str, list[str]] = {}
+class PadSession:
+    def __init__(self, notebook: Notebook, habits: Habits, pad: AttachedPad) -> None:
+        self._book, self._habits, self._pad = notebook, habits, pad
+        self._hand = Hand(notebook, habits, PAPER)
+        self._caret = notebook.active = notebook.note.new_caret()
+        self._looked_at: str | None = None  # a class
 
-    @property
-    def is_behind(self) -> bool:
-        return self._sent.get("revision") != self._notebook.revision
-
-    def news(self) -> dict[str, Any]:
-        """The parts of the state that differ from what this page was sent."""
-        state = {
-            "lines": LINES,
-            "settledStrokes": self.hand.settled,
-            "padInk": thinned(self._pad.segmenter.pending, SHOWN_POINTS),
-            "padNews": self._pad.status,
-        }
-        if self.is_behind:
-            state |= self._notebook.view()
-        news = _changes(state, self._sent)
-        self._sent |= news
-        if (pictures := self._notebook.pictures) is not self._sent_pictures:
-            news["pictures"] = _changes(pictures, self._sent_pictures)
-            self._sent_pictures = pictures
-        return news
-
-    def obey(self, message: str) -> str | None:
-        """Carry out a request, or say why not."""
-        try:
-            self._obey(json.loads(message))
-        except (ValueError, RecursionError) as error:
-            return str(error)
+    def obey(self, request: list[Any]) -> str | None:
+        book, caret = self._book, self._caret
+        book.active = caret
+        match request:
+            case ["stroke", list(points), int() | float() as gap] if abs(gap) <= _LARGEST:
+                if not self._hand.write(_stroke(points), gap, caret):
+                    return "A dot by itself is taken for a slip, and was left out."
+            case ["key", str(text), bool(learn)] if caret.selects:
+                return correct(book, caret.place - 1, "character", text, learn, caret)
+            case ["key", str(text), bool()] | ["insert", str(text)]:
+                book.insert(text, caret)
+            case ["correct", int(id), str(scope), str(text), bool(learn)] if scope in SCOPES:
+                return correct(book, book.note.place_of(id), scope, text, learn, caret)
+            case ["delete", bool(forward)]:
+                book.delete(forward, caret)
+            case ["clear"]:
+                return book.clear(caret)
+            case ["move", int(steps)]:
+                caret.put(min(max(caret.place + steps, 0), len(book.note.cells)))
+            case ["place", int(id), "before" | "after" | "on" as side]:
+                caret.put(book.note.place_of(id) + (side != "before"), selects=side == "on")
+            case ["undo" | "redo" as way, int(seen)]:
+                return book.retrace(way == "undo", seen, caret)
+            case ["look", str() | None as label]:
+                self._looked_at = label
+            case ["forget", str(label)]:
+                return book.forget(label, caret)
+            case ["bring back", str(label)]:
+                return book.bring_back(label, caret)
+            case ["mend", int(number), str() | None as label, bool(removed)]:
+                return book.mend(number, label, removed, caret)
+            case _:
+                raise InputError(_UNKNOWN)
         return None
 
-    def _obey(self, request: Any) -> None:
-        match request:
-            case ["pen", int(x), int(y), bool(down)] if max(abs(x), abs(y)) < _MAX_COORDINATE:
-                self.hand.move(Pen(x, y, down, time.monotonic()))
-            case (
-                ["space" | "delete" | "clear" | "undo"]
-                | ["teach" | "forget", str()]
-                | ["select", int()]
-            ):
-                for writing in (self._pad, self.hand):  # a key need not wait for the pause
-                    writing.move(None)
-                getattr(self._notebook, request[0])(*request[1:])
-            case _:
-                raise InputError("The page sent a request that this server does not know.")
+    def watch(self) -> Callable[[], State]:
+        view, told = View(self._book), State()
+
+        def news() -> State:
+            state = {
+                "paper": PAPER._asdict(),
+                "pause": self._habits.pause,
+                "openStrokes": len(self._hand.strokes(self._caret)),
+                "padInk": self._pad.ink(),
+                "padNews": self._pad.status,
+                **view.at(self._caret, self._looked_at),
+            }
+            return changes(state, told) | view.edits()
+
+        return news
 
 
-def _changes(now: dict[str, Any], before: dict[str, Any]) -> dict[str, Any]:
-    return {name: part for name, part in now.items() if name not in before or before[name] != part}
+def _stroke(points: list[Any]) -> Floats:
+    try:
+        stroke = np.array(points, np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(_UNKNOWN) from error
+    if stroke.ndim != 2 or stroke.shape[1] != 2 or not (np.abs(stroke) < _LARGEST).all():
+        raise InputError(_UNKNOWN)
+    return stroke

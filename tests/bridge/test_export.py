@@ -10,7 +10,6 @@ from click.testing import CliRunner
 import pyart_stream as ps
 from pyart_stream.bridge import export
 from pyart_stream.cli.group import commands
-from pyart_stream.web.pictures import keep_picture
 from tests.support import data, emulators
 from tests.support.footprint import ROOT, STRICT, output_of
 from tests.support.samples import CLASSIFIERS, STREAMING_BOXES, blobs
@@ -213,7 +212,7 @@ def test_the_printed_sizes_bound_the_m0_firmware(front_end, programs, tmp_path):
 def test_shrinking_leaves_out_the_pages_pictures_and_none_of_the_users_notes(tmp_path):
     pen, corner = ps.Recognizer(ps.Ink()), ps.Character([np.array([(0, 0), (0, 9), (6, 9)])])
     pen.learn_one(corner, "L")
-    keep_picture(pen, corner, "L")
+    pen._memo["pictures"] = {"L": ["[[[-50,-50],[-50,50],[50,50]]]"]}
     pen.notes["pictures"] = "mine"
     done = export(pen, tmp_path, memory=300_000)
     assert "The pictures of examples were left out." in done.changes

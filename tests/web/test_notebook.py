@@ -1,186 +1,306 @@
-"""Teaching, undoing and forgetting, as the page does them."""
+"""Writing, correcting, undoing and mending, as the page asks for them."""
 
+import itertools
 import json
-import socket
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pyart_stream as ps
-from pyart_stream.cli.group import commands
 from pyart_stream.streams import InputError
-from pyart_stream.web import lessons, text
-from pyart_stream.web.access import Access
-from pyart_stream.web.lessons import Lesson, Lessons
-from pyart_stream.web.notebook import Notebook
-from pyart_stream.web.session import Hand, Session
-from tests.support.ink_data import synthetic_digits
+from pyart_stream.streams.pads import Pen
 
-DIGITS = list(synthetic_digits(12))
+pytest.importorskip("regex")
+pytest.importorskip("spellchecker")
+
+from pyart_stream.web import note
+from pyart_stream.web.hand import Habits, Hand
+from tests.support import text_trials as trials
+from tests.support.writing import LONG_AFTER, PAUSED, Writer, ink, open_notebook
 
 
-def taught(digits, label=str, front_end=None):
-    labels = [label(digit.label) for digit in digits]
-    return ps.Recognizer(front_end or ps.Ink()).fit(digits, labels)
+def line(*points):
+    """Through the points, at a pen's spacing."""
+    parts = [np.linspace(a, b, 8) for a, b in itertools.pairwise(points)]
+    return np.concatenate(parts).tolist()
+
+
+LETTER_H = [
+    line((100, 200), (100, 700)),
+    line((400, 200), (400, 700)),
+    line((100, 450), (400, 450)),
+]
+LETTER_A = [
+    line((300, 200), (100, 700)),
+    line((300, 200), (500, 700)),
+    line((170, 520), (430, 520)),
+]
+CROSS = [line((100, 200), (450, 700)), line((450, 200), (100, 700))]
 
 
 @pytest.fixture
-def notebook(tmp_path):
-    return Notebook(ps.Recognizer(ps.Ink()), tmp_path / "hand.art")
+def book(model):
+    return open_notebook(model)
 
 
-def teach(notebook, character, label):
-    notebook.add(character)
-    notebook.teach(label)
+@pytest.fixture
+def page(book):
+    return Writer(book)
 
 
-def test_a_hundred_lessons_are_undone_byte_for_byte():
-    course = Lessons(ps.Recognizer(ps.Ink()))
-    states = []
-    for digit in DIGITS:
-        states.append(course.recognizer.to_bytes())
-        course.give(Lesson(digit.label, digit))
-    for state in reversed(states[-lessons.UNDO_DEPTH :]):
-        course.undo()
-        assert course.recognizer.to_bytes() == state
+def labels(book):
+    return [lesson.label for lesson in book.lessons if not lesson.removed]
 
 
-@settings(max_examples=15)
-@given(
-    st.lists(st.tuples(st.sampled_from("ab"), st.sampled_from([None, *DIGITS[:4]])), max_size=20)
-)
-def test_any_mix_of_teaching_relabelling_and_forgetting_is_undone_exactly(steps):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(lessons, "_REPLAYED", 4)
-        course, states = Lessons(taught(DIGITS[5:8])), []
-        for step in steps:
-            states.append(course.recognizer.to_bytes())
-            course.give(Lesson(*step))
-        while states:
-            course.undo()
-            assert course.recognizer.to_bytes() == states.pop()
+# ---- Writing ----
 
 
-def test_correcting_a_mistyped_label_leaves_no_trace_of_it(notebook, tmp_path):
-    careful = Notebook(ps.Recognizer(ps.Ink()), tmp_path / "careful.art")
-    teach(careful, DIGITS[1], "1")
-    teach(careful, DIGITS[3], "3")
-    teach(notebook, DIGITS[3], "e")
-    teach(notebook, DIGITS[1], "1")
-    notebook.select(notebook.view()["text"][0]["id"])
-    notebook.teach("3")
-    assert notebook.path.read_bytes() == careful.path.read_bytes()
-    notebook.undo()
-    assert [entry["label"] for entry in notebook.view()["text"]] == ["e", "1"]
+def test_a_sentence_is_read_as_it_is_written_and_teaches_nothing(page, model):
+    page.write(ink("hello world"))
+    assert page.text == "hello world" == model.with_name("hand.art.txt").read_text()
+    assert not model.exists()
+    assert page.undo() == "Undid writing “world”."
+    assert page.text == "hello"
 
 
-def test_one_correction_outweighs_a_habit(tmp_path):
-    notebook = Notebook(taught(DIGITS * 5), tmp_path / "hand.art")
-    for digit in DIGITS[:10]:
-        teach(notebook, digit, f"not {digit.label}")
-        assert ps.load(notebook.path).predict_one(digit) == f"not {digit.label}"
+@pytest.mark.parametrize("text", ["2027", "1100", "4471", "3658"])
+def test_characters_written_in_one_spot_are_parted_by_the_pens_own_pauses(book, text):
+    book.reader.digits = True
+    page = Writer(book)
+    for digit in text:
+        page.write(ink(digit), first_gap=PAUSED)
+    assert page.text == text
 
 
-def test_a_key_teaches_the_class_that_a_file_gave_as_a_number(tmp_path):
-    notebook = Notebook(taught(DIGITS[:10], int), tmp_path / "hand.art")
-    teach(notebook, DIGITS[13], "3")
-    assert notebook.recognizer.classes_.tolist() == list(range(10))
+@pytest.mark.parametrize(("strokes", "text"), [(LETTER_H, "H"), (LETTER_A, "A"), (CROSS, "X")])
+def test_a_letter_drawn_slowly_stays_one(page, strokes, text):
+    page.write(strokes, gap=PAUSED)
+    assert page.text.upper() == text
 
 
-def test_each_class_has_a_picture_which_goes_when_it_is_forgotten(notebook):
-    teach(notebook, ps.Character([[(5, 5)]]), "dot")
-    teach(notebook, ps.Character([[(0, 0), (8, 0)], [(0, 4), (8, 4)]]), "equals")
-    assert notebook.pictures == {
-        "dot": ["[[[0,0]]]"],
-        "equals": ["[[[-50,-25],[50,-25]],[[-50,25],[50,25]]]"],
-    }
-    notebook.forget("equals")
-    assert b"equals" not in notebook.path.read_bytes()
+@pytest.mark.slow
+def test_a_slow_writers_real_lines_read_about_as_well_as_they_do_whole(book, data_dir):
+    lines = [line for writer in trials.writers(tuning=True) for line in writer[:1]][:40]
+    book.save, caret, pairs = lambda: None, book.active, []
+    for each in lines:
+        book.clear(caret)
+        hand = Hand(book, Habits(0.6), None)
+        for stroke in each.strokes:
+            hand.write(stroke, PAUSED, caret)
+        pairs.append((" ".join(note.text_of(book.note.cells).split()), each.text))
+    assert trials.error(pairs) < trials.error(trials.readings(book.reader, lines)) + 0.03
 
 
-def test_a_class_taught_elsewhere_is_drawn_from_its_categories(tmp_path):
-    lines = [[[(0, 0), (0, 9)]], [[(0, 0), (9, 0)]]]
-    notebook = Notebook(ps.Recognizer(ps.Ink()).fit(lines, [1, "-"]), tmp_path / "hand.art")
-    sizes = [np.ptp(json.loads(first)[0], axis=0) for first, *_ in notebook.pictures.values()]
-    assert (np.array(sizes) > 50).tolist() == [[True, False], [False, True]]
+def test_going_back_to_the_left_starts_the_next_word(page):
+    page.write(ink("hello"))
+    page.write(ink("world"))
+    page.write(ink("again"), first_gap=LONG_AFTER)
+    assert page.text == "hello world again"
 
 
-@pytest.mark.parametrize("label", ["", "x" * 41, "a\nb", "\x1b[2J", "\ud800"])
-def test_a_label_must_be_printable(notebook, label):
-    with pytest.raises(InputError, match="1 to 40"):
-        teach(notebook, DIGITS[0], label)
-    assert not notebook.path.exists()
+def test_a_stray_click_writes_nothing_but_a_full_stop_does(page):
+    assert "slip" in page.ask("stroke", [[300, 400]], LONG_AFTER)
+    page.write(strokes := ink("hello"))
+    right = max(x for stroke in strokes for x, _ in stroke)
+    assert "slip" in page.ask("stroke", [[right + 2000, 690], [right + 2003, 692]], PAUSED)
+    page.ask("stroke", [[right + 80, 690]], PAUSED)
+    assert page.text == "hello."
+
+
+def test_with_pause_only_all_ink_up_to_a_pause_is_one_symbol(model):
+    page = Writer(open_notebook(model, ps.Recognizer(ps.Ink())), pause_only=True)
+    river = [line((x, 200), (x, 700)) for x in (100, 600, 1100)]
+    page.write(river)
+    page.ask("key", "川", True)
+    page.write(river)
+    page.write(river, first_gap=PAUSED)
+    assert page.text == "川川川"
+
+
+def test_a_pads_ink_goes_to_the_caret_of_the_page_last_used(book, page):
+    other = Writer(book)
+    other.ask("insert", "()")
+    page.ask("move", 1)
+    for stroke in ink("hello"):
+        for x, y in stroke:
+            other.pad.move(Pen(x, y, True, 1.0))
+        other.pad.move(Pen(0, 0, False, 1.0))
+    assert (page.text, other.text) == ("(hello)", "(hello)")
+    assert page.state["caret"] == {"place": 6, "selects": True}
+
+
+# ---- Editing ----
+
+
+def test_ink_and_keys_go_in_at_the_caret_and_deleting_takes_whole_characters(model):
+    file = model.with_name("hand.art.txt")
+    file.write_text("👨‍👩‍👧 🇪🇸\né", "utf-8")
+    page = Writer(open_notebook(model))
+    page.ask("move", -99)
+    page.ask("delete", False)
+    assert page.text == "👨‍👩‍👧 🇪🇸\né"
+    page.ask("delete", True)
+    page.write(ink("hello"))
+    page.ask("move", 2)
+    page.ask("delete", False)
+    page.ask("key", "!", True)
+    assert page.text == file.read_text("utf-8") == "hello !\né"
+
+
+def test_a_long_note_is_sent_only_where_it_changed_and_is_bounded(page, model):
+    page.ask("insert", "x" * (note.MOST_CELLS - 1))
+    page.ask("move", -5000)
+    page.session.obey(["insert", "y"])
+    assert len(page.listen()["splice"]["cells"]) == 1
+    for request in (["insert", "z"], ["stroke", LETTER_A[0], 1]):
+        with pytest.raises(InputError, match="20,000"):
+            page.ask(*request)
+    assert model.with_name("hand.art.txt").stat().st_mode & 0o077 == 0
+
+
+# ---- Correcting ----
+
+
+def test_a_fix_changes_only_the_text_and_a_lesson_the_model_too(book, page, model):
+    page.write(ink("hello"))
+    page.correct("character", "0", learn=False)
+    assert (page.text, model.exists()) == ("hell0", False)
+    choices = page.state["target"]["character"]["choices"]
+    for text in ("ø", "ö", "ö"):
+        page.correct("character", text)
+    assert (page.text, labels(book)) == ("hellö", ["ö"])
+    assert page.state["target"]["character"]["choices"] == choices
+    assert "ö" in ps.load(model).classes_ and "ø" not in ps.load(model).classes_
+
+
+def test_a_corrected_word_teaches_its_changed_letters_and_is_remembered(book, page, model):
+    page.write(ink("hello"))
+    page.correct("word", "hexlo")
+    assert (page.text, labels(book)) == ("hexlo", ["x"])
+    assert model.with_name("hand.art.words").read_text() == "hexlo\n"
+    page.undo()
+    assert (page.text, labels(book), book.reader.words) == ("hello", [], [])
+    assert "nothing was learned" in page.correct("word", "a text much too long for that ink")
+
+
+def test_a_symbol_that_was_read_as_several_letters_is_taught_as_one(book, page):
+    page.write(strokes := ink("no"))
+    page.correct("symbol", "number")
+    (lesson,) = book.lessons
+    assert (page.text, lesson.label, len(lesson.ink[0].strokes)) == (
+        "number",
+        "number",
+        len(strokes),
+    )
+
+
+def test_each_page_corrects_its_own_ink_and_cannot_undo_what_it_has_not_seen(book, page):
+    other = Writer(book)
+    page.write(LETTER_A)
+    other.ask("move", 9)
+    other.write(CROSS)
+    with pytest.raises(InputError, match="elsewhere"):
+        page.undo()
+    page.ask("key", "#", True)
+    assert page.text[0] == "#" and book.lessons[1].ink[0].strokes[2].tolist() == LETTER_A[2]
+    target = page.state["target"]["id"]
+    other.ask("clear")
+    with pytest.raises(InputError, match="has changed"):
+        page.ask("correct", target, "character", "H", True)
+
+
+@pytest.mark.parametrize("label", ["x" * 41, "a\nb", "\x1b[2J", "\ud800", " "])
+def test_a_bad_label_is_refused_and_changes_nothing(book, page, label):
+    page.write(LETTER_A)
+    with pytest.raises(InputError):
+        page.correct("character", label)
+    assert (page.text, labels(book)) == ("A", [])
+
+
+def test_a_key_teaches_the_class_that_a_file_gave_as_a_number(model):
+    book = open_notebook(model, ps.Recognizer(ps.Ink()).fit([LETTER_A, CROSS], [1, 2]))
+    (page := Writer(book)).write(ink("3"))
+    page.ask("key", "2", True)
+    assert ps.load(model).classes_.tolist() == [1, 2]
+
+
+def test_a_model_of_strokes_is_taught_too(model):
+    book = open_notebook(model, ps.Recognizer(ps.Strokes()).fit([CROSS], ["x"]))
+    (page := Writer(book, pause_only=True)).write(LETTER_A)
+    assert page.ask("key", "H", True) == "Learned “H”."
+    page.write([line((x, 200), (x, 700)) for x in range(100, 800, 100)])
+    with pytest.raises(InputError, match="nothing to learn"):
+        page.ask("key", "f", True)
 
 
 def test_a_lesson_that_cannot_be_saved_is_shown_kept_and_saved_later(tmp_path):
-    notebook = Notebook(ps.Recognizer(ps.Ink()), tmp_path / "card" / "hand.art")
-    teach(notebook, DIGITS[0], "0")
-    assert "hand.art" in notebook.view()["saveError"]
-    notebook.path.parent.mkdir()
-    notebook.save()
-    assert ps.load(notebook.path).predict_one(DIGITS[0]) == "0"
+    book = open_notebook(tmp_path / "card" / "hand.art")
+    (page := Writer(book)).write(CROSS)
+    page.ask("key", "✕", True)
+    assert "hand.art" in page.state["saveError"]
+    book.path.parent.mkdir()
+    book.save()
+    assert ps.load(book.path).predict_one(CROSS) == "✕"
 
 
-def test_a_model_of_strokes_is_taught_too(tmp_path):
-    notebook = Notebook(taught(DIGITS[:10], front_end=ps.Strokes()), tmp_path / "hand.art")
-    teach(notebook, DIGITS[11], "l")
-    assert notebook.view()["answers"][0][0] == "l"
-    with pytest.raises(InputError, match="too many pieces"):
-        teach(notebook, ps.Character([[(x, 0), (x, 9)] for x in range(7)]), "fence")
+# ---- Undoing and mending ----
+
+EDITS = [
+    *(["stroke", stroke, PAUSED] for stroke in LETTER_A),
+    *(["key", key, learn] for key in "ab" for learn in (True, False)),
+    *(["move", -1], ["delete", False], ["delete", True], ["clear"], ["insert", "\n"]),
+    *(["forget", "a"], ["bring back", "a"], ["mend", 1, "c", False], ["mend", 2, None, True]),
+]
 
 
-def test_a_lesson_that_a_model_refuses_changes_nothing(tmp_path):
-    model = ps.Recognizer(ps.Ink(), ps.MicroARTMAP(ranges=(0, 255))).fit(DIGITS[:2], ["0", "1"])
-    notebook = Notebook(model, tmp_path / "hand.art")
-    with pytest.raises(ValueError, match="fit"):
-        teach(notebook, DIGITS[2], "2")
-    assert notebook.recognizer.to_bytes() == model.to_bytes() and not notebook.view()["canUndo"]
+@settings(max_examples=10)
+@given(st.lists(st.sampled_from(EDITS), max_size=14))
+def test_any_edits_are_undone_and_redone_exactly(tmp_path_factory, edits):
+    pen = ps.Recognizer(ps.Ink()).fit([CROSS], ["x"])
+    book = open_notebook(tmp_path_factory.mktemp("note") / "m", pen, language=None)
+    page, first = Writer(book), ("", pen.to_bytes())
+    for edit in [EDITS[0], EDITS[3], *edits]:
+        try:
+            page.ask(*edit)
+        except InputError as error:
+            assert "There is no" in str(error)
+    last = page.text, pen.to_bytes()
+    for way, expected in (("undo", first), ("redo", last)):
+        while page.state["history"][way]:
+            page.undo(way)
+        assert (page.text, book.path.read_bytes()) == expected
 
 
-def test_the_text_is_kept_whole_and_private_however_the_server_ends(notebook, monkeypatch):
-    monkeypatch.setattr(text, "RECENT", 2)
-    for digit, label in zip(DIGITS, "año", strict=False):
-        teach(notebook, digit, label)
-    notebook.space()
-    assert (notebook.view()["earlier"], len(notebook.view()["text"])) == ("añ", 2)
-    file = notebook.path.with_name("hand.art.txt")
-    assert (file.read_text("utf-8"), file.stat().st_mode & 0o077) == ("año ", 0)
-    again = Notebook(ps.load(notebook.path), notebook.path)
-    again.delete()
-    again.add(DIGITS[0])
-    assert file.read_text("utf-8") == "añoa"
-    again.clear()
-    assert file.read_text("utf-8") == ""
+def test_undo_after_clear_brings_back_the_note_and_leaves_the_lesson(book, page):
+    page.write(CROSS)
+    page.ask("key", "✕", True)
+    page.ask("clear")
+    assert page.state["history"]["undo"] == "clearing the note"
+    page.undo()
+    assert (page.text, labels(book), page.state["history"]["undo"]) == ("✕", ["✕"], "teaching “✕”")
 
 
-def test_a_page_is_sent_only_the_pictures_that_changed(notebook):
-    session = Session(notebook, ps.Segmenter(), Hand(notebook, ps.Segmenter(), None))
-    for digit in DIGITS[:3]:
-        teach(notebook, digit, digit.label)
-    assert [*session.news()["pictures"]] == ["0", "1", "2"]
-    teach(notebook, DIGITS[11], "1")
-    assert [*session.news()["pictures"]] == ["1"] and not session.news()
+def test_after_a_restart_a_lesson_is_seen_and_mended_and_a_class_brought_back(page, model):
+    page.ask("forget", "Q")
+    page.write(ink("7"))
+    page.ask("key", "1", True)
+    page = Writer(open_notebook(model))
+    page.ask("look", "1")
+    (example,) = page.state["examples"]
+    assert len(json.loads(example["pictures"][0])) == len(ink("7"))
+    page.ask("mend", example["number"], "7", False)
+    assert [label for label, _ in page.state["classes"]["changed"]] in (["1", "7"], ["7", "1"])
+    page.ask("bring back", "Q")
+    careful = Writer(open_notebook(model.with_name("careful.art")))
+    careful.write(ink("7"))
+    careful.ask("key", "7", True)
+    assert model.read_bytes() == model.with_name("careful.art").read_bytes()
 
 
-def test_the_printed_address_names_the_machine_when_it_listens_everywhere(monkeypatch):
-    monkeypatch.setattr(socket, "gethostname", lambda: "raspberrypi")
-    assert Access("0.0.0.0").url(80).startswith("http://raspberrypi.local:80/?token=")
-    assert Access("::1").url(80).startswith("http://[::1]:80/?token=")
-
-
-def test_pad_names_what_stops_it(tmp_path, monkeypatch):
-    pytest.importorskip("aiohttp")
-    monkeypatch.chdir(tmp_path)
-    ps.StreamARTMAP().fit([[1]], ["a"]).save("rows.art")
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        for arguments, status, message in [
-            ("--port 0 --model rows.art", 1, "not a model of handwriting"),
-            ("--port 0 capture", 2, "Pass --pad"),
-            ("--port 0 capture --pad summa", 1, "Cannot read capture"),
-            (f"--port {taken.getsockname()[1]}", 1, "Check --host and --port"),
-        ]:
-            result = CliRunner().invoke(commands, f"pad {arguments}")
-            assert (result.exit_code, message in result.stderr) == (status, True)
+def test_a_class_taught_elsewhere_is_drawn_from_its_categories(model):
+    lines = [[[(0, 0), (0, 9)]], [[(0, 0), (9, 0)]]]
+    classes = open_notebook(model, ps.Recognizer(ps.Ink()).fit(lines, [1, "-"])).gallery.classes()
+    sizes = [np.ptp(json.loads(classes[label]["pictures"][0])[0], axis=0) for label in "-1"]
+    assert (np.array(sizes) > 50).tolist() == [[True, False], [False, True]]

@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
@@ -15,6 +16,7 @@ from ..._files import FilePath
 from ...models import Learner, ModelLock
 from ...models.inputs import sample_as_table
 from ...models.labels import checked_label
+from ...models.storage import write_file
 from ...models.table import Coded, Label, Table
 from ...recognize import Character, from_bytes
 from ...recognize.ink import InkFrontEnd
@@ -32,6 +34,7 @@ MOST_LESSONS = 1000
 MOST_BYTES = 16_000_000  # of examples
 _SLACK = 1.1  # the oldest lessons go a tenth at a time, since that takes a replay
 _PART_BYTES = 1 << 18
+_CHECKPOINTS = 4
 _TAUGHT_MEMO = (repeats.NOTE, PICTURES)  # what a replay works out; the rest of the memo stays
 
 
@@ -60,6 +63,8 @@ class Lessons:
         self.revision = 0  # rises with each change
         self._lessons: dict[int, Lesson] = {}
         self._start = b""  # the model before the oldest lesson
+        # The latest saves, so that a recent lesson is mended without replaying all the others.
+        self._checkpoints: deque[tuple[list[Lesson], bytes]] = deque(maxlen=_CHECKPOINTS)
         self._last_number = self._nbytes = 0
         self._packer: Packer | None = None  # with the newest lesson's latest rows,
         self._unsealed = 0  # and how many those are
@@ -201,9 +206,16 @@ class Lessons:
                 raise InputError(f"Lesson {old.number} {why}, so it can only be removed.")
             lessons[old.number] = replace(old, label=version.label, removed=version.removed)
         if lessons != self._lessons:
-            self._become(replayed(self._start, lessons.values()))
+            self._become(self._replayed(list(lessons.values())))
             self._lessons = lessons
             self._changed()
+
+    def _replayed(self, lessons: list[Lesson]) -> Learner:
+        start, done = self._start, 0
+        for earlier, content in self._checkpoints:
+            if len(earlier) > done and lessons[: len(earlier)] == earlier:
+                start, done = content, len(earlier)
+        return replayed(start, lessons[done:])
 
     def _become(self, mended: Learner) -> None:
         model = self.model
@@ -248,20 +260,24 @@ class Lessons:
     def _open(self, path: Path, report: Report) -> None:
         file = self._lesson_file(path)
         kept = file.read()
-        self._saved_digest = _digest(self.model)
+        content = self.model.to_bytes()
+        self._saved_digest = _digest(content)
         if kept is None or not path.exists():
             return
         self._last_number = max((lesson.number for lesson in kept.lessons), default=0)
-        if self._saved_digest not in (kept.end, kept.before):
-            report(f"{path} was changed by other means, so its earlier lessons cannot be mended.")
-            return
         from_bytes(kept.start, str(file.path))  # damage is better found now than at a mend
+        if self._saved_digest != kept.end:
+            taught = replayed(kept.start, kept.lessons)
+            if self._saved_digest == kept.before:  # a crash came between the two files
+                self._become(taught)
+                content, self.revision = self.model.to_bytes(), 1
+            elif _learned(taught) != _learned(self.model):
+                report(f"{path} was changed by other means, so its old lessons cannot be mended.")
+                return
         self._start = kept.start
         for lesson in kept.lessons:
             self._append(lesson)
-        if self._saved_digest != kept.end:  # a crash came between the two files
-            self._become(replayed(self._start, kept.lessons))
-            self.revision += 1
+        self._checkpoints.append((list(kept.lessons), content))
 
     def save(self) -> None:
         """Write the lessons, then the model. After a crash between them, opening catches up."""
@@ -270,14 +286,16 @@ class Lessons:
         if self.path is None:
             raise ValueError("These lessons have no path to be saved to.")
         self.catch_up()
-        file, digest = self._lesson_file(self.path), _digest(self.model)
-        kept = Kept(self._start, list(self._lessons.values()), digest, self._saved_digest)
+        file, lessons = self._lesson_file(self.path), list(self._lessons.values())
+        content = self.model.to_bytes()
+        self._checkpoints.append((lessons, content))
+        kept = Kept(self._start, lessons, _digest(content), self._saved_digest)
         with ModelLock(self.path):
-            if kept.lessons:
+            if lessons:
                 file.write(kept)
-            self.model.save(self.path)
-            self._saved_digest = digest
-            if kept.lessons:
+            write_file(self.path, content)
+            self._saved_digest = kept.end
+            if lessons:
                 file.write(kept._replace(before=None))  # or a backup put back would be caught up
             else:
                 file.remove()
@@ -294,8 +312,11 @@ def _progress(model: Learner) -> tuple[object, ...]:
     return (id(state), state.engine.samples, len(state.labels.ids), state.params) if state else ()
 
 
-def _digest(model: Learner) -> str:
-    """Of what it has learned. Its notes may change freely."""
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _learned(model: Learner) -> tuple[object, ...]:
+    """The model less its notes, which may change freely."""
     sections = [x for x in model._sections() if not isinstance(x, tuple) or x[0] == "LABL"]
-    described = model.algorithm, model.front_end
-    return hashlib.sha256(repr(described).encode() + write_sections(sections)).hexdigest()
+    return model.algorithm, repr(model.front_end), write_sections(sections)

@@ -26,9 +26,9 @@ from pyart_stream.streams.ink import json_line
 from pyart_stream.streams.ink.files import entries
 from pyart_stream.streams.pads import SERIAL_PROTOCOLS, Pen, open_pad
 from pyart_stream.streams.pads.writing import characters
-from pyart_stream.web.notebook import Notebook
-from pyart_stream.web.session import Hand, Session
+from pyart_stream.web.link import Link
 from tests.streams.ink.test_ink_files import INKML, JSON, UNIPEN
+from tests.support.writing import Writer, open_notebook
 
 RUNS = 400
 PIECES = [*(bytes([byte]) for byte in b"\0\xff\r\n\t\"'!-:;,.<>[]{}#*?9\\"), b"1e999", b"9" * 400]
@@ -50,9 +50,11 @@ PAD_CAPTURES = [
     b"\2" + bytes.fromhex("99 38 17 52 09 99 38 47 52 09 98 38 17 52 09 D8 38 17 52 09"),
     b'\3 1,2,3,10\nx:1.5 y:2 z:3\nY;X;P;T\n1.400;2,5;3;900\n{"x": 1, "y": 2, "p": 0}\n',
 ]
-STROKE = b'["pen",1,2,true]\n["pen",90,700,true]\n["pen",0,0,false]\n'
-REQUESTS = STROKE + b'["teach","a"]\n["space"]\n["select",2]\n["teach","b"]\n["undo"]\n' + STROKE
-REQUESTS += b'["forget","a"]\n["delete"]\n["clear"]'
+STROKE = ["stroke", [[1, 2], [90, 700]], 0.7]
+REQUESTS = [STROKE, ["key", "a", True], ["insert", " "], STROKE, STROKE, ["key", "b", True]]
+REQUESTS += [["undo", 5], ["redo", 6], ["look", "a"], ["mend", 1, "c", False], ["forget", "c"]]
+REQUESTS += [["bring back", "c"], ["move", -1], ["delete", True], ["clear"]]
+MESSAGES = [json.dumps({"heard": 0, "request": [n, *x]}) for n, x in enumerate(REQUESTS, 1)]
 
 
 def usable(found):
@@ -85,16 +87,20 @@ def read_pad(data, folder):
 
 
 def obey_page(data, folder):
-    """Each line is a message. The page must get JSON back, and the file must be the model."""
-    for leftover in folder.iterdir():
-        leftover.unlink()
-    notebook = Notebook(ps.Recognizer(ps.Ink(), ps.StreamARTMAP(max_categories=8)), folder / "m")
-    session = Session(notebook, ps.Segmenter(), Hand(notebook, ps.Segmenter(), None))
+    """Each line is a message. The page must get JSON back, and all that it did can be undone."""
+    pen = ps.Recognizer(ps.Ink(), ps.StreamARTMAP(max_categories=8))
+    notebook, before = open_notebook(folder / "m", pen, language=None), pen.to_bytes()
+    notebook.save = lambda: None  # the disk would take nearly all the time
+    page = Writer(notebook)
+    link = Link(page.session)
     for message in data.decode(errors="replace").splitlines():
-        json.dumps([session.obey(message), session.news()], allow_nan=False)
-    if is_saved := notebook.path.exists():
-        assert notebook.path.read_bytes() == notebook.recognizer.to_bytes()
-    return is_saved
+        with suppress(ValueError):
+            link.receive(message)
+        json.dumps([link.replies_after(0), page.listen()], allow_nan=False)
+    while page.state["history"]["undo"]:
+        page.undo()
+    assert (page.text, pen.to_bytes()) == ("", before)
+    return len(notebook.lessons) > 0
 
 
 TARGETS = {
@@ -102,7 +108,7 @@ TARGETS = {
     "inkml": (read_file, [INKML.encode(), FULL_INKML.encode()]),
     "json": (read_file, [JSON.encode()]),
     "pads": (read_pad, PAD_CAPTURES),
-    "page": (obey_page, [REQUESTS]),
+    "page": (obey_page, ["\n".join(MESSAGES).encode()]),
 }
 
 

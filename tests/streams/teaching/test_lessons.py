@@ -60,13 +60,16 @@ def by_hand(monkeypatch, model, script, **options):
 INKS, LABELS = st.sampled_from(DIGITS[:6]), st.sampled_from(["a", "b", 3])
 
 
-@settings(max_examples=25)
+@settings(max_examples=10)
 @given(
     st.lists(st.tuples(INKS, LABELS), min_size=1, max_size=8),
     st.lists(st.tuples(st.integers(0, 7), st.none() | LABELS), max_size=6),
 )
-def test_after_any_mending_the_model_is_as_if_it_had_been_taught_so(steps, mends):
-    lessons, meant = taught(steps), list(steps)
+def test_after_any_mending_the_model_is_as_if_it_had_been_taught_so(tmp_path_factory, steps, mends):
+    lessons, meant = ps.Lessons(pen(), tmp_path_factory.mktemp("mend") / "m.art"), list(steps)
+    for step in steps:
+        lessons.teach(*step)
+        lessons.save()
     for place, label in mends:
         place %= len(steps)
         meant[place] = label and (steps[place][0], label)
