@@ -10,7 +10,7 @@ from .front import front_config
 
 MIN_WINDOW: int = lib.ART_WINDOW_MIN_SIZE
 MAX_WINDOW: int = lib.ART_WINDOW_MAX_SIZE
-WINDOW_OPTIONS: dict[str, int] = {"fine": lib.ART_WINDOW_FINE, "basic": 0}
+WINDOW_OPTIONS: dict[str, int] = {"basic": 0, "fine": lib.ART_WINDOW_FINE}
 MIN_POINTS: int = lib.ART_GESTURE_MIN_POINTS
 MAX_POINTS: int = lib.ART_GESTURE_MAX_POINTS
 MAX_REST: int = lib.ART_GESTURE_MAX_REST

@@ -15,12 +15,10 @@ from ..models.model import as_json
 from ..models.resizing import agreement, classes_in, resized
 from ..recognize.recognizer import PICTURES
 from ..streams import repeats
-from .basic_features import with_basic_features
 from .image import Image, labels_of
 
 _SLACK = 16  # bytes by which the notes may grow when the parameters in them change
 _CLUSTER_LABEL_BYTES = 20  # its number as text and deflated, in the notes and the room for new ones
-_BASIC_ONLY = "The window's fine features were left out, and it relearned from its old boxes."
 
 Limits = dict[str, int]
 
@@ -74,9 +72,6 @@ def shrink(
     extra = needs(bare) - old.nbytes + _SLACK
     limits = _limits(copy, memory - extra, can)
     if (least := _bytes_within(old, limits) + extra) > memory:
-        if basic := with_basic_features(model):
-            small, changes = shrink(basic, memory, needs, can)
-            return Shrunk(small, [_BASIC_ONLY, *changes])
         raise ValueError(f"This model needs at least {least:,} bytes, and there are {memory:,}.")
     columns = Columns.from_json(json.loads(copy.texts["COLS"]))
     has_boxes = shape_of(old).bits

@@ -24,7 +24,7 @@ class FrontEnd:
     _settle: ClassVar[int] = 1  # equal answers that make a change of label
     _has_optional_features: ClassVar[bool] = False  # whether a sound sample may lack some
     model_settings: ClassVar[dict[str, Any]] = {}  # of the learner, when none is given
-    _unsaved_params: ClassVar[dict[str, Any]] = {}  # what a file that lacks one was made with
+    _unsaved_params: ClassVar[dict[str, Any]] = {}  # defaults that a file leaves out
     # For a front end with several networks, how many features each takes. A row goes to the
     # first that is wide enough for the values before its trailing NaNs.
     _network_widths: ClassVar[tuple[int, ...]] = ()

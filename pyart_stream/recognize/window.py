@@ -57,8 +57,8 @@ class Window(SensorFrontEnd):
     _unit, _settle = "window", 2
     _unsaved_params: ClassVar[dict[str, Any]] = {"features": "basic"}
 
-    def __init__(self, size: int = 128, hop: int | None = None, features: str = "fine") -> None:
-        """`hop` is half of `size` unless given. "basic" `features` suit a small board."""
+    def __init__(self, size: int = 128, hop: int | None = None, features: str = "basic") -> None:
+        """`hop` is half of `size` unless given. "fine" `features` suit vibration and shapes."""
         self.size, self.hop, _ = _checked(size, hop, features)
         self.features = features
 

@@ -80,7 +80,8 @@ def test_every_streaming_learner_and_a_front_end_give_the_hosts_bytes(board, fir
     with emulators.cortex_m(board, firmware(board)) as device:
         for model in models:
             learn_on_both(device.port, model, X, y)
-        for front_end in (ps.Window(32, 16, "fine" if board == "mps2" else "basic"), ps.Gesture()):
+        fine = [ps.Window(32, 16, "fine")] if board == "mps2" else []  # it has the room
+        for front_end in (ps.Window(32, 16), *fine, ps.Gesture()):
             host = ps.Recognizer(front_end, ps.StreamARTMAP(**small))
             host.learn_one(boards.waves(107)[75:], "first")
             with Board(device.port, timeout=PATIENCE) as remote:

@@ -232,17 +232,3 @@ def test_the_exported_codes_and_options_are_those_of_the_host(params, tmp_path):
     options = (tmp_path / "out/art_options.h").read_text()
     assert "#define ART_WITH_NOMINAL 1" in options
     assert re.search(r"#define ART_WITH_PROFILES (\d)", options)[1] == str(int(not params))
-
-
-def test_a_window_with_no_room_for_its_fine_features_keeps_the_basic_ones(tmp_path):
-    rng, pitches = np.random.default_rng(0), [0.2, 0.5, 1.5] * 30
-    hums = [np.sin(x * np.arange(128)[:, None] + rng.uniform(0, 7, 3)) for x in pitches]
-    hums += rng.normal(0, 0.1, np.shape(hums))
-    labels = list(map(str, pitches))
-    motor = ps.Recognizer(ps.Window(128)).fit(hums[:60], labels[:60])
-    motor.rate, motor.notes["place"] = 50, "cellar"
-    assert export(motor, tmp_path, memory=60_000).model.front_end.features == "fine"
-    done = export(motor, tmp_path, memory=14_000)
-    assert done.ram <= 14_000 and "fine features were left out" in done.changes[0]
-    assert (done.model.rate, done.model.notes) == (50, {"place": "cellar"})
-    assert done.model.score(hums[60:], labels[60:]) == 1

@@ -134,7 +134,7 @@ def test_each_limit_can_be_reached_but_not_passed(front_end, rows, channels):
     for name, value in list(front_end.get_params().items())[:2]:
         with pytest.raises(ValueError, match=f"{name} must be .* to {value:,}"):
             type(front_end)(**{name: value + 1})
-    small = ps.Window(4, features="basic") if isinstance(front_end, ps.Window) else front_end
+    small = ps.Window(4) if isinstance(front_end, ps.Window) else front_end
     assert ps.Recognizer(small).fit([np.eye(4, channels)], ["a"]).channels_.count == channels
     with pytest.raises(ValueError, match=f"the limit is {channels}"):
         small.transform([np.eye(4, channels + 1)])
@@ -146,11 +146,11 @@ def test_each_limit_can_be_reached_but_not_passed(front_end, rows, channels):
 @pytest.mark.parametrize("size", [4, 7, 16, 33, 64, 100, 129, 1024, 16384])
 def test_window_features_agree_with_numpy(size):
     values = [1e6 + hum(0.4, size) + hum(2.0, size, 0.5, seed=1), hum(np.pi, size), hum(0, size)]
-    basic = ps.Window(size, features="basic").transform(values)
-    assert basic == pytest.approx(window_peer.features(values, fine=False), abs=0.025)
-    fine = ps.Window(size).transform(values)
+    basic = ps.Window(size).transform(values)
+    assert basic == pytest.approx(window_peer.features(values), abs=0.025)
+    fine = ps.Window(size, features="fine").transform(values)
     assert np.array_equal(fine.reshape(3, 2, -1)[..., :20].reshape(3, -1), basic)
-    errors = np.abs(fine - window_peer.features(values))
+    errors = np.abs(fine - window_peer.features(values, fine=True))
     # Rounding may take a value or two across a threshold, and the coarsest scale counts few.
     assert np.mean(errors > 0.025) < 0.02 and errors.max() < max(0.08, 5 / size)
 
@@ -162,8 +162,8 @@ def test_a_model_keeps_its_features_and_too_many_channels_have_a_way_out():
         assert (opened.front_end.features, len(opened.front_end.aspects)) == (features, count)
         assert opened.classify_one(hum(1, 128)) == motor.classify_one(hum(1, 128))
     with pytest.raises(ValueError, match=r'limit is 182\. With features="basic"'):
-        ps.Window(128).transform([np.eye(128, 183)])
-    with pytest.raises(ValueError, match="features must be one of 'fine', 'basic'"):
+        ps.Window(128, features="fine").transform([np.eye(128, 183)])
+    with pytest.raises(ValueError, match="features must be one of 'basic', 'fine'"):
         ps.Window(features="all")
 
 
@@ -176,12 +176,14 @@ def test_tones_within_an_octave_and_a_wave_from_its_mirror_are_told_apart():
 
     kinds = [0, 1, 2, 3] * 8
     X = [window(kind, seed) for seed, kind in enumerate(kinds)]
-    assert ps.Recognizer(ps.Window(2048)).fit(X[:12], kinds[:12]).score(X[12:], kinds[12:]) == 1
+    motor = ps.Recognizer(ps.Window(2048, features="fine"))
+    assert motor.fit(X[:12], kinds[:12]).score(X[12:], kinds[12:]) == 1
 
 
 @pytest.mark.slow
 def test_bearing_faults_are_recognised_at_another_load(data_dir):
-    scores = [sensor_trials.in_both_orders(ps.Window(2048), x) for x in sensor_trials.bearings()]
+    window = ps.Window(2048, features="fine")
+    scores = [sensor_trials.in_both_orders(window, x) for x in sensor_trials.bearings()]
     assert np.mean(scores, axis=0).min() > 0.9
 
 
@@ -219,9 +221,10 @@ def test_a_model_of_normal_vibration_is_unsure_of_anything_else():
 
 
 @pytest.mark.usefixtures("data_dir")
-def test_a_fan_with_a_coin_is_less_familiar_than_a_sound_one():
+@pytest.mark.parametrize("features", ["basic", "fine"])
+def test_a_fan_with_a_coin_is_less_familiar_than_a_sound_one(features):
     sound, coin = data.fan("low_0_weight"), data.fan("low_1_weight")
-    fan = ps.Recognizer(ps.Window(200)).fit(sound[:150], ["normal"] * 150)
+    fan = ps.Recognizer(ps.Window(200, features=features)).fit(sound[:150], ["normal"] * 150)
     assert fan.answer(coin).confidence.max() < 0.5 < fan.answer(sound[150:]).confidence.min()
 
 

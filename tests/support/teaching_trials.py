@@ -146,7 +146,7 @@ def cost_of_absence(split: Split, random: Generator, rows: int, **settings: Any)
 def passing_as_normal() -> dict[str, tuple[float, float]]:
     """After each step, the share of a sound fan's windows that pass, and of one with a coin."""
     sound, coin = sensor_data.fan("low_0_weight"), sensor_data.fan("low_1_weight")
-    fan = ps.Recognizer(ps.Window(200, 200, "basic"))
+    fan = ps.Recognizer(ps.Window(200, 200))
 
     def share(windows: Array) -> float:
         return np.mean((fan.predict(windows) == "normal") & (fan.answer(windows).confidence > SURE))

@@ -47,7 +47,7 @@ def _fine(values: Any, swing: Any, shares: Any) -> list[Any]:
     return parts
 
 
-def features(windows: Any, fine: bool = True) -> Any:
+def features(windows: Any, fine: bool = False) -> Any:
     """From (windows, time, channels), in the order of `Window.aspects` for each channel."""
     values = np.ascontiguousarray(np.swapaxes(windows, 1, 2), np.float64)
     size, mean = values.shape[2], values.mean(2)
