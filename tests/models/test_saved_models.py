@@ -15,7 +15,7 @@ from tests.models.test_fuzz_load import sealed, sections_of
 from tests.saved_models.make import FOLDER, answers_of, contents_of, kinds
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyart_stream.CapacityWarning")
-NAMES = [name for name, _, _ in kinds()]
+NAMES = [path.stem for path in sorted(FOLDER.glob("*.art"))]  # of format 1
 FROZEN = ("micro", "boosted", "rules")
 LATER = [f"{path.parent.name}/{path.stem}" for path in sorted(FOLDER.glob("format-*/*.json"))]
 
@@ -26,7 +26,8 @@ def opened(name):
 
 def test_every_algorithm_has_a_file():
     assert {opened(name)[0].algorithm for name in NAMES} == {*ALGORITHMS, "rules", "regressor"}
-    assert {path.stem for path in FOLDER.glob("*.art")} == set(NAMES)
+    assert {f"format-2/{name}" for name, _, _ in kinds()} == set(LATER)
+    assert {f"format-2/{name}" for name in NAMES} <= set(LATER)
 
 
 @pytest.mark.parametrize("name", NAMES + LATER)

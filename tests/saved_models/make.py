@@ -56,6 +56,7 @@ def kinds():
         yield f"cluster-{bits}", ps.FuzzyART(0.6, bits=bits, **small), row
         yield f"regressor-{bits}", ps.FuzzyARTMAPRegressor(bits=bits, **small), row
     yield "rules", ps.StreamARTMAP(**small), row
+    yield "profiles", ps.StreamARTMAP(max_categories=1000), row
     yield "voting", ps.FuzzyARTMAP(voters=3, **small), row
     yield "distributed", ps.FuzzyARTMAP(distributed=1, max_classes=4, **small), row
     for bins in "nested", "range", "trimmed", "overlap":
