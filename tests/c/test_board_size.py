@@ -35,7 +35,7 @@ def test_an_m4_needs_a_ninth_of_emlearns_instructions_and_a_quarter_of_its_ram(
     theirs, ours = instructions.emlearn_on_m4(tmp_path), instructions.ours_on_m4(tmp_path)
     assert ours.instructions <= theirs.instructions / 9
     assert ours.ram <= theirs.ram / 4
-    assert ours.accuracy >= 0.95
+    assert ours.accuracy > theirs.accuracy
 
 
 def test_neon_needs_a_fifth_of_plain_cs_instructions(programs, data_dir, tmp_path):

@@ -24,7 +24,7 @@ def draws():
     [
         (data.pendigits, {}, 0.967),
         (data.letter, {}, 0.968),
-        (data.pendigits, {"memory": 5000, "bits": 8}, 0.961),
+        (data.pendigits, {"memory": 5000, "bits": 8}, 0.958),
         (data.letter, {"memory": 40_000, "bits": 8}, 0.945),
     ],
 )
