@@ -37,7 +37,7 @@ class StreamARTMAP(Learner):
     """Learns in one pass and fixed memory, with no ranges, classes or tuning asked for.
 
     Args:
-        max_categories: The most boxes to keep; Without this and `memory` it is 4,096, and grows
+        max_categories: The most boxes to keep. Without this and `memory` it is 4,096, and grows
             with the classes.
         memory: The most bytes that the core may use, which sets the number of boxes.
         bits: 16, or 8 for boxes half the size.
