@@ -42,15 +42,17 @@ def marks() -> dict[str, float]:
     fraud, random = data.business_table("fraud"), np.random.default_rng(0)
     chances = trials.trained(fraud).predict_proba(fraud.X_test)[:, 1]
     tails = teaching_trials.long_tails(random, 2000)
-    rested = teaching_trials.one_row_repeated(letter, random)
+    digits = teaching_trials.drawn("pendigits", random)
+    rested = trials.trained(teaching_trials.sensor_at_rest(digits, random))
+    junk = np.r_[random.uniform(-1e9, 1e9, (200, 16)), digits.X[200:]]
     return {
         "KEEL": teaching.on_keel(trials.shuffled),
         "KEEL by class": teaching.on_keel(trials.sorted_by_class),
         "letter": teaching.in_order(letter, trials.shuffled, 2),
         "in 40,000 B": teaching.in_order(letter, trials.shuffled, 2, **budget),
         "that by class": teaching.in_order(letter, trials.sorted_by_class, 2, **budget),
-        "letter, one row repeated": 100 * trials.accuracy(rested),
-        "pendigits, error code": teaching.in_order(data.pendigits(), trials.error_code_at_first, 2),
+        "pendigits after junk": 100 * trials.accuracy(digits._replace(X=junk), bits=8),
+        "its boxes after a rest, hundreds": rested.n_categories_ / 100,
         "fraud AUC": 100 * roc_auc_score(fraud.y_test, chances),
         "elec2": teaching.elec2_without_its_date(),
         "long tails": 100 * trials.accuracy(tails, bits=8),

@@ -22,7 +22,7 @@ static int32_t group_size(const art_stroke_group *group) {
 }
 
 static bool exceeds(int32_t length, int32_t sixteenths, int32_t size) {
-    return length > size / 16 * sixteenths + size % 16 * sixteenths / 16;
+    return length > (int64_t)size * sixteenths / 16;
 }
 
 /* Negative when they overlap. */

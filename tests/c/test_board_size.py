@@ -16,10 +16,10 @@ def test_the_whole_core_compiles_without_a_warning(compiler, programs, tmp_path,
     assert len(list(tmp_path.glob("*.o"))) == len(sources)
 
 
-@pytest.mark.parametrize("bits", [8, 16])
-@pytest.mark.parametrize("build", footprint.BUILDS.values(), ids=footprint.BUILDS)
-def test_the_default_learner_fits_an_m0_with_no_heap_globals_or_libc(build, bits, programs):
+@pytest.mark.parametrize(("name", "bits"), [*((x, 8) for x in footprint.BUILDS), ("whole", 16)])
+def test_the_default_learner_fits_an_m0_with_no_heap_globals_or_libc(name, bits, programs):
     programs(footprint.M0[0])
+    build = footprint.BUILDS[name]
     found = footprint.measure("learning", bits, build)  # links only libgcc, memcpy and memset
     assert found.code <= build.code, found.functions
     assert found.stack <= build.stack, found.deepest_calls

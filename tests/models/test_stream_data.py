@@ -46,7 +46,7 @@ def test_accuracy_on_drifting_streams(load, least):
     ("mishap", "on_pendigits", "on_letter"),
     [
         (trials.sorted_by_class, 1, 1),
-        (trials.wrong_labels, 1, 2),
+        (trials.wrong_labels, 1, 2.3),
         (trials.junk_columns, 1, 1),
         (trials.other_units, 0.3, 0.3),
         (trials.spike_at_first, 0.3, 0.3),

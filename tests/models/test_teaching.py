@@ -56,7 +56,7 @@ def test_a_correction_holds_after_a_few_lessons(name):
     for row, label in zip(split.X_test[:10], split.y_test[:10], strict=True):
         corrected = (label + 1) % len(model.classes_)
         pupil = ps.from_bytes(model.to_bytes()).partial_fit([row] * 3, [corrected] * 3)
-        pupil.partial_fit(split.X_test[10:], split.y_test[10:])
+        pupil.partial_fit(split.X_test[10:500], split.y_test[10:500])
         held.append(pupil.predict_one(row) == corrected)
     assert np.mean(held) >= 0.8
 

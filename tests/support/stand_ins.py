@@ -29,6 +29,8 @@ PUBLIC = {
 MODELS = {
     "words.art": "words --label-from folder --sound",
     "walk.art": "monday.csv --label activity",
+    "monday.art": "monday.csv --label activity",
+    "tuesday.art": "tuesday.csv --label activity",
     "poses.art": "poses.csv --label label",
     "level.art": "level.csv --label label",
     "wine.art": "wine.csv --label first",
