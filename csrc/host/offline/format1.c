@@ -90,7 +90,8 @@ static void convert_box(art_model *model, const art_model *old, uint16_t categor
             sides = (art_sides){ART_MIN(low, high), (uint16_t)(full - high)};
         }
         art_put(box, input, sides);
-        feature = (uint16_t)(feature + (art_table_of(old, input) == ART_NONE ? 1u : old->config.max_values));
+        feature = (uint16_t)(feature +
+                             (art_table_of(old, input) == ART_NONE ? 1u : old->config.max_values));
     }
     art_commit(model, category, box, art_labels(old)[category], ART_NONE);
     art_tries(model)[category] = art_tries(old)[category];
