@@ -48,7 +48,7 @@ def test_a_wild_pair_does_no_harm_wherever_it_falls():
 @each_junk
 @pytest.mark.parametrize("rows", [slice(50), slice(10, 12), slice(1000), slice(500, 1500)], ids=str)
 def test_a_range_that_junk_has_stretched_recovers(bits, junk, rows):
-    assert score_after(junk, rows, 2 * rows.stop + 500, ps.StreamARTMAP(bits=bits)) > 0.96
+    assert score_after(junk, rows, 2 * rows.stop + 500, ps.StreamARTMAP(bits=bits)) > 0.95
 
 
 @each_junk

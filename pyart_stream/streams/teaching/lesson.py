@@ -15,7 +15,7 @@ from ..table.rows import Rows
 from .examples import Examples, unpacked
 
 Kind = Literal["example", "rows", "labelled rows", "forget"]
-MOST_REPEATS = 5
+MOST_REPEATS = 16
 
 
 @dataclass(frozen=True)
