@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
+import pyart_stream as ps
 from benchmarks.models import teaching
 from benchmarks.report import write_table
 from tests.support import accuracy_trials as trials
@@ -43,16 +44,17 @@ def marks() -> dict[str, float]:
     chances = trials.trained(fraud).predict_proba(fraud.X_test)[:, 1]
     tails = teaching_trials.long_tails(random, 2000)
     digits = teaching_trials.drawn("pendigits", random)
-    rested = trials.trained(teaching_trials.sensor_at_rest(digits, random))
+    iris = teaching_trials.sensor_at_rest(teaching_trials.drawn("iris", random), random)
     junk = np.r_[random.uniform(-1e9, 1e9, (200, 16)), digits.X[200:]]
+    fuzzy = ps.FuzzyARTMAP().fit(junk, digits.y)
     return {
         "KEEL": teaching.on_keel(trials.shuffled),
         "KEEL by class": teaching.on_keel(trials.sorted_by_class),
         "letter": teaching.in_order(letter, trials.shuffled, 2),
         "in 40,000 B": teaching.in_order(letter, trials.shuffled, 2, **budget),
         "that by class": teaching.in_order(letter, trials.sorted_by_class, 2, **budget),
-        "pendigits after junk": 100 * trials.accuracy(digits._replace(X=junk), bits=8),
-        "its boxes after a rest, hundreds": rested.n_categories_ / 100,
+        "FuzzyARTMAP after junk": 100 * fuzzy.score(digits.X_test, digits.y_test),
+        "confidence after a rest": 100 * trials.trained(iris).answer(iris.X_test).confidence.mean(),
         "fraud AUC": 100 * roc_auc_score(fraud.y_test, chances),
         "elec2": teaching.elec2_without_its_date(),
         "long tails": 100 * trials.accuracy(tails, bits=8),

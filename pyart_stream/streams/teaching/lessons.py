@@ -106,7 +106,7 @@ class Lessons:
     # ---- Teaching ----
 
     def teach(self, x: Any, label: Any) -> Lesson:
-        """Learn one sample, up to five times over until the model gives `label` for it."""
+        """Learn one sample, up to 16 times over until the model gives `label` for it."""
         label, front_end = checked_label(label), self.model.front_end
         features = Table(*front_end._encode([x], True)) if front_end else sample_as_table(x)
         if np.isnan(features.values).all():
