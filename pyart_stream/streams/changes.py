@@ -27,6 +27,9 @@ class Change(NamedTuple):
     confidence: float
     row: int | None = None  # the data row that settled it
     rows: Rows = PAUSE  # and that row's block
+    time: float = 0.0  # seconds since the epoch
+    cause: str | None = None  # of an alarm: "silent", "missing", "stuck" or "unusual"
+    detail: str = ""  # what is off, in words
 
 
 class Changes:
@@ -59,7 +62,8 @@ class Changes:
             counts[label] += 1
             if label != self._current and counts[label] >= self._settle:
                 self._current = label
-                yield Change(label, float(confidence[row]), row, block.rows)
+                cause = "unusual" if label is None else None
+                yield Change(label, float(confidence[row]), row, block.rows, time.time(), cause)
 
     def start_over(self) -> None:
         """The rows to come may have other columns."""
@@ -80,5 +84,5 @@ class Changes:
                 self._current = None
                 self._recent.clear()
                 self._counts.clear()
-                return Change(None, 0.0)
+                return Change(None, 0.0, time=time.time(), cause="silent")
         return None

@@ -1,7 +1,7 @@
 """A run: the feed loop over one source, with saving, recording, teaching and settled changes."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, nullcontext
 from typing import Protocol
 
@@ -55,10 +55,11 @@ class Run:
     ) -> None:
         self.feed, self.saver, self.tally = feed, saver, Tally()
         self.watchers: list[Watcher] = []
+        self.on_change: list[Callable[[Change], object]] = []  # called with or without `settle`
         self.explainer = Explainer(feed, in_detail) if explain else None
         self._source, self._learn, self._ranks = source, learn, ranks
         least = FAMILIAR if min_confidence is None else min_confidence
-        self._changes = Changes(settle, least) if settle else None
+        self._changes, self._only_changes = Changes(settle or feed.settle, least), bool(settle)
         self._exits = ExitStack()
         self._recorder = (
             self._exits.enter_context(feed.decoder.recorder(record)) if record else None
@@ -89,21 +90,21 @@ class Run:
         self.tally.clear()
         if self._recorder:
             self._recorder.start_over()
-        if self._changes:
-            self._changes.start_over()
+        self._changes.start_over()
         if self.teacher:
             self.teacher.start_over()
         return True
 
     def __iter__(self) -> Iterator[Answered | Change]:
-        feed, changes = self.feed, self._changes
+        feed = self.feed
+        changes = self._changes if self._only_changes or self.on_change else None
         for rows in self._raw_rows:
             if self._recorder:
                 self._recorder.write(
                     rows, feed.decoder.layout, feed.sensing.rate if feed.sensing else None
                 )
             if changes and self._source.live and (silence := changes.listen(rows)):
-                yield silence
+                yield from self._tell(silence)
             for watcher in self.watchers:
                 watcher.see_rows(rows)
             examples = feed.examples(rows)
@@ -112,10 +113,19 @@ class Run:
             for block in feed.answer(examples, learn=self._learn, ranks=self._ranks):
                 for watcher in self.watchers:
                     watcher.see_answers(block)
-                if not rows.repeated:
-                    yield from changes.add(block, feed.model) if changes else (block,)
+                if changes and not rows.repeated:
+                    for change in changes.add(block, feed.model):
+                        yield from self._tell(change)
+                if not (self._only_changes or rows.repeated):
+                    yield block
                 self.tally.add(block)
             self.saver.save_if_due()
+
+    def _tell(self, change: Change) -> Iterator[Change]:
+        for action in self.on_change:
+            action(change)
+        if self._only_changes:
+            yield change
 
 
 def can_stream(model: Learner, report: Report) -> bool:
