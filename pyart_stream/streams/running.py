@@ -31,6 +31,13 @@ class Watcher(Protocol):
     def see_answers(self, block: Answered) -> None: ...
 
 
+class Page(Protocol):
+    """Shows a run, and may teach it by hand."""
+
+    def follow(self, run: "Run", source: Source, least: float) -> None:
+        """Called before the first row. An answer with a confidence below `least` is unfamiliar."""
+
+
 class Run:
     """Iterate over it, inside its `with` block, for each block of answers or each change.
 
@@ -51,6 +58,7 @@ class Run:
         in_detail: bool = False,
         record: FilePath | None = None,
         typed: Iterator[list[str]] | None = None,
+        page: Page | None = None,
         report: Report = to_stderr,
     ) -> None:
         self.feed, self.saver, self.tally = feed, saver, Tally()
@@ -66,14 +74,16 @@ class Run:
         )
         self._exits.enter_context(saver)
         self.teacher = None
-        if typed and learn and feed.model.supervised:
+        if (typed or page) and learn and feed.model.supervised:
             self.teacher = Teacher(feed, self.tally, saver.open_lessons(), self._recorder, report)
             self.teacher.label = source.label
             self.watchers.append(self.teacher)
             rows = feed.raw_rows(source._replace(label=None), start_over=self._start_over)
-            self._raw_rows = self.teacher.teach(rows, typed)
+            self._raw_rows = self.teacher.teach(rows, typed or iter(()))
         else:
             self._raw_rows = feed.raw_rows(source, start_over=self._start_over)
+        if page:
+            page.follow(self, source, least)
 
     def __enter__(self) -> "Run":
         return self
@@ -164,6 +174,7 @@ def run(
     changes: bool = False,
     settle: int | None = None,
     by_hand: bool = False,
+    page: Page | None = None,
     save: FilePath | None = None,
     save_every: float = SAVE_SECONDS,
     record: FilePath | None = None,
@@ -173,7 +184,8 @@ def run(
 
     It gives a Decision for each row, window, gesture or character, or with `changes` or `settle`
     for each settled change. The keywords are the command's options. `as_label` is `--as`, `save`
-    is the model's file, and `by_hand` takes labels that are typed on standard input.
+    is the model's file, and `by_hand` takes labels that are typed on standard input. `page`
+    is an open LivePage.
 
     >>> from pyart_stream import StreamARTMAP
     >>> rows = Source([b"x,label\\n1,low\\n9,high\\n2,\\n"])
@@ -190,7 +202,7 @@ def run(
         source = open_source(source, baud=baud, report=report)
     if by_hand and source.name == "stdin":
         raise OptionError("by_hand reads standard input, so the rows must come from elsewhere.")
-    needs_label = model.supervised and not by_hand and source.baud is None
+    needs_label = model.supervised and not (by_hand or page) and source.baud is None
     feed = feed_for(model, label, columns, ignore, categorical, rate, report, needs_label)
     if as_label is not None:
         source = source._replace(label=str(as_label))
@@ -209,6 +221,7 @@ def run(
                 min_confidence=min_confidence,
                 record=record,
                 typed=typed_lines() if by_hand else None,
+                page=page,
                 report=report,
             ) as events,
         ):
