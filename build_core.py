@@ -25,5 +25,5 @@ builder.set_source(
     sources=[path.as_posix() for path in sources],
     depends=[path.as_posix() for path in headers],
     include_dirs=[".", str(CORE)],
-    extra_compile_args=[] if sys.platform == "win32" else ["-O3", "-fvisibility=hidden"],
+    extra_compile_args=["/std:c11"] if sys.platform == "win32" else ["-O3", "-fvisibility=hidden"],
 )

@@ -1,4 +1,6 @@
 import shutil
+import sys
+import sysconfig
 from pathlib import Path
 
 from setuptools import Extension, setup
@@ -18,13 +20,19 @@ class BuildWithSources(build_py):
             )
 
 
+wheel, samples = {}, {}
+if not sysconfig.get_config_var("Py_GIL_DISABLED"):  # a free-threaded Python has no stable ABI
+    wheel["py_limited_api"] = "cp310"
+    samples = {"py_limited_api": True, "define_macros": [("Py_LIMITED_API", "0x030A0000")]}
+if sysconfig.get_platform() == "linux-aarch64" and sys.maxsize < 2**32:
+    # That names the kernel's CPU, and the pip of a 32-bit system would refuse the wheel.
+    wheel["plat_name"] = "linux_armv7l"
+
 setup(
     cffi_modules=["build_core.py:builder"],
     ext_modules=[
-        Extension(
-            "pyart_stream._core._samples", ["pyart_stream/_core/samples.c"], py_limited_api=True
-        )
+        Extension("pyart_stream._core._samples", ["pyart_stream/_core/samples.c"], **samples)
     ],
     cmdclass={"build_py": BuildWithSources},
-    options={"bdist_wheel": {"py_limited_api": "cp310"}},
+    options={"bdist_wheel": wheel},
 )

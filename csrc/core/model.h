@@ -17,6 +17,13 @@
 #define ART_INLINE inline
 #endif
 
+/* MSVC knows the keyword only under /std:c11, which a user's project may not pass. */
+#ifdef _MSC_VER
+#define ART_RESTRICT __restrict
+#else
+#define ART_RESTRICT restrict
+#endif
+
 /* A helper that is long in 8-bit instructions, though an AVR's compiler thinks it short. */
 #ifdef __AVR__
 #define ART_HELPER __attribute__((noinline, unused))

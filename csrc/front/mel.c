@@ -78,7 +78,8 @@ static ART_INLINE uint32_t packed(uint64_t bits) {
 }
 
 /* With no branch, so that it vectorises. If a value may not be finite, `*count` becomes 0. */
-static void pack_doubles(uint32_t *restrict to, const uint8_t *restrict doubles, size_t *count) {
+static void pack_doubles(uint32_t *ART_RESTRICT to, const uint8_t *ART_RESTRICT doubles,
+                         size_t *count) {
     uint32_t top = 0;
     for (size_t i = 0, n = *count; i < n; i++) {
         to[i] = packed(art_double_at(doubles, i));
@@ -143,7 +144,8 @@ static void take_steps(art_mel *mel) {
     samples[0] = last, mel->filled = 0;
 }
 
-static void copy_shifted(int16_t *restrict to, const int16_t *restrict from, size_t n, int shift) {
+static void copy_shifted(int16_t *ART_RESTRICT to, const int16_t *ART_RESTRICT from, size_t n,
+                         int shift) {
     shift = ART_MIN(shift, 15);
     for (size_t i = 0; i < n; i++) to[i] = (int16_t)(from[i] >> shift);
 }

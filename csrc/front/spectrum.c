@@ -67,7 +67,7 @@ static ART_INLINE int16_t half_times(int16_t value, int16_t factor) {
     return (int16_t)((int32_t)value * factor >> 16);
 }
 
-static ART_INLINE void split_real(int16_t *restrict real, int16_t *restrict imaginary,
+static ART_INLINE void split_real(int16_t *ART_RESTRICT real, int16_t *ART_RESTRICT imaginary,
                                   size_t half) {
     for (size_t i = 0; i < half; i++) {
         const int a = real[i] >> 1, b = real[half + i] >> 1;
@@ -77,9 +77,9 @@ static ART_INLINE void split_real(int16_t *restrict real, int16_t *restrict imag
     }
 }
 
-static ART_INLINE void split_complex(int16_t *restrict real, int16_t *restrict imaginary,
-                                     const int16_t *restrict cosines, size_t quarter, size_t half,
-                                     size_t first) {
+static ART_INLINE void split_complex(int16_t *ART_RESTRICT real, int16_t *ART_RESTRICT imaginary,
+                                     const int16_t *ART_RESTRICT cosines, size_t quarter,
+                                     size_t half, size_t first) {
     for (size_t part = first; part < quarter / half; part++) {
         const int16_t c = cosines[part], s = cosines[quarter + part];
         int16_t *re = real + 2 * half * part, *im = imaginary + 2 * half * part;

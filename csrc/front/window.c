@@ -149,8 +149,8 @@ static ART_INLINE int64_t with_sign_of(uint64_t bits, uint64_t size) {
     return (int64_t)((size ^ negative) - negative);
 }
 
-static ART_INLINE void count_doubles(const uint8_t *restrict doubles, size_t stride, size_t count,
-                                     counting by, int16_t *restrict values) {
+static ART_INLINE void count_doubles(const uint8_t *ART_RESTRICT doubles, size_t stride,
+                                     size_t count, counting by, int16_t *ART_RESTRICT values) {
     for (size_t i = 0; i < count; i++) {
         const uint64_t bits = art_double_at(doubles, i * stride);
         const int64_t shift = by.exponent + 1084 - (int64_t)(bits << 1 >> 53);

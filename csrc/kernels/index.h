@@ -10,6 +10,12 @@
 #define ART_FEW_LEAVES 3       /* up to here, hulls cost more than they save */
 #define ART_TILE 256           /* samples */
 
+#ifdef __GNUC__ /* only the vector kernels need it, and no other compiler builds them */
+#define ART_LINE_ALIGNED __attribute__((aligned(64)))
+#else
+#define ART_LINE_ALIGNED
+#endif
+
 typedef struct {
     void *memory;
     size_t count, leaves, rows;
@@ -33,7 +39,7 @@ typedef struct {
     uint32_t *samples; /* packed boxes, with room for ART_TILE */
     uint32_t *lanes;   /* room for one leaf */
     uint32_t *floors;  /* for each leaf, the least key that it can give each of ART_TILE samples */
-} __attribute__((aligned(64))) art_tile;
+} ART_LINE_ALIGNED art_tile;
 
 /* Finds each sample's nearest categories, or as its first entry the one that ranks highest. */
 void art_sweep_neon(const art_index *index, art_tile *tile);

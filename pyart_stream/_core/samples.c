@@ -1,7 +1,6 @@
 /* The shortcut for one sample. In Python, the lock, the labels and the conversion cost
  * as much as learning. This does all three, and calls the functions whose addresses cffi gives it.
  * Whatever is unusual, an error too, it leaves undone, and returns NotImplemented. */
-#define Py_LIMITED_API 0x030A0000
 #include <Python.h>
 #include <math.h>
 #include <stdbool.h>
@@ -90,13 +89,24 @@ static bool read_array(binding *bound, PyObject *sample) {
     return read;
 }
 
+/* Items are borrowed from a sample, and without a GIL another thread could drop them meanwhile. */
+static PyObject *snapshot(PyObject *sample) {
+#ifdef Py_GIL_DISABLED
+    if (PyDict_CheckExact(sample)) return PyDict_Copy(sample);
+    if (PyList_CheckExact(sample)) return PyList_AsTuple(sample);
+#endif
+    return Py_NewRef(sample);
+}
+
 static binding *read_sample(PyObject *self, PyObject *sample, bool heeds_lists) {
     binding *bound = (binding *)PyByteArray_AsString(PART(self, BINDING));
     bound->heeds_lists = heeds_lists;
+    if (!(sample = snapshot(sample))) return NULL;
     const bool read = PyDict_CheckExact(sample)
                           ? read_dict(bound, sample, PART(self, NAMES), PART(self, PLACES))
                       : (PyObject *)Py_TYPE(sample) == ndarray ? read_array(bound, sample)
                                                                : read_sequence(bound, sample);
+    Py_DECREF(sample);
     return read ? bound : NULL;
 }
 
@@ -154,7 +164,7 @@ static PyObject *pack(PyObject *self, PyObject *sample) {
     if (usual) return PyBytes_FromStringAndSize((const char *)bound->row, 8 * bound->n);
     if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception)) return NULL;
     PyErr_Clear();
-    Py_RETURN_NOTIMPLEMENTED;
+    return Py_NewRef(Py_NotImplemented); /* the Py_RETURN macros of 3.12 count no reference */
 }
 
 static PyMethodDef shortcuts[] = {
@@ -204,5 +214,9 @@ PyMODINIT_FUNC PyInit__samples(void) {
                        (ndarray = PyObject_GetAttrString(numpy, "ndarray")) &&
                        (float64 = PyObject_CallMethod(numpy, "dtype", "s", "float64"));
     Py_XDECREF(numpy);
-    return ready ? PyModule_Create(&definition) : NULL;
+    PyObject *module = ready ? PyModule_Create(&definition) : NULL;
+#ifdef Py_GIL_DISABLED
+    if (module) PyUnstable_Module_SetGIL(module, Py_MOD_GIL_NOT_USED); /* the model's lock serves */
+#endif
+    return module;
 }

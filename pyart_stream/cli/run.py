@@ -18,7 +18,8 @@ from ..streams.running import Run, can_stream, check_recording
 from ..streams.saving import SAVE_SECONDS, Saver
 from ..streams.sources.interrupts import Interrupts
 from ..streams.sources.opening import DEFAULT_BAUD
-from ..streams.teaching.teacher import Teacher, typed_lines
+from ..streams.teaching.teacher import Teacher
+from ..streams.teaching.typed import typed_lines
 from ..streams.wav import first_format
 from . import console
 from .ink_input import for_input
@@ -149,7 +150,7 @@ def _keyboard_beside(source: Source) -> int | None:
     if source.name not in ("stdin", "/dev/stdin"):
         return 0
     try:
-        return os.open("/dev/tty", os.O_RDONLY)
+        return os.open("CON" if sys.platform == "win32" else "/dev/tty", os.O_RDONLY)
     except OSError:
         return None
 

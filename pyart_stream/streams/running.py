@@ -17,7 +17,8 @@ from .saving import SAVE_SECONDS, Saver
 from .score import Tally
 from .sources.opening import DEFAULT_BAUD, Source, open_source
 from .table.rows import Rows
-from .teaching.teacher import Teacher, typed_lines
+from .teaching.teacher import Teacher
+from .teaching.typed import typed_lines
 
 Columns = str | Sequence[str | int]
 

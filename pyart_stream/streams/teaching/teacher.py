@@ -1,7 +1,5 @@
 """Teaching by hand: typed lines label the rows of a device as they arrive."""
 
-import os
-import select
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -12,7 +10,6 @@ from ..learning import Answered, Feed
 from ..messages import Report, quoted, to_stderr
 from ..score import Tally
 from ..table.cells import NOISE
-from ..table.lines import whole_lines
 from ..table.record import Recorder
 from ..table.rows import Rows, labelled
 from .examples import Examples
@@ -136,30 +133,3 @@ class Teacher:
                 self._recorder.unlabel_from(marks[-1].record_place)
         what = "forgetting " if lesson.kind == "forget" else ""
         self._report(f"Undid the last lesson, {what}{quoted(lesson.label)}{when}. Predicting.")
-
-
-def typed_lines(descriptor: int = 0) -> Iterator[list[str]]:
-    """Each time it is asked, the lines that are waiting. It never blocks, and ends with them."""
-    for lines in whole_lines(_waiting(descriptor)):
-        yield lines.text.decode(errors="replace").split("\n")[:-1] if lines.text else []
-
-
-def _waiting(descriptor: int) -> Iterator[bytes]:
-    try:
-        while True:
-            if not select.select([descriptor], [], [], 0)[0] or _is_in_background(descriptor):
-                yield b""
-            elif chunk := os.read(descriptor, 1 << 16):
-                yield chunk
-            else:
-                return
-    except OSError:  # closed, or a system that cannot poll it
-        return
-
-
-def _is_in_background(descriptor: int) -> bool:
-    """Reading the terminal would stop a job that was started with &."""
-    try:
-        return os.tcgetpgrp(descriptor) not in (0, os.getpgrp())
-    except OSError:
-        return False
