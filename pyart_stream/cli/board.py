@@ -10,25 +10,17 @@ from ..recognize import load
 from ..streams.messages import counted, listed, printable
 from ..streams.sources.opening import DEFAULT_BAUD
 from .export import shrinking
-from .options import MODEL_FILE
+from .options import MODEL_FILE, baud_option
 from .tables import print_facts
 
 SHOWN = 40
-_baud = click.option(
-    "--baud",
-    metavar="RATE",
-    type=click.IntRange(min=1),
-    default=DEFAULT_BAUD,
-    show_default=True,
-    help="The serial port's rate.",
-)
 
 
 @click.command("board")
 @click.argument("port")
 @click.argument("action", metavar="info|push|pull", type=click.Choice(["info", "push", "pull"]))
 @click.argument("path", metavar="[MODEL]", type=MODEL_FILE, required=False)
-@_baud
+@baud_option("The serial port's rate.", DEFAULT_BAUD)
 @click.option("--shrink", is_flag=True, help="push: shrink the model to fit the board.")
 @click.option("--json", "as_json", is_flag=True, help="info: print one JSON object.")
 def command(

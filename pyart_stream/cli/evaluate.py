@@ -14,7 +14,7 @@ from ..streams.score import ClassScore, natural
 from . import console
 from .ink_input import for_input
 from .opening import open_feed, open_files, open_model
-from .options import MODEL_FILE, label_from_option, learning_options
+from .options import MODEL_FILE, label_from_option, learning_options, min_confidence_option
 from .summary import class_warnings, examples_summary, no_labels
 from .tables import print_facts, print_table
 
@@ -33,13 +33,7 @@ WIDEST_TABLE = 30  # classes; with more, the commonest confusions say more than 
     type=click.FloatRange(0, 1, min_open=True, max_open=True),
     help="Test on this share of TRAIN, taken from every class.",
 )
-@click.option(
-    "--min-confidence",
-    metavar="P",
-    type=click.FloatRange(0, 1),
-    default=0.0,
-    help="Count an answer whose confidence is below P as none.",
-)
+@min_confidence_option("Count an answer whose confidence is below P as none.", 0.0)
 @learning_options
 @label_from_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")

@@ -6,7 +6,7 @@ from ..bridge.export import Exported, export, export_library
 from ..recognize import load
 from ..streams import OptionError
 from ..streams.messages import printable
-from .options import MODEL_FILE, parse_size
+from .options import MODEL_FILE, min_confidence_option, parse_size
 
 LARGE_RAM = 64_000  # more than most microcontrollers can spare
 
@@ -24,13 +24,7 @@ LARGE_RAM = 64_000  # more than most microcontrollers can spare
 )
 @click.option("--frozen", is_flag=True, help="Read the model in place from flash; do not learn.")
 @click.option("--memory", metavar="BYTES", callback=parse_size, help="Shrink it to fit, as in 12k.")
-@click.option(
-    "--min-confidence",
-    metavar="P",
-    type=click.FloatRange(0, 1),
-    default=0.0,
-    help="Give no answer whose confidence is below P.",
-)
+@min_confidence_option("Give no answer whose confidence is below P.", 0.0)
 @click.option("--arduino", is_flag=True, help="Write an Arduino library. MODEL may be left out.")
 def command(
     path: Path | None,

@@ -57,6 +57,20 @@ def column_list(name: str, meaning: str) -> Callable[[_Command], _Command]:
     return click.option(name, metavar="COLUMNS", multiple=True, callback=_columns, help=meaning)
 
 
+def baud_option(meaning: str, default: int | None = None) -> Callable[[_Command], _Command]:
+    rates = click.IntRange(min=1)
+    return click.option(
+        "--baud", metavar="RATE", type=rates, default=default, show_default=True, help=meaning
+    )
+
+
+def min_confidence_option(
+    meaning: str, default: float | None = None
+) -> Callable[[_Command], _Command]:
+    shares = click.FloatRange(0, 1)
+    return click.option("--min-confidence", metavar="P", type=shares, default=default, help=meaning)
+
+
 label_from_option = click.option(
     "--label-from",
     type=click.Choice(["name", "folder"]),

@@ -14,7 +14,7 @@ from ..web.access import LOOPBACK, Access
 from . import console
 from .handwriting import open_pen, open_reader, protocol_of, saved_words, words_path
 from .opening import is_unused
-from .options import MODEL_FILE
+from .options import MODEL_FILE, baud_option
 from .pad_options import DEFAULT_MODEL, pad_options, reading_options
 
 DEFAULT_PORT = 8765
@@ -32,7 +32,7 @@ DEFAULT_PORT = 8765
 )
 @pad_options
 @reading_options
-@click.option("--baud", metavar="RATE", type=click.IntRange(min=1), help="The serial pad's rate.")
+@baud_option("The serial pad's rate.")
 @click.option(
     "--host",
     metavar="ADDRESS",

@@ -29,15 +29,19 @@ def protocol_options(command: _Command) -> _Command:
     return protocol(contact(command))
 
 
-def pad_options(command: _Command) -> _Command:
-    pause = click.option(
+def pause_option(meaning: str, default: float) -> Callable[[_Command], _Command]:
+    return click.option(
         "--pause",
         metavar="SECONDS",
         type=click.FloatRange(min=0, min_open=True),
-        default=PAUSE_SECONDS,
+        default=default,
         show_default=True,
-        help="How long the pen is up before a character ends.",
+        help=meaning,
     )
+
+
+def pad_options(command: _Command) -> _Command:
+    pause = pause_option("How long the pen is up before a character ends.", PAUSE_SECONDS)
     pause_only = click.option(
         "--pause-only",
         is_flag=True,

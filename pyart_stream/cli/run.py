@@ -24,7 +24,14 @@ from ..streams.wav import first_format
 from . import console
 from .ink_input import for_input
 from .opening import open_feed, open_model
-from .options import MODEL_FILE, Options, column_list, learning_options
+from .options import (
+    MODEL_FILE,
+    Options,
+    baud_option,
+    column_list,
+    learning_options,
+    min_confidence_option,
+)
 from .pad_options import pad_options
 from .printing import print_answers
 from .status import Status
@@ -39,12 +46,7 @@ from .summary import pass_summary
 @learning_options
 @click.option("--frozen", is_flag=True, help="Neither learn nor write the model.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON lines, with the ranking.")
-@click.option(
-    "--min-confidence",
-    metavar="P",
-    type=click.FloatRange(0, 1),
-    help="Print ? for an answer whose confidence is below P.",
-)
+@min_confidence_option("Print ? for an answer whose confidence is below P.")
 @click.option("--explain", is_flag=True, help="Add a line on why each answer was given.")
 @column_list("--keep", "Columns to copy to the output.")
 @click.option("--changes", is_flag=True, help="Print only settled changes of label.")
@@ -55,12 +57,7 @@ from .summary import pass_summary
     help="How many equal answers make a change. Implies --changes.",
 )
 @click.option("--record", type=MODEL_FILE, help="Add the rows or ink, with labels, to this file.")
-@click.option(
-    "--baud",
-    metavar="RATE",
-    type=click.IntRange(min=1),
-    help=f"The serial port's rate.  [default: {DEFAULT_BAUD}, or the pad's own]",
-)
+@baud_option(f"The serial port's rate.  [default: {DEFAULT_BAUD}, or the pad's own]")
 @pad_options
 @click.option(
     "--save-every",

@@ -12,8 +12,8 @@ from ..streams.text import BACKSPACE, Keyboard, file_text, pad_text
 from ..streams.text.typist import PAUSE_SECONDS
 from . import console
 from .handwriting import open_pen, open_reader, protocol_of, saved_words
-from .options import MODEL_FILE
-from .pad_options import DEFAULT_MODEL, protocol_options, word_options
+from .options import MODEL_FILE, baud_option
+from .pad_options import DEFAULT_MODEL, pause_option, protocol_options, word_options
 
 
 @click.command("write")
@@ -27,15 +27,8 @@ from .pad_options import DEFAULT_MODEL, protocol_options, word_options
 @click.option("--type", "typing", is_flag=True, help="Type into the focused program, under X.")
 @word_options
 @protocol_options
-@click.option("--baud", metavar="RATE", type=click.IntRange(min=1), help="The serial pad's rate.")
-@click.option(
-    "--pause",
-    metavar="SECONDS",
-    type=click.FloatRange(min=0, min_open=True),
-    default=PAUSE_SECONDS,
-    show_default=True,
-    help="How long the pen is up before its text is given out.",
-)
+@baud_option("The serial pad's rate.")
+@pause_option("How long the pen is up before its text is given out.", PAUSE_SECONDS)
 def command(
     source: str,
     path: Path | None,
