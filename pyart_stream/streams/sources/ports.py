@@ -5,6 +5,7 @@ import io
 import os
 import re
 import select
+import socket
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
@@ -17,6 +18,9 @@ from . import PAUSE_SECONDS
 
 _RETRY_SECONDS = 0.2
 _READ_BYTES = 1 << 14  # each read allocates this much, and a port's buffer holds less
+# Seconds of silence before the first probe, seconds between probes, and how many may go unanswered.
+# macOS calls the first TCP_KEEPALIVE.
+KEEP_ALIVE = {"TCP_KEEPIDLE": 4, "TCP_KEEPALIVE": 4, "TCP_KEEPINTVL": 2, "TCP_KEEPCNT": 3}
 PORT_ERRORS: tuple[type[Exception], ...] = (OSError, ValueError, OverflowError, re.error)
 if os.name == "posix":
     import termios
@@ -46,6 +50,8 @@ def open_port(name: str, baud: int) -> serial.Serial:
         if _is_socket(name):  # keep what the server sends the moment it accepts
             port.reset_input_buffer = lambda: None  # type: ignore[method-assign]
         port.open()
+        if connection := getattr(port, "_socket", None):  # pyserial has no setting for this
+            _keep_alive(connection)
     except PORT_ERRORS as error:
         raise InputError(f"Cannot open {name}: {_explain(error)}") from error
     return port
@@ -90,6 +96,14 @@ def port_chunks(
             with suppress(InputError):
                 port = open_port(name, baud)
         report(f"{name} is back.")
+
+
+def _keep_alive(connection: socket.socket) -> None:
+    """A peer that loses power says nothing, and we only listen, so TCP has to ask after it."""
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    for name, value in KEEP_ALIVE.items():
+        if hasattr(socket, name):
+            connection.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
 
 
 def _can_select(port: serial.Serial) -> bool:

@@ -1,7 +1,11 @@
 """Serial ports, on pseudo-terminals and loopback."""
 
+import ctypes
 import errno
 import os
+import socket
+import struct
+import sys
 import threading
 from itertools import islice
 
@@ -13,6 +17,7 @@ from serial.tools import list_ports
 from pyart_stream.cli.group import commands
 from pyart_stream.streams import InputError, Request, RowReader, open_source
 from pyart_stream.streams.sources import baud
+from pyart_stream.streams.sources import ports as serial_ports
 from pyart_stream.streams.sources.ports import open_port
 from pyart_stream.streams.sources.simulated import simulated_board
 
@@ -88,3 +93,30 @@ def test_the_simulated_board_uses_loopback_where_there_is_no_pseudo_terminal(mon
     with simulated_board(["x,label", "1,a", "2,b"], rate=1000) as source:
         assert source.name.startswith("socket://127.0.0.1:")
         assert sum(block.usable.sum() for block in RowReader(source)) == 2
+
+
+def lose_power(peer):
+    """A filter drops all that comes to this socket, so it neither answers nor hangs up."""
+    so_attach_filter, return_nothing = 26, struct.pack("HBBI", 6, 0, 0, 0)
+    program = ctypes.create_string_buffer(return_nothing)
+    peer.setsockopt(
+        socket.SOL_SOCKET, so_attach_filter, struct.pack("HP", 1, ctypes.addressof(program))
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's socket filters")
+def test_a_socket_peer_that_loses_power_is_noticed_and_reconnected(monkeypatch):
+    monkeypatch.setattr(serial_ports, "KEEP_ALIVE", dict.fromkeys(serial_ports.KEEP_ALIVE, 1))
+    notes = []
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        name = f"socket://127.0.0.1:{server.getsockname()[1]}"
+        chunks = iter(open_source(name, report=notes.append).chunks)
+        assert next(chunks) is None
+        with server.accept()[0] as peer:
+            lose_power(peer)
+            assert None in islice(chunks, 30)
+        with server.accept()[0] as peer:
+            peer.sendall(b"1,2\n")
+            assert next(filter(None, chunks)) == b"1,2\n"
+    assert notes[1:] == [f"{name} is gone. Waiting for it to come back.", f"{name} is back."]
