@@ -1,6 +1,7 @@
 # Each target sets up .venv as far as it needs to.
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -q -n auto --dist worksteal
 CORE := $(shell find csrc firmware_bridge pyart_stream -name '*.[ch]') build_core.py setup.py pyproject.toml
 C_FILES = $(shell git ls-files '*.c' '*.h')
 BENCHMARKS := models.accuracy models.teaching models.ablation models.speed models.scaling models.sizes models.papers rules.compaction \
@@ -14,11 +15,11 @@ demo: .venv/.pad
 	@echo 'First put pyart-stream on your PATH:  . $(BIN)/activate'
 
 test: .venv/.test
-	$(BIN)/pytest -q -m 'not slow' $(PYTEST_ARGS)
+	$(PYTEST) -m 'not slow' $(PYTEST_ARGS)
 
-# Adds emulated boards, a browser and clean installs; .ci/run lists the packages that they need.
-test-all: .venv/.lint
-	$(BIN)/pytest -q $(PYTEST_ARGS)
+# Adds the peers, emulated boards, a browser and clean installs; .ci/run lists what they need.
+test-all: .venv/.test-all
+	$(PYTEST) $(PYTEST_ARGS)
 
 lint: .venv/.lint
 	$(BIN)/ruff check .
@@ -39,7 +40,7 @@ $(BIN)/pip:
 
 # .venv/.NAME records that the project is built and installed with the extra NAME. Each includes pad.
 .venv/.%: $(CORE) | $(BIN)/pip
-	$(BIN)/pip install -q --prefer-binary -e '.[$*]'
+	$(BIN)/pip install -q --prefer-binary --no-compile -e '.[$*]'
 	@touch $@ .venv/.pad
 
 clean:

@@ -1,4 +1,5 @@
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -10,6 +11,18 @@ import pytest
 from hypothesis import settings
 
 from tests.support import boards, fuzzing
+
+ONLY_FOR_SLOW_TESTS = [
+    "artlib",
+    "dask",
+    "emlearn",
+    "gpiozero",
+    "playwright",
+    "polars",
+    "river",
+    "websockets",
+]
+ALL_SLOW = re.compile(r"^pytestmark = .*\bslow\b", re.M)
 
 collect_ignore = ["support"]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -74,9 +87,40 @@ def plug_in(board_program, tmp_path):
         )
 
 
-@pytest.hookimpl(hookwrapper=True)  # the style that Debian's pytest, on a Pi, knows too
-def pytest_runtest_makereport():
-    report = (yield).get_result()
+def is_everyday_run(config):
+    return config.option.markexpr == "not slow"
+
+
+class AsIfNotInstalled:
+    """So that an everyday test which needs more than `make test` installs fails on any machine."""
+
+    def find_spec(self, name, *_):
+        if name in ONLY_FOR_SLOW_TESTS:
+            raise ModuleNotFoundError(f"only a slow test may import {name}", name=name)
+
+
+def pytest_configure(config):
+    if is_everyday_run(config):
+        sys.meta_path.insert(0, AsIfNotInstalled())
+
+
+def pytest_ignore_collect(collection_path, config):
+    """A file of slow tests may import what an everyday run lacks."""
+    if is_everyday_run(config) and collection_path.match("test_*.py"):
+        return bool(ALL_SLOW.search(collection_path.read_text("utf-8"))) or None
+
+
+def fail_a_skip_in_ci(report):
     if report.skipped and os.environ.get("CI"):
         report.outcome = "failed"
         report.longrepr = f"a skip fails in CI: {report.longrepr}"
+
+
+@pytest.hookimpl(hookwrapper=True)  # the style that Debian's pytest, on a Pi, knows too
+def pytest_runtest_makereport():
+    fail_a_skip_in_ci((yield).get_result())
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report():
+    fail_a_skip_in_ci((yield).get_result())

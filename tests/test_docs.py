@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from tests.conftest import ONLY_FOR_SLOW_TESTS
 from tests.support.pages import HELP, PAGES, ROOT, blocks, shell_examples
 
 pages = pytest.mark.parametrize("name", sorted(PAGES))
@@ -19,10 +20,17 @@ RUN_BY_A_TEST_OF_THEIR_OWN = {
 }
 
 
-@pages
+def heavy_imports(name):
+    return set(re.findall(r">>> (?:from|import) (\w+)", PAGES[name])) & set(ONLY_FOR_SLOW_TESTS)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(x, marks=[pytest.mark.slow] if heavy_imports(x) else []) for x in sorted(PAGES)],
+)
 def test_the_python_examples_give_what_they_show(name, tmp_path, monkeypatch):
-    if "river" in str(blocks(PAGES[name], "pycon")):
-        pytest.importorskip("river")
+    for library in heavy_imports(name):
+        pytest.importorskip(library)
     monkeypatch.chdir(tmp_path)
     examples = doctest.DocTestParser().get_doctest(PAGES[name], {}, name, name, 0)
     assert doctest.DocTestRunner().run(examples).failed == 0

@@ -37,6 +37,7 @@ def test_a_pipeline_is_tuned_by_a_grid_search():
     assert search.best_score_ > 0.98
 
 
+@pytest.mark.slow
 def test_rivers_progressive_validation_matches_our_own():
     pytest.importorskip("river")
     from river import datasets, evaluate, metrics

@@ -4,7 +4,6 @@ import datetime
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 
 import pyart_stream as ps
@@ -18,10 +17,23 @@ FEATURES = {
     "open": [True, False, True, True] * 10,
 }
 STAMPS = {"user_id": list(range(40)), "seen": DAYS, "when": [f"{day:%d/%m/%Y}" for day in DAYS]}
-frames = pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame], ids=["pandas", "polars"])
 
 
+def polars_frame(columns):
+    return pytest.importorskip("polars").DataFrame(columns)
+
+
+def dicts(columns):
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+FRAMES = [pd.DataFrame, pytest.param(polars_frame, marks=pytest.mark.slow)]
+frames = pytest.mark.parametrize("frame", FRAMES)
+
+
+@pytest.mark.slow
 def test_pandas_and_polars_give_the_same_model():
+    pl = pytest.importorskip("polars")
     by_pandas = pd.DataFrame(FEATURES | {"gear": pd.Categorical(["1", "2"] * 20)})
     by_polars = pl.DataFrame(FEATURES | {"gear": pl.Series(["1", "2"] * 20, dtype=pl.Categorical)})
     first = ps.StreamARTMAP().fit(by_pandas, pd.Series(LABELS))
@@ -38,15 +50,13 @@ def test_columns_are_found_by_name_and_the_others_left_out(frame):
         model.predict(frame({"colour": ["red"], "count": [1], "open": [True], "petal": [1]}))
 
 
-@pytest.mark.parametrize(
-    "table", [pd.DataFrame, pl.DataFrame, lambda columns: pl.DataFrame(columns).to_dicts()]
-)
+@pytest.mark.parametrize("table", [*FRAMES, dicts])
 def test_dates_and_ids_are_left_out(table):
     with pytest.warns(UserWarning, match="'user_id', 'seen', 'when': dates"):
         model = ps.StreamARTMAP().fit(table(STAMPS | FEATURES), LABELS)
     assert model.to_bytes() == ps.StreamARTMAP().fit(table(FEATURES), LABELS).to_bytes()
     assert model.predict(table(FEATURES | STAMPS)).tolist() == LABELS
-    for row in pl.DataFrame(STAMPS | FEATURES).to_dicts()[:8]:
+    for row in dicts(STAMPS | FEATURES)[:8]:
         assert model.predict_one(row) == model.predict_one({name: row[name] for name in FEATURES})
 
 
