@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .streams.evaluation import evaluate
     from .streams.running import run
     from .streams.teaching.lessons import Lessons
+    from .web.live.page import LivePage as LivePage
 
     __all__ = ["Lessons", "evaluate", "run"]
     __all__ += models.__all__
@@ -21,6 +22,8 @@ else:
 
     # All loads on first use, so that the command line gets to run before NumPy does.
     def __getattr__(name: str) -> Any:
+        if name == "LivePage":  # it needs an extra, so `import *` leaves it out
+            return import_module(".web.live.page", __name__).LivePage
         if name in _IN_STREAMS:
             return getattr(import_module(f".streams.{_IN_STREAMS[name]}", __name__), name)
         packages = [import_module(f".{package}", __name__) for package in ("models", "recognize")]

@@ -92,8 +92,10 @@ def run(command, board_port):
             )
             port, send = stack.enter_context(device)
         shell = stack.enter_context(terminal(re.sub(SERIAL_PORT, port, command)))
-        if "pyart-stream pad" in command:
+        if re.search("pyart-stream pad|--page", command):
             open_the_page(shell)
+            if send and "--page" in command:
+                teach_and_watch(shell, command, send)
             shell.stop()
         elif send and "pyart-stream write" in command:
             shell.wait_for("^Found ")

@@ -1,7 +1,7 @@
 import random
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import click
 
@@ -10,9 +10,11 @@ from ..streams import InputError, Source
 from ..streams.learning import Feed
 from ..streams.output import NO_ANSWER
 from ..streams.sources.simulated import HEADER, POSES, reading, simulated_board
+from .demo_page import show_page
 from .demo_writing import show_writing
 from .options import MODEL_FILE
 from .pad_options import DEFAULT_MODEL
+from .pages import page_options, wants_page
 
 ROWS_A_SECOND = 150
 
@@ -42,13 +44,20 @@ SHOWN_ROWS = 5
     show_default=True,
     help="Where to leave the model of handwriting, unless the file exists.",
 )
-def command(path: Path) -> None:
+@page_options
+def command(path: Path, **options: Any) -> None:
     """Watch a model learn from a simulated sensor, and a sentence being read.
 
+    With --page, watch and teach the simulated sensor in a browser instead.
+
     \b
-    Example:
+    Examples:
       pyart-stream demo
+      pyart-stream demo --page
     """
+    if wants_page(options):
+        show_page(options)
+        return
     rng = random.Random(0)
     script = [
         [(pose, reading(pose, rng, stage.labelled)) for pose in _in_turn(stage)] for stage in STAGES

@@ -1,5 +1,4 @@
 import itertools
-import socket
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -7,17 +6,15 @@ from pathlib import Path
 import click
 
 from ..models import ModelLock
-from ..streams import InputError
 from ..streams.pads import PadEvent, open_pad
 from ..streams.teaching.lessons import Lessons
-from ..web.access import LOOPBACK, Access
+from ..web.access import PAD_PORT, Access
 from . import console
 from .handwriting import open_pen, open_reader, protocol_of, saved_words, words_path
 from .opening import is_unused
 from .options import MODEL_FILE, baud_option
 from .pad_options import DEFAULT_MODEL, pad_options, reading_options
-
-DEFAULT_PORT = 8765
+from .pages import address_options, help_a_phone, needing_extra
 
 
 @click.command("pad")
@@ -33,19 +30,7 @@ DEFAULT_PORT = 8765
 @pad_options
 @reading_options
 @baud_option("The serial pad's rate.")
-@click.option(
-    "--host",
-    metavar="ADDRESS",
-    default=LOOPBACK,
-    show_default=True,
-    help="Listen here. Other machines can reach 0.0.0.0.",
-)
-@click.option(
-    "--port",
-    metavar="N",
-    type=click.IntRange(0, 65535),
-    help=f"The page's port.  [default: {DEFAULT_PORT}, or else any free one]",
-)
+@address_options
 def command(
     source: str | None,
     path: Path,
@@ -69,20 +54,16 @@ def command(
       pyart-stream pad --model my-hand.art
       pyart-stream pad /dev/ttyUSB0 --pad wacom4 --host 0.0.0.0
     """
-    try:
+    with needing_extra("pad"):
         from ..web.attached import AttachedPad
         from ..web.hand import Habits
         from ..web.notebook import Notebook
         from ..web.server import Server
         from ..web.session import PadSession
-    except ModuleNotFoundError as error:
-        raise InputError(
-            f"The page needs {error.name}. In the project's folder, run: pip install '.[pad]'"
-        ) from error
     if source:
         protocol = protocol_of(source, protocol)
     access = Access(host)
-    with ModelLock(path), _listen(host, port) as listener:
+    with ModelLock(path), access.listen(port, PAD_PORT, path, console.say) as listener:
         if is_unused(path):
             console.say(f"{path} is a new model. It is saved each time you teach it.")
         lessons = Lessons(pen := open_pen(path, empty), path, console.say)
@@ -98,16 +79,10 @@ def command(
             )
             events = itertools.chain([next(events)], events)  # a missing pad is an error now
         url = access.url(listener.getsockname()[1])
-        greet = partial(click.echo, f"Open {url} to write. Ctrl-C stops.")
+
+        def greet() -> None:
+            click.echo(f"Open {url} to write. Ctrl-C stops.")
+            help_a_phone(url)
+
         server.run(listener, greet, partial(pad.read, events, server.wake))
         notebook.save()  # raises if it still cannot be done
-
-
-def _listen(host: str, port: int | None) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        return socket.create_server((host, DEFAULT_PORT if port is None else port), family=family)
-    except OSError as error:
-        if port is None:
-            return _listen(host, 0)
-        raise InputError(f"Cannot listen: {error.strerror}. Check --host and --port.") from error

@@ -33,6 +33,7 @@ from .options import (
     min_confidence_option,
 )
 from .pad_options import pad_options
+from .pages import live_page, page_options
 from .printing import print_answers
 from .status import Status
 from .summary import pass_summary
@@ -59,6 +60,7 @@ from .summary import pass_summary
 @click.option("--record", type=MODEL_FILE, help="Add the rows or ink, with labels, to this file.")
 @baud_option(f"The serial port's rate.  [default: {DEFAULT_BAUD}, or the pad's own]")
 @pad_options
+@page_options
 @click.option(
     "--save-every",
     metavar="SECONDS",
@@ -82,22 +84,26 @@ def command(
       pyart-stream run --label first --model letters.art < letters.csv
       pyart-stream run /dev/ttyUSB0 --baud 9600 --model poses.art --record poses.csv
       pyart-stream run /dev/ttyUSB0 --baud 9600 --model poses.art --frozen --changes
+      pyart-stream run /dev/ttyUSB0 --model poses.art --page
       arecord -f S16_LE -r 16000 | pyart-stream run --sound --model words.art
       pyart-stream run /dev/ttyUSB0 --pad wacom4 --model handwriting.art
     """
     if frozen and not path:
         raise OptionError("--frozen needs a trained model. Pass --model.")
     check_recording(record, source, path)
-    with open_model(path, not frozen, options) as model, Interrupts() as interrupts:
+    with (
+        open_model(path, not frozen, options) as model,
+        Interrupts() as interrupts,
+        live_page(path, options) as page,
+    ):
         learn = not frozen and can_stream(model, console.say)
         opened = _open(source, options)._replace(label=options["given_label"])
         is_device = opened.baud is not None
         # Anything but a device is waited for here, to see whether it holds ink.
         model, opened = for_input(model, interrupts.ending(opened), options)
         is_heard, opened = _is_live_sound(model, opened, options) if learn else (False, opened)
-        feed = open_feed(
-            model, options, keep=options["keep"], needs_label=model.supervised and not is_device
-        )
+        needs_label = model.supervised and not (is_device or page)
+        feed = open_feed(model, options, keep=options["keep"], needs_label=needs_label)
 
         keyboard = 0 if is_device else _keyboard_beside(opened) if is_heard else None
         as_json, on_screen = options["as_json"], sys.stdout.isatty()
@@ -115,6 +121,7 @@ def command(
             in_detail=as_json,
             record=record,
             typed=typed_lines(keyboard) if keyboard is not None else None,
+            page=page,
             report=console.say,
         ) as run:
             run.watchers += [Status(run)] if has_status else []

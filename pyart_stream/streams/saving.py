@@ -26,11 +26,11 @@ class Saver:
     ) -> None:
         self.has_saved = False
         self.path = path
+        self.error: str | None = None  # why the latest save failed, if it did
         self._lessons: Lessons | None = None
         self._model, self._seconds, self._report = model, seconds, report
         self._saved_at: object = self._progress()
         self._due = time.monotonic() + min(seconds, LOOK_SECONDS)
-        self._failing = False
 
     def __enter__(self) -> "Saver":
         return self
@@ -56,9 +56,9 @@ class Saver:
         try:
             self.save()
         except ModelFileError as error:
-            if not self._failing:
+            if not self.error:
                 self._report(f"{error} The run goes on, and will try again.")
-            self._failing = True
+            self.error = str(error)
         self._due = time.monotonic() + wait
 
     def save(self) -> None:
@@ -71,7 +71,7 @@ class Saver:
                     self._lessons.save()
             except OSError as error:
                 raise ModelFileError(f"Cannot save {self.path}: {error.strerror}.") from error
-            self._saved_at, self.has_saved, self._failing = self._progress(), True, False
+            self._saved_at, self.has_saved, self.error = self._progress(), True, None
 
     def _is_behind(self) -> bool:
         return self.path is not None and self._progress() != self._saved_at

@@ -1,1 +1,1 @@
-"""One server for a page (`access`, `link`, `server`), and the handwriting page's side of it."""
+"""One server for a page (`access`, `link`, `server`), the handwriting page, and `live`."""

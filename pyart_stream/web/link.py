@@ -1,7 +1,8 @@
 """Carries out each of a page's requests once and in order, however often its connection breaks.
 
 A page numbers its requests, and sends them again on each new connection until a message's `done`
-has reached their number. static/link.js is the other end.
+has reached their number. An aside has no number and no reply, and may be lost. static/link.js is
+the other end.
 """
 
 import json
@@ -10,6 +11,7 @@ from collections.abc import Callable
 from typing import Any, Protocol
 
 State = dict[str, Any]
+UNKNOWN = "The page sent a request that this server does not know."
 
 
 class Session(Protocol):
@@ -31,8 +33,8 @@ class Link:
         self.done = 0
         self._replies: dict[int, State] = {}  # that the page may not have had
 
-    def receive(self, message: str) -> None:
-        """Raises ValueError for a message that no page of ours would send."""
+    def receive(self, message: str) -> bool:
+        """Whether a reply is due. Raises ValueError for what no page of ours would send."""
         try:
             parsed = json.loads(message)
         except RecursionError as error:
@@ -43,6 +45,10 @@ class Link:
                 if number > self.done:
                     self.done = number
                     self._obey(request)
+                return True
+            case {"aside": list(request)}:
+                self.session.obey(request)
+                return False
             case _:
                 raise ValueError("The message is not a numbered request.")
 

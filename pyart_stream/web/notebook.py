@@ -16,8 +16,8 @@ from ..streams.teaching.lessons import Lessons
 from .history import History, Step
 from .note import Caret, Cell, Note, Splice, graphemes, text_of
 from .pictures import Gallery
+from .texts import checked_label
 
-MAX_LABEL = 40
 _SHOWN = 24  # characters of a text that is named in a message
 
 
@@ -122,12 +122,7 @@ class Notebook:
     # ---- The lessons ----
 
     def label_of(self, text: str) -> Label:
-        text = normalized(text)
-        if not 0 < len(text) <= MAX_LABEL or printable(text) != text or text.isspace():
-            raise InputError(
-                f"A label has 1 to {MAX_LABEL} characters that can be printed, "
-                f"and this has {len(text):,}. Nothing was learned."
-            )
+        text = checked_label(text)
         return labels_by_text(self.lessons.model).get(text, text)
 
     def mend(self, number: int, text: str | None, removed: bool, caret: Caret) -> str:

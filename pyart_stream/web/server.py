@@ -3,15 +3,18 @@
 import asyncio
 import html
 import socket
-from collections.abc import AsyncIterator, Callable, Coroutine
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
+from contextlib import asynccontextmanager, suppress
 from importlib.resources import files
 from pathlib import PurePath
-from typing import Any
+from types import MappingProxyType
+from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from aiohttp import WSMsgType, web
 from aiohttp.typedefs import Handler
 
+from ..streams.messages import printable
 from .access import Access
 from .link import Link, Session
 
@@ -29,14 +32,34 @@ _HEADERS = {
 }
 
 
+class Download(NamedTuple):
+    content: bytes
+    note: str = ""  # for the user
+
+
+Downloads = Mapping[str, Callable[[Mapping[str, str]], Download]]
+
+
 class Server:
-    def __init__(self, page: str, access: Access, new_session: Callable[[], Session]) -> None:
-        """`page` is the name of its HTML file."""
+    def __init__(
+        self,
+        page: str,
+        access: Access,
+        new_session: Callable[[], Session],
+        downloads: Downloads = MappingProxyType({}),
+    ) -> None:
+        """`page` is the name of its HTML file. Each of the `downloads` makes a file from a query,
+        in another thread, or refuses with ValueError."""
+        self._downloads = downloads
         self._page, self._access, self._new_session = page, access, new_session
         folder = files(__package__) / "static"
         self._files = {file.name: file.read_text("utf-8") for file in folder.iterdir()}
         self._links: dict[str, Link] = {}  # by the page's own name, the latest to connect last
         self._alarms: dict[web.WebSocketResponse, asyncio.Event] = {}
+
+    @property
+    def is_watched(self) -> bool:
+        return bool(self._alarms)
 
     def wake(self) -> None:
         """There may be news. A page that is slow to take it gets several changes as one."""
@@ -56,19 +79,37 @@ class Server:
             yield
             task.cancel()
 
-        application = web.Application(middlewares=[self._guard])
-        application.router.add_get("/", self._index)
-        application.router.add_get("/link", self._socket)
-        # A module's imports keep its folder but not its query, so here the token is the folder.
-        application.router.add_get("/{token}/{name}", self._static)
+        application = self._application()
         application.cleanup_ctx.append(running)
-        application.on_shutdown.append(self._hang_up)
         web.run_app(
             application,
             sock=listener,
             print=lambda _: on_ready(),
             shutdown_timeout=_CLOSING_SECONDS,
         )
+
+    @asynccontextmanager
+    async def serving(self, listener: socket.socket) -> AsyncIterator[None]:
+        """Serve in the running loop, and leave the signals alone."""
+        # An access log would hold the token.
+        runner = web.AppRunner(
+            self._application(), shutdown_timeout=_CLOSING_SECONDS, access_log=None
+        )
+        await runner.setup()
+        try:
+            await web.SockSite(runner, listener).start()
+            yield
+        finally:
+            await runner.cleanup()
+
+    def _application(self) -> web.Application:
+        application = web.Application(middlewares=[self._guard])
+        application.router.add_get("/", self._index)
+        application.router.add_get("/link", self._socket)
+        # A module's imports keep its folder but not its query, so here the token is the folder.
+        application.router.add_get("/{token}/{name}", self._static)
+        application.on_shutdown.append(self._hang_up)
+        return application
 
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -84,9 +125,20 @@ class Server:
 
     async def _static(self, request: web.Request) -> web.Response:
         name = request.match_info["name"]
+        if name in self._downloads:
+            return await self._download(name, request.query)
         if name not in self._files or not (kind := _TYPES.get(PurePath(name).suffix)):
             raise web.HTTPNotFound
         return _response(self._files[name], kind)
+
+    async def _download(self, name: str, query: Mapping[str, str]) -> web.Response:
+        try:
+            content, note = await asyncio.to_thread(self._downloads[name], query)
+        except (ValueError, OSError) as error:
+            return _response(printable(error), "text/plain", 400)
+        note = quote(note, errors="replace")
+        headers = _HEADERS | {"Content-Disposition": "attachment", "Note": note}
+        return web.Response(body=content, headers=headers)
 
     async def _hang_up(self, _: web.Application) -> None:
         closing = asyncio.gather(*(page.close() for page in self._alarms), return_exceptions=True)
@@ -111,8 +163,7 @@ class Server:
         try:
             with suppress(ValueError):
                 async for message in page:
-                    if message.type is WSMsgType.TEXT:
-                        link.receive(message.data)
+                    if message.type is WSMsgType.TEXT and link.receive(message.data):
                         self.wake()
         finally:
             telling.cancel()

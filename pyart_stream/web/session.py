@@ -10,13 +10,12 @@ from ..streams.messages import InputError
 from .attached import AttachedPad
 from .corrections import SCOPES, correct
 from .hand import Habits, Hand, Paper
-from .link import State, changes
+from .link import UNKNOWN, State, changes
 from .notebook import Notebook
 from .view import View
 
 PAPER = Paper((200.0, 700.0), 1000.0)  # ink comes in thousandths of the height of a row
 _LARGEST = 1e6  # of a coordinate, or of the seconds between strokes
-_UNKNOWN = "The page sent a request that this server does not know."
 
 
 class PadSession:
@@ -58,7 +57,7 @@ class PadSession:
             case ["mend", int(number), str() | None as label, bool(removed)]:
                 return book.mend(number, label, removed, caret)
             case _:
-                raise InputError(_UNKNOWN)
+                raise InputError(UNKNOWN)
         return None
 
     def watch(self) -> Callable[[], State]:
@@ -82,7 +81,7 @@ def _stroke(points: list[Any]) -> Floats:
     try:
         stroke = np.array(points, np.float64)
     except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(_UNKNOWN) from error
+        raise InputError(UNKNOWN) from error
     if stroke.ndim != 2 or stroke.shape[1] != 2 or not (np.abs(stroke) < _LARGEST).all():
-        raise InputError(_UNKNOWN)
+        raise InputError(UNKNOWN)
     return stroke

@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 import pyart_stream as ps
+from pyart_stream.web.access import address_file
 from tests.cli.test_processes import PATIENCE
 from tests.support.cable import Cable
 
@@ -172,6 +173,7 @@ def test_a_suspended_server_is_noticed_and_a_restarted_one_refuses_clearly(visit
     server.kill()
     server.wait(PATIENCE)
     page.tab.press("!")
+    address_file(model).unlink()
     again = serve("--language", "none", port=server.port)
     page.says("#trouble", "The address has changed")
     assert "1 change may be lost" in page.text("#trouble")

@@ -73,7 +73,7 @@ def test_bad_requests_are_refused_and_one_that_comes_twice_is_done_once(serve, m
             async with session.ws_connect(url) as link:
                 for number, request in enumerate(bad, 1):
                     assert "refused" in (await ask(link, number, *request))["replies"][str(number)]
-                assert [path.name for path in model.parent.iterdir()] == [".hand.art.lock"]
+                assert [path.name for path in model.parent.glob("[!.]*")] == []
                 await ask(link, 20, "insert", "a")
             async with session.ws_connect(url) as link:
                 await ask(link, 20, "insert", "a")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -25,6 +25,7 @@ from .. import repeats
 from ..learning import classes_of
 from ..messages import InputError, Report, quoted, to_stderr
 from .examples import Examples, Packer
+from .held_out import Separation, held_out
 from .lesson import Kind, Lesson, replayed
 
 if TYPE_CHECKING:
@@ -36,6 +37,13 @@ _SLACK = 1.1  # the oldest lessons go a tenth at a time, since that takes a repl
 _PART_BYTES = 1 << 18
 _CHECKPOINTS = 4
 _TAUGHT_MEMO = (repeats.NOTE, PICTURES)  # what a replay works out; the rest of the memo stays
+
+
+class Course(NamedTuple):
+    """Lessons, and the model before them. It never changes, so any thread may replay it."""
+
+    start: bytes
+    lessons: tuple[Lesson, ...]
 
 
 class Lessons:
@@ -103,6 +111,14 @@ class Lessons:
             raise InputError(f"There is no lesson {number}. Those kept are: {span or 'none'}.")
         return self._lessons[number]
 
+    def course(self) -> Course:
+        lessons = tuple(self)  # which may settle some, and so move the start
+        return Course(self._start, lessons)
+
+    def held_out(self) -> dict[Label, Separation]:
+        """For each class, how its lessons are answered by models that were not given them."""
+        return held_out(*self.course())
+
     # ---- Teaching ----
 
     def teach(self, x: Any, label: Any) -> Lesson:
@@ -155,7 +171,8 @@ class Lessons:
         They go on with lesson `number` if that is still the newest. Returns their lesson's number.
         """
         examples = examples.learnable()
-        if number != self._last_number or number not in self._lessons:
+        newest = self._lessons.get(self._last_number)
+        if newest is None or newest.number != number or newest.removed:
             self._seal()
             kind: Kind = "labelled rows" if label is None else "rows"
             self._append(Lesson(self._last_number + 1, kind, label, time.time()))
@@ -209,6 +226,11 @@ class Lessons:
             self._become(self._replayed(list(lessons.values())))
             self._lessons = lessons
             self._changed()
+
+    def foresee(self, course: Course, model: bytes) -> None:
+        """A course was replayed elsewhere, so a mend that leads to it need not take that time."""
+        if course.start is self._start:
+            self._checkpoints.append((list(course.lessons), model))
 
     def _replayed(self, lessons: list[Lesson]) -> Learner:
         start, done = self._start, 0

@@ -46,7 +46,7 @@ class Teacher:
         self.lessons = lessons
         self._feed, self._tally = feed, tally
         self._recorder, self._report = recorder, report
-        self._has_begun = False
+        self._has_begun = self._has_rows = False
         # Examples lag behind the typed lines, and these describe the examples.
         self._taught: Label | None = None
         self._number: int | None = None
@@ -58,23 +58,32 @@ class Teacher:
         if NOISE.search(text):
             self._report(f"{quoted(text)} is not a label, since it holds control characters.")
             text = ""
-        self.label = None if text in ("", "?") or text.lower() == UNDO else text
-        self._has_begun = False
         if text.lower() == UNDO:
+            self._set_label(None)
             self._undo()
-        elif self.label:
-            self._report(f"Teaching {quoted(self.label)}. An empty line stops.")
         else:
-            self._report("Predicting.")
+            self.turn(None if text in ("", "?") else text)
+
+    def turn(self, label: str | None) -> None:
+        """Teach the blocks to come as `label`, or with None only predict them."""
+        self._set_label(label)
+        self._report(f"Teaching {quoted(label)}. An empty line stops." if label else "Predicting.")
+
+    def next_lesson(self) -> None:
+        """The blocks to come are another lesson, with the same label."""
+        self._has_begun = False
+
+    def _set_label(self, label: str | None) -> None:
+        self.label = label
+        self.has_changed_label |= self._has_rows
+        self.next_lesson()
 
     def teach(self, blocks: Iterable[Rows], lines: Iterator[list[str]]) -> Iterator[Rows]:
         """Label each block by the lines that have come before it, which `lines` gives."""
-        has_rows = False
         for rows in blocks:
             for line in () if rows.repeated else next(lines, ()):
                 self.hear(line)
-                self.has_changed_label |= has_rows
-            has_rows = has_rows or len(rows.usable) > 0
+            self._has_rows = self._has_rows or len(rows.usable) > 0
             if not len(rows.usable):
                 yield rows
                 continue

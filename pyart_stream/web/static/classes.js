@@ -2,7 +2,7 @@
 
 import { correct, isLearning } from "./choices.js";
 import { showPictures } from "./ink.js";
-import { copyOf, counted, element, send, state, watch } from "./page.js";
+import { copyOf, counted, element, send, showInOrder, state, watch } from "./page.js";
 
 const LONG_LABEL = 7;
 
@@ -18,17 +18,6 @@ function newItem(label) {
   item.querySelector("bdi").textContent = label;
   item.querySelector("button").onclick = () => send(["look", label]);
   return item;
-}
-
-// Items that are in place stay there, so that a tap or typing in one is not lost.
-function showInOrder(list, items) {
-  const wanted = new Set(items);
-  for (const item of [...list.children]) if (!wanted.has(item)) item.remove();
-  let next = list.firstElementChild;
-  for (const item of items) {
-    if (item === next) next = item.nextElementSibling;
-    else list.insertBefore(item, next);
-  }
 }
 
 function showClasses() {

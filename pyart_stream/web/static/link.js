@@ -40,6 +40,11 @@ export class Link {
     this.#listener({});
   }
 
+  // It gets no reply, and is lost if the connection is down.
+  aside(request) {
+    if (this.condition === "up") this.#socket.send(JSON.stringify({ aside: request }));
+  }
+
   #transmit(number) {
     const request = [number, ...this.#waiting.get(number).request];
     this.#socket.send(JSON.stringify({ heard: this.#heard, request }));

@@ -9,13 +9,30 @@ export const link = new Link();
 export const state = {};
 export const element = (id) => document.getElementById(id);
 export const copyOf = (id) => element(id).content.firstElementChild.cloneNode(true);
-export const counted = (count, one, many) => `${count} ${count === 1 ? one : many}`;
+export const counted = (count, one, many) =>
+  `${count.toLocaleString()} ${count === 1 ? one : many}`;
 
 const watchers = [];
 
 // Calls `show` when any of the named parts of the state changes; with no names, at every event.
 export function watch(names, show) {
   watchers.push({ names, show });
+}
+
+// Unchanged text is left alone, so that it can be selected and is not read out again.
+export function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+// Items that are in place stay there, so that a tap or typing in one is not lost.
+export function showInOrder(list, items) {
+  const wanted = new Set(items);
+  for (const item of [...list.children]) if (!wanted.has(item)) item.remove();
+  let next = list.firstElementChild;
+  for (const item of items) {
+    if (item === next) next = item.nextElementSibling;
+    else list.insertBefore(item, next);
+  }
 }
 
 export function say(text, isAlarm = false) {

@@ -1,6 +1,6 @@
 // Whether the server answers, and what has become of the changes that it has not acknowledged.
 
-import { counted, element, link, state, watch } from "./page.js";
+import { counted, element, link, setText, state, watch } from "./page.js";
 
 const NAMES = { connecting: "Connecting", down: "Not connected", moved: "Address changed" };
 
@@ -18,10 +18,10 @@ function trouble() {
 
 watch([], () => {
   const [status, text] = [element("status"), trouble()];
-  const name = NAMES[link.condition] ?? (text ? "Not saved" : state.model);
-  if (status.textContent !== name) status.textContent = name;
+  const name = NAMES[link.condition] ?? (text ? "Not saved" : (state.model ?? ""));
+  setText(status, name);
   const isWaiting = link.pending || link.condition === "connecting";
   status.className = text ? "alarm" : isWaiting ? "waiting" : "saved";
-  if (element("trouble").textContent !== text) element("trouble").textContent = text;
+  setText(element("trouble"), text);
   element("trouble").hidden = !text;
 });

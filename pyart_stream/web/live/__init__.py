@@ -1,0 +1,1 @@
+"""The live page: a run's signal, answers, lessons and changes, in a browser."""

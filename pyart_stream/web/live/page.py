@@ -1,0 +1,115 @@
+"""Serves the live page from a thread of its own, beside a run."""
+
+import asyncio
+import socket
+import threading
+from collections.abc import Awaitable, Callable, Mapping
+from concurrent.futures import Future
+from functools import partial
+
+from ..._files import FilePath
+from ...models import Learner
+from ...recognize.ink import InkFrontEnd
+from ...streams.messages import InputError, OptionError, Report, to_stderr
+from ...streams.running import Run
+from ...streams.sources.opening import Source
+from ..access import LIVE_PORT, LOOPBACK, Access
+from ..server import Download, Server
+from . import downloads
+from .scene import Scene, shown_name
+from .session import LiveSession, Simulator
+from .shelf import Shelf
+
+_TICK_SECONDS = 0.1
+_DOWNLOADS = {
+    "model.art": downloads.model_file,
+    "rules.json": downloads.rules,
+    "export.zip": downloads.board_export,
+}
+
+
+class LivePage:
+    """A page to watch and teach a run on. Open it with `with`, and pass it to `run` as `page`.
+
+    Args:
+        model_file: The address is kept beside this file, and is then the same at each start.
+        host: Where to listen. Other machines can reach "0.0.0.0".
+        port: By default the one that was kept, or else the first free one from 8770.
+
+    `url` is the address, with the token that lets its holder in.
+    """
+
+    url: str
+
+    def __init__(
+        self,
+        model_file: FilePath | None = None,
+        host: str = LOOPBACK,
+        port: int | None = None,
+        *,
+        report: Report = to_stderr,
+        simulator: Simulator | None = None,
+    ) -> None:
+        self._access, self._model_file, self._port = Access(host), model_file, port
+        self._report = report
+        self._scene: Scene | None = None
+        files = {name: partial(self._download, make) for name, make in _DOWNLOADS.items()}
+        new_session = partial(LiveSession, lambda: self._scene, simulator)
+        self._server = Server("live.html", self._access, new_session, files)
+
+    def __enter__(self) -> "LivePage":
+        listener = self._access.listen(self._port, LIVE_PORT, self._model_file, self._report)
+        self.url = self._access.url(listener.getsockname()[1])
+        self._closing: Future[None] = Future()
+        self._thread = threading.Thread(target=lambda: asyncio.run(self._serve(listener)))
+        self._thread.daemon = True
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closing.set_result(None)
+        self._thread.join()
+
+    def follow(self, run: Run, source: Source, least: float) -> None:
+        if isinstance(run.feed.model.front_end, InkFrontEnd):
+            raise OptionError("The page for handwriting is 'pyart-stream pad'.")
+        if not source.live:
+            raise OptionError(
+                f"{shown_name(source.name)} is a file, which is read at once. "
+                "The page is for a device, a socket or a pipe."
+            )
+        self._scene = scene = Scene(run, source, least, self._report)
+        run.watchers.append(scene)
+        run.on_change.append(scene.see_change)
+
+    async def _serve(self, listener: socket.socket) -> None:
+        async with self._server.serving(listener):
+            jobs = self._tick, partial(self._study, Shelf.renew), partial(self._study, Shelf.judge)
+            tasks = [asyncio.create_task(self._again_and_again(job)) for job in jobs]
+            await asyncio.wrap_future(self._closing)
+            for task in tasks:
+                task.cancel()
+
+    async def _again_and_again(self, job: Callable[[Scene], Awaitable[None]]) -> None:
+        while True:
+            await asyncio.sleep(_TICK_SECONDS)
+            try:
+                if self._scene:
+                    await job(self._scene)
+            except ValueError as error:
+                self._report(f"The page could not be brought up to date: {error}")
+
+    async def _tick(self, scene: Scene) -> None:
+        scene.tick()
+        self._server.wake()
+
+    async def _study(self, job: Callable[[Shelf], Awaitable[None]], scene: Scene) -> None:
+        if self._server.is_watched:
+            await job(scene.shelf)
+
+    def _download(
+        self, make: Callable[[Learner, Mapping[str, str]], Download], query: Mapping[str, str]
+    ) -> Download:
+        if self._scene is None:
+            raise InputError("The source has sent nothing yet.")
+        return make(self._scene.model, query)
