@@ -43,7 +43,7 @@
 #if defined(__AVR__) && defined(__OPTIMIZE_SIZE__) && !defined(__clang__) && !defined(__cplusplus)
 #pragma GCC optimize("Os", "no-move-loop-invariants", "no-tree-dominator-opts", "no-tree-ter")
 #pragma GCC optimize("no-inline-functions-called-once", "no-tree-coalesce-vars", "no-tree-loop-im")
-#pragma GCC optimize("no-gcse", "no-tree-reassoc")
+#pragma GCC optimize("no-gcse", "no-tree-reassoc", "no-tree-sink", "no-ssa-phiopt")
 #endif
 
 #endif

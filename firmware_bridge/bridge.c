@@ -29,7 +29,8 @@ static int describe(art_bridge *bridge) {
     uint8_t flags = (ART_WITH_FLOATS ? ART_INFO_FLOATS : 0) |
                     (ART_WITH_NOMINAL ? ART_INFO_NOMINAL : 0) |
                     (ART_SMALL_ONLY ? ART_INFO_SMALL_ONLY : 0) |
-                    (ART_WITH_PROFILES ? 0 : ART_INFO_NO_PROFILES),
+                    (ART_WITH_PROFILES ? 0 : ART_INFO_NO_PROFILES) |
+                    (ART_BRIDGE_LEAN ? ART_INFO_LEAN : 0),
             kinds = 0;
     if (bridge->uploading) flags |= ART_INFO_UPLOADING;
     if (device->unsaved) flags |= ART_INFO_UNSAVED;
@@ -90,14 +91,18 @@ static message message_of(const art_bridge *bridge) {
                      device->memory_bytes - at};
 }
 
+static art_type type_of(uint8_t wire) { return wire < ART_WIRE_INT16 ? (art_type)wire : ART_INT32; }
+
 /* Brings a sample's values into an art_type, in place. */
-static int unpack(const art_bridge *bridge, message sent, art_type *type) {
+static int unpack(const art_bridge *bridge, message sent) {
     size_t n = bridge->device->model->config.n_inputs;
     uint8_t wire = sent.bytes[3], *values = sent.bytes + SENT_HEAD;
-    *type = wire < ART_WIRE_INT16 ? (art_type)wire : ART_INT32;
+    if (ART_BRIDGE_LEAN) {
+        return wire == ART_FLOAT64 && sent.length - SENT_HEAD == 8 * n ? ART_OK : ART_ERR_ARG;
+    }
     uint8_t width = (uint8_t)(wire == ART_WIRE_INT8    ? 1
                               : wire == ART_WIRE_INT16 ? 2
-                                                       : art_type_bytes(*type));
+                                                       : art_type_bytes(type_of(wire)));
     if (wire > ART_WIRE_INT8 || sent.length - SENT_HEAD != n * width) return ART_ERR_ARG;
     if (width >= 4) return ART_OK;
     if (n > (sent.room - SENT_HEAD) / 4) return ART_ERR_SPACE;
@@ -111,16 +116,19 @@ static int unpack(const art_bridge *bridge, message sent, art_type *type) {
 static int predict(art_bridge *bridge, const void *sample, art_type type, uint8_t ranks) {
     art_device *device = bridge->device;
     art_vote votes[ART_WITH_RIVALS ? ART_MAX_RANKS : 1];
+    if (ranks && !ART_BRIDGE_RANKS) return ART_LINK_NO_RANKS;
     art_status status = art_predict(device->model, device->scratch, sample, type,
                                     device->model->config.n_inputs, votes);
     if (status != ART_OK) return status;
-    uint8_t count = ranks ? art_rank(device->model, device->scratch, votes, ranks) : 1;
+    uint8_t count =
+        ART_BRIDGE_RANKS && ranks ? art_rank(device->model, device->scratch, votes, ranks) : 1;
     put(bridge, votes, (uint8_t)(count * sizeof *votes));
     return ART_OK;
 }
 
 static int learn(art_bridge *bridge, const void *sample, art_type type, uint16_t label) {
     art_device *device = bridge->device;
+    if (!ART_BRIDGE_LEARNS) return ART_LINK_NO_LEARNING;
     art_status status = art_device_learn(device, sample, type, label);
     uint16_t overflow = art_take_overflow(device->scratch);
     put(bridge, &device->model->count, 2);
@@ -134,6 +142,7 @@ static int push_rows(art_bridge *bridge, const uint8_t *rows, size_t length, uin
     if (!ART_WITH_FRONT_ENDS || !device->front_end) return ART_LINK_UNKNOWN;
     size_t row_bytes = art_row_bytes(device), taken = 0;
     int outcome = 0;
+    if (!ART_BRIDGE_LEARNS && label != ART_NONE) return ART_LINK_NO_LEARNING;
     if (length % row_bytes) return ART_ERR_ARG;
     if (!length) art_device_interrupt(device);
     for (; !outcome && taken * row_bytes < length; taken++) {
@@ -151,6 +160,7 @@ static int push_rows(art_bridge *bridge, const uint8_t *rows, size_t length, uin
 static int act_on(art_bridge *bridge, message sent) {
     art_device *device = bridge->device;
     if (command_of(bridge) == ART_DO_WRITE_NOTES) {
+        if (!ART_BRIDGE_LEARNS) return ART_LINK_NO_LEARNING;
         for (size_t i = 0; i < sent.length; i++) device->notes[i] = sent.bytes[i];
         device->notes_bytes = sent.length;
         device->unsaved = true;
@@ -163,8 +173,8 @@ static int act_on(art_bridge *bridge, message sent) {
         if (sent.bytes[3] != device->row_type) return ART_ERR_ARG;
         return push_rows(bridge, values, sent.length - SENT_HEAD, label);
     }
-    art_type type;
-    int status = unpack(bridge, sent, &type);
+    const art_type type = ART_BRIDGE_LEAN ? ART_FLOAT64 : type_of(sent.bytes[3]);
+    int status = unpack(bridge, sent);
     if (status != ART_OK) return status;
     return command_of(bridge) == ART_DO_LEARN ? learn(bridge, values, type, label)
                                               : predict(bridge, values, type, sent.bytes[2]);
@@ -253,11 +263,11 @@ static void upload(art_bridge *bridge) {
 static int carry_out(art_bridge *bridge, uint8_t under_way) {
     switch (command_of(bridge)) {
     case ART_DO_FORGET:
-        return forget(bridge);
+        return ART_BRIDGE_LEAN ? ART_LINK_UNKNOWN : forget(bridge);
     case ART_DO_SAVE:
         return bridge->device->storage ? (int)art_device_save(bridge->device) : ART_LINK_UNKNOWN;
     case ART_DO_READ_NOTES:
-        return read_notes(bridge);
+        return ART_BRIDGE_LEAN ? ART_LINK_UNKNOWN : read_notes(bridge);
     case ART_DO_READ_MODEL:
     case ART_DO_WRITE_MODEL:
         return ART_LINK_OUT_OF_TURN;

@@ -13,6 +13,31 @@ extern "C" {
 #define ART_BRIDGE_PATIENCE 5000 /* milliseconds of silence that end the transfer of a model */
 #endif
 
+/* What a chip with 32 KB of flash has no room for. An Uno has the smallest bootloader, and an
+ * ATmega32U4 must also hold its USB driver. */
+#ifndef ART_BRIDGE_LEAN /* 1: the host makes samples doubles, and forgets and reads notes itself   \
+                         */
+#if defined(__AVR_ATmega328P__) || defined(__AVR_ATmega32U4__)
+#define ART_BRIDGE_LEAN 1
+#else
+#define ART_BRIDGE_LEAN 0
+#endif
+#endif
+#ifndef ART_BRIDGE_RANKS /* 0: the host gets answers with no confidence */
+#if defined(__AVR_ATmega328P__) && !defined(ARDUINO_AVR_UNO)
+#define ART_BRIDGE_RANKS 0
+#else
+#define ART_BRIDGE_RANKS 1
+#endif
+#endif
+#ifndef ART_BRIDGE_LEARNS /* 0: the host cannot teach the board, only replace its model */
+#ifdef __AVR_ATmega32U4__
+#define ART_BRIDGE_LEARNS 0
+#else
+#define ART_BRIDGE_LEARNS 1
+#endif
+#endif
+
 /* Start from all zeros, and set the first group. */
 typedef struct {
     art_device *device;

@@ -39,7 +39,9 @@ typedef enum {
     ART_LINK_UNGREETED = -33, /* no hello since the board started */
     ART_LINK_UNKNOWN = -34,   /* no such command, or none in this firmware */
     ART_LINK_NO_MODEL = -35,
-    ART_LINK_OUT_OF_TURN = -36 /* the frame goes on with a message that is not under way */
+    ART_LINK_OUT_OF_TURN = -36, /* the frame goes on with a message that is not under way */
+    ART_LINK_NO_RANKS = -37,
+    ART_LINK_NO_LEARNING = -38
 } art_link_status;
 
 /* A sample's values are of an art_type, or are integers cut short. */
@@ -51,7 +53,8 @@ typedef enum {
     ART_INFO_FLOATS = 4,
     ART_INFO_NOMINAL = 8,
     ART_INFO_SMALL_ONLY = 16,
-    ART_INFO_NO_PROFILES = 32
+    ART_INFO_NO_PROFILES = 32,
+    ART_INFO_LEAN = 64
 } art_info_flag;
 
 /* Turns the n bytes at frame + ART_FRAME_BODY into a frame to send, and returns its length. */

@@ -43,6 +43,7 @@ class Flag(IntFlag):
     NOMINAL = lib.ART_INFO_NOMINAL
     SMALL_ONLY = lib.ART_INFO_SMALL_ONLY
     NO_PROFILES = lib.ART_INFO_NO_PROFILES
+    LEAN = lib.ART_INFO_LEAN
 
 
 class BoardError(OSError):
@@ -65,6 +66,8 @@ _REFUSALS = {
     lib.ART_LINK_UNKNOWN: "its firmware was built without what that needs",
     lib.ART_LINK_NO_MODEL: "it has no model. Push one first",
     lib.ART_LINK_OUT_OF_TURN: "the transfer was broken off",
+    lib.ART_LINK_NO_RANKS: "its firmware has no room for confidences. Use predict or predict_one",
+    lib.ART_LINK_NO_LEARNING: "its firmware has no room for learning. Teach the model, and push it",
 }
 
 

@@ -97,6 +97,8 @@ class Board:
         @wraps(method)
         def call(*args: Any, **kwargs: Any) -> Any:
             with self._lock:
+                if name == "forget" and Flag.LEAN in self._firmware.flags:
+                    return self._forget_on_host(*args, **kwargs)
                 mirror = self._mirror()
                 result = getattr(mirror.model, name)(*args, **kwargs)
                 if name == "forget":
@@ -105,19 +107,31 @@ class Board:
 
         return call
 
+    def _forget_on_host(self, label: Any) -> None:
+        if self._firmware.storage and not self._is_saved:
+            with suppress(BoardFullError):
+                self.save()  # a broken upload goes back to what was saved
+        (model := self.pull()).forget(label)
+        self._upload(model)
+        self._note_lesson()
+
     def _mirror(self) -> Mirror:
         if self._known is None or self._known.is_stale:
             if not (held := ask(self._link)[1]):
                 raise BoardError(f"The board on {self._link.name} has no model. Push one first.")
-            notes = bytearray()
-            while left := held.notes_bytes - len(notes):
-                part = self._link.call(Command.READ_NOTES, len(notes).to_bytes(4, "little"))
-                self._link.expect(len(part) == min(left, PAYLOAD))
-                notes += part
-            self._known = Mirror(
-                self._link, held, bytes(notes) or self._download()[0], self._note_lesson
-            )
+            notes = self._read_notes(held.notes_bytes)
+            self._known = Mirror(self._link, self._firmware.flags, held, notes, self._note_lesson)
         return self._known
+
+    def _read_notes(self, length: int) -> bytes:
+        if not length or Flag.LEAN in self._firmware.flags:
+            return self._download()[0]
+        notes = bytearray()
+        while left := length - len(notes):
+            part = self._link.call(Command.READ_NOTES, len(notes).to_bytes(4, "little"))
+            self._link.expect(len(part) == min(left, PAYLOAD))
+            notes += part
+        return bytes(notes)
 
     def _note_lesson(self) -> None:
         self._is_saved = self._is_pulled = False
@@ -208,13 +222,17 @@ class Board:
         """Replace the board's model, and save it there. False if there is no room to save it."""
         self.check(model)
         with self._lock:
-            self._known, self._is_saved = None, True
-            self._link.call(Command.WRITE_MODEL, image.Image(model).to_bytes())
+            self._is_saved = True
+            self._upload(model)
             if self._firmware.storage:
                 with suppress(BoardFullError):
                     self.save()
                     return True
         return False
+
+    def _upload(self, model: Learner) -> None:
+        self._known = None
+        self._link.call(Command.WRITE_MODEL, image.Image(model).to_bytes())
 
     def save(self) -> None:
         """Have the board keep its model across a reset or a power cut."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .._core.engine import NONE
-from .._core.link import Command
+from .._core.link import Command, Flag
 from ..models.model import as_json
 from . import image
 from .link import Link
@@ -14,9 +14,11 @@ from .remote import Held, RemoteEngine
 class Mirror:
     """`on_lesson` is called before the board learns. Drop a mirror that `is_stale`."""
 
-    def __init__(self, link: Link, held: Held, notes: bytes, on_lesson: Callable[[], None]) -> None:
+    def __init__(
+        self, link: Link, flags: Flag, held: Held, notes: bytes, on_lesson: Callable[[], None]
+    ) -> None:
         self._link, self._on_lesson = link, on_lesson
-        self.engine = engine = RemoteEngine(link, held, self.send_notes, self._name)
+        self.engine = engine = RemoteEngine(link, flags, held, self.send_notes, self._name)
         named = int.from_bytes(notes[:2], "little")
         self.model = image.model_from(notes, engine, range(named, held.label_limit))
         self.state = self.model._fitted()

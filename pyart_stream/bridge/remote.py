@@ -2,7 +2,7 @@
 
 import struct
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -99,8 +99,8 @@ def as_raw(values: Floats, row_type: int) -> Any:
     return rows
 
 
-def _message(row: Floats, label: int, ranks: int) -> bytes:
-    packed = ((code, as_type(row, name)) for name, code in WIRE_TYPES.items())
+def _message(row: Floats, label: int, ranks: int, types: Iterable[str]) -> bytes:
+    packed = ((WIRE_TYPES[name], as_type(row, name)) for name in types)
     code, values = next((code, values) for code, values in packed if values is not None)
     return SAMPLE_HEAD.pack(label, ranks, code) + bytes(values.data)
 
@@ -116,12 +116,14 @@ class RemoteEngine:
     def __init__(
         self,
         link: Link,
+        flags: Flag,
         held: Held,
         before_learning: Callable[[], None],
         on_label: Callable[[int], None],
     ) -> None:
         self._link, self._held = link, held
         self._before_learning, self._on_label = before_learning, on_label
+        self._types = ["<f8"] if Flag.LEAN in flags else list(WIRE_TYPES)
         self._predicted = np.empty(0)
         self._overflow = NONE
         self.nbytes, self.max_values = held.bytes, held.max_values
@@ -129,7 +131,7 @@ class RemoteEngine:
         self.max_classes = held.max_classes or MAX_CLASSES
 
     def _predict(self, row: Floats, ranks: int) -> list[tuple[int, int, int]]:
-        reply = self._link.call(Command.PREDICT, _message(row, 0, ranks))
+        reply = self._link.call(Command.PREDICT, _message(row, 0, ranks, self._types))
         self._link.expect(len(reply) / VOTE.size in (range(ranks + 1) if ranks else [1]))
         votes = list(VOTE.iter_unpack(reply))
         self._link.expect(not ranks or all(label != NONE for label, _, _ in votes))
@@ -139,7 +141,7 @@ class RemoteEngine:
 
     def _learn(self, row: Floats, label: int) -> None:
         self._before_learning()
-        reply = self._link.call(Command.LEARN, _message(row, label, 0))
+        reply = self._link.call(Command.LEARN, _message(row, label, 0, self._types))
         self._link.expect(len(reply) == _LEARNED.size)
         count, overflow = _LEARNED.unpack(reply)
         self._link.expect(overflow == NONE or overflow < len(row))

@@ -8,7 +8,7 @@ import serial
 from click.testing import CliRunner
 
 import pyart_stream as ps
-from pyart_stream.bridge import Board, export
+from pyart_stream.bridge import Board, BoardError, export
 from pyart_stream.bridge.export import STACK_BYTES, export_library
 from pyart_stream.cli.group import commands
 from tests.support import boards, data, emulators
@@ -19,6 +19,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::pyart_stream
 
 RAM_ENDS, STACK_ROOM = {"microbit": 0x20004000, "mps2": 0x20100000}, 1280
 PATIENCE = 60  # seconds, for a machine under load
+NANO = "nano:cpu=atmega328"
 SPARE_STACK = 40  # bytes on an Uno, for an interrupt at the deepest point
 
 
@@ -35,8 +36,8 @@ def sketch(programs, tmp_path_factory):
     folder = tmp_path_factory.mktemp("arduino")
     export_library(library := folder / "libraries/PyartStream")
     return cache(
-        lambda name: emulators.build_sketch(
-            library, library / f"examples/{name}/{name}.ino", folder / name
+        lambda name, board="uno": emulators.build_sketch(
+            library, library / f"examples/{name}/{name}.ino", folder / f"{name}-{board[:4]}", board
         )
     )
 
@@ -124,6 +125,23 @@ def test_an_uno_keeps_a_small_model_in_its_eeprom(sketch):
         uno.reset()
         with Board(uno.port, timeout=PATIENCE) as board:
             assert board.pull().to_bytes() == model.to_bytes()
+
+
+def test_a_nano_learns_and_says_that_it_has_no_room_for_confidences(sketch):
+    X, y = blobs(30, spread=0.8)
+    model = ps.StreamARTMAP(max_categories=8, bits=8).fit(X[:1], y[:1])
+    assert sketch("Gestures", NANO).exists()  # the builder refuses what outgrows the flash
+    with emulators.uno(sketch("Bridge", NANO)) as nano, Board(nano.port, timeout=PATIENCE) as board:
+        board.push(model)
+        assert board.test_then_train(X, y).tolist() == model.test_then_train(X, y).tolist()
+        with pytest.raises(BoardError, match="no room for confidences"):
+            board.classify_one(X[0])
+
+
+def test_a_leonardo_takes_the_bridge_and_is_told_why_it_cannot_learn(sketch):
+    assert sketch("Bridge", "leonardo").exists()
+    with pytest.raises(RuntimeError, match="does not fit this board's flash"):
+        sketch("Gestures", "leonardo")
 
 
 def test_an_exported_library_runs_on_an_uno(programs, tmp_path):

@@ -17,8 +17,8 @@ def build(program, *sources_and_flags):
     return program
 
 
-def build_host_board(program):
-    return build(program, ROOT / "tests/c/host_board.c", *STRICT)
+def build_host_board(program, *options):
+    return build(program, ROOT / "tests/c/host_board.c", *STRICT, *options)
 
 
 class HostBoard:

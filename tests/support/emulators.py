@@ -79,11 +79,11 @@ def cortex_m(board: str, elf: Path) -> Iterator[CortexM]:
                 yield CortexM(port, monitor)
 
 
-def build_sketch(library: Path, sketch: Path, folder: Path) -> Path:
-    """For an Uno, with Debian's Arduino core, which does not compile without the define."""
+def build_sketch(library: Path, sketch: Path, folder: Path, board: str = "uno") -> Path:
+    """With Debian's Arduino core, which does not compile without the define."""
     folder.mkdir(exist_ok=True)
     output_of(
-        *("arduino-builder", "-compile", "-fqbn", "arduino:avr:uno", "-tools", "/usr/bin"),
+        *("arduino-builder", "-compile", "-fqbn", f"arduino:avr:{board}", "-tools", "/usr/bin"),
         *("-hardware", "/usr/share/arduino/hardware", "-hardware", "/usr/share/arduino-builder"),
         *("-prefs", "compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__"),
         *("-libraries", library.parent, "-build-path", folder, sketch),

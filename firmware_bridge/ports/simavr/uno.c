@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pty.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -52,6 +53,23 @@ static void start(void) {
     memset(avr->data + RAM_START, PAINT, avr->ramend + 1u - RAM_START);
     accepting = 1;
     for (unsigned n = 0; n < 8; n++) pin(n)->value = 0; /* as a reset leaves the register */
+}
+
+static bool is_skip(unsigned opcode) {
+    return (opcode & 0xFC00) == 0x1000 || (opcode & 0xFC08) == 0xFC00 || /* CPSE, SBRC, SBRS */
+           (opcode & 0xFD00) == 0x9900;                                  /* SBIC, SBIS */
+}
+
+/* simavr 1.6 takes some forms of ADIW and SBIW for two words long when it skips them, and so skips
+ * the next instruction too. It is shown a one-word instruction in their place. */
+static int step(void) {
+    uint8_t *code = avr->flash + avr->pc;
+    const uint8_t next = code[3];
+    if ((next & 0xFE) != 0x96 || !is_skip(code[0] | (unsigned)code[1] << 8)) return avr_run(avr);
+    code[3] = 0;
+    const int state = avr_run(avr);
+    code[3] = next;
+    return state;
 }
 
 static void obey(const char *line) {
@@ -109,7 +127,7 @@ int main(int argc, char **argv) {
             avr_raise_irq(uart(UART_IRQ_INPUT), byte);
         }
         for (avr_cycle_count_t end = avr->cycle + SLICE; avr->cycle < end;) {
-            if (avr_run(avr) >= cpu_Done) return 1;
+            if (step() >= cpu_Done) return 1;
         }
     }
 }

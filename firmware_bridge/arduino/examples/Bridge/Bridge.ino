@@ -2,11 +2,19 @@
 //
 //   pyart-stream board /dev/ttyACM0 push walk.art --shrink
 //
-// In loop(), use the model with art_device_predict and art_device_learn.
+// In loop(), use the model with art_device_predict and art_device_learn. An Uno or a Nano has
+// little flash left for that.
 #include <PyartStream.h>
 
-#if defined(RAMEND) && RAMEND < 0x1000
-const size_t MEMORY_BYTES = 1216; // an Uno needs the rest for its stack
+#if defined(__AVR__) && FLASHEND < 0x7FFF
+#error "The Bridge sketch needs 32 KB of flash. On this board, use the Sensor sketch."
+#endif
+
+// The rest of the RAM is for the stack, the serial port and your own code.
+#if defined(__AVR__) && RAMEND - RAMSTART < 4096
+const size_t MEMORY_BYTES = 1216; // Uno, Nano, Leonardo
+#elif defined(__AVR__) && RAMEND - RAMSTART < 8191
+const size_t MEMORY_BYTES = RAMEND - RAMSTART + 1 - 2048; // Nano Every
 #else
 const size_t MEMORY_BYTES = 6144;
 #endif

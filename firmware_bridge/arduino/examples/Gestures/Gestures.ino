@@ -11,6 +11,10 @@
 // together need more flash than an Uno has.
 #include <PyartStream.h>
 
+#if defined(__AVR__) && (FLASHEND < 0x7FFF || (FLASHEND == 0x7FFF && defined(USBCON)))
+#error "The learner does not fit this board's flash. Use the Sensor sketch, and learn on the host."
+#endif
+
 const uint8_t CHANNELS[] = {A0, A1};
 const uint8_t LEDS[] = {3, 4, 5};
 const uint8_t BUTTON = 2;
@@ -86,9 +90,11 @@ void onGesture(uint8_t length) {
         if (art_device_learn(&device, sample, ART_INT32, teaching) != ART_OK) return;
         Serial.print(F("learned "));
         Serial.println(teaching + 1);
-    } else if (art_device_predict(&device, sample, ART_INT32, &answer) == ART_OK &&
+    } else if (device.model &&
+               art_predict(device.model, device.scratch, sample, ART_INT32,
+                           STRETCHES * sizeof CHANNELS, &answer) == ART_OK &&
                answer.label != ART_NONE) {
-        recognized = answer.label;
+        recognized = answer.label; // art_device_predict adds a confidence, for a kilobyte of flash
         Serial.print(F("gesture "));
         Serial.println(recognized + 1);
     }
