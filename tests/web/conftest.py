@@ -1,6 +1,7 @@
 import os
 import re
 import subprocess
+from contextlib import ExitStack, closing
 
 import pytest
 
@@ -32,3 +33,29 @@ def serve(model):
             process.kill()
             print(said := process.stderr.read().decode())  # shown if the test failed
             assert "Traceback" not in said
+
+
+@pytest.fixture(scope="module", params=["chromium", "firefox-esr"])
+def new_tab(request, programs):
+    programs(request.param)
+    browsers = pytest.importorskip("tests.support.browser")
+    if request.param == "chromium":
+        launch, tab = browsers.chromium, browsers.ChromiumTab
+    else:
+        launch, tab = browsers.firefox, browsers.FirefoxTab
+    with launch() as browser:
+        yield lambda size: tab(browser, size)
+
+
+@pytest.fixture
+def visit(new_tab):
+    from tests.support.pad_page import DESKTOP, PadPage
+
+    with ExitStack() as tabs:
+
+        def visit(url, size=DESKTOP):
+            tab = tabs.enter_context(closing(new_tab(size)))
+            tabs.callback(lambda: tab.problems and pytest.fail(str(tab.problems)))
+            return PadPage(tab, url, "mouse" if size == DESKTOP else "touch")
+
+        yield visit

@@ -2,7 +2,7 @@
 
 import signal
 import time
-from contextlib import ExitStack, closing
+from contextlib import closing
 
 import pytest
 
@@ -11,39 +11,16 @@ from pyart_stream.web.access import address_file
 from tests.cli.test_processes import PATIENCE
 from tests.support.cable import Cable
 
-browsers = pytest.importorskip("tests.support.browser")
+pytest.importorskip("tests.support.browser")
 virtual = pytest.importorskip("pyart_stream.streams.pads.virtual")
 
-from tests.support.pad_page import DESKTOP, LANDSCAPE, PHONE, PadPage, found  # noqa: E402
+from tests.support.pad_page import LANDSCAPE, PHONE, PadPage, found  # noqa: E402
 from tests.support.writing import ink  # noqa: E402
 from tests.web.test_notebook import CROSS, LETTER_A  # noqa: E402
 
 pytestmark = pytest.mark.slow
 only_chromium = pytest.mark.parametrize("new_tab", ["chromium"], indirect=True, scope="module")
 SLOW_WRITER = "--pause", 600  # a busy machine must not make pauses of its own
-
-
-@pytest.fixture(scope="module", params=["chromium", "firefox-esr"])
-def new_tab(request, programs):
-    programs(request.param)
-    if request.param == "chromium":
-        launch, tab = browsers.chromium, browsers.ChromiumTab
-    else:
-        launch, tab = browsers.firefox, browsers.FirefoxTab
-    with launch() as browser:
-        yield lambda size: tab(browser, size)
-
-
-@pytest.fixture
-def visit(new_tab):
-    with ExitStack() as tabs:
-
-        def visit(url, size=DESKTOP):
-            tab = tabs.enter_context(closing(new_tab(size)))
-            tabs.callback(lambda: tab.problems and pytest.fail(str(tab.problems)))
-            return PadPage(tab, url, "mouse" if size == DESKTOP else "touch")
-
-        yield visit
 
 
 def taught(model):

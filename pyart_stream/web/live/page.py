@@ -78,9 +78,7 @@ class LivePage:
                 f"{shown_name(source.name)} is a file, which is read at once. "
                 "The page is for a device, a socket or a pipe."
             )
-        self._scene = scene = Scene(run, source, least, self._report)
-        run.watchers.append(scene)
-        run.on_change.append(scene.see_change)
+        self._scene = Scene(run, source, least, self._report)
 
     async def _serve(self, listener: socket.socket) -> None:
         async with self._server.serving(listener):

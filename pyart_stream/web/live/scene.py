@@ -35,6 +35,8 @@ class Scene:
         self._changes: deque[State] = deque(maxlen=MOST_EVENTS)
         self._alarms: deque[State] = deque(maxlen=MOST_EVENTS)
         self._numbers, self._latest = itertools.count(1), 0
+        run.watchers.append(self)
+        run.on_change.append(self.see_change)
 
     # ---- In the stream's thread ----
 
