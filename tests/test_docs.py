@@ -16,7 +16,6 @@ RUN_BY_A_TEST_OF_THEIR_OWN = {
     "boards.md": ["c", "cpp"],  # test_examples.py, test_boards_emulated.py
     "c-api.md": ["c", "cmake"],  # test_c_api.py
     "front-ends.md": ["c"],  # test_examples.py
-    "raspberry-pi.md": ["ini", "ini"],  # test_raspberry_pi.py
 }
 
 

@@ -21,8 +21,8 @@ from tests.support.terminal import PATIENCE, terminal
 
 NOT_RUN_HERE = {
     r"make (demo|test)\b|pip install |\. \.venv/": "test_install.py and CI do these",
-    r"sudo|journalctl |/opt/": "they change the system; test_raspberry_pi.py runs the service",
-    r"echo .*/run/pyart-stream\.teach": "test_raspberry_pi.py sends these to the service",
+    r"sudo|/opt/|pyart-stream service": "they change the system; test_service.py runs the service",
+    r"echo .*/run/pyart-stream\.teach": "test_service.py sends these to the service",
     r"pyart-stream pad --pad evdev": "it needs a USB tablet",
 }
 SERIAL_PORT = r"/dev/(tty[A-Z]+|pts/|serial)\d+"

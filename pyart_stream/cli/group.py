@@ -14,6 +14,7 @@ from . import console
 
 COMMANDS = (
     "run",
+    "service",
     "train",
     "evaluate",
     "info",

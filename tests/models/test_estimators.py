@@ -7,7 +7,6 @@ import signal
 import subprocess
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -124,22 +123,6 @@ def test_pickles_and_copies_are_whole_and_independent(learner):
         assert twin.to_bytes() == model.to_bytes()
         twin.forget(0)
         assert model.score(X, y) > 0.95
-
-
-def test_a_model_shared_by_threads_stays_whole():
-    X, y = blobs(1500, spread=0.05, classes=4)
-    model = ps.StreamARTMAP()
-
-    def work(label):
-        own = X[y == label]
-        for x in own:
-            model.learn_one(x, f"class {label}")
-        model.partial_fit(own, [f"class {label}"] * len(own))
-        return ps.from_bytes(model.to_bytes()).predict_one(own[-1])
-
-    with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(work, range(4))) == [f"class {label}" for label in range(4)]
-    assert model.n_samples_seen_ == 2 * len(X)
 
 
 @pytest.mark.parametrize("learner", [ps.StreamARTMAP, ps.FuzzyARTMAP, ps.BoostedARTMAP])

@@ -101,3 +101,10 @@ def test_a_prediction_from_before_a_class_was_forgotten_does_not_guide_the_next_
         model.forget(2)
         model.learn_one([0.8, 0.5], 0)
     assert asked.to_bytes() == unasked.to_bytes()
+
+
+def test_declining_a_sample_loses_no_reference():
+    pack = ps.StreamARTMAP().fit([[1]], ["a"])._state.quick_pack
+    before = sys.getrefcount(NotImplemented)
+    assert all(pack([1, 2]) is NotImplemented for _ in range(100))
+    assert sys.getrefcount(NotImplemented) > before - 50

@@ -41,19 +41,20 @@ def _unpack(architecture: str, folder: Path) -> None:
 
 
 def install(architecture: str, folder: Path) -> Path:
-    """A script that stands for that Python, also in its own subprocesses. It is made only once."""
+    """A script that stands for that Python, also in its own subprocesses. It unpacks only once."""
     triplet, emulator = TARGETS[architecture]
     script, usr = folder / "python", folder / "root/usr"
     if not script.exists():
         _unpack(architecture, folder)
-        python = (usr / "bin/python3").resolve()
-        variables = {
-            "PYTHONHOME": usr,
-            "LD_LIBRARY_PATH": f"{usr}/lib/{triplet}/blas:{usr}/lib/{triplet}/lapack",
-            "CFLAGS": f"-I{usr}/include/{python.name} -idirafter {usr}/include",
-        }
-        settings = [word for pair in variables.items() for word in ("-E", "{}={}".format(*pair))]
-        command = [*emulator, "-L", usr.parent, "-0", script, *settings, python]
-        script.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, command))} "$@"\n')
-        script.chmod(0o755)
+    python = (usr / "bin/python3").resolve()
+    variables = {
+        "PYTHONHOME": usr,
+        "_PYTHON_HOST_PLATFORM": "linux-aarch64",  # a Pi 4's kernel, under either system
+        "LD_LIBRARY_PATH": f"{usr}/lib/{triplet}/blas:{usr}/lib/{triplet}/lapack",
+        "CFLAGS": f"-I{usr}/include/{python.name} -idirafter {usr}/include",
+    }
+    settings = [word for pair in variables.items() for word in ("-E", "{}={}".format(*pair))]
+    command = [*emulator, "-L", usr.parent, "-0", script, *settings, python]
+    script.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, command))} "$@"\n')
+    script.chmod(0o755)
     return script

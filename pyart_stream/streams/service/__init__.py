@@ -1,0 +1,1 @@
+"""Keeping a run going as a systemd service."""
