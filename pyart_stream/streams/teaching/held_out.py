@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ...models import Learner
 from ...models.table import Label
+from ..learning import classes_of
 from .lesson import Lesson, replayed
 
 FOLDS = 5
@@ -34,12 +35,13 @@ class Separation:
 
     @property
     def right(self) -> float | None:
-        """None with only one lesson, without which the class would be unknown."""
+        """None with no other class, or with one lesson, without which it would be unknown."""
         return self.answers.get(self.label, 0.0) if self.by_lesson else None
 
     @property
     def needs_more(self) -> bool:
-        return self.lessons < ENOUGH_LESSONS or round(self.right or 0.0, 2) < GOOD_SHARE
+        is_poor = self.right is not None and round(self.right, 2) < GOOD_SHARE
+        return is_poor or self.lessons < ENOUGH_LESSONS
 
 
 def held_out(start: bytes, lessons: Sequence[Lesson]) -> dict[Label, Separation]:
@@ -50,7 +52,7 @@ def held_out(start: bytes, lessons: Sequence[Lesson]) -> dict[Label, Separation]
         held = [x for own in by_class.values() if len(own) > 1 for x in own[fold::FOLDS]]
         if numbers := {lesson.number for lesson in held}:
             model = replayed(start, (x for x in lessons if x.number not in numbers))
-            for lesson in held:
+            for lesson in held if len(classes_of(model)) > 1 else ():
                 assert lesson.label is not None
                 found[lesson.label].by_lesson[lesson.number] = _answers(model, lesson)
     return found

@@ -42,7 +42,7 @@ class Scene:
 
     def see_rows(self, rows: Rows) -> None:
         self.trace.arrived.append(rows)
-        if self._is_due:
+        if self._is_due or self.teaching.orders:
             self._is_due = False
             self.teaching.tend()
 
@@ -54,8 +54,8 @@ class Scene:
             self.teaching.see_learned(block)
 
     def see_change(self, change: Change) -> None:
-        if change.cause == "unusual" and not self.teaching.survey.classes:
-            return  # all is unusual to a model that knows nothing
+        if change.cause == "unusual" and (self.teaching.label or not self.teaching.survey.classes):
+            return  # what has yet to be learned is no cause for alarm
         number, kept = next(self._numbers), self._alarms if change.cause else self._changes
         label = None if change.label is None else str(change.label)
         facts = {name: getattr(change, name) for name in ("time", "confidence", "cause", "detail")}

@@ -16,7 +16,7 @@ Sketch = tuple[Floats, Floats]  # the lower and the upper edge, each as (time, c
 
 
 def sketch(lesson: Lesson, front_end: FrontEnd | None) -> Sketch:
-    """The signal of rows, the mean and spread of windows, a gesture's course, a sound's level."""
+    """Rows as they came, windows' mean and spread, a gesture's course, a sound's level and tone."""
     tables = [examples.features for examples in lesson.examples]
     values = np.concatenate([table.values for table in tables])
     if isinstance(front_end, SensorFrontEnd):
@@ -35,12 +35,12 @@ def _edges(features: Floats, front_end: SensorFrontEnd) -> Sketch:
         return cells[:, [aspects.index(name) for name in names]]
 
     if isinstance(front_end, Sound):
-        high = of(*(name for name in aspects if name.endswith("level"))).clip(0)
-        high = np.pad(high, ((0, 0), (1, 1), (0, 0)))  # the silence on each side
-        low = -high
+        level = of(*(name for name in aspects if name.endswith("level"))).clip(0)
+        brightness = -of(*(name for name in aspects if name.endswith("cepstrum 1")))
+        low, high = np.dstack([-level, brightness]), np.dstack([level, brightness])
     elif isinstance(front_end, Gesture):
         heights = of(*(name for name in aspects if name.startswith("point"))) * of("swing")
         low = high = np.concatenate([heights + of("end"), of("end")], axis=1)
     else:
         low, high = of("mean") - of("spread") ** 2, of("mean") + of("spread") ** 2
-    return low.reshape(-1, cells.shape[2]), high.reshape(-1, cells.shape[2])
+    return low.reshape(-1, low.shape[2]), high.reshape(-1, low.shape[2])

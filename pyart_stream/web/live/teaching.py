@@ -41,7 +41,7 @@ class Teaching:
             self._lessons = Lessons(self.model, run.saver.path, report)
         # A gesture or a sound is a lesson by itself, so that one bad one can be removed.
         self._is_one_by_one = isinstance(self.model.front_end, Gesture | Sound)
-        self._orders: deque[Callable[[], object]] = deque()
+        self.orders: deque[Callable[[], object]] = deque()
         self._owner: Owner | None = None
         self._known_label: str | None = None
         self.recorded = 0  # examples, since the label was set
@@ -88,14 +88,14 @@ class Teaching:
     def _order(self, order: Callable[[], object]) -> None:
         if self.refusal:
             raise InputError(self.refusal)
-        self._orders.append(order)
+        self.orders.append(order)
 
     # ---- For the stream's thread ----
 
     def tend(self) -> None:
         now = time.monotonic()
-        while self._orders:
-            self._orders.popleft()()
+        while self.orders:
+            self.orders.popleft()()
             self._survey_due = now
         if self.label != self._known_label:  # one was typed
             self._owner, self._known_label, self.recorded = None, self.label, 0

@@ -102,7 +102,12 @@ function drawLane(channel, top, { width, pitch, xOf, colour }) {
   const value = state.words[channel] ?? (latest === null ? "" : figure.format(latest));
   pen.fillStyle = colour("--soft");
   pen.textAlign = "left";
-  pen.fillText(state.channels.names[channel], 0, top + 14, width / 2);
+  pen.fillText(
+    state.unit === "sound" ? "sound" : state.channels.names[channel],
+    0,
+    top + 14,
+    width / 2,
+  );
   pen.textAlign = "right";
   pen.fillText(value, width, top + 14, width / 2);
 }

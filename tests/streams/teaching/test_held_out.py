@@ -42,6 +42,13 @@ def test_it_names_the_slip_and_the_classes_that_need_more():
     assert found == {"low": (1.0, False), "high": (1.0, False)}
 
 
+def test_a_lone_class_gets_no_score():
+    lessons = ps.Lessons(ps.StreamARTMAP())
+    for _ in range(3):
+        record(lessons, "normal", [1])
+    assert [(x.right, x.needs_more) for x in lessons.held_out().values()] == [(None, False)]
+
+
 def test_rows_that_come_after_their_lesson_was_removed_start_another():
     lessons = ps.Lessons(ps.StreamARTMAP())
     lessons.remove(number := record(lessons, "a", [1]))
