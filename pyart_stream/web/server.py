@@ -3,12 +3,12 @@
 import asyncio
 import html
 import socket
-from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping
 from contextlib import asynccontextmanager, suppress
 from importlib.resources import files
 from pathlib import PurePath
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import quote
 
 from aiohttp import WSMsgType, web
@@ -32,12 +32,9 @@ _HEADERS = {
 }
 
 
-class Download(NamedTuple):
-    content: bytes
-    note: str = ""  # for the user
-
-
-Downloads = Mapping[str, Callable[[Mapping[str, str]], Download]]
+Query = Mapping[str, str]
+Download = tuple[bytes, str]  # a file, and a note for the user
+Downloads = Mapping[str, Callable[[Query], Awaitable[Download]]]
 
 
 class Server:
@@ -49,7 +46,7 @@ class Server:
         downloads: Downloads = MappingProxyType({}),
     ) -> None:
         """`page` is the name of its HTML file. Each of the `downloads` makes a file from a query,
-        in another thread, or refuses with ValueError."""
+        or refuses with ValueError."""
         self._downloads = downloads
         self._page, self._access, self._new_session = page, access, new_session
         folder = files(__package__) / "static"
@@ -131,9 +128,9 @@ class Server:
             raise web.HTTPNotFound
         return _response(self._files[name], kind)
 
-    async def _download(self, name: str, query: Mapping[str, str]) -> web.Response:
+    async def _download(self, name: str, query: Query) -> web.Response:
         try:
-            content, note = await asyncio.to_thread(self._downloads[name], query)
+            content, note = await self._downloads[name](dict(query))
         except (ValueError, OSError) as error:
             return _response(printable(error), "text/plain", 400)
         note = quote(note, errors="replace")

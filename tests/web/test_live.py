@@ -11,10 +11,13 @@ from click.testing import CliRunner
 import pyart_stream as ps
 from pyart_stream.cli.group import commands
 from pyart_stream.streams import Source
-from pyart_stream.web.live import teaching
+from pyart_stream.web.live import downloads, shelf, teaching
+from pyart_stream.web.live.errands import elsewhere
 from pyart_stream.web.live.scene import Scene
 from pyart_stream.web.live.session import LiveSession
 from tests.support import live_signals as signals
+
+pytestmark = pytest.mark.usefixtures("errands_at_home")
 
 KINDS = {
     "rows": (ps.StreamARTMAP, signals.rows),
@@ -22,6 +25,12 @@ KINDS = {
     "gestures": (lambda: ps.Recognizer(ps.Gesture()), signals.gestures),
     "sounds": (lambda: ps.Recognizer(ps.Sound(signals.SOUND_RATE)), signals.sounds),
 }
+
+
+@pytest.fixture
+def errands_at_home(monkeypatch):
+    """A new process for each would take most of these tests' time."""
+    monkeypatch.setattr(shelf, "elsewhere", asyncio.to_thread)
 
 
 class Viewer:
@@ -184,6 +193,14 @@ def test_bad_requests_are_refused_and_a_frozen_model_is_only_shown(model):
 
     play(teach, save=model)
     play(look, ps.load(model), save=model, frozen=True)
+
+
+def test_an_errand_gives_its_refusal_and_ends_when_it_is_cancelled():
+    model = ps.StreamARTMAP().fit([[1], [9]], ["a", "b"]).to_bytes()
+    with pytest.raises(ValueError, match="whole number"):
+        asyncio.run(elsewhere(downloads.board_export, model, {"kilobytes": "-1"}))
+    with pytest.raises(asyncio.TimeoutError):
+        asyncio.run(asyncio.wait_for(elsewhere(time.sleep, 1e6), 0.05))
 
 
 def test_run_names_what_keeps_it_from_serving_a_page(tmp_path, monkeypatch):

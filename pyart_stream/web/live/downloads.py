@@ -1,4 +1,4 @@
-"""The files that the page offers. Each is made from a copy of the model, away from the stream."""
+"""The files that are made from a model's bytes, each with a note for the user."""
 
 import io
 import json
@@ -11,27 +11,22 @@ from ...bridge import export
 from ...models import Learner
 from ...recognize import from_bytes
 from ...streams.messages import InputError
-from ..server import Download
 
 MOST_RULES = 300
 _FOLDER = "pyart_model"
 
 
-def model_file(model: Learner, _: Mapping[str, str]) -> Download:
-    return Download(_taught(model).to_bytes())
-
-
-def rules(model: Learner, query: Mapping[str, str]) -> Download:
+def rules(model: bytes, query: Mapping[str, str]) -> tuple[bytes, str]:
     """As JSON. With `most`, a summary in so many rules."""
-    copy: Learner = from_bytes(_taught(model).to_bytes())
+    copy: Learner = from_bytes(model)
     found = (copy.compact(_whole(query["most"])) if query.get("most") else copy).rules()
     shown = {"how": found.how, "count": len(found), "rules": [*map(str, found[:MOST_RULES])]}
-    return Download(json.dumps(shown).encode())
+    return json.dumps(shown).encode(), ""
 
 
-def board_export(model: Learner, query: Mapping[str, str]) -> Download:
+def board_export(model: bytes, query: Mapping[str, str]) -> tuple[bytes, str]:
     """What `export` writes, zipped. `kind` is frozen, arduino or else C that goes on learning."""
-    copy, kind = from_bytes(_taught(model).to_bytes()), query.get("kind")
+    copy, kind = from_bytes(model), query.get("kind")
     memory = 1000 * _whole(query["kilobytes"]) if query.get("kilobytes") else None
     packed = io.BytesIO()
     with tempfile.TemporaryDirectory() as scratch:
@@ -43,13 +38,7 @@ def board_export(model: Learner, query: Mapping[str, str]) -> Download:
             for path in sorted(folder.rglob("*")):
                 archive.write(path, path.relative_to(scratch))
     needs = f"The model needs {done.ram:,} bytes of RAM and {done.flash:,} of flash."
-    return Download(packed.getvalue(), " ".join([needs, *done.changes]))
-
-
-def _taught(model: Learner) -> Learner:
-    if not model.n_categories_:
-        raise InputError("The model has learned nothing yet.")
-    return model
+    return packed.getvalue(), " ".join([needs, *done.changes])
 
 
 def _whole(text: str) -> int:

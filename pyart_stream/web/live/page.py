@@ -3,29 +3,24 @@
 import asyncio
 import socket
 import threading
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from functools import partial
 
 from ..._files import FilePath
-from ...models import Learner
 from ...recognize.ink import InkFrontEnd
 from ...streams.messages import InputError, OptionError, Report, to_stderr
 from ...streams.running import Run
 from ...streams.sources.opening import Source
 from ..access import LIVE_PORT, LOOPBACK, Access
-from ..server import Download, Server
+from ..server import Download, Downloads, Query, Server
 from . import downloads
+from .errands import elsewhere
 from .scene import Scene, shown_name
 from .session import LiveSession, Simulator
 from .shelf import Shelf
 
 _TICK_SECONDS = 0.1
-_DOWNLOADS = {
-    "model.art": downloads.model_file,
-    "rules.json": downloads.rules,
-    "export.zip": downloads.board_export,
-}
 
 
 class LivePage:
@@ -53,7 +48,11 @@ class LivePage:
         self._access, self._model_file, self._port = Access(host), model_file, port
         self._report = report
         self._scene: Scene | None = None
-        files = {name: partial(self._download, make) for name, make in _DOWNLOADS.items()}
+        files: Downloads = {
+            "model.art": self._model,
+            "rules.json": partial(self._made_by, downloads.rules),
+            "export.zip": partial(self._made_by, downloads.board_export),
+        }
         new_session = partial(LiveSession, lambda: self._scene, simulator)
         self._server = Server("live.html", self._access, new_session, files)
 
@@ -81,6 +80,7 @@ class LivePage:
         self._scene = Scene(run, source, least, self._report)
 
     async def _serve(self, listener: socket.socket) -> None:
+        self._making = asyncio.Lock()
         async with self._server.serving(listener):
             jobs = self._tick, partial(self._study, Shelf.renew), partial(self._study, Shelf.judge)
             tasks = [asyncio.create_task(self._again_and_again(job)) for job in jobs]
@@ -94,7 +94,7 @@ class LivePage:
             try:
                 if self._scene:
                     await job(self._scene)
-            except ValueError as error:
+            except (ValueError, OSError) as error:
                 self._report(f"The page could not be brought up to date: {error}")
 
     async def _tick(self, scene: Scene) -> None:
@@ -105,9 +105,12 @@ class LivePage:
         if self._server.is_watched:
             await job(scene.shelf)
 
-    def _download(
-        self, make: Callable[[Learner, Mapping[str, str]], Download], query: Mapping[str, str]
-    ) -> Download:
-        if self._scene is None:
-            raise InputError("The source has sent nothing yet.")
-        return make(self._scene.model, query)
+    async def _model(self, _: Query) -> Download:
+        if self._scene is None or not self._scene.model.n_categories_:
+            raise InputError("The model has learned nothing yet.")
+        return self._scene.model.to_bytes(), ""
+
+    async def _made_by(self, make: Callable[[bytes, Query], Download], query: Query) -> Download:
+        model, _ = await self._model(query)
+        async with self._making:  # one at a time, since a Pi has little memory
+            return await elsewhere(make, model, query)

@@ -65,7 +65,7 @@ class LiveSession:
             await scene.shelf.mend(number, removed)
             said = "Removed, as if it had never been taught." if removed else "Restored."
             self._notice = {"said": said, "time": time.monotonic()}
-        except ValueError as error:
+        except (ValueError, OSError) as error:
             self.warn(str(error))
 
     def watch(self) -> Callable[[], State]:

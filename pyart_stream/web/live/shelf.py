@@ -15,7 +15,9 @@ from ...streams.teaching.held_out import (
     in_force,
 )
 from ...streams.teaching.lesson import Lesson, replayed
+from ...streams.teaching.lessons import Course
 from ..link import State
+from .errands import elsewhere
 from .sketches import Sketch, sketch
 from .teaching import Survey, Teaching
 from .trace import as_lists
@@ -24,7 +26,7 @@ _HEIGHT = 100  # of a picture
 
 
 class Shelf:
-    """All that takes time is done in a thread of its own, on copies of the model."""
+    """It works from surveys, and never touches the model."""
 
     def __init__(self, teaching: Teaching) -> None:
         self.classes: list[State] = []
@@ -48,15 +50,17 @@ class Shelf:
         self.is_judging = _by_hand(survey) != self._judged
         if self.is_judging and self._teaching.label is None:
             self._judged = _by_hand(survey)
-            self._scores = await asyncio.to_thread(held_out, *survey.course)
+            self._scores = await elsewhere(held_out, *survey.course)
             self._shown = None
 
     async def mend(self, number: int, removed: bool) -> None:
         async with self._mending:
             course = self._teaching.survey.course
-            lessons = [replace(x, removed=removed) if x.number == number else x for x in course[1]]
+            lessons = [
+                replace(x, removed=removed) if x.number == number else x for x in course.lessons
+            ]
             course = course._replace(lessons=tuple(lessons))
-            model = await asyncio.to_thread(lambda: replayed(*course).to_bytes())
+            model = await elsewhere(_model_of, course)
             await asyncio.wrap_future(self._teaching.adopt(course, model, number, removed))
 
     def _show(self, survey: Survey) -> None:
@@ -110,6 +114,10 @@ class Shelf:
             number: [as_lists(np.rint((edge / 2 - middle) / span * _HEIGHT).T) for edge in edges]
             for (number, _), edges in self._sketches.items()
         }
+
+
+def _model_of(course: Course) -> bytes:
+    return replayed(*course).to_bytes()
 
 
 def _by_hand(survey: Survey) -> list[Lesson]:
