@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from .models import *  # noqa: F403
     from .recognize import *  # noqa: F403
     from .streams.evaluation import evaluate
-    from .streams.running import run
+    from .streams.keywords import run
     from .streams.teaching.lessons import Lessons
     from .web.live.page import LivePage as LivePage
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     __all__ += models.__all__
     __all__ += recognize.__all__
 else:
-    _IN_STREAMS = {"evaluate": "evaluation", "run": "running", "Lessons": "teaching.lessons"}
+    _IN_STREAMS = {"evaluate": "evaluation", "run": "keywords", "Lessons": "teaching.lessons"}
 
     # All loads on first use, so that the command line gets to run before NumPy does.
     def __getattr__(name: str) -> Any:

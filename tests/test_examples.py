@@ -20,6 +20,7 @@ from tests.support.pages import PAGES, ROOT, code_block, shell_examples
 from tests.support.terminal import PATIENCE, terminal
 
 NOT_RUN_HERE = {
+    r".*mqtts?://|pyart-stream merge worker": "test_mqtt_examples.py gives them a broker",
     r"make (demo|test)\b|pip install |\. \.venv/": "test_install.py and CI do these",
     r"sudo|/opt/|pyart-stream service": "they change the system; test_service.py runs the service",
     r"echo .*/run/pyart-stream\.teach": "test_service.py sends these to the service",

@@ -50,20 +50,20 @@ class WindowCore:
         window = ffi.new("art_window **")
         lib.art_window_init(window, block, ffi.sizeof(block), front, lib.ART_FLOAT64)
         self._window, self._width = window[0], lib.art_window_feature_count(front)
-        self._size, self._hop, self._due = size, hop, size
+        self._size, self._hop, self.due = size, hop, size
         self._none = np.empty((0, 1, self._width))
 
     def reset(self) -> None:
-        self._due = self._size
+        self.due = self._size
 
     def run(self, rows: Floats) -> tuple[Floats, range]:
         """The features of each window that the rows complete, and how many rows precede its end."""
-        due, count = self._due, len(rows)
+        due, count = self.due, len(rows)
         ends = range(due, count + 1, self._hop)
         features = np.empty((len(ends), 1, self._width)) if ends else self._none
         room = ffi.from_buffer("uint64_t[]", features) if ends else ffi.NULL
         lib.art_window_run(self._window, self._front, doubles(rows), count, due, room)
-        self._due += len(ends) * self._hop - count
+        self.due += len(ends) * self._hop - count
         return features, ends
 
     def describe(self, windows: Floats, features: Floats) -> None:
@@ -94,6 +94,11 @@ class GestureCore:
 
     def finish(self) -> bool:
         return bool(lib.art_gesture_finish(self._gesture))
+
+    @property
+    def still(self) -> int:
+        """The rows since the last that moved."""
+        return int(lib.art_gesture_rest(self._gesture))
 
     def take(self, rows: Floats) -> None:
         lib.art_gesture_take(self._gesture, doubles(rows), lib.ART_FLOAT64, len(rows))

@@ -8,7 +8,7 @@ from ..streams.table.formats import ink_format
 from ..streams.wav import first_format
 from .options import Options
 
-_FOR_TABLES = ("label", "columns", "ignore", "categorical", "keep")
+_FOR_TABLES = ("label", "columns", "ignore", "categorical", "keep", "key")
 
 
 def for_input(model: Learner, source: Source, options: Options) -> tuple[Learner, Source]:

@@ -77,7 +77,7 @@ def load_taught(path: Path) -> Any:
 def open_feed(model: Learner, options: Options, **request: Any) -> Feed:
     if options["given_label"]:
         request["guess_label"] = False
-    chosen = {name: options[name] for name in ("columns", "ignore")}
+    chosen = {name: options[name] for name in ("columns", "ignore", "key")}
     return Feed(
         model,
         options["label"],
@@ -93,7 +93,7 @@ def read_whole(model: Learner, names: Sequence[str], options: Options) -> tuple[
     """All the examples in the files, as a trained model takes them."""
     feed = open_feed(
         _classifier(model),
-        dict(options, columns=[], ignore=[], categorical=[], rate=None),
+        dict(options, columns=[], ignore=[], categorical=[], rate=None, key=options.get("key")),
         prompt=False,
     )
     rows = joined(feed.read(*open_files(names, options)))

@@ -92,6 +92,11 @@ _SHARED: list[Callable[[Any], Any]] = [
     column_list("--columns", "The only features: names, numbers or ranges, with commas between."),
     column_list("--ignore", "Columns that are not features."),
     column_list("--categorical", "Columns whose numbers are codes and not amounts."),
+    click.option(
+        "--key",
+        metavar="COLUMN",
+        help="The column that names each row's device.",
+    ),
     *front_ends.OPTIONS,
     click.option(
         "--algorithm",

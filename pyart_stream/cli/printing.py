@@ -18,7 +18,7 @@ def print_answers(
     for event in run:
         kept = run.feed.kept(event.rows) if event.rows.kept or isinstance(event, Change) else {}
         if isinstance(event, Change):
-            text = change_line(event.label, event.confidence, event.row, kept, as_json)
+            text = change_line(event, kept, as_json)
         elif under_status:
             continue
         else:

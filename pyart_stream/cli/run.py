@@ -1,32 +1,24 @@
 import os
 import sys
-import time
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 import click
 
-from ..models import Learner
 from ..models.answers import RANKED
-from ..recognize import Sound
-from ..recognize.segmenter import PAUSE_SECONDS, Segmenter
-from ..streams import OptionError, Rows, Source, open_source
+from ..streams import OptionError
 from ..streams.changes import MAX_SETTLE
-from ..streams.learning import Answered
+from ..streams.outlets import outlets
 from ..streams.running import Run, can_stream, check_recording
 from ..streams.saving import SAVE_SECONDS, Saver
 from ..streams.sources.interrupts import Interrupts
 from ..streams.sources.opening import DEFAULT_BAUD
-from ..streams.teaching.teacher import Teacher
 from ..streams.teaching.typed import typed_lines
-from ..streams.wav import first_format
 from . import console
 from .ink_input import for_input
 from .opening import open_feed, open_model
 from .options import (
     MODEL_FILE,
-    Options,
     baud_option,
     column_list,
     learning_options,
@@ -35,6 +27,8 @@ from .options import (
 from .pad_options import pad_options
 from .pages import live_page, page_options
 from .printing import print_answers
+from .rescue import Rescue
+from .run_input import is_live_sound, keyboard_beside, open_input
 from .status import Status
 from .summary import pass_summary
 
@@ -59,6 +53,8 @@ from .summary import pass_summary
 )
 @click.option("--record", type=MODEL_FILE, help="Add the rows or ink, with labels, to this file.")
 @baud_option(f"The serial port's rate.  [default: {DEFAULT_BAUD}, or the pad's own]")
+@click.option("--publish", metavar="URL", help="Send each settled change to mqtt://HOST/TOPIC.")
+@click.option("--metrics", metavar="[HOST:]PORT", help="Serve /metrics and /health here.")
 @pad_options
 @page_options
 @click.option(
@@ -74,8 +70,9 @@ def command(
 ) -> None:
     """Answer each row, then learn it if it has a label.
 
-    SOURCE is standard input (the default, or -), a file, a serial device or a pyserial URL. Each
-    data row gets one line of label,confidence. The label is ? for no answer or a bad row.
+    SOURCE is standard input (the default, or -), a file, a serial device, a pyserial URL or
+    mqtt://HOST/TOPIC. Each data row gets one line of label,confidence. The label is ? for no answer
+    or a bad row.
 
     While a device or live WAV is read, type a label to teach it, an empty line to stop, or undo.
 
@@ -85,6 +82,7 @@ def command(
       pyart-stream run /dev/ttyUSB0 --baud 9600 --model poses.art --record poses.csv
       pyart-stream run /dev/ttyUSB0 --baud 9600 --model poses.art --frozen --changes
       pyart-stream run /dev/ttyUSB0 --model poses.art --page
+      pyart-stream run mqtt://broker/fans/+ --model fans.art --publish mqtt://broker/pyart/fans
       arecord -f S16_LE -r 16000 | pyart-stream run --sound --model words.art
       pyart-stream run /dev/ttyUSB0 --pad wacom4 --model handwriting.art
     """
@@ -97,36 +95,39 @@ def command(
         live_page(path, options) as page,
     ):
         learn = not frozen and can_stream(model, console.say)
-        opened = _open(source, options)._replace(label=options["given_label"])
+        opened = open_input(source, options)._replace(label=options["given_label"])
         is_device = opened.baud is not None
         # Anything but a device is waited for here, to see whether it holds ink.
         model, opened = for_input(model, interrupts.ending(opened), options)
-        is_heard, opened = _is_live_sound(model, opened, options) if learn else (False, opened)
+        is_heard, opened = is_live_sound(model, opened, options) if learn else (False, opened)
         needs_label = model.supervised and not (is_device or page)
         feed = open_feed(model, options, keep=options["keep"], needs_label=needs_label)
 
-        keyboard = 0 if is_device else _keyboard_beside(opened) if is_heard else None
+        keyboard = 0 if is_device else keyboard_beside(opened) if is_heard else None
         as_json, on_screen = options["as_json"], sys.stdout.isatty()
         wants_lines = on_screen and (as_json or options["explain"])
         has_status = is_device and sys.stderr.isatty() and not (wants_lines or opened.ink)
-        with Run(
-            feed,
-            opened if has_status or on_screen else console.with_progress(opened),
-            Saver(model, path, options["save_every"], console.say),
-            learn=learn,
-            ranks=RANKED if as_json else 0,
-            settle=options["settle"] or (feed.settle if options["changes"] else None),
-            min_confidence=options["min_confidence"],
-            explain=options["explain"],
-            in_detail=as_json,
-            record=record,
-            typed=typed_lines(keyboard) if keyboard is not None else None,
-            page=page,
-            report=console.say,
-        ) as run:
+        with (
+            Run(
+                feed,
+                opened if has_status or on_screen else console.with_progress(opened),
+                Saver(model, path, options["save_every"], console.say),
+                learn=learn,
+                ranks=RANKED if as_json else 0,
+                settle=options["settle"] or (feed.settle if options["changes"] else None),
+                min_confidence=options["min_confidence"],
+                explain=options["explain"],
+                in_detail=as_json,
+                record=record,
+                typed=typed_lines(keyboard) if keyboard is not None else None,
+                page=page,
+                report=console.say,
+            ) as run,
+            outlets(run, options["publish"], options["metrics"], console.say),
+        ):
             run.watchers += [Status(run)] if has_status else []
             if run.teacher:
-                run.watchers.append(_Rescue(run.teacher, run.saver))
+                run.watchers.append(Rescue(run.teacher, run.saver))
                 if keyboard is not None and os.isatty(keyboard):
                     console.say("Type a label to teach it, an empty line to stop, or undo.")
             least = options["min_confidence"] or 0.0
@@ -134,58 +135,3 @@ def command(
         console.end_status()
         for line in pass_summary(run.tally, feed, run.saver.path if run.saver.has_saved else None):
             console.say(line)
-
-
-def _is_live_sound(model: Learner, source: Source, options: Options) -> tuple[bool, Source]:
-    """A run that reports a silent source does not wait here to see whether it is WAV."""
-    is_sound = isinstance(model.front_end, Sound)
-    if (
-        source.live
-        and model.front_end
-        and not (is_sound or options["changes"] or options["settle"])
-    ):
-        form, source = first_format(source)
-        is_sound = form is not None
-    return source.live and is_sound, source
-
-
-def _keyboard_beside(source: Source) -> int | None:
-    """Where labels are typed: standard input, or the terminal if the source takes that."""
-    if source.name not in ("stdin", "/dev/stdin"):
-        return 0
-    try:
-        return os.open("CON" if sys.platform == "win32" else "/dev/tty", os.O_RDONLY)
-    except OSError:
-        return None
-
-
-def _open(name: str, options: Options) -> Source:
-    protocol, baud, contact = options["protocol"], options["baud"], options["contact"]
-    pause, pause_only = options["pause"], options["pause_only"]
-    if not protocol:
-        if contact is not None or pause != PAUSE_SECONDS or pause_only:
-            raise OptionError("--contact, --pause and --pause-only need --pad.")
-        return open_source(name, baud=baud or DEFAULT_BAUD, report=console.say)
-    from ..streams.pads import open_pad
-    from ..streams.pads.writing import ink_source
-
-    is_device = protocol == "evdev" or open_source(name).baud is not None
-    events = open_pad(name, protocol, baud=baud, contact=contact, report=console.say)
-    return ink_source(events, Segmenter(pause, moving_on=not pause_only), is_device)
-
-
-class _Rescue:
-    """Gives a run with no --model a file, as soon as it is taught by hand."""
-
-    def __init__(self, teacher: Teacher, saver: Saver) -> None:
-        self._teacher, self._saver = teacher, saver
-
-    def see_rows(self, rows: Rows) -> None:
-        if self._saver.path is None and self._teacher.has_taught:
-            stem = time.strftime("taught-%Y%m%d-%H%M%S")
-            paths = (Path(f"{stem}-{n}.art" if n > 1 else f"{stem}.art") for n in count(1))
-            self._saver.path = next(path for path in paths if not path.exists())
-            console.say(f"There is no --model, so this is saved to {self._saver.path}.")
-
-    def see_answers(self, block: Answered) -> None:
-        pass

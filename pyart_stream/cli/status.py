@@ -5,7 +5,7 @@ import time
 
 from ..streams import Rows
 from ..streams.learning import Answered
-from ..streams.messages import listed
+from ..streams.messages import counted, listed
 from ..streams.running import Run
 from . import console
 
@@ -26,6 +26,8 @@ class Status:
         if len(codes):
             label = labels[codes[-1]] if codes[-1] >= 0 else "?"
             self._answer = f"{label} {block.answers.confidence[-1]:.2f}"
+            if (devices := block.rows.devices) is not None:
+                self._answer = f"{devices[block.rows.usable][-1]}: {self._answer}"
 
     def see_rows(self, rows: Rows) -> None:
         values, seconds = rows.features.values, time.monotonic() - self._drawn
@@ -42,6 +44,8 @@ class Status:
         teaching = self._run.teacher and self._run.teacher.label
         parts = [f"{self._levels} {self._rate:.3g}/s" if self._rate > 0.05 else "no signal"]
         parts.append(f"{self._answer}, teaching {teaching}" if teaching else self._answer)
+        if devices := self._run.feed.devices.names:
+            parts.append(counted(len(devices), "device"))
         if model.columns_ is not None:
             parts.append(f"memory {model.n_categories_ / model.capacity_:.0%}")
         if examples:

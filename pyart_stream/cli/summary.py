@@ -39,6 +39,8 @@ def _rows_summary(tally: Tally, feed: Feed) -> str:
         bad = f", {sensing.n_bad:,} of them bad" if sensing.n_bad else ""
         rate = f", at {sensing.rate:g} a second" if sensing.rate else ""
         sentences.append(f"They came from {counted(sensing.n_rows, 'row')}{bad}{rate}.")
+    if feed.devices.names:
+        sentences.append(f"{counted(len(feed.devices.names), 'device')}.")
     if feed.decoder.n_comments:
         sentences.append(f"{counted(feed.decoder.n_comments, 'comment')} skipped.")
     if feed.model.supervised and tally.accuracy is not None:

@@ -99,8 +99,14 @@ class _GestureCutter(Cutter):
     def __init__(self, core: GestureCore, rest: int) -> None:
         self._core, self._longest, self._pause = core, LONGEST * (rest + 1), _PAUSE * rest
         super().__init__(2 * self._longest)
-        self._is_cut = False
+        self._rest, self._is_cut = rest, False
         self.reset()
+
+    @property
+    def due(self) -> int:
+        """A gesture ends only with a whole rest."""
+        still = self._core.still
+        return self._rest - still if still < self._rest else self._rest
 
     def reset(self) -> None:
         self._core.reset()

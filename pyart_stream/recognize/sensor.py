@@ -40,6 +40,11 @@ class Cutter:
         self.rows = 0
         self.is_live = True  # or else nobody waits, and a sample may be held until its block ends
 
+    @property
+    def due(self) -> int:
+        """How many rows may be gathered before they are fed, without keeping a sample waiting."""
+        return 1
+
     def feed(self, rows: Floats) -> list[Found]:
         raise NotImplementedError
 

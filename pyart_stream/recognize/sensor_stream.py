@@ -49,6 +49,10 @@ class Sampler:
     def reach(self) -> int:
         return self._cutter.reach if self._cutter else 0
 
+    @property
+    def due(self) -> int:
+        return self._cutter.due if self._cutter else 1
+
     def unlabel(self) -> None:
         """Take the labels off the rows so far."""
         self._changes, self._labels = [0], [None]

@@ -76,7 +76,7 @@ class Sound(SensorFrontEnd):
     def _cutter(self, channels: int) -> Cutter:
         rate, rest = self._shape()
         reach = rate * (LONGEST_SOUND + 3 * rest) // 1000
-        return _SoundCutter(SoundCore(channels, rate, rest), reach, int(rate * _CLIP_SECONDS))
+        return _SoundCutter(SoundCore(channels, rate, rest), reach, rate)
 
     def _describe(self, core: SoundCore, samples: Samples, learning: bool) -> Floats:
         features = np.full((len(samples), 1, len(_ASPECTS)), np.nan)
@@ -87,10 +87,15 @@ class Sound(SensorFrontEnd):
 
 
 class _SoundCutter(Cutter):
-    def __init__(self, core: SoundCore, reach: int, longest_clip: int) -> None:
+    def __init__(self, core: SoundCore, reach: int, rate: int) -> None:
         super().__init__(reach)
-        self._core, self._longest_clip = core, longest_clip
+        self._core, self._rate, self._longest_clip = core, rate, int(rate * _CLIP_SECONDS)
         self.reset()
+
+    @property
+    def due(self) -> int:
+        """A hundredth of a second, which is no wait to speak of."""
+        return self._rate // 100
 
     def reset(self) -> None:
         self._core.reset()

@@ -107,6 +107,10 @@ class _WindowCutter(Cutter):
         super().__init__(size)
         self._core = core
 
+    @property
+    def due(self) -> int:
+        return self._core.due
+
     def feed(self, rows: Floats) -> list[Found]:
         features, ends = self._core.run(rows)
         before, self.rows = self.rows, self.rows + len(rows)

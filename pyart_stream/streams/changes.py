@@ -30,6 +30,7 @@ class Change(NamedTuple):
     time: float = 0.0  # seconds since the epoch
     cause: str | None = None  # of an alarm: "silent", "missing", "stuck" or "unusual"
     detail: str = ""  # what is off, in words
+    device: str | None = None  # if the source has a key
 
 
 class Changes:

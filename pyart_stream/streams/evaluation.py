@@ -12,9 +12,9 @@ from .._files import FilePath
 from ..models import Learner
 from ..models.estimator import number
 from ..recognize.window import Window
+from .keywords import Columns, check_classifier, feed_for
 from .learning import Feed, classes_of
 from .messages import OptionError, Report, listed, quoted, to_stderr
-from .running import Columns, check_classifier, feed_for
 from .score import Score, natural
 from .sources.opening import Source, open_source
 from .table.rows import Rows, joined, mapped, selected
@@ -139,6 +139,7 @@ def evaluate(
     columns: Columns = (),
     ignore: Columns = (),
     categorical: Columns = (),
+    key: str | int | None = None,
     rate: float | None = None,
     report: Report = to_stderr,
 ) -> dict[str, Any]:
@@ -154,7 +155,7 @@ def evaluate(
     (0.75, 0.75, {'label': 'high', 'rows': 1, 'recall': 1.0, 'precision': 0.5})
     """
     check_classifier(model)
-    feed = feed_for(model, label, columns, ignore, categorical, rate, report, model.supervised)
+    feed = feed_for(model, label, columns, ignore, categorical, key, rate, report, model.supervised)
     shares = number("holdout", holdout, 0, 1), number("min_confidence", min_confidence, 0, 1)
     result = measure(feed, _opened(train, report), _opened(test, report), *shares)
     for caution in result.cautions():

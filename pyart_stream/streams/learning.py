@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,15 +14,27 @@ from ..recognize.ink import InkFrontEnd
 from ..recognize.sensor import SensorFrontEnd
 from . import repeats
 from .decoding import Decoder, StartOver, TableDecoder
+from .devices import Devices
 from .messages import InputError, Report, to_stderr
 from .sensing import Sensing
 from .sensor_decoding import SensorDecoder
 from .sources.opening import Source
 from .table.layout import Request
-from .table.rows import Rows, for_all, halves, joined, labelled, selected
+from .table.rows import Rows, for_all, halves, joined, labelled, selected, unlabelled
 
 CONFIDENCE_STEPS = 1000
 SETTLE_ROWS = 5  # equal answers that make a change of label
+
+
+@dataclass
+class DeviceDecision(Decision):
+    """From a source with a key. `device` is None for a row that names none."""
+
+    device: str | None
+
+
+def of_device(decision: Decision, device: str | None) -> DeviceDecision:
+    return DeviceDecision(**vars(decision), device=device)
 
 
 class Answered(NamedTuple):
@@ -41,6 +54,10 @@ class Answered(NamedTuple):
 
     def decisions(self, min_confidence: float = 0.0) -> Iterator[Decision]:
         """One for each data row. It needs answers with ranks."""
+        decisions, devices = self._decisions(min_confidence), self.rows.devices
+        return decisions if devices is None else map(of_device, decisions, devices.tolist())
+
+    def _decisions(self, min_confidence: float) -> Iterator[Decision]:
         labels, answers, usable = self.answers.labels.values, self.answers, self.rows.usable
         columns = (
             self.for_every_row(min_confidence)[0],
@@ -105,6 +122,8 @@ class Feed:
         request.setdefault("needs_label", model.supervised)
         request["classes"] = frozenset(labels_by_text(model))
         self.decoder = _decoder_for(model, Request(label, categorical, **request), report, rate)
+        self.devices = Devices(report)
+        self._has_label_option, self._report = label is not None, report
         self.sensing = None
         if isinstance(front_end, SensorFrontEnd) and isinstance(self.decoder, SensorDecoder):
             self.sensing = Sensing(model, front_end, self.decoder, report)
@@ -113,9 +132,14 @@ class Feed:
     def label_of(self, text: str) -> Label:
         return self._numbers.get(text, text)
 
+    def learns_from(self, source: Source) -> bool:
+        """Anyone who can publish could teach, so messages do only if that was asked for."""
+        return self._has_label_option or not source.subscription
+
     def start_over(self) -> None:
         """Make the model a new one again, for the same rows with other columns."""
         self.model._start_over()
+        self.devices.names.clear()
         if self.sensing:
             self.sensing.start_over()
 
@@ -133,7 +157,9 @@ class Feed:
 
     def raw_rows(self, *sources: Source, start_over: StartOver | None = None) -> Iterator[Rows]:
         for source in sources:
-            blocks = self.decoder.read(source, start_over)
+            blocks: Iterator[Rows] = map(self.devices.admit, self.decoder.read(source, start_over))
+            if not self.learns_from(source):
+                blocks = self._without_labels(blocks)
             for rows in self.sensing.follow(blocks, source) if self.sensing else blocks:
                 if source.label is not None and len(rows.usable):
                     rows = labelled(rows, self.label_of(source.label))
@@ -141,6 +167,14 @@ class Feed:
                     labels = list(map(self.label_of, rows.labels.values))
                     rows = rows._replace(labels=Coded(rows.labels.codes, labels))
                 yield rows
+
+    def _without_labels(self, blocks: Iterator[Rows]) -> Iterator[Rows]:
+        has_told = False
+        for rows in blocks:
+            if rows.labels.values and not has_told:
+                self._report("The labels in messages are not learned unless --label is given.")
+                has_told = True
+            yield unlabelled(rows) if rows.labels.values else rows
 
     def examples(self, rows: Rows) -> Iterable[Rows]:
         """What the model sees of raw rows: a sensor's windows or gestures, or else the rows."""

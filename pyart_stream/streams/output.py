@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..models.table import Coded, Floats, Label
+from ..models.table import Coded, Floats
+from .changes import Change
 from .learning import CONFIDENCE_STEPS, Answered
 from .messages import is_formula, printable, quoted_cell
 from .table.rows import for_all, mapped
@@ -19,7 +20,7 @@ Kept = Mapping[str, Coded]  # columns to copy to the output, by name
 Texts = NDArray[np.object_]
 
 
-@lru_cache(maxsize=1 << 13, typed=True)
+@lru_cache(maxsize=1 << 14, typed=True)
 def csv_cell(label: object) -> str:
     """A label as one cell, which a terminal or a spreadsheet shows as text and never runs.
 
@@ -32,32 +33,35 @@ def csv_cell(label: object) -> str:
     return f'"{text}"' if text == NO_ANSWER else quoted_cell("'" * is_formula(text) + text)
 
 
-@lru_cache(maxsize=1 << 13, typed=True)
+@lru_cache(maxsize=1 << 14, typed=True)
 def _json(value: object) -> str:
     return json.dumps(value)
 
 
 def csv_lines(block: Answered, min_confidence: float = 0.0, kept: Kept | None = None) -> str:
-    """A `label,confidence` line for each data row."""
-    codes, labels = block.answers.labels
-    if len(block.rows.usable) == len(codes) == 1 and not (min_confidence or kept):
+    """A `label,confidence` line for each data row, then its device and the kept columns."""
+    (codes, labels), devices = block.answers.labels, block.rows.devices
+    has_more = bool(kept) or devices is not None
+    if len(block.rows.usable) == len(codes) == 1 and not (min_confidence or has_more):
         # A sensor's rows come one at a time, and for one row NumPy costs more than it saves.
         code, chance = codes.item(), block.answers.confidence.item()
         ending: str = _shares(",", "\n")[round(chance * CONFIDENCE_STEPS)]
         return csv_cell(labels[code] if code >= 0 else None) + ending
     codes, confidence = block.for_every_row(min_confidence)
     columns: list[Any] = [mapped(Coded(codes, labels), csv_cell, NO_ANSWER, object)]
-    columns.append(_shares(",", "" if kept else "\n").take(_steps(confidence)))
+    columns.append(_shares(",", "" if has_more else "\n").take(_steps(confidence)))
+    if devices is not None:
+        columns += [",", [csv_cell(name) if name else "" for name in devices.tolist()]]
     for copied in (kept or {}).values():
         columns.append(mapped(copied, lambda text: f",{csv_cell(text)}", ",", object))
-    return _side_by_side([*columns, "\n"] if kept else columns)
+    return _side_by_side([*columns, "\n"] if has_more else columns)
 
 
 def json_lines(block: Answered, min_confidence: float = 0.0, kept: Kept | None = None) -> str:
     """An object with the label, confidence and ranking for each data row."""
     codes, confidence = block.for_every_row(min_confidence)
     labels, usable = block.answers.labels.values, block.rows.usable
-    columns = [
+    columns: list[Any] = [
         _json_texts(Coded(codes, labels), '{"label": ', '{"label": null'),
         _shares(', "confidence": ', ', "ranking": [').take(_steps(confidence)),
     ]
@@ -66,14 +70,14 @@ def json_lines(block: Answered, min_confidence: float = 0.0, kept: Kept | None =
     for rank in range(np.count_nonzero((ranking >= 0).any(axis=0))):
         columns.append(_json_texts(Coded(ranking[:, rank], labels), ", [" if rank else "[", ""))
         columns.append(_shares(", ", "]").take(steps[:, rank]))
-    end = ', "kept": {' if kept else "}\n"
-    columns.append(
-        np.array([f'], "bad_row": {x}{end}' for x in ("true", "false")], object)[1 * usable]
-    )
+    columns.append(np.array(['], "bad_row": true', '], "bad_row": false'], object)[1 * usable])
+    if (devices := block.rows.devices) is not None:
+        columns += [', "device": ', list(map(_json, devices.tolist()))]
     for number, (name, copied) in enumerate((kept or {}).items()):
-        key = f"{', ' if number else ''}{_json(name)}: "
+        opening = ", " if number else ', "kept": {'
+        key = f"{opening}{_json(name)}: "
         columns.append(_json_texts(copied, key, f"{key}null"))
-    return _side_by_side([*columns, "}}\n"] if kept else columns)
+    return _side_by_side([*columns, "}}\n" if kept else "}\n"])
 
 
 def _json_texts(coded: Coded, before: str, absent: str) -> Texts:
@@ -87,15 +91,14 @@ def _side_by_side(columns: Sequence[Texts | str]) -> str:
     return "".join(table.ravel().tolist())
 
 
-def change_line(
-    label: Label | None, confidence: float, row: int | None, kept: Kept, as_json: bool = False
-) -> str:
-    """One answer, with the kept columns of a row if it came from one."""
-    texts = _texts(kept, row)
+def change_line(change: Change, kept: Kept, as_json: bool = False) -> str:
+    """One answer, with its device, and the kept columns of a row if it came from one."""
+    label, confidence, texts = change.label, change.confidence, _texts(kept, change.row)
+    named = {"device": change.device} if change.device else {}
     if as_json:
-        facts = {"label": label, "confidence": confidence}
+        facts = {"label": label, "confidence": confidence, **named}
         return json.dumps({**facts, "kept": texts} if kept else facts) + "\n"
-    copied = ["" if text is None else csv_cell(text) for text in texts.values()]
+    copied = ["" if text is None else csv_cell(text) for text in [*named.values(), *texts.values()]]
     return ",".join([csv_cell(label), f"{confidence:.3f}", *copied]) + "\n"
 
 

@@ -18,17 +18,23 @@ _FASTEST = 20_000
 
 
 class RateMeter:
-    """Times stretches of steady flow. Outages and the waits between cut blocks do not count."""
+    """Times stretches of steady flow. Outages and the waits between cut blocks do not count.
+
+    Of several devices it times one.
+    """
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
         self._last: float | None = None
         self._arrivals: list[tuple[float, int]] = []  # the wait, and the rows that ended it
         self._seconds = 0.0
+        self._device: str | None = None
+        self._n_rows = 0  # of all the devices
 
     def add(self, rows: Rows) -> float | None:
         """Takes every block of raw rows. Now and then returns the rate, to three digits."""
-        if count := len(rows.usable):
+        self._n_rows += len(rows.usable) * (self._last is not None)
+        if count := self._own_rows(rows):
             now = self._clock()
             if self._last is not None:
                 self._arrivals.append((now - self._last, count))
@@ -39,12 +45,20 @@ class RateMeter:
         if self._seconds < _SECONDS or len(self._arrivals) < _ARRIVALS:
             return None
         arrivals, self._arrivals, self._seconds = self._arrivals, [], 0.0
+        n_rows, self._n_rows = self._n_rows, 0
         usual_wait, usual_count = np.median(arrivals, axis=0).tolist()
         longest = max(_OUTAGE_SECONDS, _OUTAGE_GAPS * usual_wait)
         waits, counts = zip(*(pair for pair in arrivals if pair[0] <= longest), strict=True)
-        if usual_count > _LARGEST_BATCH or sum(counts) > _FASTEST * sum(waits):
+        if usual_count > _LARGEST_BATCH or n_rows > _FASTEST * sum(waits):
             return None
         return float(f"{sum(counts) / sum(waits):.3g}") if sum(waits) >= _SECONDS / 2 else None
+
+    def _own_rows(self, rows: Rows) -> int:
+        if rows.devices is None:
+            return len(rows.usable)
+        devices = rows.devices.tolist()
+        self._device = self._device or next(filter(None, devices), None)
+        return int(devices.count(self._device))
 
 
 def differ(rate: float, other: float) -> bool:

@@ -1,26 +1,21 @@
 """A run: the feed loop over one source, with saving, recording, teaching and settled changes."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from typing import Protocol
 
 from .._files import FilePath
-from ..models import Decision, Learner, ModelLock
-from ..models.answers import RANKED
-from ..models.estimator import number, whole
-from .changes import FAMILIAR, MAX_SETTLE, Change, Changes
+from ..models import Learner
+from .changes import FAMILIAR, Change, Changes
 from .explanations import Explainer
 from .learning import Answered, Feed
 from .messages import OptionError, Report, to_stderr
-from .saving import SAVE_SECONDS, Saver
+from .saving import Saver
 from .score import Tally
-from .sources.opening import DEFAULT_BAUD, Source, open_source
+from .sources.opening import Source
 from .table.rows import Rows
 from .teaching.teacher import Teacher
-from .teaching.typed import typed_lines
-
-Columns = str | Sequence[str | int]
 
 
 class Watcher(Protocol):
@@ -66,7 +61,10 @@ class Run:
         self.watchers: list[Watcher] = []
         self.on_change: list[Callable[[Change], object]] = []  # called with or without `settle`
         self.explainer = Explainer(feed, in_detail) if explain else None
-        self._source, self._learn, self._ranks = source, learn, ranks
+        if learn and not (feed.model.supervised or feed.learns_from(source)):
+            report("Messages are not learned unless --label is given. Pass --label none.")
+            learn = False
+        self.source, self._learn, self._ranks = source, learn, ranks
         least = FAMILIAR if min_confidence is None else min_confidence
         self._changes, self._only_changes = Changes(settle or feed.settle, least), bool(settle)
         self._exits = ExitStack()
@@ -114,7 +112,7 @@ class Run:
                 self._recorder.write(
                     rows, feed.decoder.layout, feed.sensing.rate if feed.sensing else None
                 )
-            if changes and self._source.live and (silence := changes.listen(rows)):
+            if changes and self.source.live and (silence := changes.listen(rows)):
                 yield from self._tell(silence)
             for watcher in self.watchers:
                 watcher.see_rows(rows)
@@ -157,116 +155,3 @@ def check_recording(record: FilePath | None, source: FilePath, model: FilePath |
         raise OptionError(
             "A recording needs a file of its own, apart from the source and the model."
         )
-
-
-def run(
-    model: Learner,
-    source: FilePath | Source = "-",
-    *,
-    label: str | int | None = None,
-    as_label: str | int | None = None,
-    columns: Columns = (),
-    ignore: Columns = (),
-    categorical: Columns = (),
-    rate: float | None = None,
-    baud: int = DEFAULT_BAUD,
-    frozen: bool = False,
-    min_confidence: float | None = None,
-    changes: bool = False,
-    settle: int | None = None,
-    by_hand: bool = False,
-    page: Page | None = None,
-    save: FilePath | None = None,
-    save_every: float = SAVE_SECONDS,
-    record: FilePath | None = None,
-    report: Report = to_stderr,
-) -> Iterator[Decision]:
-    """Answer each row of a source, then learn it if it has a label, as `pyart-stream run` does.
-
-    It gives a Decision for each row, window, gesture or character, or with `changes` or `settle`
-    for each settled change. The keywords are the command's options. `as_label` is `--as`, `save`
-    is the model's file, and `by_hand` takes labels that are typed on standard input. `page`
-    is an open LivePage.
-
-    >>> from pyart_stream import StreamARTMAP
-    >>> rows = Source([b"x,label\\n1,low\\n9,high\\n2,\\n"])
-    >>> [decision.label for decision in run(StreamARTMAP(), rows, report=print)]
-    Label: column 'label'. 1 feature: x.
-    [None, 'low', 'low']
-    """
-    check_classifier(model)
-    least = number("min_confidence", min_confidence or 0, 0, 1)
-    settle = None if settle is None else whole("settle", settle, 1, MAX_SETTLE)
-    learn = not frozen and can_stream(model, report)
-    if not isinstance(source, Source):
-        check_recording(record, source, save)
-        source = open_source(source, baud=baud, report=report)
-    if by_hand and source.name == "stdin":
-        raise OptionError("by_hand reads standard input, so the rows must come from elsewhere.")
-    needs_label = model.supervised and not (by_hand or page) and source.baud is None
-    feed = feed_for(model, label, columns, ignore, categorical, rate, report, needs_label)
-    if as_label is not None:
-        source = source._replace(label=str(as_label))
-
-    def decisions(source: Source) -> Iterator[Decision]:
-        lock = ModelLock(save) if save and learn else nullcontext()
-        with (
-            lock,
-            Run(
-                feed,
-                source,
-                Saver(model, save, save_every, report),
-                learn=learn,
-                ranks=RANKED,
-                settle=settle or (feed.settle if changes else None),
-                min_confidence=min_confidence,
-                record=record,
-                typed=typed_lines() if by_hand else None,
-                page=page,
-                report=report,
-            ) as events,
-        ):
-            for event in events:
-                if isinstance(event, Change):
-                    ranking = [] if event.label is None else [(event.label, event.confidence)]
-                    yield Decision(event.label, event.confidence, ranking, None)
-                else:
-                    yield from event.decisions(least)
-
-    return decisions(source)
-
-
-def check_classifier(model: object) -> None:
-    if not isinstance(model, Learner):
-        raise TypeError(f"model must be a classifier such as StreamARTMAP(), not {model!r}.")
-
-
-def feed_for(
-    model: Learner,
-    label: str | int | None,
-    columns: Columns,
-    ignore: Columns,
-    categorical: Columns,
-    rate: float | None,
-    report: Report,
-    needs_label: bool,
-) -> Feed:
-    """From the keywords that `run` and `evaluate` share."""
-    return Feed(
-        model,
-        None if label is None else str(label),
-        _names(categorical),
-        report,
-        rate,
-        columns=_names(columns),
-        ignore=_names(ignore),
-        needs_label=needs_label,
-    )
-
-
-def _names(columns: Columns) -> list[str]:
-    return (
-        [name.strip() for name in columns.split(",")]
-        if isinstance(columns, str)
-        else [*map(str, columns)]
-    )

@@ -1,8 +1,7 @@
 """The stage that cuts a sensor's rows into windows, gestures or sounds, and watches their rate."""
 
-from bisect import bisect_left
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,13 +10,13 @@ from ..models import Learner
 from ..models.labels import as_coded
 from ..models.table import Coded
 from ..recognize.sensor import SensorFrontEnd
-from ..recognize.sensor_stream import Sample, Sampler, runs_of
 from ..recognize.window import Window
 from .messages import InputError, Report, counted, printable
 from .rate import RateMeter, differ
 from .sensor_decoding import SensorDecoder
 from .sources.opening import Source
-from .table.rows import PAUSE, Rows
+from .table.rows import PAUSE, Rows, decoded
+from .tracks import Cells, Example, Tracks
 
 _END = PAUSE._replace(cuts=(0,))  # of a file. A recording keeps it as a blank line.
 
@@ -40,33 +39,39 @@ class Sensing:
             decoder,
             report,
         )
-        self._sampler = Sampler(front_end, model.channels_)
-        self._has_warned = False
+        self._tracks = Tracks(front_end, model.channels_)
+        self._has_warned = self._is_shared = False
         self._seen_before = model.n_samples_seen_
         self._n_samples = 0
-        self._kept: dict[int, list[str | None]] = {}
-        self._waiting: deque[tuple[int, Callable[[], object]]] = deque()  # by row
+        self._waiting: deque[tuple[dict[str | None, int], Callable[[], object]]] = deque()
 
     def unlabel(self) -> None:
         """Take the labels off the rows that are in no example yet."""
-        self._sampler.unlabel()
+        for track in self._tracks.values():
+            track.unlabel()
         self._waiting.clear()
 
     def start_over(self) -> None:
         self.n_rows = self.n_bad = self._n_samples = 0
-        self._sampler, self._kept = Sampler(self._front_end, None), {}
+        self._tracks = Tracks(self._front_end, None)
 
     def when_caught_up(self, action: Callable[[], object]) -> None:
         """A gesture is found only after its end, and belongs to the row in its middle."""
         if isinstance(self._front_end, Window):
             action()
         else:
-            self._waiting.append((self._sampler.rows, action))
+            marks = {device: track.rows for device, track in self._tracks.items()}
+            self._waiting.append((marks, action))
 
     def follow(self, blocks: Iterable[Rows], source: Source) -> Iterator[Rows]:
         """A source's raw rows, and then its end. Each must go to `examples` before the next."""
         meter = RateMeter() if source.live else None
-        self._sampler.is_live = source.live
+        self._tracks.set_live(source.live)
+        self._is_shared = bool(source.subscription and source.subscription.is_shared)
+        if self._is_shared:
+            self._report(
+                f"The subscription is shared, so no {self._front_end._unit} spans two messages."
+            )
         rows_before, samples_before = self.n_rows, self._n_samples
         for rows in blocks:
             self.n_rows += len(rows.usable)
@@ -89,53 +94,64 @@ class Sensing:
             self._report(f"{printable(source.name)} has {found}.")
 
     def examples(self, rows: Rows) -> Iterator[Rows]:
-        if rows.kept and not rows.suspect:
-            self._remember_kept(rows)
-        samples = list(self._samples(rows))
-        self._n_samples += len(samples)
+        found = list(self._examples(rows))
+        self._n_samples += len(found)
         while self._waiting:
-            row, action = self._waiting[0]
-            earlier = bisect_left(samples, row, key=lambda sample: sample.found.middle)
-            if earlier == len(samples) and row > self._sampler.rows - self._sampler.reach:
+            marks, action = self._waiting[0]
+            earlier = [x for x in found if x.sample.found.middle < marks.get(x.device, 0)]
+            later = [x for x in found if x.sample.found.middle >= marks.get(x.device, 0)]
+            if not later and any(self._tracks[x].may_yet_find(row) for x, row in marks.items()):
                 break
             if earlier:
-                yield self._as_rows(samples[:earlier])
-                del samples[:earlier]
+                yield self._as_rows(earlier)
+            found = later
             self._waiting.popleft()
             action()
-        yield self._as_rows(samples) if samples else PAUSE
+        yield self._as_rows(found) if found else PAUSE
 
-    def _samples(self, rows: Rows) -> Iterator[Sample]:
+    def _examples(self, rows: Rows) -> Iterator[Example]:
         if rows.fresh:
-            self._sampler.reset()
+            yield from self._tracks.reset()
         if rows.suspect:
             return
-        table, (codes, labels) = rows.features, rows.labels
+        table, (codes, labels), kept = rows.features, rows.labels, self._kept_cells(rows)
+        devices = None if rows.devices is None else rows.devices[rows.usable]
         for start, end in zip([0, *rows.cuts], [*rows.cuts, None], strict=True):
             if len(part := codes[start:end]):
-                values = table._replace(values=table.values[start:end])
-                yield from self._sampler.feed(values, runs_of(Coded(part, labels)))
+                yield from self._tracks.feed(
+                    table._replace(values=table.values[start:end]),
+                    Coded(part, labels),
+                    None if devices is None else devices[start:end],
+                    kept[start:end],
+                )
             if end is not None:
-                yield from self._sampler.close(marked=rows is not _END)
+                yield from self._tracks.close(marked=not (rows is _END or self._is_shared))
 
-    def _remember_kept(self, rows: Rows) -> None:
-        """For as far back as the last row of a sample yet to be found may lie."""
-        reach = self._sampler.reach
-        for column, (codes, texts) in rows.kept.items():
-            recent = self._kept.setdefault(column, [])
-            if len(recent) > 2 * reach:
-                del recent[: len(recent) - reach]
-            recent += [texts[code] if code >= 0 else None for code in codes[rows.usable].tolist()]
+    @property
+    def _kept_columns(self) -> Sequence[int]:
+        return self._decoder.layout.kept if self._decoder.layout else ()
 
-    def _as_rows(self, samples: list[Sample]) -> Rows:
+    def _kept_cells(self, rows: Rows) -> list[Cells]:
+        if not rows.kept:
+            return []
+        columns = (decoded(rows.kept[x])[rows.usable].tolist() for x in self._kept_columns)
+        return list(zip(*columns, strict=True))
+
+    def _as_rows(self, found: list[Example]) -> Rows:
         def coded(values: list[Any]) -> Coded:
-            return as_coded(values, len(samples), may_be_absent=True)
+            return as_coded(values, len(found), may_be_absent=True)
 
-        lasts = [sample.found.end - 1 - self._sampler.rows for sample in samples]
-        kept = {column: coded([texts[i] for i in lasts]) for column, texts in self._kept.items()}
-        labels = coded([sample.label for sample in samples])
-        features = self._sampler.features(samples)
-        return Rows(features, labels, np.ones(len(samples), np.bool_), kept=kept)
+        devices = [example.device for example in found]
+        return Rows(
+            self._tracks.features(found),
+            coded([example.sample.label for example in found]),
+            np.ones(len(found), np.bool_),
+            kept={
+                column: coded([example.kept[place] for example in found])
+                for place, column in enumerate(self._kept_columns)
+            },
+            devices=np.array(devices, object) if any(devices) else None,
+        )
 
     # ---- The sample rate ----
 

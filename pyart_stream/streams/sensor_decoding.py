@@ -68,7 +68,8 @@ class SensorDecoder(TableDecoder):
     def _refuse_columns(self, source: Source) -> None:
         request = self._request
         has_label = request.label is not None and not request.no_label
-        if has_label or request.columns or request.ignore or request.keep or request.categorical:
+        chosen = request.columns, request.ignore, request.keep, request.categorical, request.key
+        if has_label or any(chosen):
             raise OptionError(
                 f"{printable(source.name)} is WAV, which has no columns to choose. "
                 "Label it with --as or --label-from."

@@ -85,7 +85,7 @@ def test_the_command_prints_the_packages_version():
 
 def test_typed_labels_teach_the_callers_model_and_can_be_undone(monkeypatch):
     typed = iter([[], ["a"], ["b"], ["undo"]])
-    monkeypatch.setattr("pyart_stream.streams.running.typed_lines", lambda: typed)
+    monkeypatch.setattr("pyart_stream.streams.keywords.typed_lines", lambda: typed)
     model = ps.StreamARTMAP().fit([[0, 0]], ["first"])
     list(ps.run(model, Source([b"1,1\n", b"9,9\n", b"5,5\n"]), by_hand=True))
     assert model.classes_.tolist() == ["a", "first"]

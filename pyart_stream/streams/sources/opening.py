@@ -1,4 +1,4 @@
-"""Where bytes come from: standard input, a file, or a serial port."""
+"""Where bytes come from: standard input, a file, a serial port or a broker."""
 
 import os
 import re
@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from ..messages import InputError, Report, to_stderr
 from . import PAUSE_SECONDS
+from .payloads import Subscription
 
 BLOCK_BYTES = 1 << 18
 DEFAULT_BAUD = 115200
@@ -36,16 +37,19 @@ class Source(NamedTuple):
     baud: int | None = None  # of a device; 0 if it has none to show
     label: str | None = None  # of every row
     ink: bool = False  # known to send JSON lines of strokes, or to be a folder of ink
+    subscription: Subscription | None = None  # to a broker. Its chunks are then Payloads.
 
 
 def open_source(
     name: str | os.PathLike[str] = "-", *, baud: int = DEFAULT_BAUD, report: Report = to_stderr
 ) -> Source:
-    """Standard input (`-`), a file, a folder of ink, a serial device or a pyserial URL.
+    """Standard input (`-`), a file, a folder of ink, a serial device, or a pyserial or MQTT URL.
 
     It is opened when first read.
     """
     name = os.fspath(name)
+    if name.lower().startswith("mqtt") and "://" in name:
+        return _broker_source(name, report)
     if _PORT_NAME.match(name):
         return _serial_source(name, baud, report)
     try:
@@ -82,6 +86,16 @@ def _serial_source(name: str, baud: int, report: Report) -> Source:
     from .ports import port_chunks  # pyserial is slow to import
 
     return Source(port_chunks(name, baud, report), name, baud=baud)
+
+
+def _broker_source(url: str, report: Report) -> Source:
+    from ..mqtt.address import parse_url
+
+    address = parse_url(url)
+    from ..mqtt.subscribing import message_chunks  # it needs an extra
+
+    subscription = Subscription(address.has_wildcard, address.is_shared)
+    return Source(message_chunks(address, report), url, baud=0, subscription=subscription)
 
 
 def _files_in(folder: Path) -> Iterator[Path]:

@@ -72,6 +72,7 @@ def lay_out(head: Head, request: Request) -> Layout:
         table.trailing,
         frozenset(slot for slot, column in numbers.items() if any(map(is_numeric, column))),
         [slot for slot, column in numbers.items() if is_european and may_group_digits(column)],
+        key=table.key,
     )
     return layout._replace(remarks=_remarks(table, layout))
 
@@ -122,6 +123,7 @@ class TableColumns:
         self.declared = set(self.find_all(request.categorical, "--categorical"))
         self.chosen = set(self.find_all(request.columns, "--columns"))
         self.ignored = set(self.find_all(request.ignore, "--ignore"))
+        self.key = None if request.key is None else self.find(request.key, "--key")
         self.sentences = {i for i, cells in enumerate(self.cells) if holds_sentences(cells)}
         self.clocks: set[int] = set()
         self.useful = [i for i in range(self._first, self.width) if self._is_useful(i)]
@@ -149,6 +151,8 @@ class TableColumns:
         """Whether a column is a feature or the label unless the options say otherwise."""
         if index in self.ignored or index in self.declared:
             return index not in self.ignored
+        if index == self.key:
+            return False
         name = self.keys[index] if self.keys else ""
         if self.keys and not name and self._is_blank(index):
             return False

@@ -43,9 +43,9 @@ class Notes:
             self.told.add(topic or message)
             self.say(message)
 
-    def bad_row(self, where: str, reason: Callable[[], str]) -> None:
+    def bad_row(self, where: str, reason: Callable[[], str], unit: str = "row") -> None:
         if not self.is_repeating and self._limit.allows():
-            self.say(f"{where}: {reason()}. The row was skipped.")
+            self.say(f"{where}: {reason()}. The {unit} was skipped.")
             if self._limit.exhausted:
                 self.once("From here on, most bad rows are only counted.")
 

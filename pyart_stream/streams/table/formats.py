@@ -58,7 +58,7 @@ def ink_format(source: Source) -> tuple[str | None, Source]:
 
     A device is not waited for: it sends rows, or JSON lines if it is known to send ink.
     """
-    if source.ink or source.baud:
+    if source.ink or source.baud is not None:
         return "json" if source.ink else None, source
     chunks, seen, start = iter(source.chunks), [], b""
     for chunk in chunks:

@@ -33,6 +33,7 @@ class Request(NamedTuple):
     `label` may also be "none". Without it the label is looked for, and if `needs_label` it must be
     found. With a `schema` the input has to have those features. `columns` are the only features
     and `ignore` are none; both take ranges such as 2-5. The text of `keep` comes with each row.
+    `key` is the column that names each row's device.
     """
 
     label: str | None = None
@@ -47,6 +48,7 @@ class Request(NamedTuple):
     prompt: bool = True  # whether a pipe's first row is wanted before more rows can confirm it
     blank: frozenset[int] | None = None  # features that may yet turn out to be words; all, if new
     classes: frozenset[str] = frozenset()  # that the model has
+    key: str | None = None
 
     @property
     def no_label(self) -> bool:
@@ -85,6 +87,7 @@ class Layout(NamedTuple):
     remarks: Sequence[str] = ()  # on what a user might not expect
     recorded: bool = False
     rate: float | None = None  # rows a second, if a recording says
+    key: int | None = None  # the column that names the device
 
     @property
     def width(self) -> int:
@@ -118,8 +121,10 @@ class Layout(NamedTuple):
         if self.schema.text:
             text = [self.features[slot] for slot in sorted(self.schema.text)]
             parts.append(f"Categorical: {some(text)}.")
-        if self.left_out:
-            parts.append(f"Left out: {some(self.left_out)} (--columns chooses the features).")
+        if self.key is not None:
+            parts.append(f"Device: {self.title(self.key)}.")
+        if left_out := [column for column in self.left_out if column != self.key]:
+            parts.append(f"Left out: {some(left_out)} (--columns chooses the features).")
         if self.form.dialect.decimal_marks == ",":
             parts.append("Numbers have decimal commas.")
         return " ".join([*parts, *self.remarks])

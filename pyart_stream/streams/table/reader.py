@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Generator, Iterable, Iterator
+from functools import partial
 from itertools import groupby
 
 from ..._core.rows import is_comment
@@ -16,9 +17,10 @@ from .joining import with_keys_joined, with_quoted_breaks_joined
 from .labels import LabelCheck
 from .layout import Layout, Request
 from .lines import Lines, TableError, whole_lines
-from .rows import FRESH, PAUSE, Rows
+from .rows import FRESH, PAUSE, Names, Rows
 from .sample import Line, Sample
 from .scanner import TableScanner
+from .senders import Senders
 
 _ROW_AS_COMMENT = rb"(?m)^#\w[\w -]*[,;\t|][^\n\d]*\d"
 
@@ -65,6 +67,9 @@ class RowReader:
         self._table: TableScanner | None = None
         self._mark_line = -1  # the last comment line of a recording; its header follows
         self._lines_read = 0
+        self._senders = source.subscription and Senders(
+            source.subscription, self._name, lambda: self.request, self._notes
+        )
 
     @property
     def blank(self) -> frozenset[int] | None:
@@ -84,6 +89,8 @@ class RowReader:
 
     def _rows(self) -> Iterator[Rows]:
         chunks = with_baud_hint(self.source, self._has_rows, self._notes.say)
+        if self._senders:
+            chunks = self._senders.lines(chunks)
         blocks = with_arff_as_csv(whole_lines(chunks))
         if not self._is_awaited:  # or a stray quote would hold up the answers
             blocks = with_quoted_breaks_joined(blocks)
@@ -207,7 +214,11 @@ class RowReader:
         if lines.suspect:
             yield FRESH._replace(repeated=self._notes.is_repeating)
         while at < stop and (table := self._table):
-            rows, scan = table.scan(text, at, stop, lines.suspect, self._where)
+            rows, scan = table.scan(
+                text, at, stop, lines.suspect, self._where, self._senders_ahead()
+            )
+            if self._senders and not self._senders.may_cut:
+                rows = rows._replace(cuts=())
             if not table.layout.recorded:
                 may_be_cut = lines.unended and table.layout.ends_in_label
                 rows = self._labels.checked(rows, may_be_cut, self._where(0))
@@ -225,6 +236,11 @@ class RowReader:
             if table.next_layout:
                 self._adopt(table.next_layout)
         return text[stop:]
+
+    def _senders_ahead(self) -> Callable[[list[int]], Names] | None:
+        if self._senders and self._senders.subscription.is_keyed:
+            return partial(self._senders.devices, self._lines_read)
+        return None
 
     def _skip_comments(self, count: int, text: bytes, at: int, stop: int) -> None:
         self.n_comments += count
@@ -246,6 +262,8 @@ class RowReader:
         return "it holds only comments" if has_comments else "it is empty"
 
     def _where(self, line_in_block: int) -> str:
+        if self._senders:
+            return self._senders.origin(self._senders.devices(self._lines_read, [line_in_block])[0])
         return f"{self._name}, line {self._lines_read + line_in_block + 1}"
 
 

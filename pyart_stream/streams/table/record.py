@@ -66,7 +66,7 @@ class Recorder:
         for cut in reversed(rows.cuts):
             lines.insert(cut, "")
         if lines and layout is not self._layout:
-            lines[:0], self._layout = _opening(layout, columns), layout
+            lines[:0], self._layout = _opening(layout, columns, _has_topics(rows, layout)), layout
             self._rate_places.append(self.place() + len(MARK) + len(_RATE))
         self._file.write("".join(f"{line}\n" for line in lines).encode())
         while rate and self._rate_places:  # it is measured only after the comment is written
@@ -106,13 +106,21 @@ class Recorder:
         self._file.truncate(self._file.seek(end))
 
 
-def _opening(layout: Layout, columns: Sequence[int]) -> list[str]:
+def _has_topics(rows: Rows, layout: Layout) -> bool:
+    """Whether the devices are in no column, and so need one."""
+    return rows.devices is not None and layout.key is None
+
+
+def _opening(layout: Layout, columns: Sequence[int], has_topics: bool) -> list[str]:
     place = {column: index for index, column in enumerate(columns)}
     known = dict(
         zip(layout.features, layout.schema.names or (), strict=False)
     )  # with no header too
     names = [known.get(column) or layout.name(column) for column in columns]
+    key = len(names) if has_topics else None if layout.key is None else place[layout.key]
+    names += ["device"] * has_topics
     facts = {
+        **({} if key is None else {"key": key}),
         "columns": names,
         "features": [place[column] for column in layout.features],
         "schema": layout.schema._replace(text=sorted(layout.schema.text)),  # type: ignore[arg-type]
@@ -135,6 +143,8 @@ def _lines(rows: Rows, layout: Layout, columns: Sequence[int]) -> list[str]:
         codes, texts = rows.kept[column]
         cells[column] = _words(Coded(codes[rows.usable], texts))
     ordered = [*(cells[column] for column in columns), _words(rows.labels)]
+    if rows.devices is not None and _has_topics(rows, layout):
+        ordered.insert(-1, list(map(_cell, rows.devices[rows.usable].tolist())))
     return [",".join(row) for row in zip(*ordered, strict=True)]
 
 
@@ -158,7 +168,7 @@ def unescaped(word: str) -> str:
 
 def recorded_layout(line: bytes, request: Request) -> Layout:
     """The layout of the rows below a recording's comment line and header."""
-    names, features, recorded, rate = _facts(line)
+    names, features, recorded, rate, key = _facts(line)
     # The label is recorded last, but the options count the columns as they first came.
     label, keys = len(names), [*names, recorded.label_name or "label"]
     order = list(range(label))
@@ -194,11 +204,14 @@ def recorded_layout(line: bytes, request: Request) -> Layout:
             f"the recording has {len(features)} features, and the model {schema.n_features}."
         )
     kept = recorded_places(table.find_all(request.keep, "--keep"))
-    return Layout(FORM, keys, keys, features, label, schema, kept, recorded=True, rate=rate)
+    key = key if table.key is None else order[table.key]
+    return Layout(
+        FORM, keys, keys, features, label, schema, kept, recorded=True, rate=rate, key=key
+    )
 
 
-def _facts(line: bytes) -> tuple[list[str], list[int], Schema, float | None]:
-    """The columns' names, those that were features, the model's schema, and the sample rate."""
+def _facts(line: bytes) -> tuple[list[str], list[int], Schema, float | None, int | None]:
+    """The columns' names, those that were features, the model's schema, the rate and the key."""
     try:
         facts = json.loads(line[len(MARK) :])
         names, features = list(map(str, facts["columns"])), list(map(int, facts["features"]))
@@ -212,8 +225,9 @@ def _facts(line: bytes) -> tuple[list[str], list[int], Schema, float | None]:
             tuple(map(int, skipped)),
         )
         rate = facts["rate"] and number("rate", facts["rate"], 0, MAX_RATE)
+        key = range(len(names))[facts["key"]] if "key" in facts else None
         if count != len({*features} & {*range(len(names))}) or count != len(features):
             raise ValueError("the features are not among the columns")
     except (ValueError, TypeError, LookupError, RecursionError) as error:
         raise TableError("the recording's comment line is damaged.") from error
-    return names, features, recorded, rate
+    return names, features, recorded, rate, key

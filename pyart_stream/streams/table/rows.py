@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ...models.table import Coded, Label, Table
 
 Mask = NDArray[np.bool_]
+Names = NDArray[np.object_]  # each a text, or None
 
 
 class Rows(NamedTuple):
@@ -23,6 +24,7 @@ class Rows(NamedTuple):
     cuts: tuple[int, ...] = ()  # the usable rows, counting from 0, that follow a blank line
     kept: Mapping[int, Coded] = MappingProxyType({})  # by column, the text in each data row
     repeated: bool = False  # they came before, in another layout, and have had their answers
+    devices: Names | None = None  # of each data row, if the source has a key
 
 
 PAUSE = Rows(Table(np.empty((0, 0))), Coded(np.empty(0, np.int32), ()), np.empty(0, np.bool_))
@@ -36,6 +38,11 @@ def mapped(coded: Coded, convert: Callable[[Any], Any], absent: Any, kind: type)
         return np.array([*map(convert, values), absent], kind).take(codes)
     items = [convert(values[code]) if code >= 0 else absent for code in codes.ravel().tolist()]
     return np.array(items, kind).reshape(codes.shape)
+
+
+def decoded(coded: Coded) -> Names:
+    """Each code's value, or None."""
+    return mapped(coded, lambda value: value, None, object)
 
 
 def for_all(values: NDArray[Any], usable: Mask, absent: float) -> NDArray[Any]:
@@ -52,6 +59,10 @@ def labelled(rows: Rows, label: Label) -> Rows:
     return rows._replace(labels=Coded(np.zeros(len(rows.labels.codes), np.int32), [label]))
 
 
+def unlabelled(rows: Rows) -> Rows:
+    return rows._replace(labels=Coded(np.full(len(rows.labels.codes), -1, np.int32), ()))
+
+
 def selected(rows: Rows, which: Mask) -> Rows:
     """Those of a block's data rows, usable or not, that are in the mask."""
     usable = which[rows.usable]
@@ -61,6 +72,19 @@ def selected(rows: Rows, which: Mask) -> Rows:
         rows.usable[which],
         rows.suspect,
         kept={column: Coded(codes[which], texts) for column, (codes, texts) in rows.kept.items()},
+        devices=None if rows.devices is None else rows.devices[which],
+    )
+
+
+def spoiled(rows: Rows, which: Mask) -> Rows:
+    """The block, in which the data rows in the mask are now bad."""
+    stays = ~which[rows.usable]
+    before = np.concatenate([[0], np.cumsum(stays)])
+    return rows._replace(
+        features=rows.features._replace(values=rows.features.values[stays]),
+        labels=Coded(rows.labels.codes[stays], rows.labels.values),
+        usable=rows.usable & ~which,
+        cuts=tuple(before[list(rows.cuts)].tolist()),
     )
 
 

@@ -12,7 +12,7 @@ from . import faults, record
 from .cells import NOISE, is_spoiled, is_word
 from .layout import Layout
 from .lines import TableError
-from .rows import Mask, Rows, for_all
+from .rows import Mask, Names, Rows, decoded, for_all
 
 _MOST_LEFT_OUT = 100  # past this, new keys are taken to be data, and no more are added
 
@@ -41,7 +41,8 @@ class TableScanner:
         may_be_sheet = not (self._dialect.keyed or layout.recorded)
         if may_be_sheet and not is_device:
             self._scanner.watch_for_totals()
-        self._kept = [*{*layout.kept, *(layout.left_out if keep_left_out else ())}]
+        key = () if layout.key is None else (layout.key,)
+        self._kept = [*{*layout.kept, *key, *(layout.left_out if keep_left_out else ())}]
         self._keeper = self._kept and self._scanner_of(self._kept, range(len(self._kept)))
         self._header = [folded(name) for name in layout.keys if name and may_be_sheet]
         # Where all the columns hold words, the header would pass for a row if it came again.
@@ -62,9 +63,16 @@ class TableScanner:
         )
 
     def scan(
-        self, text: bytes, at: int, stop: int, suspect: bool, where: Callable[[int], str]
+        self,
+        text: bytes,
+        at: int,
+        stop: int,
+        suspect: bool,
+        where: Callable[[int], str],
+        senders: Callable[[list[int]], Names] | None,
     ) -> tuple[Rows, Scan]:
-        """One block of rows from `text[at:stop]`. `where` names a line, counting from 0."""
+        """One block of rows from `text[at:stop]`. `where` names a line, counting from 0, and
+        `senders` the devices of lines."""
         schema, scan = self.layout.schema, self._scanner.scan(text, at, stop)
         values, labels, usable = scan.values, scan.labels, _all_true(len(scan.records))
         is_row = None
@@ -94,6 +102,11 @@ class TableScanner:
         rows = Rows(features, classes, usable, suspect, False, cuts)
         if self._kept:
             rows = rows._replace(kept=self._kept_text(text, at, stop, is_row))
+        if self.layout.key is not None:
+            rows = rows._replace(devices=decoded(rows.kept[self.layout.key]))
+        elif senders:
+            lines = scan.records["line"] if is_row is None else scan.records["line"][is_row]
+            rows = rows._replace(devices=senders(lines.tolist()))
         return rows, scan
 
     def _has_only_plain_rows(self, scan: Scan) -> bool:

@@ -51,7 +51,7 @@ def by_hand(monkeypatch, model, script, **options):
             yield from (rows.encode(), b"")
 
     typed = iter(lambda: waiting.pop() if waiting else [], None)
-    monkeypatch.setattr("pyart_stream.streams.running.typed_lines", lambda: typed)
+    monkeypatch.setattr("pyart_stream.streams.keywords.typed_lines", lambda: typed)
     notes, source = [], Source(chunks(), baud=9600)
     list(ps.run(model, source, by_hand=True, report=notes.append, **options))
     return notes

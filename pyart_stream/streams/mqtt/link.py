@@ -1,0 +1,160 @@
+"""The connection to a broker, which is made again whenever it is lost."""
+
+import ssl
+import time
+from typing import Any
+
+from ..messages import InputError, OptionError, Report
+from .address import PASSWORD, Address
+from .intake import Intake, Message
+
+try:
+    from paho.mqtt.client import Client, MQTTMessageInfo
+    from paho.mqtt.enums import CallbackAPIVersion
+except ImportError:
+    raise OptionError(
+        "MQTT needs paho-mqtt. Install it with pip install 'pyart-stream[mqtt]'."
+    ) from None
+
+KEEP_ALIVE_SECONDS = 15  # a broker gives up on a client after one and a half times this
+RETRY_SECONDS = 1.0
+_ANSWER_SECONDS = 5.0
+_WRONG_LOGIN = ("Not authorized", "Bad user name or password")
+
+
+class UnreachableError(InputError):
+    """Unlike a refusal, it may pass by itself."""
+
+
+class _Client(Client):
+    def _create_socket(self) -> Any:
+        wire: Any = super()._create_socket()
+        return Intake(wire, *self.user_data_get())
+
+
+class Link:
+    """Use it from one thread at a time. Each connection is a clean session, with a new client,
+    since paho would send what an old one left over after newer messages.
+
+    Messages gather in `live`, and those that the broker had stored in `retained`.
+    """
+
+    def __init__(
+        self,
+        address: Address,
+        password: bytes | None,
+        report: Report,
+        will: tuple[str, str] | None = None,
+        client_id: str = "",
+    ) -> None:
+        self.address = address
+        self.live: list[Message] = []
+        self.retained: list[Message] = []
+        self.has_refused_topic = False
+        self._password, self._report = password, report
+        self._will, self._client_id = will, client_id
+        self._client: Client | None = None
+        self._last_failure = ""
+
+    @property
+    def is_up(self) -> bool:
+        return self._client is not None
+
+    def open(self, subscription: str) -> None:
+        """Returns when the broker has answered the subscription. Raises InputError."""
+        client, answers = self._new_client(), []
+        client.on_connect = lambda _, __, ___, reason, ____: answers.append(reason)
+        client.on_subscribe = lambda _, __, ___, reasons, ____: answers.extend(reasons)
+        try:
+            client.connect(self.address.host, self.address.port, KEEP_ALIVE_SECONDS)
+            if (verdict := self._next_answer(client, answers)).is_failure:
+                raise InputError(f"{self._cannot}: {self._explain_refusal(str(verdict))}")
+            client.subscribe(subscription)
+            self.has_refused_topic = self._next_answer(client, answers).is_failure
+            self._client = client
+        except ssl.SSLCertVerificationError as error:
+            raise InputError(
+                f"{self._cannot}: its certificate is not trusted ({error.verify_message}). "
+                "For an authority of your own, set SSL_CERT_FILE to its certificate."
+            ) from None
+        except (OSError, UnicodeError) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise UnreachableError(f"{self._cannot}: {reason}.") from None
+        finally:
+            if not self._client:
+                _drop(client)
+
+    def reopen(self, subscription: str) -> bool:
+        """Tries once. A refusal is reported, but not again and again."""
+        try:
+            self.open(subscription)
+        except InputError as error:
+            if not isinstance(error, UnreachableError) and str(error) != self._last_failure:
+                self._report(str(error))
+            self._last_failure = str(error)
+            return False
+        self._last_failure = ""
+        self._report(f"{self.address.url} is back.")
+        return True
+
+    def poll(self, seconds: float) -> None:
+        """Send and receive, waiting at most so long for something to come."""
+        if self._client and self._client.loop(seconds):
+            _drop(self._client)
+            self._client = None
+            self._report(f"{self.address.url} is gone. Waiting for it to come back.")
+
+    def publish(self, topic: str, payload: str) -> MQTTMessageInfo:
+        """Retained, and to be acknowledged."""
+        assert self._client
+        return self._client.publish(topic, payload, qos=1, retain=True)
+
+    def close(self, in_order: bool = True) -> None:
+        """Unless it is `in_order`, the broker sends the will."""
+        client, self._client = self._client, None
+        if client and in_order:
+            client.disconnect()
+        if client:
+            _drop(client)
+
+    def _new_client(self) -> Client:
+        client = _Client(
+            CallbackAPIVersion.VERSION2,
+            self._client_id,
+            userdata=(self.live, self.retained),
+            reconnect_on_failure=False,
+        )
+        if self.address.is_secure:
+            client.tls_set_context(ssl.create_default_context())
+        if self.address.user:
+            password: Any = self._password  # paho takes bytes too
+            client.username_pw_set(self.address.user, password)
+        if self._will:
+            client.will_set(*self._will, qos=1, retain=True)
+        return client
+
+    def _next_answer(self, client: Client, answers: list[Any]) -> Any:
+        deadline = time.monotonic() + _ANSWER_SECONDS
+        while not answers:
+            has_failed = client.loop(_ANSWER_SECONDS) or time.monotonic() > deadline
+            if has_failed and not answers:
+                hint = "" if self.address.is_secure else ", or it needs mqtts://"
+                raise ConnectionError(f"no MQTT broker answers there{hint}")
+        return answers.pop(0)
+
+    @property
+    def _cannot(self) -> str:
+        return f"Cannot connect to {self.address.url}"
+
+    def _explain_refusal(self, reason: str) -> str:
+        if reason not in _WRONG_LOGIN:
+            return f"the broker refused: {reason}."
+        if not self.address.user:
+            return f"the broker wants a login. Put USER@ before the host, and set {PASSWORD}."
+        state = "is wrong" if self._password else f"is missing: set {PASSWORD} or {PASSWORD}_FILE"
+        return f"the broker refused the login. The user is unknown, or the password {state}."
+
+
+def _drop(client: Client) -> None:
+    if wire := client.socket():
+        wire.close()

@@ -1,0 +1,117 @@
+"""A real Mosquitto on loopback, and clients that publish and listen."""
+
+import getpass
+import json
+import signal
+import socket
+import subprocess
+import time
+from contextlib import ExitStack, contextmanager
+
+from paho.mqtt.client import Client
+from paho.mqtt.enums import CallbackAPIVersion
+
+from .terminal import PATIENCE, TICK, terminal
+
+PROGRAMS = ("mosquitto", "mosquitto_passwd", "openssl")
+USER, PASSWORD = "fan", "s3cret/wörd"
+
+
+def wait_until(condition, meanwhile=lambda: None):
+    deadline = time.monotonic() + PATIENCE
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        meanwhile()
+        time.sleep(TICK)
+    return found
+
+
+def _free_port(sockets):
+    return sockets.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
+
+
+class Broker:
+    """Anyone may use `port`. With `secure`, `secure_port` needs TLS and a login."""
+
+    def __init__(self, folder, secure=False):
+        with ExitStack() as sockets:
+            self.port, self.secure_port = _free_port(sockets), _free_port(sockets)
+        self.url = f"mqtt://127.0.0.1:{self.port}"
+        self.certificate, self._config = folder / "broker.pem", folder / "broker.conf"
+        self._running = ExitStack()
+        lines = [f"user {getpass.getuser()}", "per_listener_settings true"]
+        lines += [f"listener {self.port} 127.0.0.1", "allow_anonymous true"]
+        self._config.write_text("\n".join([*lines, *(self._secured(folder) if secure else ()), ""]))
+
+    def _secured(self, folder):
+        key, logins = folder / "broker.key", folder / "logins"
+        signing = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2"
+        names = "-subj /CN=broker -addext subjectAltName=IP:127.0.0.1"
+        for command in (
+            [*signing.split(), *names.split(), "-keyout", key, "-out", self.certificate],
+            ["mosquitto_passwd", "-b", "-c", logins, USER, PASSWORD],
+        ):
+            subprocess.run(command, check=True, capture_output=True)
+        files = [f"certfile {self.certificate}", f"keyfile {key}", f"password_file {logins}"]
+        return [f"listener {self.secure_port} 127.0.0.1", *files]
+
+    def start(self):
+        self._shell = self._running.enter_context(terminal(f"exec mosquitto -c {self._config}"))
+        self._shell.wait_for(" running$")
+
+    def stop(self):
+        """It keeps nothing on disk, so it forgets what was retained."""
+        self._running.close()
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    @contextmanager
+    def frozen(self):
+        """It still takes bytes, but acknowledges none."""
+        self._shell.stop(signal.SIGSTOP)
+        yield
+        self.stop()
+
+    def client(self, *topics):
+        """One that has subscribed to the topics. It ends when the broker stops."""
+        return self._running.enter_context(Listener(self.port, topics))
+
+
+class Listener:
+    def __init__(self, port, topics):
+        self.heard, acknowledged = [], []
+        self._client = client = Client(CallbackAPIVersion.VERSION2, reconnect_on_failure=False)
+        client.on_message = lambda _, __, message: self.heard.append(message)
+        client.on_subscribe = lambda *_: acknowledged.append(True)
+        client.connect("127.0.0.1", port)
+        client.loop_start()
+        for topic in topics:
+            client.subscribe(topic, qos=1)
+        wait_until(lambda: client.is_connected() and len(acknowledged) == len(topics))
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._client.disconnect()
+        self._client.loop_stop()
+
+    def send(self, topic, payload, retain=False):
+        self._client.publish(topic, payload, qos=1, retain=retain).wait_for_publish(PATIENCE)
+
+    def texts(self, topic):
+        return [message.payload.decode() for message in self.heard if message.topic == topic]
+
+    def states(self, topic):
+        return list(map(json.loads, self.texts(topic)))
+
+    def wait_for_state(self, topic, meanwhile=lambda: None, **wanted):
+        def latest():
+            return next((x for x in self.states(topic)[-1:] if wanted.items() <= x.items()), None)
+
+        return wait_until(latest, meanwhile)
