@@ -1,5 +1,6 @@
 """Reduces a stream of answers to its settled changes, for driving other programs."""
 
+import math
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
@@ -8,16 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ..models import Learner
-from ..models.table import Coded, Label
-from .learning import Answered
+from ..models.table import Coded, Floats, Label
+from .learning import CONFIDENCE_STEPS, Answered
 from .repeats import Repeats
-from .table.rows import PAUSE, Rows, mapped
+from .table.rows import PAUSE, Mask, Rows, mapped
 
 FAMILIAR = 0.5  # the confidence below which the input counts as unfamiliar
 MAX_SETTLE = 10_000
 SILENCE_SECONDS = 2.0
 _SILENT_GAPS = 3  # a slow sensor is silent after this many of its usual gaps
 _NOT_YET = object()
+
+_Verdicts = tuple[list[Label | None], Floats | list[float]]  # each row's label and confidence
 
 
 class Change(NamedTuple):
@@ -48,15 +51,10 @@ class Changes:
         self._repeats = Repeats()
 
     def add(self, block: Answered, model: Learner) -> Iterator[Change]:
-        codes, confidence = block.for_every_row(self._least)
-        places, values = np.flatnonzero(block.rows.usable), block.rows.features.values
-        if not (model.front_end and model.front_end._has_optional_features):
-            codes[places[np.isnan(values).any(axis=tuple(range(1, values.ndim)))]] = -1
-        stuck = places[self._repeats.stuck(block.rows.features, model)]
-        codes[stuck], confidence[stuck] = -1, 0.0
-        labels = mapped(Coded(codes, block.answers.labels.values), lambda x: x, None, object)
+        stuck = self._repeats.stuck(block.rows.features, model)
+        labels, confidence = self._alone(block, stuck) or self._verdicts(block, stuck, model)
         recent, counts = self._recent, self._counts
-        for row, label in enumerate(labels.tolist()):
+        for row, label in enumerate(labels):
             if len(recent) == recent.maxlen:
                 counts[recent[0]] -= 1
             recent.append(label)
@@ -65,6 +63,29 @@ class Changes:
                 self._current = label
                 cause = "unusual" if label is None else None
                 yield Change(label, float(confidence[row]), row, block.rows, time.time(), cause)
+
+    def _verdicts(self, block: Answered, stuck: Mask, model: Learner) -> _Verdicts:
+        codes, confidence = block.for_every_row(self._least)
+        places, values = np.flatnonzero(block.rows.usable), block.rows.features.values
+        if not (model.front_end and model.front_end._has_optional_features):
+            codes[places[np.isnan(values).any(axis=tuple(range(1, values.ndim)))]] = -1
+        codes[places[stuck]], confidence[places[stuck]] = -1, 0.0
+        labels = mapped(Coded(codes, block.answers.labels.values), lambda x: x, None, object)
+        return labels.tolist(), confidence
+
+    def _alone(self, block: Answered, stuck: Mask) -> _Verdicts | None:
+        """The same for one sound row, which is how a sensor's come, without the cost of NumPy."""
+        values = block.rows.features.values
+        if (
+            len(block.rows.usable) != 1
+            or stuck.tolist() != [False]
+            or math.isnan(sum(values.ravel().tolist()))
+        ):
+            return None
+        codes, labels = block.answers.labels
+        confidence = round(block.answers.confidence.item() * CONFIDENCE_STEPS) / CONFIDENCE_STEPS
+        is_known = codes.item() >= 0 and confidence >= self._least
+        return [labels[codes.item()] if is_known else None], [confidence]
 
     def start_over(self) -> None:
         """The rows to come may have other columns."""
@@ -76,7 +97,8 @@ class Changes:
         Bad or empty rows are no readings: behind a front end they would get no answer at all.
         """
         gap = self._clock() - self._heard
-        if not np.isnan(rows.features.values).all():
+        values = rows.features.values
+        if values.size and not (math.isnan(values.item(0)) and np.isnan(values).all()):
             self._heard += gap
             self._gaps.append(gap)
         elif self._current is not None and gap > SILENCE_SECONDS:

@@ -24,23 +24,28 @@ class Repeats:
     def add(self, table: Table) -> NDArray[np.intp]:
         """For each value, how many rows up to its own have had it."""
         values: Floats = table.values.copy()
-        values[:, list(table.text)] = np.nan  # a word may well stay as it is
-        before = np.vstack([np.broadcast_to(self.last, values.shape[1]), values[:-1]])
-        row = np.arange(len(values))[:, None]
-        starts = np.maximum.accumulate(np.where(values == before, -self.run, row))
-        runs: NDArray[np.intp] = row - starts + 1
+        if table.text:
+            values[:, list(table.text)] = np.nan  # a word may well stay as it is
+        runs: NDArray[np.intp]
+        if len(values) == 1:  # as a sensor's rows come
+            runs = (values == self.last) * self.run + 1
+        else:
+            before = np.vstack([np.broadcast_to(self.last, values.shape[1]), values[:-1]])
+            row = np.arange(len(values))[:, None]
+            runs = row - np.maximum.accumulate(np.where(values == before, -self.run, row)) + 1
         self.last, self.run = values[-1], runs[-1]
-        self.longest = np.maximum(self.longest, runs.max(axis=0))
+        self.longest = np.maximum(self.longest, runs.max(axis=0) if len(runs) > 1 else self.run)
         return runs
 
     def stuck(self, table: Table, model: Learner) -> Mask:
         """The rows in which a column has stood still for far longer than it did when taught."""
-        taught = _taught(model, model.n_samples_seen_)
-        if taught is None or not len(table.values):
+        runs = self.add(table) if NOTE in model._memo and len(table.values) else np.empty(0)
+        is_long = runs.size and runs.max() > _FEWEST_ROWS
+        if not (is_long and (taught := _taught(model, model.n_samples_seen_))):
             return np.zeros(len(table.values), np.bool_)
         patience = _MARGIN * taught.longest
         was_lively = patience <= model.n_samples_seen_
-        too_long = self.add(table) > np.maximum(patience, _FEWEST_ROWS)
+        too_long = runs > np.maximum(patience, _FEWEST_ROWS)
         return np.asarray((too_long & was_lively).any(axis=1))
 
 

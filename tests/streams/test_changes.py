@@ -3,7 +3,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import pyart_stream as ps
 from pyart_stream.models.table import Table
+from pyart_stream.streams import Source
 from pyart_stream.streams.changes import Changes
 from pyart_stream.streams.table.rows import PAUSE
 from tests.cli.test_commands import cli, in_a_scratch_folder, labels  # noqa: F401
@@ -86,3 +88,20 @@ def test_repeats_are_counted_across_an_interruption():
     teach(rows[:50])
     teach(rows[50:])
     assert Path("m.art").read_bytes() == Path("whole.art").read_bytes()
+
+
+@pytest.mark.parametrize("classes", [1, 2])
+def test_rows_that_come_singly_give_the_changes_of_one_block(classes):
+    rng, model = np.random.default_rng(0), ps.StreamARTMAP()
+    taught = [
+        f"{rng.normal(n % classes):.3f},{rng.normal():.3f},{n % classes}\n" for n in range(900)
+    ]
+    list(ps.run(model, Source(["".join(taught).encode()]), label="last", report=print))
+    stretches = [rng.normal(centre, 0.5, (60, 2)) for centre in ([0, 0], [3, 0], [50, 0], [0, 0])]
+    stretches += [np.zeros((60, 2)), stretches[0], stretches[0] * [1, np.nan], stretches[0]]
+    lines = [f"{x:.3f},{y:.3f}\n".encode() for x, y in np.vstack(stretches)]
+    singly, whole = (
+        list(ps.run(model, Source(chunks), frozen=True, changes=True, report=print))
+        for chunks in (lines, [b"".join(lines)])
+    )
+    assert singly == whole and len(whole) >= 5
