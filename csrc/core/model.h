@@ -41,6 +41,17 @@
 #define ART_SHARED static ART_HELPER
 #endif
 
+/* A computer with vector kernels may search through an index (kernels/index.h). Its address needs
+ * some of the room that the scratch's flags take on a board. */
+#if defined(__GNUC__) &&                                                                           \
+    (defined(__x86_64__) || defined(__ARM_NEON) || (defined(__arm__) && defined(__linux__)))
+#define ART_WITH_INDEX 1
+#define ART_FLAG : 1
+#else
+#define ART_WITH_INDEX 0
+#define ART_FLAG
+#endif
+
 #define ART_HEADER_BYTES 64
 #define ART_SCRATCH_HEADER_BYTES 32
 #define ART_OVERREAD 64 /* a vector kernel may read this far past the array that it scans */
@@ -70,10 +81,14 @@ struct art_scratch {
     uint16_t overflow;
     uint16_t clocks; /* of the inputs present, those that are passed over */
     uint8_t kernel;
-    bool searched;   /* the workspace holds the search for the cells */
-    bool decided;    /* and `answer` is its outcome */
-    bool unsettled;  /* the sample has something to teach the grid */
-    bool remembered; /* a caller has kept a copy of the sample; cleared when the cells go stale */
+    bool searched;           /* the workspace holds the search for the cells */
+    bool decided;            /* and `answer` is its outcome */
+    bool unsettled ART_FLAG; /* the sample has something to teach the grid */
+    bool remembered
+        ART_FLAG; /* a caller has kept a copy of the sample; cleared when the cells go stale */
+#if ART_WITH_INDEX
+    struct art_index *index; /* null, except within a call on a long block of rows */
+#endif
 };
 ART_FITS(art_scratch, ART_SCRATCH_HEADER_BYTES);
 

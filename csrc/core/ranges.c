@@ -1,5 +1,6 @@
 /* Learning each input's range (docs/default-learner.md): when to look at it, and moving the boxes
  * when it changes. */
+#include "../kernels/kernel.h"
 #include "nominal.h"
 #include "survey.h"
 
@@ -175,7 +176,9 @@ bool art_observe(art_model *model, art_scratch *scratch, const void *sample, art
     for (uint16_t input = 0; input < model->config.n_inputs; input++, seen.axis++) {
         seen.value = art_input(sample, type, input);
         if (art_table_of(model, input) == ART_NONE) {
-            moved |= observe(&seen, input);
+            const bool remapped = observe(&seen, input);
+            if (remapped) ART_FOLLOW(remap, model, scratch, seen.feature);
+            moved |= remapped;
             seen.feature++;
         } else {
             if (seen.value != ART_MISSING) art_admit_code(model, input, seen.value);

@@ -51,5 +51,6 @@ INLINE reals reciprocal(reals a) { return _mm256_rcp_ps(a); }
 
 #include "vector.h"
 
+#include "nearest.h"
 #include "sweep.h"
 #endif

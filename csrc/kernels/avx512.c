@@ -55,5 +55,6 @@ INLINE void insert(art_entry *sorted, art_entry entry) {
 
 #include "vector.h"
 
+#include "nearest.h"
 #include "sweep.h"
 #endif

@@ -9,6 +9,7 @@
 #define ART_LEAF ART_MAX_LANES /* boxes */
 #define ART_FEW_LEAVES 3       /* up to here, hulls cost more than they save */
 #define ART_TILE 256           /* samples */
+#define ART_MAX_LEAVES 4096
 
 #ifdef __GNUC__ /* only the vector kernels need it, and no other compiler builds them */
 #define ART_LINE_ALIGNED __attribute__((aligned(64)))
@@ -16,24 +17,45 @@
 #define ART_LINE_ALIGNED
 #endif
 
-typedef struct {
+typedef void art_searcher(const art_model *model, art_index *index, art_box sample,
+                          art_filter filter, art_shortlist *list);
+
+struct art_index {
     void *memory;
-    size_t count, leaves, rows;
-    uint32_t *words; /* for each leaf and row, a word of each of its boxes */
-    uint16_t *categories;
-    uint32_t *hulls; /* packed boxes */
+    size_t count, room; /* slots for boxes: those used, and all */
+    size_t leaves, rows;
+    uint32_t *words;      /* for each leaf and row, a word of each of its boxes */
+    uint16_t *categories; /* in each slot. A vacant one repeats another's, */
+    uint16_t *labels;     /* and has ART_NONE here. */
+    uint32_t *slots;      /* of each category */
+    uint32_t *hull_words; /* laid out as the boxes are */
     bool wide;
 
-    const uint8_t *weights; /* for squared distances. If null, the rest rank summed distances. */
+    /* For a search by squared distances. If there are no weights, the rest are for a sweep. */
+    const uint8_t *weights;
+    art_searcher *search;
+    size_t searches, visits; /* made, and the leaves that they opened */
+
     art_contest contest;
+    uint32_t *hulls; /* packed boxes */
     uint32_t *sizes;
     uint32_t *hull_sizes, *least_sizes; /* of each leaf's hull, and of its smallest box */
-} art_index;
+};
+
+static inline uint32_t *art_hull_word(const art_index *index, size_t leaf, size_t row) {
+    return index->hull_words + (leaf / ART_LEAF * index->rows + row) * ART_LEAF + leaf % ART_LEAF;
+}
+
+/* Copies some rows of a leaf's boxes from the model, and works out their hull. */
+void art_fill_leaf(const art_model *model, art_index *index, size_t leaf, size_t row, size_t end);
+
+/* Fills the list as `nearest` would. */
+art_searcher art_search_neon, art_search_avx2, art_search_avx512;
 
 typedef struct {
     /* What has been found for each sample, and the highest key that is still of interest. */
     uint32_t bounds[ART_TILE], sizes[ART_TILE];
-    art_entry found[ART_TILE][ART_MAX_NEAREST];
+    art_entry found[ART_TILE];
 
     size_t count;
     uint32_t *samples; /* packed boxes, with room for ART_TILE */
@@ -41,7 +63,7 @@ typedef struct {
     uint32_t *floors;  /* for each leaf, the least key that it can give each of ART_TILE samples */
 } ART_LINE_ALIGNED art_tile;
 
-/* Finds each sample's nearest categories, or as its first entry the one that ranks highest. */
+/* Finds the category that ranks highest for each sample. */
 void art_sweep_neon(const art_index *index, art_tile *tile);
 void art_sweep_avx2(const art_index *index, art_tile *tile);
 void art_sweep_avx512(const art_index *index, art_tile *tile);

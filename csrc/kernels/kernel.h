@@ -190,4 +190,17 @@ ART_DECLARE_KERNEL(dsp)
 
 art_kernel art_fastest_kernel(void);
 
+/* An index (index.h) in the scratch follows the lessons: a box that has moved, one that is new, and
+ * all the boxes along a feature. It needs a free slot for each lesson. */
+typedef struct art_index art_index;
+#if ART_WITH_INDEX
+#define ART_FOLLOW(change, model, scratch, which)                                                  \
+    ((scratch)->index ? art_follow_##change(model, (scratch)->index, which) : (void)0)
+#else
+#define ART_FOLLOW(change, model, scratch, which) ((void)0)
+#endif
+void art_follow_move(const art_model *model, art_index *index, uint16_t category);
+void art_follow_commit(const art_model *model, art_index *index, uint16_t category);
+void art_follow_remap(const art_model *model, art_index *index, uint16_t feature);
+
 #endif

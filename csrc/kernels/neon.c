@@ -63,5 +63,6 @@ INLINE reals reciprocal(reals a) {
 
 #include "vector.h"
 
+#include "nearest.h"
 #include "sweep.h"
 #endif

@@ -1,31 +1,28 @@
-/* The vector search of an index, over the operations of vector.h. It takes one leaf at a time to
- * all the samples that may need it, so that a load serves several and no branch depends on one. */
+/* The fuzzy family's search of an index, over the operations of vector.h. It takes one leaf at a
+ * time to all the samples that may need it, so that a load serves several and no branch depends on
+ * one. */
 
 #define PASS (8 / MINIMA) /* samples matched at once: enough sums to fill the multipliers */
 #define TWICE (1u << 23)  /* between the bits of two floats */
 
-/* Matches ART_LEAF boxes that lie in lanes with PASS packed samples; or the other way `around`. */
+/* The overlaps of ART_LEAF boxes that lie in lanes with PASS packed ones. */
 INLINE void sum_pass(const art_index *index, const uint32_t *lanes, const uint32_t *packed,
-                     const uint16_t *list, bool squared, bool wide, bool around, words *sums) {
+                     const uint16_t *list, bool wide, words *sums) {
     const size_t rows = index->rows;
     const uint32_t *others[PASS];
     UNROLLED for (size_t i = 0; i < PASS; i++) others[i] = packed + list[i] * rows;
     UNROLLED for (size_t i = 0; i < PASS * MINIMA; i++) sums[i] = every(0);
     for (size_t row = 0; row < rows; row++, lanes += ART_LEAF) {
-        const words weights = squared ? every_at(index->weights + 4 * row) : every(0);
         UNROLLED for (size_t i = 0; i < PASS * MINIMA; i++) {
-            const words own = load(lanes + i % MINIMA * LANES),
-                        other = every(others[i / MINIMA][row]);
-            sums[i] = squared ? add_weighted(sums[i], around ? other : own, around ? own : other,
-                                             weights, wide, false)
-                              : add_overlaps(sums[i], own, other, wide);
+            sums[i] = add_overlaps(sums[i], load(lanes + i % MINIMA * LANES),
+                                   every(others[i / MINIMA][row]), wide);
         }
     }
 }
 
 /* Sets the floors of ART_LEAF samples, and their goals: keys that only the nearest hulls reach. */
-INLINE void find_floors(const art_index *index, art_tile *tile, size_t first, bool squared,
-                        bool wide, uint32_t *goals) {
+INLINE void find_floors(const art_index *index, art_tile *tile, size_t first, bool wide,
+                        uint32_t *goals) {
     const art_contest contest = index->contest;
     const pricing prices = pricing_of(&contest, contest.choice != ART_DIFFERENCE);
     const size_t rows = index->rows, last = index->leaves - 1;
@@ -39,19 +36,17 @@ INLINE void find_floors(const art_index *index, art_tile *tile, size_t first, bo
     for (size_t start = 0; start <= last; start += PASS) {
         uint16_t leaves[PASS];
         UNROLLED for (size_t i = 0; i < PASS; i++) leaves[i] = (uint16_t)ART_MIN(start + i, last);
-        sum_pass(index, tile->lanes, index->hulls, leaves, squared, wide, true, sums);
+        sum_pass(index, tile->lanes, index->hulls, leaves, wide, sums);
         UNROLLED for (size_t i = 0; i < PASS * MINIMA; i++) {
             const size_t leaf = leaves[i / MINIMA], v = i % MINIMA;
-            const words key = squared
-                                  ? sums[i]
-                                  : cost(prices, contest.total - index->hull_sizes[leaf] - sums[i],
-                                         every(index->least_sizes[leaf]));
+            const words key = cost(prices, contest.total - index->hull_sizes[leaf] - sums[i],
+                                   every(index->least_sizes[leaf]));
             store(tile->floors + leaf * ART_TILE + first + v * LANES, key);
             lowest[v] = lesser(lowest[v], key);
         }
     }
     for (size_t v = 0; v < MINIMA; v++) {
-        store(goals + first + v * LANES, lowest[v] + (squared ? 0 : TWICE));
+        store(goals + first + v * LANES, lowest[v] + TWICE);
     }
 }
 
@@ -79,7 +74,7 @@ INLINE size_t take_visitors(art_tile *tile, size_t leaf, const uint32_t *goals,
 /* Keeps the better of a sample's best box and another. Only a near tie takes integers. */
 INLINE void challenge(const art_index *index, art_tile *tile, size_t sample, art_entry entry,
                       uint32_t size, uint32_t key) {
-    const art_entry held = tile->found[sample][0];
+    const art_entry held = tile->found[sample];
     const uint32_t bound = tile->bounds[sample], held_size = tile->sizes[sample];
     bool wins = key + 2 * SLACK < bound;
     if (__builtin_expect(bound - key <= 2 * SLACK, false)) {
@@ -87,14 +82,14 @@ INLINE void challenge(const art_index *index, art_tile *tile, size_t sample, art
                         (uint16_t)held, (uint32_t)(held >> 16), held_size);
     }
     const uint64_t taken = 0 - (uint64_t)wins;
-    tile->found[sample][0] = held ^ ((held ^ entry) & taken);
+    tile->found[sample] = held ^ ((held ^ entry) & taken);
     tile->sizes[sample] = held_size ^ ((held_size ^ size) & (uint32_t)taken);
     tile->bounds[sample] = bound ^ ((bound ^ (key + SLACK)) & (uint32_t)taken);
 }
 
 /* Matches a leaf with its visitors. At the `start` they have no bounds yet to thin its boxes. */
 INLINE void visit(const art_index *index, art_tile *tile, size_t leaf, uint16_t *visitors, size_t n,
-                  bool start, bool squared, bool wide) {
+                  bool start, bool wide) {
     uint32_t keys[ART_TILE * ART_LEAF] ALIGNED, distances[ART_TILE * ART_LEAF] ALIGNED;
     uint32_t finds[ART_TILE]; /* a visitor's place times 2^16, and a bit for each box of interest */
     size_t count = 0;
@@ -108,20 +103,20 @@ INLINE void visit(const art_index *index, art_tile *tile, size_t leaf, uint16_t 
     }
     for (size_t i = 0; i < PASS; i++) visitors[n + i] = visitors[0];
     for (size_t done = 0; done < n; done += PASS) {
-        sum_pass(index, index->words + first * index->rows, tile->samples, visitors + done, squared,
-                 wide, false, sums);
+        sum_pass(index, index->words + first * index->rows, tile->samples, visitors + done, wide,
+                 sums);
         UNROLLED for (size_t i = 0; i < PASS; i++) {
             const size_t at = (done + i) * ART_LEAF;
             uint32_t bound = tile->bounds[visitors[done + i]];
             words key[MINIMA], lowest = every(UINT32_MAX);
             UNROLLED for (size_t v = 0; v < MINIMA; v++) {
-                const words sum = sums[i * MINIMA + v], distance = squared ? sum : rooms[v] - sum;
-                key[v] = (squared ? distance : cost(prices, distance, sizes[v])) | unused[v];
+                const words distance = rooms[v] - sums[i * MINIMA + v];
+                key[v] = cost(prices, distance, sizes[v]) | unused[v];
                 lowest = lesser(lowest, key[v]);
                 store(distances + at + v * LANES, distance);
-                if (!squared) store(keys + at + v * LANES, key[v]);
+                store(keys + at + v * LANES, key[v]);
             }
-            if (start && !squared) bound = ART_MIN(least(lowest) + SLACK, bound);
+            if (start) bound = ART_MIN(least(lowest) + SLACK, bound);
             uint32_t bits = 0;
             UNROLLED for (size_t v = 0; v < MINIMA; v++) {
                 bits |= at_most(key[v], every(bound)) << v * LANES;
@@ -139,46 +134,33 @@ INLINE void visit(const art_index *index, art_tile *tile, size_t leaf, uint16_t 
             const size_t sample = visitors[find >> 16];
             const art_entry entry =
                 (art_entry)distances[at] << 16 | index->categories[first + lane];
-            if (squared) {
-                insert(tile->found[sample], entry);
-                const art_entry last = tile->found[sample][ART_MAX_NEAREST - 1];
-                tile->bounds[sample] = (uint32_t)ART_MIN(last >> 16, ANY_KEY);
-            } else {
-                challenge(index, tile, sample, entry, index->sizes[first + lane], keys[at]);
-            }
+            challenge(index, tile, sample, entry, index->sizes[first + lane], keys[at]);
             finds[left] = rest;
             left += (uint16_t)rest != 0;
         }
     }
 }
 
-INLINE void sweep(const art_index *index, art_tile *tile, bool squared, bool wide) {
+INLINE void sweep(const art_index *index, art_tile *tile, bool wide) {
     uint32_t goals[ART_TILE] ALIGNED = {0};
     uint16_t visitors[ART_TILE + PASS];
     const bool few = index->leaves <= ART_FEW_LEAVES;
     for (size_t i = 0; i < ART_TILE; i++) tile->bounds[i] = ANY_KEY;
-    for (size_t i = 0; i < tile->count; i++) {
-        for (size_t k = 0; k < (squared ? ART_MAX_NEAREST : 1); k++)
-            tile->found[i][k] = ART_NO_ENTRY;
-    }
+    for (size_t i = 0; i < tile->count; i++) tile->found[i] = ART_NO_ENTRY;
     for (size_t i = 0; few && i < index->leaves * ART_TILE; i++) tile->floors[i] = 0;
     for (size_t first = 0; !few && first < tile->count; first += ART_LEAF) {
-        find_floors(index, tile, first, squared, wide, goals);
+        find_floors(index, tile, first, wide, goals);
     }
     /* The nearest hulls go first, so that the bounds are tight when the others are judged. */
     for (size_t round = 0; round < (few ? 1 : 2); round++) {
         for (size_t leaf = 0; leaf < index->leaves; leaf++) {
             const size_t n = take_visitors(tile, leaf, goals, visitors);
-            if (n) visit(index, tile, leaf, visitors, n, !round, squared, wide);
+            if (n) visit(index, tile, leaf, visitors, n, !round, wide);
         }
         for (size_t i = 0; i < ART_TILE; i++) goals[i] = ANY_KEY;
     }
 }
 
 TARGET void NAME(sweep)(const art_index *index, art_tile *tile) {
-    if (index->weights) {
-        index->wide ? sweep(index, tile, true, true) : sweep(index, tile, true, false);
-    } else {
-        index->wide ? sweep(index, tile, false, true) : sweep(index, tile, false, false);
-    }
+    index->wide ? sweep(index, tile, true) : sweep(index, tile, false);
 }

@@ -13,8 +13,8 @@
 
 #include "index.h"
 
-#define UNROLL 4   /* vectors summed at once, to hide the latency of the multiply-add */
-#define CHUNK 4096 /* categories whose keys are held on the stack at a time */
+#define UNROLL (LANES == 8 ? 8 : 4) /* vectors summed at once: a whole block, except on NEON */
+#define CHUNK 4096                  /* categories whose keys are held on the stack at a time */
 #define MINIMA (ART_MAX_LANES / LANES)
 #define SLACK (1u << 15) /* between the bits of two floats: a ratio of at least 1 + 1/512 */
 #define ANY_KEY (UINT32_MAX - 1)
@@ -41,19 +41,29 @@ INLINE words every_at(const uint8_t *from) {
 
 INLINE reals as_reals(words lanes) { return __builtin_convertvector((signed_words)lanes, reals); }
 
-/* Adds one row of boxes to their weighted distances. `marked` weights may stand for words. */
-INLINE words add_weighted(words sum, words box, words sample, words weights, bool wide,
-                          bool marked) {
-    typedef int16_t halves __attribute__((vector_size(4 * LANES)));
+/* Adds one row of n vectors of boxes to their weighted distances. `marked` weights may stand for
+ * words. */
+INLINE void add_weighted(words *sums, const words *boxes, size_t n, const uint8_t *sample,
+                         const uint8_t *weight, bool wide, bool marked) {
     typedef int8_t bytes __attribute__((vector_size(4 * LANES)));
-    words sides = gaps(box, sample, wide);
-    if (marked && wide) {
-        sides |= (words)((halves)sides != 0) & ((words)((halves)weights < 0) & 0x7FFF7FFF);
-    } else if (marked) {
-        sides |= (words)((bytes)sides != 0) & (words)((bytes)weights < 0);
+    const words cells = every_at(sample), weights = every_at(weight);
+    const uint16_t first = ((const art_sides *)(const void *)weight)->below;
+    if (marked && wide && first & art_words_mark(true)) {
+        const uint32_t term = art_weigh(1, first, true);
+        UNROLLED for (size_t v = 0; v < n; v++) {
+            sums[v] += (words)(gaps(boxes[v], cells, true) != 0) & term * term;
+        }
+    } else if (marked && !wide) {
+        UNROLLED for (size_t v = 0; v < n; v++) {
+            words sides = gaps(boxes[v], cells, false);
+            sides |= (words)((bytes)sides != 0) & (words)((bytes)weights < 0);
+            sums[v] = add_squares(sums[v], sides, weights & 0x7F7F7F7F, false);
+        }
+    } else {
+        UNROLLED for (size_t v = 0; v < n; v++) {
+            sums[v] = add_squares(sums[v], gaps(boxes[v], cells, wide), weights, wide);
+        }
     }
-    return add_squares(sum, sides, marked ? weights & (wide ? 0x7FFF7FFF : 0x7F7F7F7F) : weights,
-                       wide);
 }
 
 /* All ones in the lanes from `first` on whose category fails the filter. */
@@ -82,14 +92,14 @@ INLINE void sum_rows(const art_model *model, size_t first, const uint8_t *sample
     const uint32_t total = (uint32_t)model->n_features * art_full(&model->config);
     words sums[UNROLL] = {{0}};
     const uint8_t *row = boxes.first;
-#pragma GCC unroll 4
+#pragma GCC unroll 2
     for (size_t i = 0; i < rows; i++, row += boxes.stride) {
-        words cells = every_at(sample + 4 * i), scale = weights ? every_at(weights + 4 * i) : cells;
-#pragma GCC unroll 4
-        for (size_t v = 0; v < vectors; v++) {
-            words box = load(row + v * sizeof box);
-            sums[v] = weights ? add_weighted(sums[v], box, cells, scale, wide, marked)
-                              : add_overlaps(sums[v], box, cells, wide);
+        words cells[UNROLL];
+        UNROLLED for (size_t v = 0; v < vectors; v++) cells[v] = load(row + v * sizeof *cells);
+        if (weights)
+            add_weighted(sums, cells, vectors, sample + 4 * i, weights + 4 * i, wide, marked);
+        UNROLLED for (size_t v = 0; !weights && v < vectors; v++) {
+            sums[v] = add_overlaps(sums[v], cells[v], every_at(sample + 4 * i), wide);
         }
         if (vectors == 1) { /* the sums take turns instead */
             words latest = sums[0];
@@ -97,8 +107,7 @@ INLINE void sum_rows(const art_model *model, size_t first, const uint8_t *sample
         }
     }
     if (vectors == 1) sums[0] += sums[1] + sums[2] + sums[3];
-#pragma GCC unroll 4
-    for (size_t v = 0; v < vectors; v++) {
+    UNROLLED for (size_t v = 0; v < vectors; v++) {
         if (!weights) sums[v] = total - load(art_sizes(model) + first + v * LANES) - sums[v];
         store(distances + v * LANES, sums[v]);
     }
@@ -107,11 +116,11 @@ INLINE void sum_rows(const art_model *model, size_t first, const uint8_t *sample
 INLINE void scan(const art_model *model, size_t first, size_t n, const uint8_t *sample,
                  const uint8_t *weights, bool wide, bool marked, uint32_t *distances) {
     size_t done = 0;
-    for (; done + (UNROLL - 1) * LANES < n; done += UNROLL * LANES) {
+    for (; done + UNROLL * LANES - ART_MAX_LANES < n; done += UNROLL * LANES) {
         sum_rows(model, first + done, sample, weights, wide, marked, UNROLL, distances + done);
     }
-    for (; done < n; done += LANES) {
-        sum_rows(model, first + done, sample, weights, wide, marked, 1, distances + done);
+    for (; done < n; done += ART_MAX_LANES) {
+        sum_rows(model, first + done, sample, weights, wide, marked, MINIMA, distances + done);
     }
 }
 
@@ -151,68 +160,6 @@ INLINE size_t places_within(const uint32_t *keys, size_t n, uint32_t bound, uint
         found[block] &= found[block] - 1;
     }
     return count;
-}
-
-#ifndef HAS_INSERT
-/* Sorts an entry into a shortlist without a branch. */
-INLINE void insert(art_entry *sorted, art_entry entry) {
-    UNROLLED for (size_t i = 0; i < ART_MAX_NEAREST; i++) {
-        const art_entry held = sorted[i];
-        sorted[i] = ART_MIN(held, entry);
-        entry = ART_MAX(held, entry);
-    }
-}
-#endif
-
-/* A key that at least `wanted` keys do not exceed: the wanted-th of 16 interleaved minima. */
-INLINE uint32_t bound_for(const uint32_t *keys, size_t n, uint32_t wanted) {
-    words minima[MINIMA], bound = every(ANY_KEY);
-    uint32_t each[ART_MAX_LANES];
-    for (size_t v = 0; v < MINIMA; v++) minima[v] = every(UINT32_MAX);
-    for (size_t start = 0; start < n; start += ART_BLOCK) {
-        for (size_t v = 0; v < MINIMA; v++) {
-            const uint32_t *at = keys + start + v * LANES;
-            words four =
-                lesser(lesser(load(at), load(at + 16)), lesser(load(at + 32), load(at + 48)));
-            minima[v] = lesser(minima[v], four);
-        }
-    }
-    for (size_t v = 0; v < MINIMA; v++) store(each + v * LANES, minima[v]);
-    for (size_t v = 0; v < MINIMA; v++) {
-        words covered = {0};
-        for (size_t i = 0; i < ART_MAX_LANES; i++) covered -= (words)(minima[v] >= each[i]);
-        bound = lesser(bound, minima[v] | (words)(covered < wanted));
-    }
-    return least(bound);
-}
-
-TARGET void NAME(nearest)(const art_model *model, art_box sample, art_box weights,
-                          art_filter filter, art_shortlist *list) {
-    uint32_t keys[CHUNK] ALIGNED;
-    uint16_t places[CHUNK];
-    art_entry sorted[ART_MAX_NEAREST];
-    for (size_t i = 0; i < ART_MAX_NEAREST; i++) sorted[i] = ART_NO_ENTRY;
-    if (!weights.first) __builtin_unreachable();
-    for (size_t first = 0; first < model->count; first += CHUNK) {
-        size_t n = ART_MIN(model->count - first, CHUNK);
-        if (model->config.n_nominal) {
-            sample.wide ? scan(model, first, n, sample.first, weights.first, true, true, keys)
-                        : scan(model, first, n, sample.first, weights.first, false, true, keys);
-        } else {
-            sample.wide ? scan(model, first, n, sample.first, weights.first, true, false, keys)
-                        : scan(model, first, n, sample.first, weights.first, false, false, keys);
-        }
-        for (size_t at = 0; (filter.count || filter.only) && at < n; at += LANES) {
-            store(keys + at,
-                  load(keys + at) | filtered_out(art_labels(model) + first + at, filter));
-        }
-        pad(keys, n);
-        size_t count = places_within(keys, n, bound_for(keys, n, list->wanted), places);
-        for (size_t i = 0; i < count; i++) {
-            insert(sorted, (art_entry)keys[places[i]] << 16 | (first + places[i]));
-        }
-    }
-    art_list_entries(list, sorted, list->wanted);
 }
 
 /* Floats estimate each category's cost, which falls as its rank rises. Their bits order as they

@@ -1,4 +1,4 @@
-"""Long blocks are answered through an index, which must give exactly the answers of a scan."""
+"""Long blocks are answered and learned through an index, which must do exactly as a scan does."""
 
 import numpy as np
 import pytest
@@ -50,6 +50,30 @@ def test_an_index_finds_the_categories_that_a_scan_does(
         engine.kernel = kernel
     for ranks in 0, 3:
         assert np.array_equal(engine.run(probes, None, ranks), scanned(model, probes, ranks))
+
+
+@pytest.mark.parametrize("bits", [8, 16])
+@pytest.mark.parametrize(
+    ("features", "words", "capacity"), [(3, 0, 4096), (7, 2, 530), (35, 0, 600), (35, 9, 700)]
+)
+def test_learning_through_an_index_gives_the_bytes_of_plain_c(bits, features, words, capacity):
+    """With boxes that are added, moved, merged and remapped while it is in use."""
+    rng = np.random.default_rng(features)
+    y = rng.integers(9, size=6000 if capacity == 530 else 2200)
+    X = rng.normal(size=(9, features))[y] * 3 + rng.normal(size=(len(y), features))
+    X[:, :words] = X[:, :words].round()
+    X[:, -1] *= np.linspace(1, 40, len(y))
+    X[rng.random(X.shape) < 0.01] = np.nan
+    y[rng.random(len(y)) < 0.2] = 0
+    results = []
+    for kernel in None, "plain":
+        model = ps.StreamARTMAP(bits=bits, max_categories=capacity, categorical=range(words))
+        engine = model.fit(X[:1], y[:1])._state.engine
+        engine.kernel = kernel or engine.kernel
+        answers = model.answer(X, y, ranks=3), model.answer(X[:200], ranks=3)
+        results.append([model.to_bytes(), *(x.probabilities.tobytes() for x in answers)])
+    assert model.n_categories_ > 512
+    assert results[0] == results[1]
 
 
 def test_an_infinite_value_late_in_a_long_block_is_named():

@@ -3,22 +3,78 @@
 #include "cue_blocks.h"
 #include "index_rows.h"
 
+#define FEWEST_ROWS 128  /* to repay building an index */
+#define FEWEST_BOXES 512 /* to repay searching its hulls */
+#define TRIAL 64         /* searches that show whether it rules out enough */
+
+/* A block of rows, of which the first `done` are finished. */
+typedef struct {
+    const double *rows;
+    const uint16_t *labels;
+    art_vote *votes;
+    uint8_t ranks;
+    size_t count, done;
+} block;
+
+static art_status run_row(art_model *model, art_scratch *scratch, block *work) {
+    const size_t length = model->config.n_inputs, i = work->done++;
+    const double *row = work->rows + i * length;
+    if (work->votes) {
+        art_vote *votes = work->votes + i * ART_MAX(work->ranks, 1u);
+        const art_status status = art_predict(model, scratch, row, ART_FLOAT64, length, votes);
+        if (status != ART_OK) return status;
+        uint8_t ranked = work->ranks ? art_rank(model, scratch, votes, work->ranks) : 0;
+        while (ranked < work->ranks) votes[ranked++] = (art_vote){ART_NONE, ART_NONE, 0};
+    }
+    if (!work->labels || work->labels[i] == ART_NONE) return ART_OK;
+    return work->votes ? art_learn_predicted(model, scratch, row, ART_FLOAT64, work->labels[i])
+                       : art_learn(model, scratch, row, ART_FLOAT64, length, work->labels[i]);
+}
+
+#if ART_WITH_INDEX
+#define art_search_plain ((art_searcher *)NULL)
+#define art_search_dsp art_search_plain
+
+static bool rules_out_enough(const art_index *index) {
+    return index->searches < TRIAL || 4 * index->visits < 3 * index->searches * index->leaves;
+}
+
+/* The default learner goes through an index for as long as that pays. It is built anew when new
+ * boxes have filled it. */
+static art_status run_indexed(art_model *model, art_scratch *scratch, block *work) {
+    art_searcher *search = ART_KERNEL(scratch, search);
+    art_status status = ART_OK;
+    bool pays = search && art_is(&model->config, ART_STREAM);
+    while (pays && status == ART_OK && work->count - work->done >= FEWEST_ROWS) {
+        if (model->count < FEWEST_BOXES) {
+            status = run_row(model, scratch, work);
+            continue;
+        }
+        art_index index;
+        const size_t spare = work->labels ? FEWEST_ROWS + model->count / 16u : 1;
+        pays = art_build_index(model, scratch, spare, &index) && index.count < index.room;
+        index.search = search;
+        scratch->index = &index;
+        while (pays && status == ART_OK && work->done < work->count && index.count < index.room) {
+            status = run_row(model, scratch, work);
+            pays = rules_out_enough(&index);
+        }
+        scratch->index = NULL;
+        art_free_index(&index);
+    }
+    return status;
+}
+#endif
+
 art_status art_run_rows(art_model *model, art_scratch *scratch, const double *rows, size_t n,
                         const uint16_t *labels, art_vote *votes, uint8_t ranks) {
-    const size_t length = model->config.n_inputs;
-    art_status status = ART_OK;
     if (votes && !ranks && !labels && art_eliminate_rows(model, rows, n, votes)) return ART_OK;
-    size_t i = votes && !labels ? art_sweep_rows(model, scratch, rows, n, votes, ranks) : 0;
-    if (i) votes += i * ART_MAX(ranks, 1u), rows += i * length;
-    for (; i < n && status == ART_OK; i++, rows += length) {
-        if (votes) {
-            status = art_predict(model, scratch, rows, ART_FLOAT64, length, votes);
-            votes = art_finish_votes(model, scratch, votes, ranks);
-        }
-        if (labels && labels[i] != ART_NONE && status == ART_OK) {
-            status = votes ? art_learn_predicted(model, scratch, rows, ART_FLOAT64, labels[i])
-                           : art_learn(model, scratch, rows, ART_FLOAT64, length, labels[i]);
-        }
-    }
+    block work = {rows, labels, votes, ranks, n, 0};
+    art_status status = ART_OK;
+#if ART_WITH_INDEX
+    if (votes && !ranks && !labels) work.done = art_sweep_rows(model, scratch, rows, n, votes);
+    status = run_indexed(model, scratch, &work);
+#endif
+    while (status == ART_OK && work.done < n) status = run_row(model, scratch, &work);
     return status;
 }

@@ -7,6 +7,7 @@
 #include "../../learners/stream/stream.h"
 #include "index_rows.h"
 
+#if ART_WITH_INDEX
 #define POLLED_BOXES 16 /* these bound the work of choosing a feature */
 #define POLLED_FEATURES 32
 
@@ -27,13 +28,17 @@ static size_t widest_feature(const art_model *model, const art_index *index, con
     double most = 0;
     for (size_t feature = art_hash(order[0]) % step; feature < model->n_features; feature += step) {
         uint64_t sum = 0, squares = 0;
+        const bool words = index->weights && art_has_words(&art_axes(model)[feature]);
         for (size_t i = 0; i < POLLED_BOXES; i++) {
-            const uint64_t at = centre(model, polled[i], feature);
+            uint64_t at = centre(model, polled[i], feature);
+            if (words)
+                at = at == centre(model, polled[0], feature) ? 0 : 2u * art_full(&model->config);
             sum += at;
             squares += at * at;
         }
-        const double weight =
-            index->weights ? art_get(art_stream_weights(model), feature).below : 1;
+        const double weight = index->weights ? art_get(art_stream_weights(model), feature).below &
+                                                   (art_words_mark(index->wide) - 1)
+                                             : 1;
         const double spread =
             (double)(int64_t)(POLLED_BOXES * squares - sum * sum) * weight * weight;
         if (spread > most) most = spread, widest = feature;
@@ -63,14 +68,25 @@ static void select_lowest(uint32_t *keys, size_t n, size_t wanted) {
     }
 }
 
+static bool has_two_classes(const art_model *model, const uint32_t *order, size_t n) {
+    const uint16_t *labels = art_labels(model);
+    size_t same = 1;
+    while (same < n && labels[(uint16_t)order[same]] == labels[(uint16_t)order[0]]) same++;
+    return same < n;
+}
+
+/* Among many features, a box's class says more of where it lies than any one of them. */
 static void sort_into_leaves(const art_model *model, const art_index *index, uint32_t *order,
                              size_t n) {
     if (n <= ART_LEAF) return;
-    const size_t feature = widest_feature(model, index, order, n);
+    const bool by_class = model->n_features > POLLED_FEATURES && has_two_classes(model, order, n);
+    const size_t feature = by_class ? 0 : widest_feature(model, index, order, n);
     const size_t half = (n + ART_LEAF - 1) / ART_LEAF / 2 * ART_LEAF;
     for (size_t i = 0; i < n; i++) {
         const uint16_t category = (uint16_t)order[i];
-        order[i] = centre(model, art_category(model, category), feature) << 16 | category;
+        const uint32_t key = by_class ? art_labels(model)[category]
+                                      : centre(model, art_category(model, category), feature);
+        order[i] = key << 16 | category;
     }
     select_lowest(order, n, half);
     sort_into_leaves(model, index, order, half);
@@ -80,67 +96,70 @@ static void sort_into_leaves(const art_model *model, const art_index *index, uin
 /* A last leaf that is not full repeats its last box. */
 static void fill_leaf(const art_model *model, art_index *index, const uint32_t *order,
                       size_t leaf) {
-    const size_t first = leaf * ART_LEAF, rows = index->rows;
-    art_box boxes[ART_LEAF];
-    uint32_t least_size = UINT32_MAX, room = 0;
-    for (size_t lane = 0; lane < ART_LEAF; lane++) {
-        const uint16_t category = (uint16_t)order[ART_MIN(first + lane, index->count - 1)];
-        const uint32_t size = index->weights ? 0 : art_sizes(model)[category];
-        boxes[lane] = art_category(model, category);
-        index->categories[first + lane] = category;
-        index->sizes[first + lane] = size;
-        least_size = ART_MIN(least_size, size);
+    for (size_t slot = leaf * ART_LEAF; slot < (leaf + 1) * ART_LEAF; slot++) {
+        const uint16_t category = index->categories[slot] =
+            (uint16_t)order[ART_MIN(slot, index->count - 1)];
+        if (slot >= index->count) continue;
+        index->labels[slot] = art_labels(model)[category];
+        index->slots[category] = (uint32_t)slot;
     }
-    for (size_t row = 0; row < rows; row++) {
-        union {
-            uint32_t words[ART_LEAF];
-            int16_t wide[2 * ART_LEAF];
-            uint8_t narrow[4 * ART_LEAF];
-        } cells;
-        for (size_t lane = 0; lane < ART_LEAF; lane++) {
-            memcpy(&cells.words[lane], boxes[lane].first + row * boxes[lane].stride, 4);
-        }
-        memcpy(index->words + first * rows + row * ART_LEAF, &cells, sizeof cells);
-        _Pragma("GCC unroll 4") for (size_t n = ART_LEAF / 2; n; n /= 2) {
-            for (size_t i = 0; index->wide && i < 2 * n; i++) {
-                cells.wide[i] = ART_MIN(cells.wide[i], cells.wide[i + 2 * n]);
-            }
-            for (size_t i = 0; !index->wide && i < 4 * n; i++) {
-                cells.narrow[i] = ART_MIN(cells.narrow[i], cells.narrow[i + 4 * n]);
-            }
-        }
-        index->hulls[leaf * rows + row] = cells.words[0];
-        room += (uint32_t)(index->wide ? cells.wide[0] + cells.wide[1]
-                                       : cells.narrow[0] + cells.narrow[1] + cells.narrow[2] +
-                                             cells.narrow[3]);
+    art_fill_leaf(model, index, leaf, 0, index->rows);
+}
+
+/* What a sweep needs besides. */
+static void size_up_leaf(const art_model *model, art_index *index, size_t leaf) {
+    uint32_t least_size = UINT32_MAX, room = 0;
+    for (size_t slot = leaf * ART_LEAF; slot < (leaf + 1) * ART_LEAF; slot++) {
+        index->sizes[slot] = art_sizes(model)[index->categories[slot]];
+        least_size = ART_MIN(least_size, index->sizes[slot]);
+    }
+    for (size_t row = 0; row < index->rows; row++) {
+        const uint32_t word = index->hulls[leaf * index->rows + row] =
+            *art_hull_word(index, leaf, row);
+        const uint32_t halves = index->wide ? word : (word & 0x00FF00FF) + (word >> 8 & 0x00FF00FF);
+        room += (halves & 0xFFFF) + (halves >> 16);
     }
     index->least_sizes[leaf] = least_size;
     index->hull_sizes[leaf] = index->contest.total - room;
 }
 
-bool art_build_index(const art_model *model, const art_scratch *scratch, art_index *index) {
-    const size_t leaves = (model->count + ART_LEAF - 1u) / ART_LEAF, slots = leaves * ART_LEAF;
-    const size_t rows = art_rows(&model->config, model->n_features);
+static size_t in_leaves(size_t boxes) { return (boxes + ART_LEAF - 1) / ART_LEAF; }
+
+bool art_build_index(const art_model *model, const art_scratch *scratch, size_t spare,
+                     art_index *index) {
+    const size_t leaves = ART_MIN(in_leaves(model->count + spare), ART_MAX_LEAVES),
+                 slots = leaves * ART_LEAF;
+    const size_t rows = art_rows(&model->config, model->n_features),
+                 hulls = in_leaves(leaves) * ART_LEAF;
+    const size_t categories = ART_MIN(slots, model->config.max_categories);
     const bool squared = art_is(&model->config, ART_STREAM);
     *index = (art_index){.count = model->count,
-                         .leaves = leaves,
+                         .room = slots,
+                         .leaves = in_leaves(model->count),
                          .rows = rows,
-                         .memory = malloc(4 * ((slots + leaves) * (rows + 3)) + 64),
+                         .memory = malloc(4 * ((slots + 2 * hulls) * (rows + 4)) + 64),
                          .wide = art_wide(&model->config),
                          .weights = squared ? art_stream_weights(model).first : NULL};
     if (!index->memory) return false;
     if (!squared) index->contest = art_contest_of(model, scratch);
     index->words = (uint32_t *)(((uintptr_t)index->memory + 63) & ~(uintptr_t)63);
-    index->sizes = index->words + slots * rows;
+    index->hull_words = memset(index->words + slots * rows, 0, 4 * hulls * rows);
+    index->sizes = index->hull_words + hulls * rows;
     index->hulls = index->sizes + slots;
     index->hull_sizes = index->hulls + leaves * rows;
     index->least_sizes = index->hull_sizes + leaves;
-    uint32_t *order = index->least_sizes + leaves;
+    index->slots = memset(index->least_sizes + leaves, 0xFF, 4 * categories);
+    uint32_t *order = index->slots + categories;
     index->categories = (uint16_t *)(order + slots);
+    index->labels = memset(index->categories + slots, 0xFF, 2 * slots);
     for (uint32_t j = 0; j < model->count; j++) order[j] = j;
-    if (leaves > ART_FEW_LEAVES) sort_into_leaves(model, index, order, model->count);
-    for (size_t leaf = 0; leaf < leaves; leaf++) fill_leaf(model, index, order, leaf);
+    if (index->leaves > ART_FEW_LEAVES) sort_into_leaves(model, index, order, model->count);
+    for (size_t leaf = 0; leaf < index->leaves; leaf++) {
+        fill_leaf(model, index, order, leaf);
+        if (!squared) size_up_leaf(model, index, leaf);
+    }
     return true;
 }
 
 void art_free_index(art_index *index) { free(index->memory); }
+#endif

@@ -97,6 +97,7 @@ uint16_t art_make_room(art_model *model, const art_scratch *scratch, unsigned tr
     const uint16_t share =
         art_share(ART_MIN(hits[category], ART_MATURE), ART_MIN(hits[heir], ART_MATURE));
     art_pull(model, heir, art_category(model, category), (int)(share / 2));
+    ART_FOLLOW(move, model, scratch, heir);
     const uint32_t all = (uint32_t)answers[heir] + answers[category];
     const uint8_t halve = all > UINT16_MAX;
     hits[heir] = (uint16_t)(((uint32_t)hits[heir] + hits[category]) >> halve);

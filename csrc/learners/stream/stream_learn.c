@@ -108,7 +108,10 @@ static bool absorb(const lesson *taught) {
             return true;
         /* Learning vector quantisation: the few boxes go where the mistakes are. */
         const int blame = taught->rival == ART_NONE ? 0 : taught->blame;
-        if (blame) art_push(model, taught->rival, taught->sample, art_part(ART_PULL / 4, blame));
+        if (blame) {
+            art_push(model, taught->rival, taught->sample, art_part(ART_PULL / 4, blame));
+            ART_FOLLOW(move, model, taught->scratch, taught->rival);
+        }
         rate = ART_PULL / 4 + art_part(2 * ART_PULL, blame);
     }
     if (!taught->repeat && classes < model->config.max_categories &&
@@ -117,6 +120,7 @@ static bool absorb(const lesson *taught) {
     }
     const int inertia = art_log2(ART_MIN(art_hits(model)[own], ART_MATURE)) / 2;
     art_pull(model, own, taught->sample, (int)art_exp2(art_log2((unsigned)rate) - inertia));
+    ART_FOLLOW(move, model, taught->scratch, own);
     art_tally(&art_hits(model)[own], &art_tries(model)[own], true);
     return true;
 }
@@ -136,6 +140,7 @@ static void add_category(const lesson *taught) {
                        : art_make_room(model, taught->scratch, ART_MERGE_TRIES);
     }
     art_commit(model, category, taught->sample, taught->label, donor);
+    ART_FOLLOW(commit, model, taught->scratch, category);
     /* A box that lands among other classes alone may well be a slip. */
     const bool stray = taught->own == ART_NONE && !art_is_small(&model->config);
     art_doubts(model)[category] = (int8_t)(stray ? art_part(2 * ART_DOUBT, taught->blame) : 0);

@@ -2,11 +2,20 @@
  */
 #include "../learner.h"
 #include "stream.h"
+#if ART_WITH_INDEX
+#include "../../kernels/index.h"
+#endif
 
 #define FEW_CLASSES 3 /* up to which all are weighed, whether they have a voter or not */
 
 void art_find_nearest(const art_model *model, const art_scratch *scratch, art_box sample,
                       art_shortlist *list, art_filter filter) {
+#if ART_WITH_INDEX
+    if (scratch->index) {
+        scratch->index->search(model, scratch->index, sample, filter, list);
+        return;
+    }
+#endif
     list->wanted = ART_MAX_NEAREST;
     ART_KERNEL(scratch, nearest)(model, sample, art_stream_weights(model), filter, list);
 }
