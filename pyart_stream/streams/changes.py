@@ -3,13 +3,13 @@
 import math
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ..models import Learner
-from ..models.table import Coded, Floats, Label
+from ..models.table import Coded, Label
 from .learning import CONFIDENCE_STEPS, Answered
 from .repeats import Repeats
 from .table.rows import PAUSE, Mask, Rows, mapped
@@ -20,7 +20,7 @@ SILENCE_SECONDS = 2.0
 _SILENT_GAPS = 3  # a slow sensor is silent after this many of its usual gaps
 _NOT_YET = object()
 
-_Verdicts = tuple[list[Label | None], Floats | list[float]]  # each row's label and confidence
+_Verdicts = Iterable[tuple[int, Label | None, float]]  # rows, with their labels and confidences
 
 
 class Change(NamedTuple):
@@ -52,9 +52,9 @@ class Changes:
 
     def add(self, block: Answered, model: Learner) -> Iterator[Change]:
         stuck = self._repeats.stuck(block.rows.features, model)
-        labels, confidence = self._alone(block, stuck) or self._verdicts(block, stuck, model)
+        verdicts = self._alone(block, stuck) or self._verdicts(block, stuck, model)
         recent, counts = self._recent, self._counts
-        for row, label in enumerate(labels):
+        for row, label, confidence in verdicts:
             if len(recent) == recent.maxlen:
                 counts[recent[0]] -= 1
             recent.append(label)
@@ -62,7 +62,7 @@ class Changes:
             if label != self._current and counts[label] >= self._settle:
                 self._current = label
                 cause = "unusual" if label is None else None
-                yield Change(label, float(confidence[row]), row, block.rows, time.time(), cause)
+                yield Change(label, confidence, row, block.rows, time.time(), cause)
 
     def _verdicts(self, block: Answered, stuck: Mask, model: Learner) -> _Verdicts:
         codes, confidence = block.for_every_row(self._least)
@@ -70,8 +70,12 @@ class Changes:
         if not (model.front_end and model.front_end._has_optional_features):
             codes[places[np.isnan(values).any(axis=tuple(range(1, values.ndim)))]] = -1
         codes[places[stuck]], confidence[places[stuck]] = -1, 0.0
-        labels = mapped(Coded(codes, block.answers.labels.values), lambda x: x, None, object)
-        return labels.tolist(), confidence
+        # Once equal answers fill the recent ones, more of them change nothing.
+        every = np.arange(len(codes))
+        starts = np.maximum.accumulate(every * (np.diff(codes, prepend=-2) != 0))
+        rows = np.flatnonzero(every - starts < 2 * self._settle)
+        labels = mapped(Coded(codes[rows], block.answers.labels.values), lambda x: x, None, object)
+        return zip(rows.tolist(), labels.tolist(), confidence[rows].tolist(), strict=True)
 
     def _alone(self, block: Answered, stuck: Mask) -> _Verdicts | None:
         """The same for one sound row, which is how a sensor's come, without the cost of NumPy."""
@@ -85,7 +89,7 @@ class Changes:
         codes, labels = block.answers.labels
         confidence = round(block.answers.confidence.item() * CONFIDENCE_STEPS) / CONFIDENCE_STEPS
         is_known = codes.item() >= 0 and confidence >= self._least
-        return [labels[codes.item()] if is_known else None], [confidence]
+        return [(0, labels[codes.item()] if is_known else None, confidence)]
 
     def start_over(self) -> None:
         """The rows to come may have other columns."""
