@@ -106,7 +106,8 @@ def command(
         keyboard = 0 if is_device else keyboard_beside(opened) if is_heard else None
         as_json, on_screen = options["as_json"], sys.stdout.isatty()
         wants_lines = on_screen and (as_json or options["explain"])
-        has_status = is_device and sys.stderr.isatty() and not (wants_lines or opened.ink)
+        is_by_hand = is_device or page is not None
+        has_status = is_by_hand and sys.stderr.isatty() and not (wants_lines or opened.ink)
         with (
             Run(
                 feed,

@@ -75,12 +75,12 @@ class Viewer:
         task.result()
 
 
-def play(script, model=None, name="input", **options):
+def play(script, model=None, name="input", head=b"x,y\n0.01,0.02\n", **options):
     viewer, model = Viewer(), ps.StreamARTMAP() if model is None else model
 
     def chunks():
         is_sound = isinstance(model.front_end, ps.Sound)
-        yield signals.endless_wav_header() if is_sound else b"x,y\n0.01,0.02\n"
+        yield signals.endless_wav_header() if is_sound else head
         yield from script(viewer, model)
         viewer.has_ended = True
 
@@ -172,6 +172,36 @@ def test_alarms_outlast_a_flood_of_changes_and_no_password_is_shown():
     rows = np.loadtxt((signals.rows(0) + signals.rows(1)).splitlines(), delimiter=",")
     taught = ps.StreamARTMAP().fit(rows, ["a"] * 20 + ["b"] * 20)
     play(script, taught, "mqtt://ada:hunter2@broker/fan?password=hunter2")
+
+
+@pytest.mark.parametrize("kind", ["rows", "windows", "gestures"])
+def test_of_many_devices_the_chosen_one_is_shown_and_recorded(kind):
+    new_model, example = KINDS[kind]
+
+    def both():
+        pairs = zip(example(0).splitlines(), example(1).splitlines(), strict=True)
+        return b"".join(b"a,%s\nb,%s\n" % pair for pair in pairs)
+
+    def script(viewer, taught):
+        yield both()
+        assert (viewer.news()["devices"], viewer.state["device"]) == (["a", "b"], "a")
+        for device in "abab":
+            viewer.ask("device", device)
+            yield from viewer.record(f"like {device}", both())
+        assert [facts["right"] for facts in viewer.classes().values()] == [1, 1]
+        for device in "ab":
+            viewer.ask("device", device)
+            viewer.ask("seen", time.monotonic())
+            yield both()
+            assert viewer.news()["answer"]["label"] == f"like {device}"
+            lows, highs = (
+                np.array(x)[:, 0] for x in [*zip(*viewer.state["points"], strict=True)][1:]
+            )
+            assert kind != "rows" or highs.max() - lows.min() < 1
+        with pytest.raises(ValueError, match="not been heard"):
+            viewer.ask("device", "c")
+
+    play(script, new_model(), head=b"id,x,y\na,0.01,0.02\n", key="id")
 
 
 def test_bad_requests_are_refused_and_a_frozen_model_is_only_shown(model):

@@ -54,9 +54,12 @@ def for_all(values: NDArray[Any], usable: Mask, absent: float) -> NDArray[Any]:
     return spread
 
 
-def labelled(rows: Rows, label: Label) -> Rows:
-    """The rows, all with this label."""
-    return rows._replace(labels=Coded(np.zeros(len(rows.labels.codes), np.int32), [label]))
+def labelled(rows: Rows, label: Label, device: str | None = None) -> Rows:
+    """The rows, all with this label. With a `device`, those of the others have none."""
+    codes = np.zeros(len(rows.labels.codes), np.int32)
+    if device is not None and rows.devices is not None:
+        codes[rows.devices[rows.usable] != device] = -1
+    return rows._replace(labels=Coded(codes, [label]))
 
 
 def unlabelled(rows: Rows) -> Rows:

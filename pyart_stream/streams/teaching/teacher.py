@@ -47,6 +47,7 @@ class Teacher:
         self._feed, self._tally = feed, tally
         self._recorder, self._report = recorder, report
         self._has_begun = self._has_rows = False
+        self._device: str | None = None
         # Examples lag behind the typed lines, and these describe the examples.
         self._taught: Label | None = None
         self._number: int | None = None
@@ -64,9 +65,10 @@ class Teacher:
         else:
             self.turn(None if text in ("", "?") else text)
 
-    def turn(self, label: str | None) -> None:
-        """Teach the blocks to come as `label`, or with None only predict them."""
+    def turn(self, label: str | None, device: str | None = None) -> None:
+        """Teach the rows to come as `label`, all or one device's. With None, only predict."""
         self._set_label(label)
+        self._device = device
         self._report(f"Teaching {quoted(label)}. An empty line stops." if label else "Predicting.")
 
     def next_lesson(self) -> None:
@@ -89,7 +91,9 @@ class Teacher:
                 continue
             if not self._has_begun:
                 self._begin()
-            yield rows if self.label is None else labelled(rows, self._feed.label_of(self.label))
+            if self.label is not None:
+                rows = labelled(rows, self._feed.label_of(self.label), self._device)
+            yield rows
 
     def _begin(self) -> None:
         label = None if self.label is None else self._feed.label_of(self.label)

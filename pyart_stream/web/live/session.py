@@ -48,8 +48,10 @@ class LiveSession:
                 label = None if text is None else checked_label(text.strip())
                 if label == "?":
                     raise InputError("“?” stands for no answer. Choose another name.")
-                scene.teaching.record(label, self)
+                scene.teaching.record(label, self, scene.device)
                 self._looked_at = label or self._looked_at
+            case ["device", str(name)] if scene:
+                scene.choose(name)
             case ["mend", int(number), bool(removed)] if scene:
                 self._mends.add(task := asyncio.create_task(self._mend(scene, number, removed)))
                 task.add_done_callback(self._mends.discard)

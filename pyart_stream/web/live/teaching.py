@@ -64,8 +64,8 @@ class Teaching:
             return "The model is frozen, so it cannot be taught."
         return "This learner finds its own clusters, and takes no labels."
 
-    def record(self, label: str | None, page: Owner) -> None:
-        self._order(partial(self._record, label, page))
+    def record(self, label: str | None, page: Owner, device: str | None) -> None:
+        self._order(partial(self._record, label, page, device))
 
     def adopt(self, course: Course, model: bytes, number: int, removed: bool) -> Future[None]:
         """Remove or restore a lesson. `model` is what the mended `course` makes."""
@@ -111,11 +111,11 @@ class Teaching:
         if self._is_one_by_one and self._owner and self._teacher:
             self._teacher.next_lesson()
 
-    def _record(self, label: str | None, page: Owner) -> None:
+    def _record(self, label: str | None, page: Owner, device: str | None = None) -> None:
         assert self._teacher
         if self.label and not (label or self.recorded or self._is_one_by_one):
             page.warn(f"Nothing was learned: no whole {self._run.feed.unit} came in that time.")
-        self._teacher.turn(label)
+        self._teacher.turn(label, device)
         self._known_label, self._owner, self.recorded = label, page if label else None, 0
 
     def _renew_survey(self) -> None:

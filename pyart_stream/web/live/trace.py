@@ -15,7 +15,6 @@ MOST_CHANNELS = 64
 _POINT_SECONDS = 0.02
 _BURST_SECONDS = 1.0  # rows that come together are spread over the wait for them, up to this
 _RATE_SECONDS = 3.0
-_MOST_BLOCKS = 1 << 14  # that wait for the server's thread
 _MOST_VALUES = 1 << 16  # looked at in one tick: a flood is sampled
 
 
@@ -28,18 +27,15 @@ class Point(NamedTuple):
 
 
 class Trace:
-    """The stream's thread only adds to `arrived`. All else happens in the server's."""
-
     def __init__(self, now: float) -> None:
-        self.arrived: deque[Rows] = deque(maxlen=_MOST_BLOCKS)
         self.heard_at: float | None = None  # when the latest usable row came
         self._points: deque[Point] = deque(maxlen=round(SECONDS / _POINT_SECONDS))
         self._counts: deque[tuple[float, int, int]] = deque([(now, 0, 0)])  # usable and bad rows
         self._latest: Table | None = None
         self._ticked_at = now
 
-    def tick(self, now: float) -> None:
-        blocks = [self.arrived.popleft() for _ in range(len(self.arrived))]
+    def tick(self, now: float, blocks: list[Rows]) -> None:
+        """Takes the blocks that have come since the last tick."""
         blocks = [rows for rows in blocks if len(rows.usable) and not rows.repeated]
         tables = [rows.features for rows in blocks if len(rows.labels.codes)]
         usable = sum(len(table.values) for table in tables)

@@ -1,4 +1,4 @@
-// Settled changes of answer and alarms, the latest first; and the alarm that is in force.
+// Settled changes of answer and alarms, the latest first.
 
 import { causeOf, clock, paint, percent } from "./live-words.js";
 import { copyOf, element, state, watch } from "./page.js";
@@ -8,13 +8,14 @@ const MOST_EVENTS = 500; // of each kind
 const [list, onlyAlarms] = [element("events"), element("only-alarms")];
 
 function eventItem(event) {
-  const { label, time, confidence, cause, detail } = event;
+  const { label, time, confidence, cause, detail, device } = event;
   const [item, date] = [copyOf("event"), new Date(1000 * time)];
   const day = date.toLocaleDateString(undefined, { month: "short", day: "numeric" });
   item.className = cause ? "alarm" : "change";
   if (!cause) paint(item, label);
   item.querySelector("time").textContent = `${day}, ${clock(time)}`;
-  item.querySelector("bdi").textContent = cause ? causeOf(event) : label;
+  const what = cause ? causeOf(event) : label;
+  item.querySelector("bdi").textContent = device ? `${device}: ${what}` : what;
   item.querySelector("small").textContent = cause ? detail : percent(confidence);
   return item;
 }
@@ -25,17 +26,9 @@ function filter() {
   element("uneventful").hidden = !list.hidden;
 }
 
-function showAlarm(event) {
-  element("alarm").hidden = !event?.cause;
-  if (event?.cause) {
-    element("alarm").textContent = causeOf(event) + (event.detail ? `: ${event.detail}` : "");
-  }
-}
-
 watch(["isNew"], () => {
   if (!state.isNew) return;
   list.replaceChildren();
-  showAlarm(null);
   filter();
 });
 watch(["events"], () => {
@@ -43,7 +36,6 @@ watch(["events"], () => {
   for (const kind of ["alarm", "change"]) {
     for (const old of [...list.getElementsByClassName(kind)].slice(MOST_EVENTS)) old.remove();
   }
-  showAlarm(state.events.at(-1));
   filter();
 });
 onlyAlarms.onchange = filter;

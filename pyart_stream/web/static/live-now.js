@@ -1,6 +1,6 @@
-// The answer, its confidence, and whether readings arrive.
+// The answer, its confidence, any alarm, and whether readings arrive.
 
-import { isOneByOne, paint, percent } from "./live-words.js";
+import { causeOf, isOneByOne, paint, percent } from "./live-words.js";
 import { element, link, send, setText, state, watch } from "./page.js";
 
 const hasAnswer = () => state.answer && state.answer.label !== null;
@@ -40,6 +40,22 @@ watch([], () => {
 watch(["answer"], () => {
   if (isOneByOne()) element("answer").animate({ opacity: [0.2, 1] }, 400);
 });
+
+watch(["change", "flow"], () => {
+  const { cause, detail } = state.change ?? {};
+  element("alarm").hidden = !cause || (cause === "silent" && state.flow.rate > 0);
+  if (cause) setText(element("alarm"), causeOf(state.change) + (detail ? `: ${detail}` : ""));
+});
+
+watch(["devices"], () => {
+  element("device").replaceChildren(...state.devices.map((name) => new Option(name, name)));
+  element("fleet").hidden = !state.devices.length;
+});
+watch(["devices", "device", "recording"], () => {
+  element("device").value = state.device;
+  element("device").disabled = Boolean(state.recording);
+});
+element("device").onchange = ({ target }) => send(["device", target.value]);
 
 watch(["simulator"], () => {
   const [{ poses, pose }, choice] = [state.simulator, element("pose")];

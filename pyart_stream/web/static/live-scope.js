@@ -30,9 +30,11 @@ function extended(entries, added) {
   return all.slice(visible < 0 ? -1 : Math.max(visible - 1, 0));
 }
 
-watch(["isNew"], () => {
-  if (state.isNew) [points, answers, recordings, offset] = [[], [], [], undefined];
-});
+function clear() {
+  [points, answers, recordings, offset] = [[], [], [], undefined];
+}
+watch(["isNew"], () => state.isNew && clear());
+watch(["device"], clear);
 watch(["now"], () => {
   offset = Math.max(offset ?? -Infinity, state.now - performance.now() / 1000); // the least late
   const { label = null, isSure } = state.flow.rate ? (state.answer ?? {}) : {};
