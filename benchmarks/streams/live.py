@@ -112,22 +112,26 @@ def latencies(folder: Path, run: Sequence[str], count: int = 1000) -> list[float
     return seconds
 
 
+def used_seconds(process: subprocess.Popen) -> float:
+    """CPU time, of all its threads."""
+    tasks = Path(f"/proc/{process.pid}/task").glob("*/schedstat")
+    return sum(int(task.read_text().split()[0]) for task in tasks) / 1e9
+
+
 def cpu_shares(folder: Path, commands: Sequence[Sequence[str]], seconds: int = 10) -> list[float]:
     """The commands listen at the same time, so that load falls on all alike."""
-
-    def used(process: subprocess.Popen[bytes]) -> float:
-        tasks = Path(f"/proc/{process.pid}/task").glob("*/schedstat")
-        return sum(int(task.read_text().split()[0]) for task in tasks) / 1e9
 
     with ExitStack() as stack:
         runs = [stack.enter_context(listening(folder, x, subprocess.DEVNULL)) for x in commands]
         for number, line in enumerate(synthetic_rows((1 + seconds) * HERTZ)):
             if number == HERTZ:  # past the start-up
-                before = np.array([used(process) for _, process in runs])
+                before = np.array([used_seconds(process) for _, process in runs])
             for cable, _ in runs:
                 cable.send(line)
                 time.sleep(1 / HERTZ / len(runs))
-        return ((np.array([used(process) for _, process in runs]) - before) / seconds).tolist()
+        return (
+            (np.array([used_seconds(process) for _, process in runs]) - before) / seconds
+        ).tolist()
 
 
 def burst_rate(folder: Path, command: Sequence[str], rows: int) -> float:

@@ -2,9 +2,11 @@
 
 import os
 import socket
+import sys
 
 import pytest
 
+from pyart_stream.cli.pages import help_a_phone
 from pyart_stream.streams import InputError
 from pyart_stream.web.access import Access, address_file
 
@@ -47,3 +49,12 @@ def test_a_page_opens_even_if_its_address_cannot_be_kept(tmp_path):
     notes = []
     assert address(tmp_path / "absent" / "m.art", report=notes.append)[0]
     assert "cannot be kept" in notes[0]
+
+
+def test_a_terminal_shows_a_phone_the_way(capsys, monkeypatch):
+    pytest.importorskip("segno")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    help_a_phone(Access().url(80))
+    assert "--host 0.0.0.0" in capsys.readouterr().err
+    help_a_phone(Access("raspberrypi.local").url(80))
+    assert capsys.readouterr().err.count("█") > 100

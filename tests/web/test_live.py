@@ -164,7 +164,8 @@ def test_alarms_outlast_a_flood_of_changes_and_no_password_is_shown():
         yield b"0,oops\n" * 7 + signals.rows(0)
         yield (b"0,1\n" * 7 + b"5,1\n" * 7) * 300
         events = viewer.news()["events"]
-        assert len(events) == 501 and events[0]["cause"] and events[-1]["label"] == "b"
+        assert events[0]["cause"] and events[-1]["label"] == "b"
+        assert sum(not event["cause"] for event in events) == 500
         assert "events" not in viewer.news()
         assert viewer.state["source"] == "mqtt://broker/fan"
         assert "hunter2" not in json.dumps(viewer.state)

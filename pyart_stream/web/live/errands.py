@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 from ...streams.messages import InputError
 
 _Result = TypeVar("_Result")
+_NICENESS = 10
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import main; main()"
 
 
@@ -28,7 +29,7 @@ async def elsewhere(function: Callable[..., _Result], *arguments: Any) -> _Resul
     try:
         if sys.platform != "win32":
             with suppress(OSError):
-                os.setpriority(os.PRIO_PROCESS, process.pid, 19)
+                os.setpriority(os.PRIO_PROCESS, process.pid, _NICENESS)
         output, _ = await process.communicate(pickle.dumps((function, arguments)))
     finally:
         with suppress(ProcessLookupError):

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,7 +65,7 @@ class Trace:
 
     def since(self, time: float, most: int) -> list[list[Any]]:
         """At most so many points, for a page. Peaks survive the thinning."""
-        points = [point for point in self._points if point.time > time]
+        points = [*takewhile(lambda point: point.time > time, reversed(self._points))][::-1]
         if not points:
             return []
         times, lows, highs = map(np.array, zip(*points, strict=True))

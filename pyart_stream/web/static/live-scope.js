@@ -35,11 +35,13 @@ function clear() {
 }
 watch(["isNew"], () => state.isNew && clear());
 watch(["device"], clear);
+const turned = (spans, label) =>
+  spans.at(-1)?.[1] === label ? spans : extended(spans, [[state.now, label]]);
 watch(["now"], () => {
   offset = Math.max(offset ?? -Infinity, state.now - performance.now() / 1000); // the least late
   const { label = null, isSure } = state.flow.rate ? (state.answer ?? {}) : {};
-  if (!isOneByOne()) answers = extended(answers, [[state.now, isSure ? label : null]]);
-  recordings = extended(recordings, [[state.now, state.recording?.label ?? null]]);
+  if (!isOneByOne()) answers = turned(answers, isSure ? label : null);
+  recordings = turned(recordings, state.recording?.label ?? null);
 });
 watch(["answer"], () => {
   if (!isOneByOne() || !state.answer || state.isNew) return;
