@@ -96,10 +96,12 @@ INLINE void sum_rows(const art_model *model, size_t first, const uint8_t *sample
     for (size_t i = 0; i < rows; i++, row += boxes.stride) {
         words cells[UNROLL];
         UNROLLED for (size_t v = 0; v < vectors; v++) cells[v] = load(row + v * sizeof *cells);
-        if (weights)
+        if (weights) {
             add_weighted(sums, cells, vectors, sample + 4 * i, weights + 4 * i, wide, marked);
-        UNROLLED for (size_t v = 0; !weights && v < vectors; v++) {
-            sums[v] = add_overlaps(sums[v], cells[v], every_at(sample + 4 * i), wide);
+        } else {
+            UNROLLED for (size_t v = 0; v < vectors; v++) {
+                sums[v] = add_overlaps(sums[v], cells[v], every_at(sample + 4 * i), wide);
+            }
         }
         if (vectors == 1) { /* the sums take turns instead */
             words latest = sums[0];
