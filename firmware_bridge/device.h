@@ -10,8 +10,17 @@
 extern "C" {
 #endif
 
+/* Bytes in each write to storage: a multiple of 8 that divides a page. */
 #ifndef ART_STORE_UNIT
-#define ART_STORE_UNIT 8 /* bytes in each write to storage: a multiple of 8 that divides a page */
+#if defined(PICO_ON_DEVICE) || defined(ARDUINO_ARCH_RP2040)
+#define ART_STORE_UNIT 256 /* its flash is programmed only in whole pages */
+#elif defined(__MBED__)
+#define ART_STORE_UNIT 32 /* an STM32H7's word, which takes one write between erases */
+#elif defined(ESP_PLATFORM)
+#define ART_STORE_UNIT 16 /* a block of encrypted flash */
+#else
+#define ART_STORE_UNIT 8
+#endif
 #endif
 #ifndef ART_INK_ROOM
 #define ART_INK_ROOM 512 /* points of one character that the ink front end holds */
@@ -76,6 +85,10 @@ extern const art_front_end art_window_front_end, art_gesture_front_end, art_soun
     art_ink_front_end;
 
 /* ---- Getting and keeping a model ---- */
+
+/* One of up to 8 equal parts of the board's own storage, counted from 0: (0, 1) is all of it. NULL
+ * if it has none that is known or free (docs/boards.md). */
+const art_storage *art_board_storage(uint8_t part, uint8_t parts);
 
 /* Call this first. Loads the latest saved model, or else the built-in one. */
 art_status art_device_restore(art_device *device);

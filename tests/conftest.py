@@ -78,6 +78,12 @@ def board_program(programs, tmp_path_factory):
     return boards.build_host_board(tmp_path_factory.mktemp("bridge") / "board")
 
 
+@pytest.fixture(autouse=True)
+def no_bootloader(monkeypatch):
+    """Opening a pseudo-terminal resets nothing, so there is nothing to wait for."""
+    monkeypatch.setattr("pyart_stream.bridge.link.BOOT_SECONDS", 0)
+
+
 @pytest.fixture
 def plug_in(board_program, tmp_path):
     """A function that starts the bridge, built for this machine, on a pseudo-terminal."""

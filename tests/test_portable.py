@@ -31,7 +31,7 @@ def test_all_of_pendigits_gives_the_same_bytes_as_plain_c_or_another_machine(dat
 
 def test_the_package_carries_the_sources_that_an_export_needs(tmp_path):
     export(ps.StreamARTMAP().fit([[0], [1]], ["a", "b"]), tmp_path, arduino=True)
-    for name in ("src/art.h", "src/art_dsp.c", "src/art_bridge.c", "examples/Bridge/Bridge.ino"):
+    for name in ("src/art.h", "src/art.c", "examples/Bridge/Bridge.ino"):
         assert (tmp_path / name).stat().st_size > 200
 
 

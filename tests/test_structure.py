@@ -98,12 +98,6 @@ def test_art_c_includes_the_whole_core():
     assert included_by(CORE / "art.c") == set(in_art_c("*.c"))
 
 
-def test_c_files_have_names_of_their_own_since_an_export_is_one_folder():
-    paths = [*CORE.glob("*.h"), *in_art_c("*.[ch]"), *CORE.glob("kernels/*")]
-    paths += ROOT.glob("firmware_bridge/*.[ch]")
-    assert len({path.name for path in paths}) == len(paths)
-
-
 def test_c_files_include_each_other_with_no_circle():
     graph = {path: included_by(path) for path in CORE.rglob("*.[ch]")}
     TopologicalSorter(graph).prepare()

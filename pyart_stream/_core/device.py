@@ -33,6 +33,10 @@ class Front(NamedTuple):
     rate: int  # rows in 1,000 seconds
 
 
+def learner_bit(learner: str) -> int:
+    return int(getattr(lib, f"ART_{learner.upper()}"))
+
+
 def shape_of(engine: Engine) -> Shape:
     config = lib.art_get_config(engine.model)
     return Shape(engine.learner, *(getattr(config, name) for name in Shape._fields[1:]))

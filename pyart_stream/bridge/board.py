@@ -48,6 +48,7 @@ class Board:
         self._known: Mirror | None = None
         self._is_saved = self._is_pulled = True  # all that this session has taught
         try:
+            self._link.wait_for_boot()
             self._firmware = ask(self._link, Command.HELLO)[0]
             if Flag.UPLOADING in self._firmware.flags:  # left by a host that went away
                 with suppress(BoardError):

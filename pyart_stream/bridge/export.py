@@ -10,7 +10,8 @@ from .._core.refill import trimmed
 from .._files import FilePath
 from ..models import Learner
 from ..models.estimator import number, whole
-from . import generate, image, sources
+from . import generate, image, project
+from .folder import models_in, write_folder
 from .image import Image
 from .shrink import shrink
 
@@ -21,7 +22,6 @@ _SLOT_HEADER_BYTES = 16  # with the padding of the last write
 STACK_BYTES = 1000
 _CODE_BYTES = {True: 8000, False: 26_000}
 _FRONT_CODE_BYTES = {None: 0, "window": 7500, "gesture": 6000, "sound": 6000, "ink": 7000}
-_ONLY_FOR_LEARNING = ("bridge", "exchange", "link", "store")
 _LIBRARY_SHAPE = Shape("stream", 8, 0, 0, 0, 0)  # an AVR's flash has room for one learner
 
 
@@ -35,6 +35,8 @@ class Exported(NamedTuple):
     stack: int
     code: int
     slot: int  # bytes of storage for one saved copy; 0 if it is frozen
+    full_slot: int = 0  # at most so many, once it has all its categories
+    kept: tuple[str, ...] = ()  # build files that are the user's own, and were left alone
 
 
 def _trimmed(copy: Image) -> Image:
@@ -62,6 +64,7 @@ def export(
     memory: int | None = None,
     min_confidence: float = 0.0,
     arduino: bool = False,
+    name: str = project.DEFAULT_NAME,
 ) -> Exported:
     """Write a model or Recognizer as C sources that need nothing else.
 
@@ -70,7 +73,10 @@ def export(
         memory: Shrink the model to this many bytes of RAM, or of flash and RAM if it is frozen.
         min_confidence: The firmware gives no answer below this.
         arduino: Lay the folder out as an Arduino library, with example sketches.
+        name: That of the model's files, symbols and CMake target. Models of different names can
+            share a folder or a program.
     """
+    name = project.checked_name(name)
     min_confidence = number("min_confidence", min_confidence, 0, 1)
     if frozen and arduino:
         raise ValueError("A frozen model needs no library. Export it into the sketch's src folder.")
@@ -85,6 +91,7 @@ def export(
     ram = _needs(copy, frozen) - flash * frozen
     shape = shape_of(copy.engine)
     about = generate.Description(
+        name,
         shape,
         front_of(file),
         image.channels_of(model),
@@ -94,24 +101,31 @@ def export(
         frozen,
     )
 
-    files = sources.core_files(generate.options(shape, about.front), _ONLY_FOR_LEARNING * frozen)
-    files["pyart_model.h"] = generate.header(about)
-    files["pyart_model.c"] = (
+    source = (
         generate.frozen_source(about, block, names, copy.engine.nbytes - len(block))
         if frozen
         else generate.learning_source(about, file)
     )
-    sources.write_folder(Path(folder), _as_library(files) if arduino else files)
+    files = {f"{name}.h": generate.header(about), f"{name}.c": source}
+    kept = _write(Path(folder), files, {name: project.needs_of(shape, about.front)}, arduino)
     code = _CODE_BYTES[frozen] + _FRONT_CODE_BYTES[about.front and about.front.kind]
     slot = 0 if frozen else len(file) + _SLOT_HEADER_BYTES
-    return Exported(model, changes, ram, flash, STACK_BYTES, code, slot)
+    full_slot = slot and copy.bytes_when_full() + _SLOT_HEADER_BYTES
+    return Exported(model, changes, ram, flash, STACK_BYTES, code, slot, full_slot, tuple(kept))
 
 
-def _as_library(files: dict[str, str]) -> dict[str, str]:
-    return sources.arduino_files() | {f"src/{name}": text for name, text in files.items()}
+def _write(folder: Path, files: dict[str, str], needs: dict[str, int], arduino: bool) -> list[str]:
+    """With a core that also serves the models that are there already."""
+    needs = models_in(folder / "src" if arduino else folder) | needs
+    if len({name.lower() for name in needs}) < len(needs):
+        raise ValueError(f"{folder} has a model whose name differs from this one only in case.")
+    if not arduino:
+        return write_folder(folder, files | project.core_files(needs), project.build_files(needs))
+    core = project.core_files(needs, 0 if files else project.needs_of(_LIBRARY_SHAPE, None))
+    sources = {f"src/{name}": text for name, text in (files | core).items()}
+    return write_folder(folder, project.arduino_files() | sources, {})
 
 
 def export_library(folder: FilePath) -> None:
     """Write the Arduino library with no model, for sketches that make or receive their own."""
-    options = f"#ifdef __AVR__\n{generate.options(_LIBRARY_SHAPE, None)}#endif\n"
-    sources.write_folder(Path(folder), _as_library(sources.core_files(options)))
+    _write(Path(folder), {}, {}, arduino=True)

@@ -12,6 +12,7 @@ from .._core.device import Front, Shape
 from .._core.engine import CERTAIN
 from ..models.columns import Columns
 from .image import name_of
+from .project import core_symbol, needs_of
 
 _PLAIN = frozenset((ascii_letters + digits + " _-+.,:;()[]=<>").encode())
 _LINE = 96
@@ -21,6 +22,7 @@ _LONGEST_LITERAL = 4095  # that C99 promises to take
 class Description(NamedTuple):
     """`memory` is the bytes of RAM in the device's block."""
 
+    name: str
     shape: Shape
     front: Front | None
     channels: Columns
@@ -28,6 +30,10 @@ class Description(NamedTuple):
     min_confidence: float
     memory: int
     frozen: bool
+
+    @property
+    def macro(self) -> str:
+        return self.name.upper()
 
 
 def c_text(text: str) -> str:
@@ -52,61 +58,54 @@ def _numbers(data: bytes, width: int = 1) -> str:
 
 def _texts(name: str, texts: Iterable[Any]) -> str:
     items = ["NULL" if text is None else c_text(text) for text in texts]
-    return f"const char *const pyart_model_{name}[] = {{\n{_rows([*items, 'NULL'])}}};\n"
-
-
-def options(shape: Shape, front: Front | None) -> str:
-    """Leaves out of the core what this model does not use, unless the build says otherwise."""
-    values = {
-        "LEARNERS": f"ART_{shape.learner.upper()}",
-        "BITS": shape.bits or 8,
-        "WITH_NOMINAL": int(shape.n_nominal > 0),
-        "WITH_PROFILES": int(shape.learner == "stream" and shape.max_classes > 0),
-        "WITH_FRONT_ENDS": int(front is not None),
-    }
-    return "".join(f"#ifndef ART_{k}\n#define ART_{k} {v}\n#endif\n" for k, v in values.items())
+    return f"const char *const {name}[] = {{\n{_rows([*items, 'NULL'])}}};\n"
 
 
 def header(about: Description) -> str:
     front = about.front
     rate, threshold = front.rate / 1000 if front else 0.0, math.ceil(about.min_confidence * CERTAIN)
     return f"""\
-#ifndef PYART_MODEL_H
-#define PYART_MODEL_H
+#ifndef {about.macro}_H
+#define {about.macro}_H
 
-#include "art_device.h"
+#include "art.h"
 
 #ifdef __cplusplus
 extern "C" {{
 #endif
 
-#define PYART_MODEL_FROZEN {int(about.frozen)}
-#define PYART_MODEL_FRONT_END ART_FRONT_{front.kind.upper() if front else "NONE"}
-#define PYART_MODEL_INPUTS {about.shape.n_inputs} /* values in a sample */
-#define PYART_MODEL_CHANNELS {about.channels.count} /* values in a raw row */
-#define PYART_MODEL_CLASSES {len(about.labels)}
-#define PYART_MODEL_RATE {rate} /* rows a second when taught; 0 if unknown */
-#define PYART_MODEL_MIN_CONFIDENCE {threshold} /* out of ART_CERTAIN */
+#define {about.macro}_FROZEN {int(about.frozen)}
+#define {about.macro}_FRONT_END ART_FRONT_{front.kind.upper() if front else "NONE"}
+#define {about.macro}_INPUTS {about.shape.n_inputs} /* values in a sample */
+#define {about.macro}_CHANNELS {about.channels.count} /* values in a raw row */
+#define {about.macro}_CLASSES {len(about.labels)}
+#define {about.macro}_RATE {rate} /* rows a second when taught; 0 if unknown */
+#define {about.macro}_MIN_CONFIDENCE {threshold} /* out of ART_CERTAIN */
+#define {about.macro}_NEEDS {needs_of(about.shape, front):#x} /* see ART_NEEDS in art.c */
 
 /* Call this first. Unless the model is frozen, one that was saved in the storage comes before the
- * exported one. The storage may be NULL. */
-art_status pyart_model_begin(const art_storage *storage);
+ * exported one. The storage may be NULL. ART_ERR_ARG: the program's art.c is from an export that
+ * left out what this model needs. */
+art_status {about.name}_begin(const art_storage *storage);
 
-/* For the calls in art_device.h. Raw rows are floats; for int32_t rows, set its row_type and call
- * art_device_interrupt. */
-extern art_device pyart_model;
+/* For the art_device calls in art.h. Raw rows are floats; for int32_t rows, set its row_type and
+ * call art_device_interrupt. */
+extern art_device {about.name};
 
 /* As exported, each with a NULL at its end: the labels by id, and the channels in their order. */
-extern const char *const pyart_model_labels[];
-extern const char *const pyart_model_channels[];
+extern const char *const {about.name}_labels[];
+extern const char *const {about.name}_channels[];
 
 /* The number that stands for each text of a categorical input. Pass it as int32_t or double. */
+#ifndef PYART_CODE_DEFINED
+#define PYART_CODE_DEFINED
 typedef struct {{
     uint16_t input;
     const char *text;
     int32_t code;
 }} pyart_code;
-extern const pyart_code pyart_model_codes[];
+#endif
+extern const pyart_code {about.name}_codes[];
 
 #ifdef __cplusplus
 }}
@@ -125,27 +124,29 @@ def _common(about: Description) -> str:
     ]
     listed = f"&art_{about.front.kind}_front_end, " if about.front else ""
     return f"""\
-#include "pyart_model.h"
+#include "{about.name}.h"
 
-#include "art_kernel.h"
+extern const uint16_t {core_symbol()};
+#define ART_CORE_LACKS ({about.macro}_NEEDS & ~{core_symbol()})
 
-{_texts("labels", about.labels)}
-{_texts("channels", map(channels.name, range(channels.count)))}
-const pyart_code pyart_model_codes[] = {{
+{_texts(f"{about.name}_labels", about.labels)}
+{_texts(f"{about.name}_channels", map(channels.name, range(channels.count)))}
+const pyart_code {about.name}_codes[] = {{
 {_rows([*codes, "{0, NULL, 0}"])}}};
 
-static const art_front_end *const front_ends[] = {{{listed}NULL}};
+static const art_front_end *const art_listed[] = {{{listed}NULL}};
 
-static uint8_t memory[{about.memory}] __attribute__((aligned(8)));
+static uint8_t art_memory[{about.memory}] __attribute__((aligned(8)));
 """
 
 
-_DEVICE = """\
-    .memory = memory,
-    .memory_bytes = sizeof memory,
-    .front_ends = front_ends,
+def _device(about: Description) -> str:
+    return f"""\
+    .memory = art_memory,
+    .memory_bytes = sizeof art_memory,
+    .front_ends = art_listed,
     .row_type = ART_FLOAT32,
-    .min_confidence = PYART_MODEL_MIN_CONFIDENCE,"""
+    .min_confidence = {about.macro}_MIN_CONFIDENCE,"""
 
 
 def learning_source(about: Description, file: bytes) -> str:
@@ -160,25 +161,26 @@ def learning_source(about: Description, file: bytes) -> str:
 #define BYTE_AT(address) (*(address))
 #endif
 
-static const uint8_t file[] PROGMEM = {{
+static const uint8_t art_saved[] PROGMEM = {{
 {_numbers(file)}}};
 
-static int read_file(void *context, size_t at, void *bytes, size_t n) {{
+static int art_read_saved(void *context, size_t at, void *bytes, size_t n) {{
     (void)context;
-    if (at + n > sizeof file) return 1;
-    for (size_t i = 0; i < n; i++) ((uint8_t *)bytes)[i] = BYTE_AT(file + at + i);
+    if (at + n > sizeof art_saved) return 1;
+    for (size_t i = 0; i < n; i++) ((uint8_t *)bytes)[i] = BYTE_AT(art_saved + at + i);
     return 0;
 }}
 
-art_device pyart_model = {{
-{_DEVICE}
-    .built_in = read_file,
+art_device {about.name} = {{
+{_device(about)}
+    .built_in = art_read_saved,
     .origin = {origin:#x},
 }};
 
-art_status pyart_model_begin(const art_storage *storage) {{
-    pyart_model.storage = storage;
-    return art_device_restore(&pyart_model);
+art_status {about.name}_begin(const art_storage *art_slots) {{
+    if (ART_CORE_LACKS) return ART_ERR_ARG;
+    {about.name}.storage = art_slots;
+    return art_device_restore(&{about.name});
 }}
 """
 
@@ -189,37 +191,37 @@ def frozen_source(about: Description, block: bytes, names: bytes, scratch_bytes:
     if front:
         fields = ", ".join(f".{name} = {getattr(front, name)}" for name in Front._fields[1:])
         placing = f"""\
-    pyart_model.front = (art_front){{.kind = PYART_MODEL_FRONT_END, {fields}}};
-    return art_device_place_front(&pyart_model, {scratch_bytes});"""
+    {about.name}.front = (art_front){{.kind = {about.macro}_FRONT_END, {fields}}};
+    return art_device_place_front(&{about.name}, {scratch_bytes});"""
     return f"""\
 {_common(about)}
-#if ART_PREDICT_ONLY && PYART_MODEL_MIN_CONFIDENCE
+#if defined(ART_PREDICT_ONLY) && ART_PREDICT_ONLY && {about.macro}_MIN_CONFIDENCE
 #error "A minimum confidence needs art_rank, which ART_PREDICT_ONLY leaves out."
 #endif
-#if defined(__AVR__) || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#if defined(__AVR__) || (defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
 #error "This CPU cannot read the model in place. Export it without --frozen."
 #endif
 
-static const union {{
-    uint64_t words[{len(block) // 8}];
-    art_model model;
-}} block = {{{{
-{_numbers(block, 8)}}}}};
+art_kernel art_fastest_kernel(void);
 
-static const uint8_t names[] = {{
+static const uint64_t art_block[] __attribute__((aligned(8))) = {{
+{_numbers(block, 8)}}};
+
+static const uint8_t art_names[] = {{
 {_numbers(names)}}};
 
-art_device pyart_model = {{
-{_DEVICE}
-    .model = (art_model *)&block.model,
-    .scratch = (void *)memory,
-    .notes = (uint8_t *)names,
-    .notes_bytes = sizeof names,
+art_device {about.name} = {{
+{_device(about)}
+    .scratch = (void *)art_memory,
+    .notes = (uint8_t *)art_names,
+    .notes_bytes = sizeof art_names,
 }};
 
-art_status pyart_model_begin(const art_storage *storage) {{
-    (void)storage;
-    pyart_model.scratch->kernel = (uint8_t)art_fastest_kernel();
+art_status {about.name}_begin(const art_storage *art_slots) {{
+    (void)art_slots;
+    if (ART_CORE_LACKS) return ART_ERR_ARG;
+    {about.name}.model = (art_model *)art_block;
+    art_set_kernel({about.name}.scratch, art_fastest_kernel());
 {placing}
 }}
 """

@@ -10,6 +10,9 @@ from .._core.link import FIRST, MORE, PAYLOAD, REPLY, BoardError, Command
 from ..streams.sources.ports import PORT_ERRORS, open_port
 
 _FIRST_WAIT, _LONGEST_WAIT = 0.1, 1.0  # seconds before a request is sent again
+# Opening a port resets many boards. A Mega 2560's bootloader then listens for about a second, and
+# once it has heard a byte, it stays until the line has been silent for five.
+BOOT_SECONDS = 1.5
 _READ_SECONDS = 0.02
 _BITS_AN_EXCHANGE = 2 * 10 * core.FRAME_BYTES
 
@@ -27,6 +30,9 @@ class Link:
         self._sequence = os.urandom(1)[0]  # or an earlier session's reply might pass for ours
         self.is_answering = True
         self._received = b""
+
+    def wait_for_boot(self) -> None:
+        time.sleep(BOOT_SECONDS)
 
     def close(self) -> None:
         self._port.close()
@@ -55,18 +61,20 @@ class Link:
         request = core.seal(bytes([self._sequence, command | flags]) + payload)
         expected = (self._sequence, command | REPLY | MORE)
         deadline, wait = time.monotonic() + self._timeout, _FIRST_WAIT
+        transit = _BITS_AN_EXCHANGE / self._baud
         self.is_answering = False
         try:
             while time.monotonic() < deadline:
                 self._port.write(request)
-                for reply in self._replies(wait + _BITS_AN_EXCHANGE / self._baud):
+                for reply in self._replies(min(wait + transit, deadline - time.monotonic())):
                     if reply is None or core.asks_for_repeat(reply):
                         break
                     if len(reply) > 2 and (reply[0], reply[1] | MORE) == expected:
                         self.is_answering = True
                         return reply
                 else:
-                    wait = min(2 * wait, _LONGEST_WAIT)
+                    # A greeting's pauses go on growing, until even a held bootloader gives up.
+                    wait = 2 * wait if command == Command.HELLO else min(2 * wait, _LONGEST_WAIT)
         except PORT_ERRORS as error:
             raise BoardError(f"The board on {self.name} is gone: {error}") from error
         if command == Command.HELLO:

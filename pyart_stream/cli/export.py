@@ -2,7 +2,9 @@ from pathlib import Path
 
 import click
 
+from ..bridge.arduino import shortfalls
 from ..bridge.export import Exported, export, export_library
+from ..bridge.project import DEFAULT_NAME
 from ..recognize import load
 from ..streams import OptionError
 from ..streams.messages import printable
@@ -25,6 +27,13 @@ LARGE_RAM = 64_000  # more than most microcontrollers can spare
 @click.option("--frozen", is_flag=True, help="Read the model in place from flash; do not learn.")
 @click.option("--memory", metavar="BYTES", callback=parse_size, help="Shrink it to fit, as in 12k.")
 @min_confidence_option("Give no answer whose confidence is below P.", 0.0)
+@click.option(
+    "--name",
+    metavar="NAME",
+    default=DEFAULT_NAME,
+    show_default=True,
+    help="Name the model's files, symbols and CMake target, so that several fit one program.",
+)
 @click.option("--arduino", is_flag=True, help="Write an Arduino library. MODEL may be left out.")
 def command(
     path: Path | None,
@@ -32,6 +41,7 @@ def command(
     frozen: bool,
     memory: int | None,
     min_confidence: float,
+    name: str,
     arduino: bool,
 ) -> None:
     """Write a model and the core as C sources for a microcontroller.
@@ -42,7 +52,7 @@ def command(
       pyart-stream export --arduino -o ~/Arduino/libraries/PyartStream
     """
     if path is None:
-        if not arduino or frozen or memory is not None or min_confidence:
+        if not arduino or frozen or memory is not None or min_confidence or name != DEFAULT_NAME:
             raise OptionError("Name a MODEL. Only the bare Arduino library needs none.")
         export_library(folder)
         click.echo(printable(f"Wrote the Arduino library to {folder}."))
@@ -54,12 +64,17 @@ def command(
         memory=memory,
         min_confidence=min_confidence,
         arduino=arduino,
+        name=name,
     )
-    use = "Include pyart_model.h" + ("." if arduino else ", and compile every .c file.")
+    use = f"Include {name}.h" + ("." if arduino else f", and compile art.c and {name}.c.")
     wrote = f"Wrote the model and the core to {folder}. {use}"
-    for line in [*shrinking(done.changes), wrote, *_needs(done)]:
+    kept = [f"Your own {file} was left as it is." for file in done.kept]
+    for line in [*shrinking(done.changes), wrote, *kept, *_needs(done, arduino, name)]:
         click.echo(printable(line))
-    if done.ram > LARGE_RAM and memory is None:
+    warnings = shortfalls(done) if arduino else []
+    for line in warnings:
+        click.echo(f"Warning: {line}", err=True)
+    if warnings or (done.ram > LARGE_RAM and memory is None):
         click.echo("For a smaller board, shrink it with --memory.")
 
 
@@ -67,10 +82,19 @@ def shrinking(changes: list[str]) -> list[str]:
     return changes and ["The model was shrunk to fit:", *(f"  {change}" for change in changes)]
 
 
-def _needs(done: Exported) -> list[str]:
+def _needs(done: Exported, arduino: bool, name: str) -> list[str]:
     lines = [
         f"RAM: {done.ram:,} bytes, and up to {done.stack:,} of stack.",
         f"Flash: {done.flash:,} bytes, and up to about {done.code:,} of code on a Cortex-M0.",
     ]
-    saved = f"Saving: two slots of {done.slot:,} bytes, and more as it gains categories."
+    if arduino:
+        lines = [
+            f"RAM: {done.ram:,} bytes, besides the stack.",
+            f"Flash: {done.flash:,} bytes, besides the code. The Arduino IDE prints the total.",
+        ]
+    elif name != DEFAULT_NAME:
+        lines.append(
+            f"Without CMake the code is larger, unless you define ART_NEEDS as {name}.h says."
+        )
+    saved = f"Saving: two slots of {done.slot:,} bytes, and up to {done.full_slot:,} as it learns."
     return [*lines, saved] if done.slot else lines

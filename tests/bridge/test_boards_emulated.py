@@ -1,5 +1,6 @@
 """The ports and sketches under QEMU and simavr."""
 
+from contextlib import closing
 from functools import cache
 
 import numpy as np
@@ -8,10 +9,12 @@ import serial
 from click.testing import CliRunner
 
 import pyart_stream as ps
-from pyart_stream.bridge import Board, BoardError, export
+from pyart_stream.bridge import Board, BoardError, export, link
 from pyart_stream.bridge.export import STACK_BYTES, export_library
+from pyart_stream.bridge.link import BOOT_SECONDS
 from pyart_stream.cli.group import commands
 from tests.support import boards, data, emulators
+from tests.support.footprint import ROOT, output_of
 from tests.support.pages import code_block
 from tests.support.samples import blobs
 
@@ -45,7 +48,7 @@ def sketch(programs, tmp_path_factory):
 def learn_on_both(port, model, X, y):
     """From one row on the host, the rest on the board, which must end with the host's bytes."""
     with Board(port, timeout=PATIENCE) as board:
-        assert board.push(model.fit(X[:1], y[:1]))
+        assert board.push(model.fit(X[:1], y[:1])) or not board.info()["storage"]
         board.partial_fit(X[1:], y[1:])
         assert board.pull().to_bytes() == model.partial_fit(X[1:], y[1:]).to_bytes()
         assert board.answer(X[:30]).confidence.tolist() == model.answer(X[:30]).confidence.tolist()
@@ -66,8 +69,7 @@ def test_a_cortex_m_learns_all_of_pendigits_and_keeps_it_across_a_reset(
             assert again.pull().to_bytes() == model.to_bytes()
 
 
-@pytest.mark.parametrize("board", emulators.MACHINES)
-def test_every_streaming_learner_and_a_front_end_give_the_hosts_bytes(board, firmware):
+def learn_everything_on_both(port, roomy):
     X, y = blobs(100, features=5, spread=0.6)
     X[::7, 2] = np.nan
     small = {"max_categories": 21}
@@ -78,19 +80,34 @@ def test_every_streaming_learner_and_a_front_end_give_the_hosts_bytes(board, fir
         ps.ProbART(max_classes=3, **small),
         ps.CBE(max_classes=3),
     ]
+    for model in models:
+        learn_on_both(port, model, X, y)
+    fine = [ps.Window(32, 16, "fine")] if roomy else []
+    for front_end in (ps.Window(32, 16), *fine, ps.Gesture()):
+        host = ps.Recognizer(front_end, ps.StreamARTMAP(**small))
+        host.learn_one(boards.waves(107)[75:], "first")
+        with Board(port, timeout=PATIENCE) as remote:
+            remote.push(host)
+            assert remote.feed(boards.waves(260), "second")
+            ps.SensorStream(host).feed(boards.waves(260), "second")
+            assert remote.pull().to_bytes() == host.to_bytes()
+
+
+@pytest.mark.parametrize("board", emulators.MACHINES)
+def test_every_streaming_learner_and_a_front_end_give_the_hosts_bytes(board, firmware):
     with emulators.cortex_m(board, firmware(board)) as device:
-        for model in models:
-            learn_on_both(device.port, model, X, y)
-        fine = [ps.Window(32, 16, "fine")] if board == "mps2" else []  # it has the room
-        for front_end in (ps.Window(32, 16), *fine, ps.Gesture()):
-            host = ps.Recognizer(front_end, ps.StreamARTMAP(**small))
-            host.learn_one(boards.waves(107)[75:], "first")
-            with Board(device.port, timeout=PATIENCE) as remote:
-                remote.push(host)
-                assert remote.feed(boards.waves(260), "second")
-                ps.SensorStream(host).feed(boards.waves(260), "second")
-                assert remote.pull().to_bytes() == host.to_bytes()
+        learn_everything_on_both(device.port, roomy=board == "mps2")
         assert 400 < device.deepest_stack(RAM_ENDS[board], STACK_ROOM) <= STACK_BYTES
+
+
+def test_a_risc_v_gives_the_hosts_bytes(programs, data_dir, tmp_path):
+    programs(*emulators.RISC_V_TOOLS)
+    export_library(tmp_path)
+    split, elf = data.pendigits(), emulators.build_risc_v(tmp_path / "src")
+    with closing(boards.HostBoard(["qemu-riscv32", elf])) as device:
+        device.reset()
+        learn_everything_on_both(device.port, roomy=True)
+        learn_on_both(device.port, ps.StreamARTMAP(), split.X[:2000], split.y[:2000])
 
 
 def test_an_exported_model_starts_on_an_m0_goes_on_learning_and_comes_back(programs, tmp_path):
@@ -142,6 +159,52 @@ def test_a_leonardo_takes_the_bridge_and_is_told_why_it_cannot_learn(sketch):
     assert sketch("Bridge", "leonardo").exists()
     with pytest.raises(RuntimeError, match="does not fit this board's flash"):
         sketch("Gestures", "leonardo")
+
+
+class EmulatedTime:
+    """Stands in for the time module, on a board that runs only while it is waited for."""
+
+    def __init__(self, board):
+        self._board, self.seconds = board, 0.0
+
+    def sleep(self, seconds):
+        self._board.tell(f"wait {round(1000 * seconds)}")
+        self.seconds += seconds
+
+    def monotonic(self):
+        self.sleep(0.02)
+        return self.seconds
+
+
+def test_a_mega_is_left_in_silence_until_its_stock_bootloader_has_gone(sketch, monkeypatch):
+    model = ps.StreamARTMAP(max_categories=60).fit([[0], [1]], ["a", "b"])
+    with emulators.uno(sketch("Bridge", "mega:cpu=atmega2560"), emulators.MEGA_BOOTLOADER) as mega:
+        monkeypatch.setattr(link, "time", clock := EmulatedTime(mega))
+        with pytest.raises(BoardError, match="No board answers"):
+            Board(mega.port, timeout=BOOT_SECONDS)  # with no silence first
+        mega.reset()  # as opening its port does
+        monkeypatch.setattr(link, "BOOT_SECONDS", BOOT_SECONDS)
+        opened = clock.seconds
+        with Board(mega.port) as board:
+            assert clock.seconds - opened < BOOT_SECONDS + 0.5
+            assert board.push(board.fit_to_memory(model).model)
+            assert board.predict_one([0.9]) == "b"
+
+
+@pytest.mark.parametrize(("name", "needed"), [("Sensor", 3), ("Gestures", 2)])
+def test_an_esp32_without_the_analog_pins_is_told_so(name, needed, programs, tmp_path):
+    programs("c++")
+    export_library(tmp_path)
+    (tmp_path / "Arduino.h").symlink_to(ROOT / "tests/c/arduino_stand_in.h")
+
+    def compile_with(pins):
+        (tmp_path / "pins.h").write_text("".join(f"const int A{n} = {n};" for n in range(pins)))
+        flags = ["-DARDUINO_ARCH_ESP32", f"-I{tmp_path}", f"-I{tmp_path}/src", "-includeArduino.h"]
+        output_of("c++", "-fsyntax-only", *flags, "-xc++", tmp_path / f"examples/{name}/{name}.ino")
+
+    compile_with(needed)
+    with pytest.raises(RuntimeError, match=r"assertion failed.*numbers of its analog pins"):
+        compile_with(needed - 1)
 
 
 def test_an_exported_library_runs_on_an_uno(programs, tmp_path):

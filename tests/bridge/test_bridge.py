@@ -18,8 +18,6 @@ from pyart_stream.bridge import Board, BoardError
 from pyart_stream.bridge.image import Image
 from pyart_stream.cli.group import commands
 from tests.support import boards
-from tests.support.footprint import ROOT, output_of
-from tests.support.fuzzing import SANITIZED
 from tests.support.samples import CLASSIFIERS, STREAMING, blobs
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyart_stream.CapacityWarning")
@@ -300,12 +298,3 @@ def test_a_model_that_a_firmware_made_comes_back_with_numbers_for_labels(front_e
         assert board.predict(samples).tolist() == [0, 1]
         board.learn_one(samples[0][::-1], "named")
         assert board.pull().classes_.tolist() == [0, 1, "named"]
-
-
-@pytest.mark.slow
-def test_power_cuts_under_sanitizers(programs, tmp_path):
-    programs("cc")
-    source = ROOT / "tests/c/test_store.c"
-    printed = output_of(boards.build(tmp_path / "test", source, *SANITIZED))
-    counts = {name: int(count) for name, count in map(str.split, printed.splitlines())}
-    assert min(counts["flash_cuts"], counts["eeprom_cuts"]) > 1000

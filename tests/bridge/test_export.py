@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 import pyart_stream as ps
 from pyart_stream.bridge import export
+from pyart_stream.bridge.folder import models_in
 from pyart_stream.cli.group import commands
 from tests.support import data, emulators
 from tests.support.footprint import ROOT, STRICT, output_of
@@ -21,10 +22,24 @@ AS_M0 = "-mcpu=cortex-m0 -Os"  # on the board that has the RAM for any model
 FORMS = pytest.mark.parametrize("frozen", [False, True], ids=["learning", "frozen"])
 
 
-@pytest.fixture
-def on_device(programs, tmp_path):
-    """Exports, builds and feeds a model. Gives its texts and rate, and its answers."""
+@pytest.fixture(scope="module")
+def compiled(programs, tmp_path_factory):
+    """The object file for the text of an art.c, which models of one kind share."""
     programs("cc")
+    objects = {}
+
+    def object_of(core):
+        if (text := core.read_text()) not in objects:
+            objects[text] = tmp_path_factory.mktemp("core") / "art.o"
+            output_of("cc", *STRICT, "-c", core, "-o", objects[text])
+        return objects[text]
+
+    return object_of
+
+
+@pytest.fixture
+def on_device(compiled, tmp_path):
+    """Exports, builds and feeds a model. Gives its texts and rate, and its answers."""
 
     def run(model, rows, labels=None, **options):
         export(model, tmp_path, **options)
@@ -33,7 +48,8 @@ def on_device(programs, tmp_path):
             "cc",
             *STRICT,
             f"-I{tmp_path}",
-            *tmp_path.glob("*.c"),
+            compiled(tmp_path / "art.c"),
+            tmp_path / "pyart_model.c",
             ROOT / "tests/c/use_export.c",
             "-o",
             program,
@@ -138,8 +154,8 @@ def test_an_export_replaces_an_earlier_one_and_nothing_else(tmp_path):
     (tmp_path / "art_mine.c").write_text("mine")
     export(model, tmp_path)
     export(model, tmp_path, frozen=True)
-    assert (tmp_path / "art_mine.c").exists() and not (tmp_path / "art_bridge.c").exists()
-    options = tmp_path / "art_options.h"
+    assert (tmp_path / "art_mine.c").exists()
+    options = tmp_path / "art.c"
     options.write_text(options.read_text(), newline="\r\n")  # as Git on Windows leaves it
     export(model, tmp_path)
     for text in ("mine", options.read_text() + "#define EDITED\n"):
@@ -229,6 +245,5 @@ def test_the_exported_codes_and_options_are_those_of_the_host(params, tmp_path):
     listed = re.findall(r'{1, "(\w+)", (-\d+)}', (tmp_path / "out/pyart_model.c").read_text())
     coder = model._fitted().coder
     assert [(word, int(code)) for word, code in listed] == [(x, coder.code_of(1, x)) for x in words]
-    options = (tmp_path / "out/art_options.h").read_text()
-    assert "#define ART_WITH_NOMINAL 1" in options
-    assert re.search(r"#define ART_WITH_PROFILES (\d)", options)[1] == str(int(not params))
+    needs = models_in(tmp_path / "out")["pyart_model"]
+    assert (bool(needs & 0x100), bool(needs & 0x200)) == (True, not params)  # words, profiles

@@ -10,11 +10,15 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.support.footprint import ROOT, output_of
+from tests.support.footprint import ROOT, STRICT, output_of
 
 PORTS = ROOT / "firmware_bridge/ports"
 MACHINES = {"microbit": "microbit", "mps2": "mps2-an386"}
 CORTEX_M_TOOLS = ("arm-none-eabi-gcc", "qemu-system-arm", "make")
+MEGA_BOOTLOADER = (
+    "/usr/share/arduino/hardware/arduino/avr/bootloaders/stk500v2/stk500boot_v2_mega2560.hex"
+)
+RISC_V_TOOLS = ("riscv64-unknown-elf-gcc", "qemu-riscv32")
 UNO_TOOLS = ("arduino-builder", "avr-size", "cc")
 
 
@@ -22,6 +26,17 @@ def build_cortex_m(board: str, elf: Path, **variables: object) -> Path:
     settings = (f"{name}={value}" for name, value in variables.items())
     output_of("make", "-f", PORTS / "cortex_m/Makefile", f"BOARD={board}", f"OUT={elf}", *settings)
     return elf
+
+
+def build_risc_v(exported: Path) -> Path:
+    """RV32IMAC, as in an ESP32-C6 or an RP2350. Nothing sets up a global pointer."""
+    output_of(
+        *(RISC_V_TOOLS[0], "-march=rv32imac", "-mabi=ilp32", "-mno-relax", "-Os", *STRICT),
+        *("-ffreestanding", "-nostdlib", f"-I{exported}", exported / "art.c"),
+        *(ROOT / "tests/c/probes/riscv_board.c", PORTS / "cortex_m/memory.c"),
+        *("-lgcc", "-o", exported / "risc-v.elf"),
+    )
+    return exported / "risc-v.elf"
 
 
 def qemu_command(board: str, elf: Path) -> list[str]:
@@ -106,8 +121,9 @@ class Uno(NamedTuple):
 
 
 @contextmanager
-def uno(elf: Path) -> Iterator[Uno]:
+def uno(elf: Path, *bootloader: str) -> Iterator[Uno]:
     program, source = elf.with_name("uno"), PORTS / "simavr/uno.c"
-    output_of("cc", "-O2", source, "-I/usr/include/simavr", "-lsimavr", "-lutil", "-o", program)
-    with running([str(program), str(elf)]) as process:
+    if not program.exists():
+        output_of("cc", "-O2", source, "-I/usr/include/simavr", "-lsimavr", "-lutil", "-o", program)
+    with running([str(program), str(elf), *bootloader]) as process:
         yield Uno(next(x for x in process.stdout if x.startswith("/dev/")).strip(), process)

@@ -62,11 +62,6 @@ def core_sources() -> list[Path]:
     return [*CORE.glob("*.c"), *sorted(CORE.glob("kernels/*.c"))]
 
 
-def exported_sources() -> list[Path]:
-    """The same code file by file, as an export has it."""
-    return [path for path in sorted(CORE.glob("*/**/*.c")) if CORE / "host" not in path.parents]
-
-
 def host_sources() -> list[Path]:
     return core_sources() + sorted(CORE.glob("host/**/*.c"))
 
@@ -101,7 +96,7 @@ def measure(entry: str, bits: int, build: Build) -> Footprint:
             *("-DART_LEARNERS=ART_STREAM", f"-DART_BITS={bits}", "-DART_WITH_NOMINAL=0"),
             *("-DART_WITH_FLOATS=0", f"-DART_PREDICT_ONLY={int(entry == 'predicting')}"),
             *(f"-I{CORE}", f"-Wl,--entry={entry}", "-o", elf),
-            *exported_sources(),
+            *core_sources(),
             ROOT / "tests/c/probes/size.c",
             ROOT / "firmware_bridge/ports/cortex_m/memory.c",
             "-lgcc",

@@ -18,32 +18,24 @@ void art_bridge_begin(art_bridge *bridge, art_device *device, Stream &port) {
     bridge->context = &port;
 }
 
-#if defined(__AVR__) && defined(E2END)
-#include <avr/eeprom.h>
-
-static void *cell(size_t at) { return reinterpret_cast<void *>(at); }
-
-static int read_eeprom(void *, size_t at, void *bytes, size_t n) {
-    eeprom_read_block(bytes, cell(at), n);
-    return 0;
-}
-
-/* Only bytes that differ are written, which spares the cells. */
-static int write_eeprom(void *, size_t at, const void *bytes, size_t n) {
-    eeprom_update_block(bytes, cell(at), n);
-    return 0;
-}
-
-static int erase_eeprom(void *, size_t at) {
-    eeprom_update_dword(static_cast<uint32_t *>(cell(at)), 0xFFFFFFFF);
-    return 0;
-}
-
 const art_storage *art_eeprom() {
-    const size_t slot = (E2END + 1) / 2;
-    static const art_storage eeprom = {read_eeprom, write_eeprom, erase_eeprom, NULL, slot, slot};
-    return &eeprom;
-}
+#ifdef __AVR__
+    return art_board_storage(0, 1);
 #else
-const art_storage *art_eeprom() { return NULL; }
+    return NULL;
+#endif
+}
+
+#if defined(ARDUINO_ARCH_RP2040) && !defined(__MBED__)
+extern "C" void art_pico_run_alone(void (*job)(void *), void *argument) {
+#ifndef __FREERTOS // which sees to the interrupts as it stops the other core
+    noInterrupts();
+#endif
+    rp2040.idleOtherCore();
+    job(argument);
+    rp2040.resumeOtherCore();
+#ifndef __FREERTOS
+    interrupts();
+#endif
+}
 #endif

@@ -2,7 +2,6 @@
 #include "port.h"
 
 #ifdef WITH_EXPORTED_MODEL
-#include "art_bridge.h"
 #include "pyart_model.h"
 #else
 #include "bridge.h"

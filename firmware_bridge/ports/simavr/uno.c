@@ -2,6 +2,9 @@
  *
  *   cc uno.c -I/usr/include/simavr -lsimavr -lutil -o uno && ./uno sketch.elf
  *
+ * With a second file, stk500boot_v2_mega2560.hex, it is a Mega 2560 that starts in that bootloader,
+ * and its time passes only in a `wait`.
+ *
  * It prints the terminal's name, then obeys lines on standard input, and ends when that does:
  *
  *   analog CHANNEL MILLIVOLTS    digital PIN LEVEL (pins 2 to 7)    wait MILLISECONDS    reset
@@ -19,11 +22,12 @@
 #include <avr_ioport.h>
 #include <avr_uart.h>
 #include <sim_elf.h>
+#include <sim_hex.h>
 
 #define CLOCK 16000000
 #define MILLIVOLTS 5000
 #define SLICE 4000 /* cycles between looks at the outside */
-#define RAM_START 0x100
+#define RAM_START (avr->ioend + 1u)
 #define PAINT 0xA5
 
 static avr_t *avr;
@@ -93,6 +97,16 @@ static void obey(const char *line) {
     }
 }
 
+static bool load_bootloader(const char *path) {
+    uint32_t size, address;
+    uint8_t *code = read_ihex_file(path, &size, &address);
+    if (!code) return false;
+    memcpy(avr->flash + address, code, size);
+    avr->pc = avr->reset_pc = address;
+    avr->codeend = avr->flashend;
+    return true;
+}
+
 int main(int argc, char **argv) {
     static elf_firmware_t firmware;
     struct termios raw = {.c_cflag = CREAD};
@@ -101,15 +115,17 @@ int main(int argc, char **argv) {
     setvbuf(stdin, NULL, _IONBF, 0);
     setvbuf(stdout, NULL, _IOLBF, 0);
     cfmakeraw(&raw);
-    if (argc != 2 || elf_read_firmware(argv[1], &firmware)) return 2;
+    const bool mega = argc == 3;
+    if ((argc != 2 && !mega) || elf_read_firmware(argv[1], &firmware)) return 2;
     if (openpty(&terminal, &other_end, NULL, &raw, NULL)) return 1;
     fcntl(terminal, F_SETFL, O_NONBLOCK);
 
-    avr = avr_make_mcu_by_name("atmega328p");
+    avr = avr_make_mcu_by_name(mega ? "atmega2560" : "atmega328p");
     avr_init(avr);
     firmware.frequency = CLOCK;
     firmware.vcc = firmware.avcc = firmware.aref = MILLIVOLTS;
     avr_load_firmware(avr, &firmware);
+    if (mega && !load_bootloader(argv[2])) return 2;
     static_end = RAM_START + firmware.datasize + firmware.bsssize;
     avr_irq_register_notify(uart(UART_IRQ_OUTPUT), on_uart, NULL);
     avr_irq_register_notify(uart(UART_IRQ_OUT_XON), on_uart, NULL);
@@ -119,7 +135,7 @@ int main(int argc, char **argv) {
 
     for (;;) {
         struct pollfd input = {STDIN_FILENO, POLLIN, 0};
-        while (avr->cycle >= waiting_until && poll(&input, 1, 0) > 0) {
+        while (avr->cycle >= waiting_until && poll(&input, 1, mega ? -1 : 0) > 0) {
             if (!fgets(line, sizeof line, stdin)) return 0;
             obey(line);
         }

@@ -27,7 +27,7 @@ void setup() {
     Serial.begin(115200);
     device.memory = memory;
     device.memory_bytes = sizeof memory;
-    device.storage = art_eeprom();
+    device.storage = art_board_storage(0, 1);
     art_device_restore(&device);
     art_bridge_begin(&bridge, &device, Serial);
 }

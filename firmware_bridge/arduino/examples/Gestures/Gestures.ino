@@ -15,7 +15,19 @@
 #error "The learner does not fit this board's flash. Use the Sensor sketch, and learn on the host."
 #endif
 
+#ifdef ARDUINO_ARCH_ESP32
+// Some of these boards lack the names. ::A1 is the board's own if it has one, and else this one.
+namespace unnamed {
+const uint8_t A0 = 255, A1 = 255;
+}
+using namespace unnamed;
+const uint8_t CHANNELS[] = {::A0, ::A1};
+static_assert(::A0 != 255 && ::A1 != 255,
+              "This board does not name all of A0, A1. Put the numbers of its analog pins in "
+              "CHANNELS, and delete this check.");
+#else
 const uint8_t CHANNELS[] = {A0, A1};
+#endif
 const uint8_t LEDS[] = {3, 4, 5};
 const uint8_t BUTTON = 2;
 const uint8_t RECOGNIZING = sizeof LEDS;
@@ -51,11 +63,14 @@ art_status startAfresh() {
 
 void setup() {
     Serial.begin(115200);
+#ifdef ARDUINO_ARCH_ESP32
+    analogReadResolution(10); // as on the others
+#endif
     pinMode(BUTTON, INPUT_PULLUP);
     for (uint8_t pin : LEDS) pinMode(pin, OUTPUT);
     device.memory = memory;
     device.memory_bytes = sizeof memory;
-    device.storage = art_eeprom();
+    device.storage = art_board_storage(0, 1);
     bool restored = art_device_restore(&device) == ART_OK &&
                     art_get_config(device.model)->n_inputs == STRETCHES * sizeof CHANNELS;
     for (uint8_t c = 0; c < sizeof CHANNELS; c++) level[c] = analogRead(CHANNELS[c]);

@@ -4,7 +4,19 @@
 //
 // While a button from pin 2 or pin 3 to ground is held, each row carries that button's label.
 
+#ifdef ARDUINO_ARCH_ESP32
+// Some of these boards lack the names. ::A1 is the board's own if it has one, and else this one.
+namespace unnamed {
+const uint8_t A0 = 255, A1 = 255, A2 = 255;
+}
+using namespace unnamed;
+const uint8_t CHANNELS[] = {::A0, ::A1, ::A2};
+static_assert(::A0 != 255 && ::A1 != 255 && ::A2 != 255,
+              "This board does not name all of A0, A1, A2. Put the numbers of its analog pins in "
+              "CHANNELS, and delete this check.");
+#else
 const uint8_t CHANNELS[] = {A0, A1, A2};
+#endif
 const uint8_t FIRST_BUTTON = 2, SECOND_BUTTON = 3;
 const uint32_t ROW_MICROSECONDS = 20000;
 

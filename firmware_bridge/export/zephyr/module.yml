@@ -1,0 +1,3 @@
+name: pyart_model
+build:
+  cmake: .
