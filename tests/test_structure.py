@@ -91,6 +91,7 @@ def test_the_core_includes_only_freestanding_headers():
     paths = [*CORE.glob("*.[ch]"), *in_art_c("*.[ch]")]
     source = "".join(path.read_text("utf-8") for path in paths)
     included = set(re.findall(r'#include (<.*>|".*host/.*")', source))
+    included.discard("<immintrin.h>")  # only on x86
     assert included <= {"<stdbool.h>", "<stddef.h>", "<stdint.h>", "<limits.h>"}
 
 

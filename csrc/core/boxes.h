@@ -18,6 +18,9 @@ typedef struct {
     uint8_t *first;
     uint16_t stride; /* bytes from one row to the next */
     bool wide;
+#if ART_HAS_X86
+    bool quick; /* of a sample: the loops over its features may use AVX2 */
+#endif
 } art_box;
 
 /* The cell at the top of a range. */
@@ -27,17 +30,29 @@ ART_SHARED art_box art_category(const art_model *model, uint16_t category) {
     size_t lane = category % ART_BLOCK, start = category - lane;
     size_t width = ART_MIN(model->config.max_categories - start, ART_BLOCK);
     size_t word = start * art_rows(&model->config, model->n_features) + lane;
-    return (art_box){art_at(model, (uint32_t)(ART_HEADER_BYTES + 4 * word)), (uint16_t)(4 * width),
-                     art_wide(&model->config)};
+    return (art_box){.first = art_at(model, (uint32_t)(ART_HEADER_BYTES + 4 * word)),
+                     .stride = (uint16_t)(4 * width),
+                     .wide = art_wide(&model->config)};
 }
 
 /* A box whose rows follow each other. */
 static inline art_box art_packed_box(const art_model *model, const void *words) {
-    return (art_box){art_at(words, 0), 4, art_wide(&model->config)};
+    return (art_box){.first = art_at(words, 0), .stride = 4, .wide = art_wide(&model->config)};
+}
+
+/* A packed box that stands for a sample. */
+static inline art_box art_sample_at(const art_model *model, const art_scratch *scratch,
+                                    const void *words) {
+    art_box sample = art_packed_box(model, words);
+#if ART_HAS_X86
+    sample.quick = art_has_avx2(scratch) && sample.wide && model->n_features >= 8;
+#endif
+    (void)scratch;
+    return sample;
 }
 
 static inline art_box art_sample(const art_model *model, const art_scratch *scratch) {
-    return art_packed_box(model, art_at(scratch, ART_SCRATCH_HEADER_BYTES));
+    return art_sample_at(model, scratch, art_at(scratch, ART_SCRATCH_HEADER_BYTES));
 }
 
 /* A constant when the build has one width. */

@@ -182,7 +182,7 @@ static size_t encode_unusual(const art_model *model, art_scratch *scratch, uint1
 static ART_INLINE size_t encode_usual(const art_model *model, art_scratch *scratch,
                                       const void *sample, art_type type, bool wide, size_t input,
                                       size_t feature) {
-    const art_box cells = {art_sample(model, scratch).first, 4, wide};
+    const art_box cells = {.first = art_sample(model, scratch).first, .stride = 4, .wide = wide};
     const art_axis *axis = art_axes(model) + input;
     const uint16_t full = wide ? ART_TOP : 255;
     if (!ART_FOR_SPEED) return input; /* the other path serves every value */
@@ -217,11 +217,11 @@ art_status art_encode(const art_model *model, art_scratch *scratch, const void *
     for (size_t input = 0, feature = 0;; input++) {
         const size_t from = input;
 #if ART_HAS_X86
-        if (ART_FOR_SPEED && type == ART_FLOAT64 && scratch->kernel == ART_AVX512) {
+        if (ART_FOR_SPEED && type == ART_FLOAT64 && art_has_avx2(scratch)) {
             art_box cells = art_sample(model, scratch);
             cells.first += feature * (wide ? 4 : 2);
-            input += art_place_avx512(art_axes(model) + from, (const uint8_t *)sample + 8 * from,
-                                      model->config.n_inputs - from, cells);
+            input += art_place_avx2(art_axes(model) + from, (const uint8_t *)sample + 8 * from,
+                                    model->config.n_inputs - from, cells);
         }
 #endif
         feature += input - from;

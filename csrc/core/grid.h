@@ -126,13 +126,13 @@ ART_SHARED uint16_t art_cell_at(uint16_t position, bool wide) {
 /* How far outside its range a value at this position lies, if the cells cannot show it. */
 uint32_t art_excess(const art_axis *axis, art_number value, int32_t position);
 
-/* Encodes up to n doubles, eight at a time, as far as each is well within a straight and settled
- * range. Returns how many that was. */
-size_t art_place_avx512(const art_axis *axes, const void *doubles, size_t n, art_box cells);
+/* Encodes up to n doubles, four at a time, as far as each is well within a straight and settled
+ * range. Returns how many that was. It may spoil the cells of the next three. */
+size_t art_place_avx2(const art_axis *axes, const void *doubles, size_t n, art_box cells);
 
 /* The same for up to 32 rows with no nominal input, into packed boxes. Returns a bit for each row
  * that it finished. */
-uint32_t art_place_rows_avx512(const art_model *model, const double *rows, size_t n, void *boxes);
+uint32_t art_place_rows_avx2(const art_model *model, const double *rows, size_t n, void *boxes);
 
 /* Writes the sample's cells, `present`, `excess` and `unsettled` into the scratch. */
 art_status art_encode(const art_model *model, art_scratch *scratch, const void *sample,

@@ -41,14 +41,20 @@
 #define ART_SHARED static ART_HELPER
 #endif
 
+#if defined(__GNUC__) && defined(__x86_64__)
+#define ART_HAS_X86 1
+#else
+#define ART_HAS_X86 0
+#endif
+
 /* A computer with vector kernels may search through an index (kernels/index.h). Its address needs
  * some of the room that the scratch's flags take on a board. */
 #if defined(__GNUC__) &&                                                                           \
     (defined(__x86_64__) || defined(__ARM_NEON) || (defined(__arm__) && defined(__linux__)))
-#define ART_WITH_INDEX 1
+#define ART_ON_HOST 1
 #define ART_FLAG : 1
 #else
-#define ART_WITH_INDEX 0
+#define ART_ON_HOST 0
 #define ART_FLAG
 #endif
 
@@ -86,11 +92,15 @@ struct art_scratch {
     bool unsettled ART_FLAG; /* the sample has something to teach the grid */
     bool remembered
         ART_FLAG; /* a caller has kept a copy of the sample; cleared when the cells go stale */
-#if ART_WITH_INDEX
+#if ART_ON_HOST
     struct art_index *index; /* null, except within a call on a long block of rows */
 #endif
 };
 ART_FITS(art_scratch, ART_SCRATCH_HEADER_BYTES);
+
+static inline bool art_has_avx2(const art_scratch *scratch) {
+    return ART_HAS_X86 && scratch->kernel != ART_PLAIN;
+}
 
 /* True for any of the learners in the mask. A constant when the build leaves no choice. */
 static inline bool art_is(const art_config *config, unsigned learners) {

@@ -5,11 +5,6 @@
 
 #include "../core/boxes.h"
 
-#if defined(__GNUC__) && defined(__x86_64__)
-#define ART_HAS_X86 1
-#else
-#define ART_HAS_X86 0
-#endif
 /* A 32-bit Pi's compiler assumes no NEON, so GCC builds that kernel apart and Linux is asked. */
 #if defined(__arm__) && defined(__linux__) && defined(__ARM_FP) && !defined(__ARM_NEON) &&         \
     __GNUC__ >= 8
@@ -153,11 +148,14 @@ static inline uint16_t art_better(const art_contest *contest, uint16_t best, uin
 
 /* ---- What each instruction set provides ----
  * nearest: fills the list with its `wanted` nearest categories by art_weighted_distance.
+ * nearest_classes: the same, but it may pass over all but the nearest category of each class.
  * measure: writes each category's summed distance, and up to ART_MAX_LANES - 1 words more.
  * choose:  the top-ranked category whose size plus distance is at most `limit`, or ART_NONE. */
 #define ART_DECLARE_KERNEL(name)                                                                   \
     void art_nearest_##name(const art_model *model, art_box sample, art_box weights,               \
                             art_filter filter, art_shortlist *list);                               \
+    void art_nearest_classes_##name(const art_model *model, art_box sample, art_box weights,       \
+                                    art_filter filter, art_shortlist *list);                       \
     void art_measure_##name(const art_model *model, art_box sample, uint32_t *distances);          \
     uint16_t art_choose_##name(const art_model *model, const art_contest *contest, uint32_t limit, \
                                art_filter filter);
@@ -168,8 +166,10 @@ ART_DECLARE_KERNEL(avx2)
 ART_DECLARE_KERNEL(avx512)
 ART_DECLARE_KERNEL(dsp)
 #define art_choose_dsp art_choose_plain
+#define art_nearest_classes_plain art_nearest_plain
+#define art_nearest_classes_dsp art_nearest_dsp
 
-/* The scratch's kernel for one of the three operations. */
+/* The scratch's kernel for one of the operations. */
 #if ART_HAS_X86
 #define ART_KERNEL(scratch, operation)                                                             \
     ((scratch)->kernel == ART_AVX512 ? art_##operation##_avx512                                    \
@@ -193,7 +193,7 @@ art_kernel art_fastest_kernel(void);
 /* An index (index.h) in the scratch follows the lessons: a box that has moved, one that is new, and
  * all the boxes along a feature. It needs a free slot for each lesson. */
 typedef struct art_index art_index;
-#if ART_WITH_INDEX
+#if ART_ON_HOST
 #define ART_FOLLOW(change, model, scratch, which)                                                  \
     ((scratch)->index ? art_follow_##change(model, (scratch)->index, which) : (void)0)
 #else

@@ -64,6 +64,15 @@ INLINE void weigh_boxes(const art_model *model, size_t first, size_t n, art_box 
     scan(model, first, n, sample.first, weights.first, wide, marked, keys);
 }
 
+/* The distances of n categories from `first` on; UINT32_MAX for those that fail the filter. */
+TARGET static void weigh_chunk(const art_model *model, size_t first, size_t n, art_box sample,
+                               art_box weights, art_filter filter, uint32_t *keys) {
+    FOR_THE_CELLS(model, weigh_boxes, model, first, n, sample, weights, keys);
+    for (size_t at = 0; (filter.count || filter.only) && at < n; at += LANES) {
+        store(keys + at, load(keys + at) | filtered_out(art_labels(model) + first + at, filter));
+    }
+}
+
 TARGET void NAME(nearest)(const art_model *model, art_box sample, art_box weights,
                           art_filter filter, art_shortlist *list) {
     uint32_t keys[CHUNK] ALIGNED;
@@ -72,17 +81,42 @@ TARGET void NAME(nearest)(const art_model *model, art_box sample, art_box weight
     for (size_t i = 0; i < ART_MAX_NEAREST; i++) sorted[i] = ART_NO_ENTRY;
     for (size_t first = 0; first < model->count; first += CHUNK) {
         const size_t n = ART_MIN(model->count - first, CHUNK);
-        FOR_THE_CELLS(model, weigh_boxes, model, first, n, sample, weights, keys);
-        for (size_t at = 0; (filter.count || filter.only) && at < n; at += LANES) {
-            store(keys + at,
-                  load(keys + at) | filtered_out(art_labels(model) + first + at, filter));
-        }
+        weigh_chunk(model, first, n, sample, weights, filter, keys);
         const size_t count = lowest_places(keys, n, list->wanted, farthest_of(sorted), places);
         for (size_t i = 0; i < count; i++) {
             insert(sorted, (art_entry)keys[places[i]] << 16 | (first + places[i]));
         }
     }
     art_list_entries(list, sorted, list->wanted);
+}
+
+TARGET void NAME(nearest_classes)(const art_model *model, art_box sample, art_box weights,
+                                  art_filter filter, art_shortlist *list) {
+    const size_t n = model->count;
+    if (n > CHUNK) {
+        NAME(nearest)(model, sample, weights, filter, list);
+        return;
+    }
+    uint32_t keys[CHUNK] ALIGNED;
+    const uint16_t *labels = art_labels(model);
+    weigh_chunk(model, 0, n, sample, weights, filter, keys);
+    pad(keys, n);
+    uint32_t taken = ART_NONE;
+    for (list->count = 0; list->count < list->wanted; list->count++) {
+        words lowest = every(UINT32_MAX);
+        for (size_t at = 0; at < n; at += LANES) {
+            const words key = load(keys + at) | (words)(widen(labels + at) == taken);
+            store(keys + at, key);
+            lowest = lesser(lowest, key);
+        }
+        const uint32_t distance = list->distance[list->count] = least(lowest);
+        if (distance == UINT32_MAX) return;
+        size_t at = 0;
+        while (!at_most(load(keys + at), every(distance))) at += LANES;
+        at += (size_t)__builtin_ctz(at_most(load(keys + at), every(distance)));
+        list->category[list->count] = (uint16_t)at;
+        taken = labels[at];
+    }
 }
 
 /* The distances to `at_once` leaves of `lanes`, which holds boxes or hulls. */
@@ -144,7 +178,6 @@ INLINE void search_leaves(const art_model *model, const art_index *index, const 
 /* The leaves with the nearest hulls go first, so that most of the others are then ruled out. */
 TARGET void NAME(search)(const art_model *model, art_index *index, art_box sample,
                          art_filter filter, art_shortlist *list) {
-    static const uint32_t rounds[] = {4, 12, ALL}; /* leaves in each */
     uint32_t floors[ART_MAX_LEAVES] ALIGNED;
     uint16_t leaves[ART_MAX_LEAVES];
     art_entry sorted[ART_MAX_NEAREST];
@@ -152,9 +185,9 @@ TARGET void NAME(search)(const art_model *model, art_index *index, art_box sampl
     const size_t groups = (index->leaves + ART_LEAF - 1) / ART_LEAF;
     for (size_t i = 0; i < groups; i++) leaves[i] = (uint16_t)i;
     weigh_leaves(model, index, index->hull_words, leaves, groups, sample, floors);
-    for (size_t round = 0; round < sizeof rounds / sizeof *rounds; round++) {
-        const size_t n =
-            lowest_places(floors, index->leaves, rounds[round], farthest_of(sorted), leaves);
+    for (size_t round = 0; round < 2; round++) {
+        const size_t n = lowest_places(floors, index->leaves, round ? ALL : ART_MAX_NEAREST,
+                                       farthest_of(sorted), leaves);
         for (size_t i = 0; i < n; i++) floors[leaves[i]] = UINT32_MAX;
         for (size_t i = 0; i < n; i += CHUNK / ART_LEAF) {
             search_leaves(model, index, leaves + i, ART_MIN(n - i, CHUNK / ART_LEAF), sample,

@@ -1,7 +1,7 @@
 /* Keeping an index's copy of the boxes true. A hull only grows, and new boxes fill new leaves. */
 #include "index.h"
 
-#if ART_WITH_INDEX
+#if ART_ON_HOST
 #define NO_SLOT UINT32_MAX
 
 void art_fill_leaf(const art_model *model, art_index *index, size_t leaf, size_t row, size_t end) {
@@ -39,8 +39,10 @@ void art_follow_move(const art_model *model, art_index *index, uint16_t category
     for (size_t row = 0, n = index->rows; row < n; row++) {
         __builtin_memcpy(copy + row * ART_LEAF, box.first + row * box.stride, 4);
     }
-    art_enclose(model, (art_box){(uint8_t *)art_hull_word(index, leaf, 0), 4 * ART_LEAF, box.wide},
-                box);
+    const art_box hull = {.first = (uint8_t *)art_hull_word(index, leaf, 0),
+                          .stride = 4 * ART_LEAF,
+                          .wide = box.wide};
+    art_enclose(model, hull, box);
 }
 
 void art_follow_commit(const art_model *model, art_index *index, uint16_t category) {

@@ -13,7 +13,7 @@ MAX_CELLS = 1 << 16
 JSON_DEPTH: int = lib.ROWS_JSON_DEPTH
 JSON_NAME_BYTES: int = lib.ROWS_JSON_NAME
 CONTINUED = bytes([lib.ROWS_CONTINUED])  # a line that was joined to another, and keeps its number
-_BLOCK_VALUES = 1 << 17  # a block's values stay in cache until the learner has read them
+_BLOCK_VALUES = 1 << 18  # rows enough, of a wide table, to repay the learner's index
 # Words keep their codes from one large block to the next, so that each is spelled only once.
 _KEPT_WORDS, _KEPT_SPELLING, _LARGE_TEXT = 1 << 18, 1 << 23, 1 << 14
 _WORD_FIELDS, _SLOT_FIELD = ffi.sizeof("rows_word") // 4, ffi.offsetof("rows_word", "slot") // 4

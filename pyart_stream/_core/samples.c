@@ -6,10 +6,15 @@
 #include <stdbool.h>
 #include <string.h>
 
+#define MOST_RANKS 8 /* as in the core */
+
+typedef int weigher(void *session, uint8_t ranks, size_t n_classes, uint16_t *ids, double *shares);
+
 typedef struct {
     void *session;
     int (*predict)(void *session, const char *row);
     int (*learn)(void *session, const char *row, uint16_t label);
+    weigher *weigh;
     PyObject *words;           /* borrowed from the tuple below, */
     const char *lists_numbers; /* as is this flag for each column */
     bool heeds_lists;          /* in the call under way */
@@ -110,12 +115,44 @@ static binding *read_sample(PyObject *self, PyObject *sample, bool heeds_lists) 
     return read ? bound : NULL;
 }
 
-/* These two return a borrowed reference, or null. */
+/* These three return a new reference, or null. */
 static PyObject *predict(PyObject *self, PyObject *const *arguments) {
     binding *bound = read_sample(self, arguments[0], false);
     const int id =
         bound && bound->session ? bound->predict(bound->session, (const char *)bound->row) : -1;
-    return id < 0 ? NULL : id == UINT16_MAX ? Py_None : PyList_GetItem(PART(self, LABELS), id);
+    if (id < 0) return NULL;
+    return Py_XNewRef(id == UINT16_MAX ? Py_None : PyList_GetItem(PART(self, LABELS), id));
+}
+
+static bool set_share(PyObject *shares, PyObject *label, double value) {
+    PyObject *share = label ? PyFloat_FromDouble(value) : NULL;
+    const bool set = share && PyDict_SetItem(shares, label, share) == 0;
+    Py_XDECREF(share);
+    return set;
+}
+
+/* Takes a sample, the number of ranks, and a function that lists the classes in order. */
+static PyObject *weigh(PyObject *self, PyObject *const *arguments) {
+    PyObject *answer = predict(self, arguments);
+    const bool answered = answer && answer != Py_None;
+    Py_XDECREF(answer);
+    PyObject *classes = answered ? PyObject_CallNoArgs(arguments[2]) : NULL;
+    if (!classes) return NULL;
+    const binding *bound = (binding *)PyByteArray_AsString(PART(self, BINDING));
+    const Py_ssize_t n = PyList_Size(classes);
+    uint16_t ids[MOST_RANKS];
+    double values[MOST_RANKS + 1];
+    const int ranked =
+        bound->weigh(bound->session, (uint8_t)PyLong_AsLong(arguments[1]), (size_t)n, ids, values);
+    PyObject *shares = PyDict_New();
+    bool whole = shares && ranked;
+    for (Py_ssize_t i = 0; whole && i < n; i++)
+        whole = set_share(shares, PyList_GetItem(classes, i), values[ranked]);
+    for (int k = 0; whole && k < ranked; k++)
+        whole = set_share(shares, PyList_GetItem(PART(self, LABELS), ids[k]), values[k]);
+    Py_DECREF(classes);
+    if (!whole) Py_CLEAR(shares);
+    return shares;
 }
 
 static PyObject *learn(PyObject *self, PyObject *const *arguments) {
@@ -124,7 +161,7 @@ static PyObject *learn(PyObject *self, PyObject *const *arguments) {
     if (!id) return NULL;
     const int news =
         bound->learn(bound->session, (const char *)bound->row, (uint16_t)PyLong_AsLong(id));
-    return news < 0 ? NULL : news ? Py_True : Py_False;
+    return news < 0 ? NULL : PyBool_FromLong(news);
 }
 
 static bool call_method(PyObject *object, PyObject *name) {
@@ -138,7 +175,7 @@ static PyObject *under_lock(PyObject *(*job)(PyObject *, PyObject *const *), PyO
     if (!call_method(arguments[0], acquire)) return NULL;
     PyObject *result = job(self, arguments + 1), *kind, *error, *trace;
     if (!result && PyErr_Occurred() && PyErr_ExceptionMatches(PyExc_Exception)) PyErr_Clear();
-    result = Py_NewRef(result ? result : Py_NotImplemented);
+    if (!result) result = Py_NewRef(Py_NotImplemented);
     PyErr_Fetch(&kind, &error, &trace); /* Ctrl-C, in a value's own __float__ */
     const bool released = call_method(arguments[0], release);
     if (kind) PyErr_Restore(kind, error, trace);
@@ -156,6 +193,11 @@ static PyObject *learn_one(PyObject *self, PyObject *const *arguments, Py_ssize_
     return under_lock(learn, self, arguments);
 }
 
+static PyObject *weigh_one(PyObject *self, PyObject *const *arguments, Py_ssize_t count) {
+    if (count != 4) return PyErr_Format(PyExc_TypeError, "expected four arguments");
+    return under_lock(weigh, self, arguments);
+}
+
 /* The caller holds the lock. */
 static PyObject *pack(PyObject *self, PyObject *sample) {
     const binding *bound = read_sample(self, sample, true);
@@ -171,15 +213,17 @@ static PyMethodDef shortcuts[] = {
     {"predict_one", (PyCFunction)(void (*)(void))predict_one, METH_FASTCALL, NULL},
     {"pack", pack, METH_O, NULL},
     {"learn_one", (PyCFunction)(void (*)(void))learn_one, METH_FASTCALL, NULL},
+    {"weigh_one", (PyCFunction)(void (*)(void))weigh_one, METH_FASTCALL, NULL},
 };
 
 static PyObject *bind(PyObject *module, PyObject *arguments) {
     (void)module;
-    unsigned long long session, predicting, learning;
+    unsigned long long session, predicting, learning, weighing;
     PyObject *names, *places, *words, *lists, *ids, *labels;
-    if (!PyArg_ParseTuple(arguments, "KKKO!O!O!O!O!O!", &session, &predicting, &learning,
-                          &PyTuple_Type, &names, &PyDict_Type, &places, &PyTuple_Type, &words,
-                          &PyByteArray_Type, &lists, &PyDict_Type, &ids, &PyList_Type, &labels)) {
+    if (!PyArg_ParseTuple(arguments, "KKKKO!O!O!O!O!O!", &session, &predicting, &learning,
+                          &weighing, &PyTuple_Type, &names, &PyDict_Type, &places, &PyTuple_Type,
+                          &words, &PyByteArray_Type, &lists, &PyDict_Type, &ids, &PyList_Type,
+                          &labels)) {
         return NULL;
     }
     const Py_ssize_t n = Py_SIZE(words);
@@ -190,13 +234,15 @@ static PyObject *bind(PyObject *module, PyObject *arguments) {
         (binding){(void *)(uintptr_t)session,
                   (int (*)(void *, const char *))(uintptr_t)predicting,
                   (int (*)(void *, const char *, uint16_t))(uintptr_t)learning,
+                  (weigher *)(uintptr_t)weighing,
                   words,
                   PyByteArray_AsString(lists),
                   false,
                   n};
-    PyObject *calls = Py_BuildValue("NNN", PyCFunction_NewEx(&shortcuts[0], self, NULL),
+    PyObject *calls = Py_BuildValue("NNNN", PyCFunction_NewEx(&shortcuts[0], self, NULL),
                                     PyCFunction_NewEx(&shortcuts[1], self, NULL),
-                                    PyCFunction_NewEx(&shortcuts[2], self, NULL));
+                                    PyCFunction_NewEx(&shortcuts[2], self, NULL),
+                                    PyCFunction_NewEx(&shortcuts[3], self, NULL));
     Py_DECREF(self);
     return calls;
 }

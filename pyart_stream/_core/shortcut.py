@@ -12,12 +12,14 @@ class Shortcut(NamedTuple):
     """Each takes a list, tuple, dict or array of numbers and known words.
 
     `predict(lock, x)` gives the label, `pack(x)` the row as bytes, and `learn(lock, x, y)` what
-    `Engine.learn_row` does. For anything else, a new label too, they give NotImplemented.
+    `Engine.learn_row` does. `weigh(lock, x, ranks, classes)` gives a probability for each of
+    `classes()`. For anything else, a new label too, they give NotImplemented.
     """
 
     predict: Callable[[Any, Any], Any]
     pack: Callable[[Any], Any]
     learn: Callable[[Any, Any, Any], Any]
+    weigh: Callable[[Any, Any, int, Callable[[], list[Any]]], Any]
     places: dict[str | int, int | None]  # of a dict's keys; a key added with None is passed over
 
 
@@ -35,7 +37,16 @@ def shortcut(
     """
     places: dict[str | int, int | None] = {name: place for place, name in enumerate(names)}
     places |= {place: place for place, name in enumerate(names) if name == str(place)}
-    functions = (ffi.addressof(lib, name) for name in ("art_predict_row", "art_learn_row"))
+    functions = (ffi.addressof(lib, f"art_{job}_row") for job in ("predict", "learn", "weigh"))
     addresses = map(address_of, (engine.session, *functions))
-    predict, pack, learn = bind(*addresses, names, places, words, lists_numbers, ids, labels)
-    return Shortcut(predict, pack, learn, places)
+    predict, pack, learn, weigh = bind(*addresses, names, places, words, lists_numbers, ids, labels)
+    return Shortcut(predict, pack, learn, weigh, places)
+
+
+def row_packer(width: int, names: tuple[str, ...]) -> Callable[[Any], Any]:
+    """A `pack` for rows of numbers that belong to no model. Use it from one thread."""
+    places = {name: place for place, name in enumerate(names)}
+    pack: Callable[[Any], Any] = bind(
+        0, 0, 0, 0, names, places, ({},) * width, bytearray(width), {}, []
+    )[1]
+    return pack

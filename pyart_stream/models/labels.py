@@ -87,16 +87,17 @@ class Labels:
         self._order: tuple[list[Any], list[Any], Ids] = [], [], np.zeros(0, np.uint16)
 
     def sorted(self) -> list[Any]:
-        """Numbers first, then text."""
-        return sorted(self.ids, key=lambda label: (isinstance(label, str), label))
+        """Numbers first, then text. The list is not to be changed."""
+        if self._order[0] != self.values:
+            classes = sorted(self.ids, key=lambda label: (isinstance(label, str), label))
+            places = np.zeros(len(self.values), np.uint16)
+            places[[self.ids[label] for label in classes]] = range(len(classes))
+            self._order = list(self.values), classes, places
+        return self._order[1]
 
     def order(self) -> tuple[list[Any], Ids]:
         """The sorted labels, and each id's place among them."""
-        if self._order[0] != self.values:
-            classes, places = self.sorted(), np.zeros(len(self.values), np.uint16)
-            places[[self.ids[label] for label in classes]] = range(len(classes))
-            self._order = list(self.values), classes, places
-        return self._order[1:]
+        return self.sorted(), self._order[2]
 
     def _unknown(self, y: Coded) -> list[Any]:
         used = np.flatnonzero(np.bincount(y.codes + 1, minlength=1)[1:]).tolist()

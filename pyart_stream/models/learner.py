@@ -128,6 +128,10 @@ class Learner(Model):
 
     def predict_proba_one(self, x: Any) -> dict[Any, float]:
         """{label: probability} for every class, or {} when there is no answer."""
+        if state := self._state:
+            found: dict[Any, float] = state.quick_weigh(self._lock, x, RANKED, state.labels.sorted)
+            if found is not NotImplemented:
+                return found
         with self._lock:
             if self.predict_one(x) is None:
                 return {}

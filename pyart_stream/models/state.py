@@ -49,6 +49,7 @@ class State:
         "quick_learn",
         "quick_pack",
         "quick_predict",
+        "quick_weigh",
     )
 
     def __init__(
@@ -69,8 +70,15 @@ class State:
         self.box_for_each_class = False  # whether the learner needs that
         self.known_full = engine.is_full
         self.overflowed: set[int] = set()
-        self.quick_predict, self.quick_pack, self._learn_in_c, self.places = shortcut(
-            engine, columns.names or (), coder.codes, coder.lists_numbers, labels.ids, labels.values
+        self.quick_predict, self.quick_pack, self._learn_in_c, self.quick_weigh, self.places = (
+            shortcut(
+                engine,
+                columns.names or (),
+                coder.codes,
+                coder.lists_numbers,
+                labels.ids,
+                labels.values,
+            )
         )
         self.route_lessons(quickly=True)
 

@@ -1,11 +1,12 @@
 """A sensor's rows in, windows, gestures or sounds out."""
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._core.shortcut import row_packer
 from ..models import Decision
 from ..models.answers import RANKED
 from ..models.columns import Columns
@@ -16,6 +17,7 @@ from .sensor import Cutter, Found, SensorFrontEnd, is_flat
 from .window import Window
 
 Runs = Sequence[tuple[int, Any]]  # the rows at which a label starts, each with that label
+_SEQUENCES = frozenset({np.ndarray, list, tuple})
 
 
 def runs_of(labels: Coded) -> Runs:
@@ -131,9 +133,36 @@ class SensorStream:
             )
         self.recognizer = recognizer
         self._sampler = Sampler(recognizer.front_end, recognizer.channels_)
+        # Lone rows with one label wait here as bytes, until a sample is due.
+        self._waiting: list[bytes] = []
+        self._due, self._label = 0, None
+        self._pack: Callable[[Any], Any] | None = None
 
     def feed(self, rows: Any, label: Any = None) -> list[Event]:
         """Take (time, channels) rows, with no label, one for all, or one for each."""
+        if self._pack and label is self._label and (count := len(rows)):
+            row = self._pack(rows[0] if count == 1 and type(rows) in _SEQUENCES else rows)
+            if row is not NotImplemented:
+                self._waiting.append(row)
+                self._due -= 1
+                return [] if self._due > 0 else self._catch_up()
+        events = self._catch_up() + self._feed(rows, label)
+        self._due = self._sampler.due
+        if (channels := self._sampler.channels) and (label is None or type(label) in (str, int)):
+            self._pack = self._pack or row_packer(channels.count, channels.names or ())
+            self._label = label
+        return events
+
+    def _catch_up(self) -> list[Event]:
+        if not self._waiting:
+            return []
+        rows = np.frombuffer(b"".join(self._waiting)).reshape(len(self._waiting), -1)
+        self._waiting.clear()
+        samples = self._sampler.feed(rows, [(0, self._label)])
+        self._due = self._sampler.due
+        return self._answer(samples)
+
+    def _feed(self, rows: Any, label: Any) -> list[Event]:
         if type(rows) is not np.ndarray or rows.ndim != 2:
             if not len(rows):
                 return []
@@ -159,15 +188,22 @@ class SensorStream:
 
     def cut(self) -> list[Event]:
         """The rows since the last cut are one block, as before a blank line in a file."""
-        return self._answer(self._sampler.close(marked=True))
+        return self._close(marked=True)
 
     def finish(self) -> list[Event]:
         """The recording ends, and with it any gesture under way. Another may follow."""
-        return self._answer(self._sampler.close(marked=False))
+        return self._close(marked=False)
+
+    def _close(self, marked: bool) -> list[Event]:
+        events = self._catch_up() + self._answer(self._sampler.close(marked))
+        self._due = 0
+        return events
 
     def reset(self) -> None:
         """Rows were lost, as in a reconnect: drop the window or gesture under way."""
+        self._catch_up()
         self._sampler.reset()
+        self._due = 0
 
     def _answer(self, samples: list[Sample]) -> list[Event]:
         if not samples:

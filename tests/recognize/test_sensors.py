@@ -325,3 +325,22 @@ def test_real_gestures_are_learned_from_three_examples_and_found_in_a_stream(dat
     mean = sensor_trials.Trial(*np.mean(trials, axis=0))
     assert min(mean.right, mean.right_in_stream) > 0.97
     assert mean.found_once > 0.99
+
+
+@pytest.mark.parametrize(
+    "form", [list, np.array, lambda row: [list(row)], lambda row: np.array([row])]
+)
+def test_lone_rows_give_each_window_as_soon_as_it_is_whole(form):
+    rows = np.random.default_rng(0).normal(size=(90, 2))
+    labels = ["a"] * 37 + [None] * 20 + ["b"] * 33
+    whole, lone = (ps.SensorStream(ps.Recognizer(ps.Window(16, 8))) for _ in range(2))
+    expected, events = whole.feed(rows, labels), lone.feed(rows[:1], "a")
+    for end, (row, label) in enumerate(zip(rows[1:], labels[1:], strict=True), 2):
+        if end % 7 == 0:
+            with pytest.raises(ValueError, match="infinite"):
+                lone.feed(form(row * np.inf), label)
+        found = lone.feed(form(row), label)
+        assert {event.end for event in found} <= {end}
+        events += found
+    assert events == expected
+    assert lone.recognizer.to_bytes() == whole.recognizer.to_bytes()

@@ -31,7 +31,7 @@ static art_status run_row(art_model *model, art_scratch *scratch, block *work) {
                        : art_learn(model, scratch, row, ART_FLOAT64, length, work->labels[i]);
 }
 
-#if ART_WITH_INDEX
+#if ART_ON_HOST
 #define art_search_plain ((art_searcher *)NULL)
 #define art_search_dsp art_search_plain
 
@@ -71,7 +71,7 @@ art_status art_run_rows(art_model *model, art_scratch *scratch, const double *ro
     if (votes && !ranks && !labels && art_eliminate_rows(model, rows, n, votes)) return ART_OK;
     block work = {rows, labels, votes, ranks, n, 0};
     art_status status = ART_OK;
-#if ART_WITH_INDEX
+#if ART_ON_HOST
     if (votes && !ranks && !labels) work.done = art_sweep_rows(model, scratch, rows, n, votes);
     status = run_indexed(model, scratch, &work);
 #endif

@@ -7,7 +7,7 @@
 #include "../../learners/stream/stream.h"
 #include "index_rows.h"
 
-#if ART_WITH_INDEX
+#if ART_ON_HOST
 #define POLLED_BOXES 16 /* these bound the work of choosing a feature */
 #define POLLED_FEATURES 32
 

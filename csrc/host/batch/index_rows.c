@@ -8,7 +8,7 @@
 #define FEWEST_ROWS 32          /* to repay copying a few boxes */
 #define FEWEST_ROWS_TO_SORT 256 /* and sorting many */
 
-#if ART_WITH_INDEX
+#if ART_ON_HOST
 /* Only the vector kernels can search an index. */
 typedef void (*sweeper)(const art_index *, art_tile *);
 static const sweeper art_sweep_plain = NULL;
@@ -22,8 +22,8 @@ static bool encode_tile(const art_model *model, art_scratch *scratch, const doub
     for (size_t i = 0; i < tile->count; i++, rows += width, placed >>= 1) {
         uint32_t *cells = tile->samples + i * words;
 #if ART_HAS_X86
-        if (i % ART_LEAF == 0 && scratch->kernel == ART_AVX512 && !model->config.n_nominal) {
-            placed = art_place_rows_avx512(model, rows, ART_MIN(tile->count - i, ART_LEAF), cells);
+        if (i % ART_LEAF == 0 && art_has_avx2(scratch) && !model->config.n_nominal) {
+            placed = art_place_rows_avx2(model, rows, ART_MIN(tile->count - i, ART_LEAF), cells);
         }
 #endif
         empty[i] = false;

@@ -4,6 +4,9 @@
 
 #include "../../art.h"
 
+/* Writes the probabilities of the ranked classes, and returns that of each other class. */
+double art_spread_ranking(const art_vote *votes, uint8_t ranks, size_t n_classes, double *ranked);
+
 /* cdef-begin */
 /* Turns rankings into rows of n_classes probabilities that sum to 1. `columns` maps each label to
  * its column. A row with no answer is uniform. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "../../core/model.h"
+#include "probabilities.h"
 
 int art_predict_row(art_session *session, const char *row) {
     const size_t length = session->model->config.n_inputs;
@@ -12,6 +13,15 @@ int art_predict_row(art_session *session, const char *row) {
     memcpy(session->predicted, row, length * sizeof(double));
     session->scratch->remembered = status == ART_OK;
     return status == ART_OK ? answer.label : status;
+}
+
+int art_weigh_row(art_session *session, uint8_t ranks, size_t n_classes, uint16_t *labels,
+                  double *probabilities) {
+    art_vote votes[ART_MAX_RANKS];
+    ranks = art_rank(session->model, session->scratch, votes, ranks);
+    for (uint8_t k = 0; k < ranks; k++) labels[k] = votes[k].label;
+    if (ranks) probabilities[ranks] = art_spread_ranking(votes, ranks, n_classes, probabilities);
+    return ranks;
 }
 
 int art_learn_row(art_session *session, const char *row, uint16_t label) {

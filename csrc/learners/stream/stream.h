@@ -177,6 +177,12 @@ int32_t art_evidence(const art_model *model, art_box sample, uint16_t label, uin
 void art_learn_evidence(art_model *model, art_box sample, uint16_t label, uint16_t counted,
                         int rate);
 
+/* ---- stream_avx2.c: for a sample that is `quick`, with the same results ---- */
+
+int32_t art_evidence_avx2(const art_model *model, art_box sample, uint16_t label, uint16_t counted);
+void art_learn_evidence_avx2(art_model *model, art_box sample, uint16_t label, uint16_t counted,
+                             int rate);
+
 /* ---- stream_vote.c ---- */
 
 /* Fills the list with the categories nearest to a packed box. */

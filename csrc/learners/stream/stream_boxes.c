@@ -48,7 +48,7 @@ art_box art_find_neighbours(const art_model *model, const art_scratch *scratch, 
                             bool kin) {
     art_ballot *ballot = art_workspace(model, scratch);
     art_shortlist *list = &ballot->voters;
-    const art_box middle = art_packed_box(model, art_at(ballot, ART_BALLOT_BYTES));
+    const art_box middle = art_sample_at(model, scratch, art_at(ballot, ART_BALLOT_BYTES));
     const uint16_t full = art_full(&model->config);
     for (size_t i = 0, n = model->n_features; i < n; i++) {
         art_put(middle, i,

@@ -135,6 +135,9 @@ static ART_INLINE int log_ratio(const art_model *model, const art_profile *own,
 }
 
 int32_t art_evidence(const art_model *model, art_box sample, uint16_t label, uint16_t counted) {
+#if ART_HAS_X86
+    if (sample.quick) return art_evidence_avx2(model, sample, label, counted);
+#endif
     const art_profile *own = art_profiles(model, label), *all = art_profiles(model, ART_NONE);
     const art_feature *features = art_features(model);
     const uint16_t full = art_full(&model->config);
@@ -151,6 +154,12 @@ int32_t art_evidence(const art_model *model, art_box sample, uint16_t label, uin
 
 void art_learn_evidence(art_model *model, art_box sample, uint16_t label, uint16_t counted,
                         int rate) {
+#if ART_HAS_X86
+    if (sample.quick) {
+        art_learn_evidence_avx2(model, sample, label, counted, rate);
+        return;
+    }
+#endif
     const art_profile *own = art_profiles(model, label), *all = art_profiles(model, ART_NONE);
     art_feature *features = art_features(model);
     const uint16_t full = art_full(&model->config);

@@ -2,7 +2,7 @@
  */
 #include "../learner.h"
 #include "stream.h"
-#if ART_WITH_INDEX
+#if ART_ON_HOST
 #include "../../kernels/index.h"
 #endif
 
@@ -10,7 +10,7 @@
 
 void art_find_nearest(const art_model *model, const art_scratch *scratch, art_box sample,
                       art_shortlist *list, art_filter filter) {
-#if ART_WITH_INDEX
+#if ART_ON_HOST
     if (scratch->index) {
         scratch->index->search(model, scratch->index, sample, filter, list);
         return;
@@ -131,14 +131,20 @@ void art_stream_decide(const art_model *model, art_scratch *scratch) {
 }
 
 #if !ART_PREDICT_ONLY
-/* The nearest unlisted class. `list` has what the last search found, which serves until all its
- * classes are listed. */
+/* The nearest unlisted class, of the `wanted` that are still to come. `list` has what the last
+ * search found, which serves until all its classes are listed. */
 static uint16_t runner_up(const art_model *model, const art_scratch *scratch, art_filter unlisted,
-                          art_shortlist *list) {
+                          uint8_t wanted, art_shortlist *list) {
     for (size_t at = 0; ART_FOR_SPEED && at < list->count; at++) {
         if (art_passes(unlisted, art_labels(model)[list->category[at]])) return list->category[at];
     }
-    art_find_nearest(model, scratch, art_sample(model, scratch), list, unlisted);
+    if (ART_ON_HOST && wanted > 1) {
+        list->wanted = wanted;
+        ART_KERNEL(scratch, nearest_classes)(model, art_sample(model, scratch),
+                                             art_stream_weights(model), unlisted, list);
+    } else {
+        art_find_nearest(model, scratch, art_sample(model, scratch), list, unlisted);
+    }
     return list->count ? list->category[0] : ART_NONE;
 }
 
@@ -161,8 +167,8 @@ uint8_t art_stream_rank(const art_model *model, art_scratch *scratch, art_vote *
             *next = vote_for(model, ballot, candidate);
         } else {
             /* The classes off the ballot take half of what is left to them, each in turn. */
-            const uint16_t category =
-                runner_up(model, scratch, (art_filter){listed, count, false}, &list);
+            const uint16_t category = runner_up(model, scratch, (art_filter){listed, count, false},
+                                                (uint8_t)(n - count), &list);
             if (category == ART_NONE) return count;
             *next = (art_vote){art_labels(model)[category], category, rest /= 2};
         }

@@ -15,6 +15,7 @@ from . import PAUSE_SECONDS
 from .payloads import Subscription
 
 BLOCK_BYTES = 1 << 18
+_BLOCK_LINES = 1024  # of a wide table, so that a block repays the learner's index
 DEFAULT_BAUD = 115200
 PACKINGS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2"}  # and the module that reads each
 
@@ -107,13 +108,21 @@ def _files_in(folder: Path) -> Iterator[Path]:
         yield from filter(Path.is_file, paths)
 
 
+def _next_block_bytes(chunk: bytes) -> int:
+    end = chunk.rfind(b"\n")
+    last_line = end - chunk.rfind(b"\n", 0, end)
+    return min(max(_BLOCK_LINES * last_line, BLOCK_BYTES), 8 * BLOCK_BYTES)
+
+
 def _file_chunks(name: str) -> Iterator[bytes]:
+    size = BLOCK_BYTES
     try:
         with open(0 if name == "-" else name, "rb", buffering=0, closefd=name != "-") as file:
             while True:
                 if os.name == "posix" and not select.select([file], [], [], PAUSE_SECONDS)[0]:
                     yield b""
-                elif chunk := file.read(BLOCK_BYTES):
+                elif chunk := file.read(size):
+                    size = _next_block_bytes(chunk)
                     yield chunk
                 else:
                     return
