@@ -17,6 +17,7 @@
 #include "learners/distributed.c"
 #include "learners/fuzzy.c"
 #include "learners/model.c"
+#include "learners/monitor.c"
 #include "learners/probart.c"
 #include "learners/replacement.c"
 #include "learners/rule_list.c"
@@ -28,6 +29,7 @@
 #include "learners/stream/stream_metric.c"
 #include "learners/stream/stream_profiles.c"
 #include "learners/stream/stream_review.c"
+#include "learners/stream/stream_spreads.c"
 #include "learners/stream/stream_vote.c"
 
 #include "front/front.c"

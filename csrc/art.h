@@ -61,15 +61,19 @@ typedef enum { ART_INT32, ART_FLOAT32, ART_FLOAT64 } art_type;
 
 /* Leave at zero what the learner does not use. */
 typedef struct {
-    uint32_t vigilance, alpha, beta; /* in units of 1 / ART_ONE */
-    uint32_t seed;                   /* CBE: 0 gives final ties to the commonest class */
-    uint16_t n_inputs;               /* values in a sample */
-    uint16_t n_nominal;              /* how many of them are codes, not amounts */
-    uint16_t max_values;             /* codes listed for each; a box learner hashes later ones */
-    uint16_t max_categories;         /* box learners */
-    uint16_t max_classes;            /* tables for classes; in ART_STREAM, profiles, or 0 */
+    /* In units of 1 / ART_ONE. To ART_STREAM, a sample is unfamiliar unless the next class is
+     * 2^vigilance times as distant as the nearest. */
+    uint32_t vigilance, alpha, beta;
+    uint32_t seed;           /* CBE: 0 gives final ties to the commonest class */
+    uint16_t n_inputs;       /* values in a sample */
+    uint16_t n_nominal;      /* how many of them are codes, not amounts */
+    uint16_t max_values;     /* codes listed for each; a box learner hashes later ones */
+    uint16_t max_categories; /* box learners */
+    uint16_t max_classes;    /* tables for classes; in ART_STREAM, profiles, or 0 */
     uint8_t learner, bits, choice, match_tracking, bins;
-    uint8_t power; /* ART_FUZZY: above 0, prediction is distributed, and max_classes is needed */
+    /* Above 0, ART_FUZZY's prediction is distributed and needs max_classes, and ART_STREAM keeps
+     * few boxes while it has one class. */
+    uint8_t power;
 } art_config;
 
 typedef struct art_model art_model;

@@ -9,16 +9,24 @@ if TYPE_CHECKING:
     from . import models, recognize
     from .models import *  # noqa: F403
     from .recognize import *  # noqa: F403
+    from .streams.changes import Alarm
     from .streams.evaluation import evaluate
     from .streams.keywords import run
     from .streams.teaching.lessons import Lessons
+    from .streams.watch import Watch
     from .web.live.page import LivePage as LivePage
 
-    __all__ = ["Lessons", "evaluate", "run"]
+    __all__ = ["Alarm", "Lessons", "Watch", "evaluate", "run"]
     __all__ += models.__all__
     __all__ += recognize.__all__
 else:
-    _IN_STREAMS = {"evaluate": "evaluation", "run": "keywords", "Lessons": "teaching.lessons"}
+    _IN_STREAMS = {
+        "Alarm": "changes",
+        "Watch": "watch",
+        "evaluate": "evaluation",
+        "run": "keywords",
+        "Lessons": "teaching.lessons",
+    }
 
     # All loads on first use, so that the command line gets to run before NumPy does.
     def __getattr__(name: str) -> Any:

@@ -34,7 +34,6 @@ CUTS = {
     "noticing repeats": ("taught->repeat = voters->distance[own] <=", "taught->repeat = 0 &&"),
     "pushing in a full model": ("if (cramped && !art_is_small(", "if (0 && !art_is_small("),
     "log scales": ("if (at_stake > ART_WORTH_MOVING && tailed)", "if (0 && tailed)"),
-    "cutting a range back": ("if (at_stake > ART_WORTH_CUTTING)", "if (0)"),
 }
 
 

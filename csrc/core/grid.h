@@ -170,9 +170,13 @@ void art_grid_transfer(art_file *file, art_model *model);
  * fraction in between. What is worked out from all the boxes is renewed at these times. */
 bool art_survey_is_due(const art_model *model);
 
+/* For a learner that keeps positions beside its boxes: an axis is about to change. */
+typedef void art_follower(art_model *model, uint16_t feature, const art_axis *from,
+                          const art_axis *to);
+
 /* Adapts the ranges, and the boxes on them, to a sample that was just encoded; then encodes it
- * again if need be. Returns whether any box moved. */
+ * again if need be. Returns whether any box moved. `follow` may be NULL. */
 bool art_observe(art_model *model, art_scratch *scratch, const void *sample, art_type type,
-                 uint16_t label);
+                 uint16_t label, art_follower *follow);
 
 #endif

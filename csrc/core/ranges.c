@@ -138,7 +138,7 @@ static bool reconsider(art_sighting *seen, uint16_t input, int32_t position, art
 }
 
 /* Returns whether the boxes moved. */
-static ART_HELPER bool observe(art_sighting *seen, uint16_t input) {
+static ART_HELPER bool observe(art_sighting *seen, uint16_t input, art_follower *follow) {
     const art_model *model = seen->model;
     const bool stream = art_is(&model->config, ART_STREAM), small = art_is_small(&model->config);
     art_axis *axis = seen->axis;
@@ -158,12 +158,14 @@ static ART_HELPER bool observe(art_sighting *seen, uint16_t input) {
         if (axis->scale || seen->value == axis->low) return false;
         art_take_in(&better, seen->value);
     }
+    if (ART_WITH_PROFILES && !ART_SMALL_ONLY && follow)
+        follow(seen->model, seen->feature, axis, &better);
     remap(seen, &better);
     return true;
 }
 
 bool art_observe(art_model *model, art_scratch *scratch, const void *sample, art_type type,
-                 uint16_t label) {
+                 uint16_t label, art_follower *follow) {
     const bool watching =
         model->samples < ART_RUN ||
         (!art_is_small(&model->config) &&
@@ -176,7 +178,7 @@ bool art_observe(art_model *model, art_scratch *scratch, const void *sample, art
     for (uint16_t input = 0; input < model->config.n_inputs; input++, seen.axis++) {
         seen.value = art_input(sample, type, input);
         if (art_table_of(model, input) == ART_NONE) {
-            const bool remapped = observe(&seen, input);
+            const bool remapped = observe(&seen, input, follow);
             if (remapped) ART_FOLLOW(remap, model, scratch, seen.feature);
             moved |= remapped;
             seen.feature++;

@@ -149,24 +149,6 @@ static void try_bends(const art_sighting *seen, art_axis trial, axis_choice *bes
     }
 }
 
-/* Tries the whole, the halves and the quarters of the picks, each with any others near it. */
-static void try_runs(const art_sighting *seen, axis_choice *best) {
-    for (uint8_t count = ART_PICKS; count >= ART_PICKS / 4; count /= 2) {
-        for (uint8_t first = 0; first + count <= ART_PICKS; first = (uint8_t)(first + count / 2)) {
-            art_axis run = {.flags = seen->axis->flags};
-            run.low = run.high = art_value_of(seen, ranked(seen->picks, first));
-            art_take_in(&run,
-                        art_value_of(seen, ranked(seen->picks, (uint8_t)(first + count - 1))));
-            art_axis trial = run;
-            for (uint8_t n = 0; n < ART_PICKS && run.scale; n++) {
-                const art_number value = art_value_of(seen, seen->picks->position[n]);
-                if (art_is_within(art_position(&run, value), 2)) art_take_in(&trial, value);
-            }
-            try_axis(seen, &trial, ART_WORTH_CUTTING, best);
-        }
-    }
-}
-
 bool art_survey(art_sighting *seen, bool outside, bool far, art_axis *better) {
     const uint16_t *positions = seen->picks->position;
     read_picks(seen, false);
@@ -187,7 +169,6 @@ bool art_survey(art_sighting *seen, bool outside, bool far, art_axis *better) {
                              : best.confusion - confusion(seen, positions, 0);
     const bool tailed = better->bend || far || ranked(seen->picks, ART_PICKS * 3 / 4) < ART_TOP / 3;
     if (at_stake > ART_WORTH_MOVING && tailed) try_bends(seen, *better, &best);
-    if (at_stake > ART_WORTH_CUTTING) try_runs(seen, &best);
     if (best.confusion == now || (widening && best.price < 0)) return widening;
     /* The choice may be due to chance, so other picks must agree. */
     read_picks(seen, true);

@@ -8,7 +8,8 @@
 /* Samples in a row that are no coincidence: so many rises make a clock, and so many of one label a
  * lesson of its own. Fewer notice sooner, and are fooled more often. */
 #define ART_RUN 16
-/* Hits after which a box gains no more inertia. More average out noise, and follow drift later. */
+/* Samples that make a thing known: a box gains no more inertia, and a class's own calibration takes
+ * over. More average out noise, and follow later. */
 #define ART_MATURE 64
 /* Bits: a squared distance this much smaller than its like counts as none. More keep finer detail,
  * and let a sensor at rest add more boxes. */
@@ -25,14 +26,14 @@
 #define ART_SURVEY_GAP 2048
 /* Boxes that a survey draws. More choose better, and take time and scratch. */
 #define ART_PICKS 32
-/* Ranges outside, within which a value may well be real. More let junk in sooner. */
+/* Ranges outside, within which a value may well be real; and deviations that a slow feature may
+ * wander for each spread. More let junk in sooner. */
 #define ART_MILD 4
 /* Positions that count as noise however tight a class is. More turn to a log scale sooner. */
 #define ART_RESOLUTION 1024
-/* Falls in confusion, out of 1,024, that repay a change of scale, and leaving boxes out of the
- * range. Less fit the data more closely, and round the boxes more often. */
+/* The fall in confusion, out of 1,024, that repays a change of scale. Less fit the data more
+ * closely, and round the boxes more often. */
 #define ART_WORTH_MOVING 32
-#define ART_WORTH_CUTTING 160
 /* Confusion, out of 1,024, for two classes that a new range would put in one cell. More guards what
  * was taught, and keeps real but far values out for longer. */
 #define ART_COLLAPSE 4096
@@ -49,15 +50,20 @@
 
 /* ---- Familiarity ---- */
 
-/* Samples that a class's spread and reach follow. More are steadier, and slower. */
+/* Samples that a class's spread follows; its reach follows four times as many. More are steadier,
+ * and slower. */
 #define ART_MEMORY 512
 /* Times that a far sample outweighs a near one in those. More raise fewer false alarms. */
 #define ART_LEAN 8
+/* Spreads up to which a gap counts for little. More let one feature stand out among hundreds, and
+ * miss a slight change in all. */
+#define ART_NOISE 2
 /* Spreads that one feature can count for within its range. More notice a fault in one feature, and
  * more rare but harmless values too. */
-#define ART_STRANGEST 8
-/* Log, in 256ths of a bit: this far past the reach, a sample is half familiar. More miss more. */
-#define ART_STRANGE 680
+#define ART_STRANGEST 12
+/* Log, in 256ths of a bit, of the strangeness that is half familiar to a class with a handful of
+ * samples. More miss more. */
+#define ART_STRANGE 1200
 
 /* ---- Learning the metric and the vote ---- */
 

@@ -96,7 +96,11 @@ art_status art_learn_predicted(art_model *model, art_scratch *scratch, const voi
     if (!art_is(config, ART_CLUSTER) && label >= art_class_limit(config)) return ART_ERR_CLASS;
     if (art_is(config, ART_CBE)) return art_cbe_learn(model, scratch, sample, type, label);
     if (art_is(config, ART_STREAM) && !art_stream_has_room(model, label)) return ART_ERR_CLASS;
-    if (art_observe(model, scratch, sample, type, label)) ART_LEARNER(config, remapped)(model);
+    art_follower *follow = ART_WITH_PROFILES && !ART_SMALL_ONLY && art_is(config, ART_STREAM)
+                               ? art_stream_remap
+                               : NULL;
+    if (art_observe(model, scratch, sample, type, label, follow))
+        ART_LEARNER(config, remapped)(model);
     if (scratch->present) {
         if (!scratch->searched || scratch->revision != art_revision(model)) search(model, scratch);
         ART_LEARNER(config, learn)(model, scratch, label);

@@ -13,7 +13,7 @@
 #ifndef ART_LEARNER_H
 #define ART_LEARNER_H
 
-#include "../core/model.h"
+#include "../core/grid.h"
 
 #define ART_DECLARE_LEARNER(name)                                                                  \
     bool art_##name##_valid(const art_config *config);                                             \
@@ -34,6 +34,9 @@ ART_DECLARE_LEARNER(probart)
 
 /* Whether the class has a box, or can be given one without taking another class's last. */
 bool art_stream_has_room(const art_model *model, uint16_t label);
+
+/* Moves what the default learner keeps in positions from one axis of a feature to another. */
+void art_stream_remap(art_model *model, uint16_t feature, const art_axis *from, const art_axis *to);
 
 /* Called once a class's boxes, or any others, have been removed. */
 void art_stream_forget(art_model *model, uint16_t label);

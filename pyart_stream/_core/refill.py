@@ -1,6 +1,7 @@
 """Copies of a network that have another size."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -62,9 +63,23 @@ def settle(stream: Engine) -> None:
     lib.art_settle(stream.model, stream.scratch)
 
 
-def replay(stream: Engine, samples: Ids, labels: Ids) -> None:
-    """Learn samples that are given as cells, of classes that the model has."""
+def _as_lessons(stream: Engine, samples: Ids, labels: Ids) -> tuple[object, ...]:
     if len(samples) != len(labels) or (labels >= stream.label_limit).any():
         raise ValueError("the labels do not fit the samples")
-    cells = checked_cells(stream, samples)
-    lib.art_replay(stream.model, stream.scratch, cells, ids(labels), len(labels))
+    return stream.model, stream.scratch, checked_cells(stream, samples), ids(labels), len(labels)
+
+
+def replay(stream: Engine, samples: Ids, labels: Ids) -> None:
+    """Learn samples that are given as cells, of classes that the model has."""
+    lib.art_replay(*_as_lessons(stream, samples, labels))
+
+
+def calibrate(stream: Engine, samples: Ids, labels: Ids) -> None:
+    """Fit familiarity to such samples."""
+    lib.art_calibrate(*_as_lessons(stream, samples, labels))
+
+
+def take_course(stream: Engine, sources: Sequence[Engine]) -> None:
+    """Have it allow for repeats and wandering as much as any of these does."""
+    for number, source in enumerate(sources):
+        lib.art_take_course(stream.model, source.model, number == 0)

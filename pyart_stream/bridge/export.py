@@ -2,18 +2,20 @@
 
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .._core.device import Shape, block_of, bytes_on_board, front_of, shape_of
 from .._core.link import WIRE_TYPES
 from .._core.refill import trimmed
 from .._files import FilePath
 from ..models import Learner
+from ..models.answers import FAMILIAR
 from ..models.estimator import number, whole
+from ..streams.learning import classes_of
 from . import generate, image, project
 from .folder import models_in, write_folder
 from .image import Image
-from .shrink import shrink
+from .shrink import UNMEASURED, comparison, shrink
 
 _ROW_TYPE = WIRE_TYPES["<f4"]
 _DEVICE_BYTES = 96  # an art_device on a 32-bit CPU, rounded up
@@ -62,7 +64,8 @@ def export(
     *,
     frozen: bool = False,
     memory: int | None = None,
-    min_confidence: float = 0.0,
+    min_confidence: float | None = None,
+    check: Any = None,
     arduino: bool = False,
     name: str = project.DEFAULT_NAME,
 ) -> Exported:
@@ -71,19 +74,26 @@ def export(
     Args:
         frozen: Read the model in place from flash, and never learn.
         memory: Shrink the model to this many bytes of RAM, or of flash and RAM if it is frozen.
-        min_confidence: The firmware gives no answer below this.
+        min_confidence: The firmware gives no answer below this. With one class it is 0.5 unless
+            given, and otherwise 0.
+        check: Samples on which a shrunk model is compared with the whole one, for `changes`.
         arduino: Lay the folder out as an Arduino library, with example sketches.
         name: That of the model's files, symbols and CMake target. Models of different names can
             share a folder or a program.
     """
     name = project.checked_name(name)
+    if min_confidence is None:
+        min_confidence = FAMILIAR * (model.supervised and len(classes_of(model)) == 1)
     min_confidence = number("min_confidence", min_confidence, 0, 1)
     if frozen and arduino:
         raise ValueError("A frozen model needs no library. Export it into the sketch's src folder.")
     changes: list[str] = []
     if memory is not None and not (frozen and _needs(_trimmed(Image(model)), True) <= memory):
         needs = partial(_needs, frozen=frozen)
-        model, changes = shrink(model, whole("memory", memory, 1, 2**63 - 1), needs)
+        small, changes = shrink(model, whole("memory", memory, 1, 2**63 - 1), needs)
+        if check is not None and UNMEASURED in changes:
+            changes[-1:] = comparison(model, small, check, min_confidence)
+        model = small
     copy = _trimmed(Image(model)) if frozen else Image(model)
     file, labels = copy.to_bytes(), image.labels_of(copy.texts)
     block, names = block_of(copy.engine), image.names_table(labels)

@@ -3,22 +3,25 @@
 import json
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from .._core.device import shape_of
 from .._core.engine import MAX_CATEGORIES, SMALL_MODEL, Engine
 from .._core.offline import has_profiles, labels_in_use
-from .._core.refill import is_faithful, with_other_tables
+from .._core.refill import with_other_tables
 from ..models import Learner
+from ..models.answers import FAMILIAR, decoded
 from ..models.columns import Columns
 from ..models.model import as_json
-from ..models.resizing import agreement, classes_in, resized
+from ..models.resizing import classes_in, is_same, resized
 from ..recognize.recognizer import PICTURES
-from ..streams import repeats
 from .image import Image, labels_of
 
 _SLACK = 16  # bytes by which the notes may grow when the parameters in them change
 _CLUSTER_LABEL_BYTES = 20  # its number as text and deflated, in the notes and the room for new ones
+UNMEASURED = "Its answers and its false alarms will differ. Measure that with export --check FILE."
 
 Limits = dict[str, int]
 
@@ -63,7 +66,6 @@ def shrink(
     memo = head.get("memo", {})
     if memo.pop(PICTURES, None):
         changes.append("The pictures of examples were left out.")
-    memo.pop(repeats.NOTE, None)  # only a host watches for a stuck sensor
     copy.texts["PARM"] = as_json(head).encode()
 
     bare = Image(copy.model())
@@ -76,7 +78,7 @@ def shrink(
     columns = Columns.from_json(json.loads(copy.texts["COLS"]))
     has_boxes = shape_of(old).bits
     copy.engine = resized(old, columns, limits) if has_boxes else with_other_tables(old, limits)
-    changes += _changes(old, copy.engine, columns)
+    changes += _changes(old, copy.engine)
     if old.learner == "cluster":
         kept = set(labels_in_use(copy.engine))
         labels = [id_ if id_ in kept else None for id_ in range(copy.engine.label_limit)]
@@ -89,7 +91,7 @@ def shrink(
     return Shrunk(Image(copy.model()).model(), changes)
 
 
-def _changes(before: Engine, after: Engine, columns: Columns) -> Iterator[str]:
+def _changes(before: Engine, after: Engine) -> Iterator[str]:
     old, new = shape_of(before), shape_of(after)
     if old.learner != "stream":
         if new.max_classes != old.max_classes:
@@ -103,11 +105,23 @@ def _changes(before: Engine, after: Engine, columns: Columns) -> Iterator[str]:
     if after.count != before.count:
         how = "cut to the busiest" if old.learner == "cluster" else "merged into"
         yield f"Its {before.count:,} categories were {how} {after.count:,}."
-    if (new.bits, after.count) == (old.bits, before.count) and is_faithful(after, before):
+    if is_same(before, after):
         yield "Its answers are the same."
     else:
-        alike = agreement(before, after, columns)
-        yield f"It answers as before on {alike:.1%} of synthetic samples from its old boxes."
+        yield UNMEASURED
+
+
+def comparison(model: Learner, small: Learner, samples: Any, least: float) -> list[str]:
+    """Sentences on how the two differ. Below a confidence of `least` there is no answer."""
+    answers = [each.answer(samples, learn=False) for each in (model, small)]
+    if not (count := len(answers[0].confidence)):
+        raise ValueError("There is no sample to check it on.")
+    before, after = (np.where(x.confidence < least, None, decoded(x.labels)) for x in answers)
+    was, is_now = (np.mean(x.confidence < (least or FAMILIAR)) for x in answers)
+    return [
+        f"On {count:,} samples it answers as before on {np.mean(before == after):.1%}.",
+        f"Of those, {was:.1%} were unfamiliar before, and {is_now:.1%} are now.",
+    ]
 
 
 def _bytes_within(engine: Engine, limits: Limits) -> int:

@@ -86,6 +86,7 @@ def _print_figures(figures: dict[str, Any], unit: str, withholding: bool) -> Non
         "Answered": ("answered", "{:.2%}"),
         "Right when answered": ("answered_accuracy", "{:.2%}"),
     }
+    alarms = {"False alarms": ("false_alarms", "{:.2%}"), "Missed": ("misses", "{:.2%}")}
     facts = {
         "Learner": ("algorithm", "{}"),
         f"{unit.title()}s": ("rows", "{:,}"),
@@ -96,7 +97,8 @@ def _print_figures(figures: dict[str, Any], unit: str, withholding: bool) -> Non
         "Test accuracy": ("test_accuracy", "{:.2%}"),
         f"Always answering {quoted(figures['majority_label'])}": ("majority_accuracy", "{:.2%}"),
         **(confident if withholding else {}),
-        "In the top two": ("top_two_accuracy", "{:.2%}"),
+        **(alarms if figures["misses"] is not None or figures["classes"] == 1 else {}),
+        **({"In the top two": ("top_two_accuracy", "{:.2%}")} if figures["classes"] != 1 else {}),
         "AUC": ("auc", "{:.3f}"),
         "Classes": ("classes", "{:,}"),
         "Categories": ("categories", "{:,}"),

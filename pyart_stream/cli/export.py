@@ -8,6 +8,8 @@ from ..bridge.project import DEFAULT_NAME
 from ..recognize import load
 from ..streams import OptionError
 from ..streams.messages import printable
+from ..streams.teaching.file_labels import files_in
+from .opening import read_whole
 from .options import MODEL_FILE, min_confidence_option, parse_size
 
 LARGE_RAM = 64_000  # more than most microcontrollers can spare
@@ -26,7 +28,13 @@ LARGE_RAM = 64_000  # more than most microcontrollers can spare
 )
 @click.option("--frozen", is_flag=True, help="Read the model in place from flash; do not learn.")
 @click.option("--memory", metavar="BYTES", callback=parse_size, help="Shrink it to fit, as in 12k.")
-@min_confidence_option("Give no answer whose confidence is below P.", 0.0)
+@min_confidence_option("Give no answer whose confidence is below P.  [default: 0.5 with one class]")
+@click.option(
+    "--check",
+    metavar="FILE",
+    multiple=True,
+    help="Compare the shrunk model with the whole one on this file.",
+)
 @click.option(
     "--name",
     metavar="NAME",
@@ -40,7 +48,8 @@ def command(
     folder: Path,
     frozen: bool,
     memory: int | None,
-    min_confidence: float,
+    min_confidence: float | None,
+    check: tuple[str, ...],
     name: str,
     arduino: bool,
 ) -> None:
@@ -57,12 +66,18 @@ def command(
         export_library(folder)
         click.echo(printable(f"Wrote the Arduino library to {folder}."))
         return
+    if check and memory is None:
+        raise OptionError("--check needs --memory. A model that is not shrunk answers as before.")
+    model, unlabelled = load(path), dict.fromkeys(("label", "given_label", "label_from"))
     done = export(
-        load(path),
+        model,
         folder,
         frozen=frozen,
         memory=memory,
         min_confidence=min_confidence,
+        check=read_whole(model, files_in(check), unlabelled, needs_label=False)[0]
+        if check
+        else None,
         arduino=arduino,
         name=name,
     )

@@ -88,7 +88,7 @@ def _kind_of(options: Mapping[str, Any]) -> type[SensorFrontEnd] | None:
 def described(front_end: FrontEnd | None) -> str:
     if front_end is None:
         return "no front end"
-    unsaid = ("features", "basic"), ("variants", 1)
+    unsaid = ("features", "fine"), ("variants", 1)
     shown = (item for item in front_end.get_params().items() if item not in unsaid)
     parameters = ", ".join(f"{name}={value}" for name, value in shown)
     return f"{type(front_end).__name__}({parameters})"

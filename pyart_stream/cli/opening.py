@@ -89,12 +89,15 @@ def open_feed(model: Learner, options: Options, **request: Any) -> Feed:
     )
 
 
-def read_whole(model: Learner, names: Sequence[str], options: Options) -> tuple[Table, Coded]:
+def read_whole(
+    model: Learner, names: Sequence[str], options: Options, **request: Any
+) -> tuple[Table, Coded]:
     """All the examples in the files, as a trained model takes them."""
     feed = open_feed(
         _classifier(model),
         dict(options, columns=[], ignore=[], categorical=[], rate=None, key=options.get("key")),
         prompt=False,
+        **request,
     )
     rows = joined(feed.read(*open_files(names, options)))
     values = rows.features.values

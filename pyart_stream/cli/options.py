@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
+from ..models.answers import confidence_for
 from ..models.names import normalized
 from ..streams.messages import printable, quoted
 from . import front_ends
@@ -15,6 +16,7 @@ from .algorithms import ALGORITHMS
 
 MODEL_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 _UNITS = {"": 1, "k": 1000, "m": 1000**2, "g": 1000**3, "ki": 1 << 10, "mi": 1 << 20, "gi": 1 << 30}
+_FALSE_ALARMS = "pyart_stream.false_alarms"
 
 Options = Mapping[str, Any]
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -64,11 +66,42 @@ def baud_option(meaning: str, default: int | None = None) -> Callable[[_Command]
     )
 
 
+def _false_alarms(context: click.Context, _: click.Parameter, text: str | None) -> None:
+    try:
+        share = text and float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        context.meta[_FALSE_ALARMS] = None if text is None else confidence_for(share or 0)
+    except ValueError:
+        raise click.BadParameter(f"{quoted(text)} is not a share from 0.05% to 20%.") from None
+
+
 def min_confidence_option(
     meaning: str, default: float | None = None
 ) -> Callable[[_Command], _Command]:
-    shares = click.FloatRange(0, 1)
-    return click.option("--min-confidence", metavar="P", type=shares, default=default, help=meaning)
+    """With --false-alarms, which is another way to give it."""
+
+    def either(context: click.Context, _: click.Parameter, given: float | None) -> float | None:
+        asked = context.meta.get(_FALSE_ALARMS)
+        if asked is not None and given != default:
+            raise click.UsageError("Pass --min-confidence or --false-alarms, not both.")
+        return given if asked is None else float(asked)
+
+    confidence = click.option(
+        "--min-confidence",
+        metavar="P",
+        type=click.FloatRange(0, 1),
+        default=default,
+        callback=either,
+        help=meaning,
+    )
+    rate = click.option(
+        "--false-alarms",
+        metavar="SHARE",
+        callback=_false_alarms,
+        is_eager=True,
+        expose_value=False,
+        help="Set that confidence for this share of false alarms, as in 0.1%.",
+    )
+    return lambda command: confidence(rate(command))
 
 
 label_from_option = click.option(

@@ -11,14 +11,18 @@ from . import console
 
 
 def print_answers(
-    run: Run, interrupts: Interrupts, as_json: bool, min_confidence: float, under_status: bool
+    run: Run,
+    interrupts: Interrupts,
+    as_json: bool,
+    min_confidence: float | None,
+    under_status: bool,
 ) -> None:
     """`under_status`, only changes are shown, since a line a row would scroll the typing away."""
     lines_of = json_lines if as_json else csv_lines
     for event in run:
         kept = run.feed.kept(event.rows) if event.rows.kept or isinstance(event, Change) else {}
         if isinstance(event, Change):
-            text = change_line(event, kept, as_json)
+            text = change_line(event, kept, as_json, None if run.source.live else run.feed.unit)
         elif under_status:
             continue
         else:

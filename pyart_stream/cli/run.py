@@ -15,6 +15,7 @@ from ..streams.sources.interrupts import Interrupts
 from ..streams.sources.opening import DEFAULT_BAUD
 from ..streams.teaching.typed import typed_lines
 from . import console
+from .enough import Enough
 from .ink_input import for_input
 from .opening import open_feed, open_model
 from .options import (
@@ -127,11 +128,12 @@ def command(
             outlets(run, options["publish"], options["metrics"], console.say),
         ):
             run.watchers += [Status(run)] if has_status else []
+            run.watchers += [Enough(run)] if opened.live and (opened.label or run.teacher) else []
             if run.teacher:
                 run.watchers.append(Rescue(run.teacher, run.saver))
                 if keyboard is not None and os.isatty(keyboard):
                     console.say("Type a label to teach it, an empty line to stop, or undo.")
-            least = options["min_confidence"] or 0.0
+            least = options["min_confidence"]
             print_answers(run, interrupts, as_json, least, has_status and on_screen)
         console.end_status()
         for line in pass_summary(run.tally, feed, run.saver.path if run.saver.has_saved else None):

@@ -4,18 +4,29 @@ from ..models import Learner
 from ..models.names import folded
 from ..streams.learning import Feed, classes_of
 from ..streams.messages import counted, listed, quoted
-from ..streams.score import Tally
+from ..streams.score import ENOUGH, Tally
 
 
 def pass_summary(tally: Tally, feed: Feed, saved: object = None) -> list[str]:
     lines = [_rows_summary(tally, feed)]
     if tally.learned:
         lines += [*examples_summary(tally), *_model_summary(feed.model)]
+        lines += [readiness(tally, feed)] if len(classes_of(feed.model)) == 1 else []
     elif tally.labelled or feed.model.n_categories_:
         lines[0] += " Nothing was learned, so the model is unchanged."
     else:
         lines.append(no_labels(feed))
     return [*lines, f"Saved {saved}."] if saved else lines
+
+
+def readiness(tally: Tally, feed: Feed) -> str:
+    """Of a model that has one class."""
+    samples, units = feed.model.n_samples_seen_, f"{feed.unit}s"
+    if tally.has_seen_enough(samples):
+        return "That is enough for alarms, if it has been shown every state that is normal."
+    if samples < ENOUGH:
+        return f"For alarms, teach {ENOUGH - samples:,} more {units}: until then it misses more."
+    return f"For alarms, teach it for longer: its latest {units} still surprised it."
 
 
 def examples_summary(tally: Tally) -> list[str]:
@@ -63,7 +74,7 @@ def _model_summary(model: Learner) -> list[str]:
 def class_warnings(model: Learner) -> list[str]:
     labels = [str(label) for label in classes_of(model)]
     if len(labels) == 1:
-        return [f"Only one class was learned, {quoted(labels[0])}, so it is the only answer."]
+        return [f"Only one class was learned, {quoted(labels[0])}, so all else is unusual to it."]
     if alike := _look_alikes(labels):
         return [f"These labels look alike, but are different classes: {listed(alike)}."]
     return []

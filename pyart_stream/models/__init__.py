@@ -2,7 +2,7 @@
 
 from ..rules.rules import Rule, Rules
 from ..rules.why import Why
-from .answers import Answers, Decision
+from .answers import Answers, Decision, confidence_for
 from .cbe import CBE, Elimination
 from .cluster import FuzzyART
 from .estimator import NotFittedError
@@ -38,4 +38,5 @@ __all__ = [
     "StreamARTMAP",
     "TargetWarning",
     "Why",
+    "confidence_for",
 ]

@@ -8,10 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core.engine import CERTAIN, NONE
+from .estimator import number
 from .labels import as_array
 from .table import Coded, Floats
 
 RANKED = 5  # classes in a Decision, and with a probability of their own in predict_proba
+FAMILIAR = 0.5  # the confidence below which a sample counts as unfamiliar
+_USUAL_FALSE_ALARMS = 0.01  # at that confidence
 _NO_CODE, _FIRST_CODE = np.array([-1]), np.array([0])
 _NO_RANKING, _NO_SHARES = Coded(np.empty((1, 0), np.intp), []), np.empty((1, 0))
 
@@ -24,6 +27,16 @@ class Decision:
     confidence: float
     ranking: list[tuple[Any, float]]
     category: int | None
+
+
+def confidence_for(false_alarms: float) -> float:
+    """The `min_confidence` that about this share of normal samples fall below: 0.0005 to 0.2.
+
+    >>> confidence_for(0.01), round(confidence_for(0.001), 3)
+    (0.5, 0.01)
+    """
+    odds = (number("false_alarms", false_alarms, 0.0005, 0.2) / _USUAL_FALSE_ALARMS) ** 2
+    return odds / (1 + odds)
 
 
 def decision_of(votes: Sequence[tuple[int, int, int]], labels: Sequence[Any]) -> Decision:

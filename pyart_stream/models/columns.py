@@ -96,6 +96,7 @@ class Columns(NamedTuple):
     vocabularies: dict[int, list[str]]
     late: frozenset[int] = frozenset()
     pattern_bits: int = 0  # of the stand-ins that a migrated model lists for unnamed text
+    aspects: tuple[str, ...] = ()  # of each channel behind a front end; they are not saved
     numbers: Mapping[int, list[float]] = MappingProxyType({})
 
     @classmethod
@@ -146,7 +147,12 @@ class Columns(NamedTuple):
 
     def name(self, column: int) -> str:
         """The column's own name, or x1, x2, ... when it has none."""
-        return self.names[column] if self.names else f"x{column + 1}"
+        if self.names:
+            return self.names[column]
+        if not self.aspects:
+            return f"x{column + 1}"
+        channel, aspect = divmod(column, len(self.aspects))
+        return f"x{channel + 1} {self.aspects[aspect]}"
 
     def has_name(self, column: int, code: float) -> bool:
         """Whether the code stands for one value, and not for text that the vocabulary lacks."""
@@ -231,6 +237,7 @@ class Columns(NamedTuple):
             {int(column): list(map(str, values)) for column, values in saved["text"]},
             frozenset(map(int, saved.get("late", ()))),
             range(PATTERN_BITS + 1)[saved.get("pattern_bits", 0)],
+            (),
             {int(column): list(map(float, values)) for column, values in saved.get("numbers", ())},
         )
         misnamed = names is not None and len(names) != columns.count

@@ -24,7 +24,8 @@ class FrontEnd:
     _settle: ClassVar[int] = 1  # equal answers that make a change of label
     _has_optional_features: ClassVar[bool] = False  # whether a sound sample may lack some
     model_settings: ClassVar[dict[str, Any]] = {}  # of the learner, when none is given
-    _unsaved_params: ClassVar[dict[str, Any]] = {}  # defaults that a file leaves out
+    _stream_settings: ClassVar[dict[str, float]] = {}  # of the default learner's core, in any case
+    _unsaved_params: ClassVar[dict[str, Any]] = {}  # what a file means by leaving them out
     # For a front end with several networks, how many features each takes. A row goes to the
     # first that is wide enough for the values before its trailing NaNs.
     _network_widths: ClassVar[tuple[int, ...]] = ()
@@ -40,6 +41,11 @@ class FrontEnd:
     def __init_subclass__(cls) -> None:
         if "kind" in vars(cls):
             cls._by_kind[cls.kind] = cls
+
+    @property
+    def aspects(self) -> tuple[str, ...]:
+        """The names of each channel's features, if it has channels."""
+        return ()
 
     @property
     def _variants(self) -> int:

@@ -70,6 +70,7 @@ class Model:
     front_end: FrontEnd | None = None  # the stage before the learner, which a Recognizer has
     rate: float | None = None  # rows a second of the sensor that taught its front end
     _state: State | None = None
+    _behind: FrontEnd | None = None  # the front end of the Recognizer that it serves
     _params_pending = False  # whether the state may have been built from other parameters
     _live_params: ClassVar[Set[str]] = frozenset()  # those that can change after it has learned
     # Those of the core's settings that the parameters do not fix for good.
@@ -241,12 +242,21 @@ class Model:
     def _columns_of(self, table: Table) -> Columns:
         return Columns.of(table, self.get_params().get("categorical"))
 
+    def _with_aspects(self, columns: Columns) -> Columns:
+        return columns._replace(aspects=self._behind.aspects) if self._behind else columns
+
+    def _serve(self, front_end: FrontEnd) -> None:
+        self._behind = front_end
+        for member in members_of(self._state) if self._state else ():
+            member.coder.columns = self._with_aspects(member.columns)
+
     def _voters(
         self, columns: Columns, labels: Labels, engines: Sequence[EngineLike]
     ) -> list[State]:
         """A state for each of the networks that learn the same rows."""
         params, facts = json.loads(as_json(self.get_params())), dict[str, Any]()
         owner, in_cells = type(self).__name__, self._words_are_cells
+        columns = self._with_aspects(columns)
         states = (State(owner, params, columns, labels, each, facts, in_cells) for each in engines)
         return list(map(self._mind_classes, states))
 
@@ -406,6 +416,7 @@ class Model:
             for name, kind in _MEMO_IN_NOTES.items():
                 if isinstance(self._notes.get(name), kind):
                     self._memo[name] = self._notes.pop(name)
+            self._memo.pop("repeats", None)  # a run now counts those of such a model as it goes
 
     def _go_back_to(self, earlier: "Model") -> None:
         """Take over all that a copy of this model has learned."""

@@ -9,6 +9,7 @@ from .._core import offline
 from .._core.engine import NONE
 from .._core.reasons import compare_boxes, split_odds
 from ..rules.why import MOST_NAMED, Reading, Why
+from .answers import FAMILIAR
 from .ensemble import consulted
 from .grid import Grid
 from .inputs import sample_as_table
@@ -17,7 +18,6 @@ from .table import Floats
 from .usual import reading
 
 _MOST = 0.8  # of what spoke for an answer: the features that make this up are said to decide
-_UNFAMILIAR = 0.5
 _DECIMALS = 4
 
 
@@ -68,7 +68,7 @@ def why_by_odds(case: Case) -> Why:
     if max(odds.bias, odds.other_voters) > (parts[named[0]] if named else 0):
         by_bias = odds.bias > odds.other_voters
         note = "it is the likelier beforehand" if by_bias else "it has more examples nearby"
-    off = _leading(odds.strangeness)[0] if odds.familiarity < _UNFAMILIAR else []
+    off = _leading(odds.strangeness)[0] if odds.familiarity < FAMILIAR else []
 
     def detail() -> dict[str, Any]:
         whole = {

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core import offline, refill
+from .._core.device import shape_of
 from .._core.engine import NONE, Engine, Ids, Settings
 from .._core.offline import Boxes
 from .clustering import answers_to, starting_boxes, synthetic_samples
@@ -114,18 +115,20 @@ def resized(old: Engine, columns: Columns, limits: Settings) -> Engine:
             )
         own = _merged if old.count < _RELEARN_FROM * capacity else _relearned
         fewer = {"stream": own, "cluster": _busiest}.get(old.learner, _clustered)
-        return fewer(old, columns, limits)
-    new = _with_boxes(old, columns, offline.get_boxes(old), limits)
-    if old.learner == "stream" and offline.has_profiles(old) and not offline.has_profiles(new):
-        refill.settle(new)
+        new = fewer(old, columns, limits)
+    else:
+        new = _with_boxes(old, columns, offline.get_boxes(old), limits)
+        if old.learner == "stream" and offline.has_profiles(old) and not offline.has_profiles(new):
+            refill.settle(new)
+    if old.learner == "stream" and old.count and not is_same(old, new):
+        refill.take_course(new, [old])
+        rng = np.random.RandomState(1)
+        samples, labels = synthetic_samples(old, Grid(old, columns), SYNTHETIC_SAMPLES, rng)
+        refill.calibrate(new, _rescaled(samples, old, columns, offline.top_cell(new)), labels)
     return new
 
 
-def agreement(old: Engine, new: Engine, columns: Columns) -> float:
-    """The share of synthetic samples from the old one's boxes that the two answer alike."""
-    if not old.count:
-        return 1.0
-    rng = np.random.RandomState(1)
-    samples = synthetic_samples(old, Grid(old, columns), SYNTHETIC_SAMPLES, rng)[0]
-    asked = _rescaled(samples, old, columns, offline.top_cell(new))
-    return float(np.mean(answers_to(new, asked) == answers_to(old, samples)))
+def is_same(old: Engine, new: Engine) -> bool:
+    """Whether a copy of another size answers just as the old one does."""
+    same_boxes = new.count == old.count and shape_of(new).bits == shape_of(old).bits
+    return same_boxes and refill.is_faithful(new, old)

@@ -49,7 +49,9 @@ class StreamARTMAP(Learner):
     algorithm = "stream"
     _words_are_cells = _box_for_each_class = _grows = True
     # A column that starts empty may turn out to hold words.
-    _fluid_settings = frozenset({"n_nominal", "max_values", "max_categories", "max_classes"})
+    _fluid_settings = frozenset(
+        {"n_nominal", "max_values", "max_categories", "max_classes", "vigilance", "power"}
+    )
 
     def __init__(
         self,
@@ -68,7 +70,9 @@ class StreamARTMAP(Learner):
         profiles = _profiles_beside(box_settings(params, columns, {"learner": "stream"}))
         if not has_budget(params):
             profiles = max(profiles, _FIRST_PROFILES)
-        return box_settings(params, columns, {"learner": "stream", "max_classes": profiles})
+        own: Settings = {"learner": "stream", "max_classes": profiles}
+        own = {**own, **self._behind._stream_settings} if self._behind else own
+        return box_settings(params, columns, own)
 
     def _limits_for(self, network: Engine, columns: Columns) -> Settings:
         """It keeps its profiles if they cost no box, or if a new model of this size has enough."""

@@ -2,7 +2,7 @@
 
 from functools import cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -52,6 +52,8 @@ class Gesture(SensorFrontEnd):
 
     kind, _variants, _core = "gesture", VARIANTS, GestureCore
     _unit = "gesture"
+    # A few examples cannot show how far a gesture may stray, and any motion at all may come.
+    _stream_settings: ClassVar[dict[str, float]] = {"vigilance": 0.72}
 
     def __init__(self, points: int = 8, rest: int = 24) -> None:
         self.points, self.rest = _checked(points, rest)

@@ -19,7 +19,8 @@ def build(sections: saved.Parts) -> Any:
     if HEAD not in named:
         return saved.model_of(sections)
     head = json.loads(named[HEAD])
-    front_end = FrontEnd._by_kind[head["front_end"]](**head["params"])
+    kind = FrontEnd._by_kind[head["front_end"]]
+    front_end = kind(**kind._unsaved_params | head["params"])
     recognizer = Recognizer(front_end, saved.model_of(sections, front_end._network_widths))
     recognizer.rate = number("rate", head["rate"] / 1000, 0, MAX_RATE) or None
     return recognizer

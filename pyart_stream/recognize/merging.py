@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from .._core import offline
+from .._core import offline, refill
 from ..models import Learner
 from ..models.columns import Columns
 from ..models.drawing import drawn_rows, rows_a_box
@@ -111,7 +111,11 @@ def merge(models: Iterable[Learner], memory: int | None = None) -> Learner:
     if len({as_json(model.model_.get_params()["ranges"]) for model in models}) > 1:
         params["ranges"] = None
     merged = type(first.model_)(**params)
-    merged._widths = first.model_._widths
+    merged._widths, merged._behind = first.model_._widths, first.front_end
     merged.fit(*_lessons(list(_networks(models)), first._fitted().columns))
+    if merged.algorithm == "stream":  # the drawn rows had no order
+        for own in _networks([merged]):
+            alike = [x.network for x in _networks(models) if x.columns.count == own.columns.count]
+            refill.take_course(own.network, alike)
     merged._notes, merged._memo = first._notes, first._memo
     return first._with_model(merged) if isinstance(first, Recognizer) else merged

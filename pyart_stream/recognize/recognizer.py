@@ -62,6 +62,7 @@ class Recognizer(Learner):
 
     def _adopt(self, learner: Learner) -> None:
         self._learner, self._lock = learner, learner._lock
+        learner._serve(self.front_end)
         self._notes, self._memo = learner._notes, learner._memo
         self.algorithm, self.supervised = learner.algorithm, learner.supervised
 

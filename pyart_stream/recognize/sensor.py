@@ -76,10 +76,6 @@ class SensorFrontEnd(FrontEnd):
 
     _core: Callable[..., Any]
 
-    @property
-    def aspects(self) -> tuple[str, ...]:
-        raise NotImplementedError
-
     def _cutter(self, channels: int) -> Cutter:
         raise NotImplementedError
 

@@ -55,10 +55,13 @@ class Window(SensorFrontEnd):
 
     kind, _core = "window", WindowCore
     _unit, _settle = "window", 2
+    _stream_settings: ClassVar[dict[str, float]] = {"power": 1}  # a lone class keeps few boxes
     _unsaved_params: ClassVar[dict[str, Any]] = {"features": "basic"}
 
-    def __init__(self, size: int = 128, hop: int | None = None, features: str = "basic") -> None:
-        """`hop` is half of `size` unless given. "fine" `features` suit vibration and shapes."""
+    features = "basic"  # of one that version 0.1 pickled
+
+    def __init__(self, size: int = 128, hop: int | None = None, features: str = "fine") -> None:
+        """`hop` is half of `size` unless given. "basic" `features` are fewer, for small boards."""
         self.size, self.hop, _ = _checked(size, hop, features)
         self.features = features
 

@@ -49,6 +49,8 @@ class Evaluation(NamedTuple):
             "test_accuracy": test.accuracy,
             **dict(zip(("majority_label", "majority_accuracy"), last.majority, strict=True)),
             **dict(zip(("answered", "answered_accuracy"), last.answered, strict=True)),
+            "false_alarms": test.false_alarms,
+            "misses": test.misses,
             "top_two_accuracy": last.top_two_accuracy,
             "auc": last.roc.area,
             "by_class": [each._asdict() for each in last.by_class()],
@@ -77,7 +79,8 @@ class Evaluation(NamedTuple):
         train, last, units = self.train, self.last, f"{self.feed.unit}s"
         if not self.feed.model.supervised:
             return
-        if unseen := {truth for truth, _ in self.test.confusion} - set(classes_of(self.feed.model)):
+        taught = set(classes_of(self.feed.model))
+        if len(taught) > 1 and (unseen := {truth for truth, _ in self.test.confusion} - taught):
             yield f"Some test labels were never learned: {listed(sorted(unseen, key=natural))}."
         if train.comes_in_runs:
             advice = f" Test on other {units}, with --test or --holdout." * (last is train)
@@ -114,7 +117,7 @@ def measure(
     if holdout:
         hold = _holding_out_the_latest if feed.unit == Window.kind else _holding_out
         lessons = hold(lessons, holdout, held)
-    trained, tested = Score(min_confidence), Score(min_confidence)
+    trained = Score(min_confidence)
 
     started = time.perf_counter()
     if model.one_pass:
@@ -123,6 +126,7 @@ def measure(
     elif train:
         trained.count(*feed.fit(lessons))
     taught = time.perf_counter()
+    tested = Score(min_confidence, set(classes_of(model)))
     for block in feed.answer(feed.read(*test) if test else held, learn=False, ranks=2):
         tested.add(block)
     return Evaluation(feed, trained, tested, taught - started, time.perf_counter() - taught)

@@ -1,7 +1,6 @@
 """Why a row got its answer, for `run --explain`."""
 
 import json
-import math
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -9,7 +8,7 @@ from ..models import Elimination, Why
 from ..rules.rules import Rule
 from .learning import Feed
 from .output import csv_cell
-from .table.rows import Rows, halves
+from .table.rows import Rows, halves, sample_of
 
 
 class Explanation(NamedTuple):
@@ -34,7 +33,7 @@ class Explainer:
             model = self._feed.model.model_
             self.latest = Explanation()
             if len(rows.labels.codes) and model.columns_ is not None:
-                sample = _sample(rows)
+                sample = sample_of(rows.features, 0)
                 rules = model.explain_one(sample) if self._in_detail else None
                 self.latest = Explanation(model.why_one(sample), rules)
             yield rows
@@ -53,12 +52,3 @@ def _facts(explanation: list[Rule] | Elimination | None) -> Any:
     if isinstance(explanation, list):
         return [{k: v for k, v in rule.to_dict().items() if k != "cells"} for rule in explanation]
     return explanation and {"cues": explanation.cues, "left": explanation.left}
-
-
-def _sample(rows: Rows) -> list[Any]:
-    table = rows.features
-    values = table.values.reshape(-1, table.values.shape[-1])[0]  # of variants, the first
-    return [
-        table.text[column][int(value)] if column in table.text and not math.isnan(value) else value
-        for column, value in enumerate(values.tolist())
-    ]

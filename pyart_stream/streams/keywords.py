@@ -8,7 +8,7 @@ from ..models import Decision, Learner, ModelLock
 from ..models.answers import RANKED
 from ..models.estimator import number, whole
 from .changes import MAX_SETTLE, Change
-from .learning import Feed, of_device
+from .learning import Feed
 from .messages import OptionError, Report, to_stderr
 from .outlets import outlets
 from .running import Page, Run, can_stream, check_recording
@@ -47,18 +47,18 @@ def run(
     """Answer each row of a source, then learn it if it has a label, as `pyart-stream run` does.
 
     It gives a Decision for each row, window, gesture or character, or with `changes` or `settle`
-    for each settled change. The keywords are the command's options. `as_label` is `--as`, `save`
-    is the model's file, and `by_hand` takes labels that are typed on standard input. `page`
-    is an open LivePage.
+    for each settled change, which is an Alarm if it has no label. The keywords are the command's
+    options. `as_label` is `--as`, `save` is the model's file, and `by_hand` takes labels that are
+    typed on standard input. `page` is an open LivePage.
 
     >>> from pyart_stream import StreamARTMAP
     >>> rows = Source([b"x,label\\n1,low\\n9,high\\n2,\\n"])
     >>> [decision.label for decision in run(StreamARTMAP(), rows, report=print)]
     Label: column 'label'. 1 feature: x.
-    [None, 'low', 'low']
+    [None, None, 'low']
     """
     check_classifier(model)
-    least = number("min_confidence", min_confidence or 0, 0, 1)
+    least = min_confidence and number("min_confidence", min_confidence, 0, 1)
     settle = None if settle is None else whole("settle", settle, 1, MAX_SETTLE)
     learn = not frozen and can_stream(model, report)
     if not isinstance(source, Source):
@@ -92,9 +92,7 @@ def run(
         ):
             for event in events:
                 if isinstance(event, Change):
-                    ranking = [] if event.label is None else [(event.label, event.confidence)]
-                    decision = Decision(event.label, event.confidence, ranking, None)
-                    yield of_device(decision, event.device) if event.device else decision
+                    yield event.decision()
                 else:
                     yield from event.decisions(least)
 

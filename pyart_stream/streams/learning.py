@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..models import Answers, Decision, Learner
+from ..models.answers import FAMILIAR
 from ..models.table import Coded, Floats, Label, teachable
 from ..recognize.ink import InkFrontEnd
 from ..recognize.sensor import SensorFrontEnd
-from . import repeats
 from .decoding import Decoder, StartOver, TableDecoder
 from .devices import Devices
 from .messages import InputError, Report, to_stderr
@@ -38,26 +38,33 @@ def of_device(decision: Decision, device: str | None) -> DeviceDecision:
 
 
 class Answered(NamedTuple):
-    """A block of rows, the answers to its usable ones, and how many were then learned."""
+    """A block of rows, the answers to its usable ones, and how many were then learned.
+
+    The first `lone` answers came from a model that had only one class to give.
+    """
 
     rows: Rows
     answers: Answers
     learned: int
+    lone: int = 0
 
-    def for_every_row(self, min_confidence: float = 0.0) -> tuple[NDArray[np.intp], Floats]:
-        """Label codes, and confidences as they are printed. A bad row has no answer."""
+    def for_every_row(self, min_confidence: float | None = None) -> tuple[NDArray[np.intp], Floats]:
+        """Label codes, and confidences as they are printed. A bad row has no answer. By default,
+        nor has one that is unfamiliar to a lone class."""
         codes = self.answers.labels.codes.astype(np.intp)
         confidence = np.rint(self.answers.confidence * CONFIDENCE_STEPS) / CONFIDENCE_STEPS
         if min_confidence:
             codes[confidence < min_confidence] = -1
+        elif min_confidence is None and self.lone:
+            codes[: self.lone][confidence[: self.lone] < FAMILIAR] = -1
         return for_all(codes, self.rows.usable, -1), for_all(confidence, self.rows.usable, 0)
 
-    def decisions(self, min_confidence: float = 0.0) -> Iterator[Decision]:
+    def decisions(self, min_confidence: float | None = None) -> Iterator[Decision]:
         """One for each data row. It needs answers with ranks."""
         decisions, devices = self._decisions(min_confidence), self.rows.devices
         return decisions if devices is None else map(of_device, decisions, devices.tolist())
 
-    def _decisions(self, min_confidence: float) -> Iterator[Decision]:
+    def _decisions(self, min_confidence: float | None) -> Iterator[Decision]:
         labels, answers, usable = self.answers.labels.values, self.answers, self.rows.usable
         columns = (
             self.for_every_row(min_confidence)[0],
@@ -200,7 +207,7 @@ class Feed:
                 on_pause()
                 continue
             teaching = learn and not rows.suspect
-            counts_repeats = repeats.are_counted(self.model)
+            lone = self._count_lone(rows, teaching)
             try:
                 block = None if ranks else self._answer_alone(rows, teaching)
                 block = block or self._answer_block(rows, teaching, ranks)
@@ -212,9 +219,23 @@ class Feed:
                 continue
             if block.learned:
                 self._remember_columns()
-                if counts_repeats:
-                    repeats.note_repeats(self.model, rows, block.learned)
-            yield block
+            yield Answered(*block[:-1], lone) if lone else block
+
+    def _count_lone(self, rows: Rows, teaching: bool) -> int:
+        """How many of the usable rows will be answered while the model has at most one class."""
+        state = self.model._state
+        known = state.labels.ids if state else {}
+        if len(known) > 1 or not self.model.supervised:
+            return 0
+        if teaching and len({*known, *rows.labels.values}) > 1:
+            codes, labels = teachable(rows.features, rows.labels)
+            found, firsts = np.unique(codes, return_index=True)
+            classes = set(known)
+            for first, code in sorted(zip(firsts.tolist(), found.tolist(), strict=True)):
+                classes.update(labels[code : code + 1] if code >= 0 else ())
+                if len(classes) > 1:
+                    return int(first) + 1
+        return len(rows.labels.codes)
 
     def _answer_block(self, rows: Rows, teaching: bool, ranks: int) -> Answered:
         lessons = self._lessons(rows) if teaching else 0

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..models.answers import FAMILIAR
 from ..models.table import Coded, Floats
 from .changes import Change
 from .learning import CONFIDENCE_STEPS, Answered
@@ -38,15 +40,19 @@ def _json(value: object) -> str:
     return json.dumps(value)
 
 
-def csv_lines(block: Answered, min_confidence: float = 0.0, kept: Kept | None = None) -> str:
+def csv_lines(
+    block: Answered, min_confidence: float | None = None, kept: Kept | None = None
+) -> str:
     """A `label,confidence` line for each data row, then its device and the kept columns."""
     (codes, labels), devices = block.answers.labels, block.rows.devices
     has_more = bool(kept) or devices is not None
     if len(block.rows.usable) == len(codes) == 1 and not (min_confidence or has_more):
         # A sensor's rows come one at a time, and for one row NumPy costs more than it saves.
         code, chance = codes.item(), block.answers.confidence.item()
-        ending: str = _shares(",", "\n")[round(chance * CONFIDENCE_STEPS)]
-        return csv_cell(labels[code] if code >= 0 else None) + ending
+        steps = round(chance * CONFIDENCE_STEPS)
+        is_withheld = block.lone and min_confidence is None and steps < FAMILIAR * CONFIDENCE_STEPS
+        ending: str = _shares(",", "\n")[steps]
+        return csv_cell(None if code < 0 or is_withheld else labels[code]) + ending
     codes, confidence = block.for_every_row(min_confidence)
     columns: list[Any] = [mapped(Coded(codes, labels), csv_cell, NO_ANSWER, object)]
     columns.append(_shares(",", "" if has_more else "\n").take(_steps(confidence)))
@@ -57,7 +63,9 @@ def csv_lines(block: Answered, min_confidence: float = 0.0, kept: Kept | None = 
     return _side_by_side([*columns, "\n"] if has_more else columns)
 
 
-def json_lines(block: Answered, min_confidence: float = 0.0, kept: Kept | None = None) -> str:
+def json_lines(
+    block: Answered, min_confidence: float | None = None, kept: Kept | None = None
+) -> str:
     """An object with the label, confidence and ranking for each data row."""
     codes, confidence = block.for_every_row(min_confidence)
     labels, usable = block.answers.labels.values, block.rows.usable
@@ -91,14 +99,24 @@ def _side_by_side(columns: Sequence[Texts | str]) -> str:
     return "".join(table.ravel().tolist())
 
 
-def change_line(change: Change, kept: Kept, as_json: bool = False) -> str:
-    """One answer, with its device, and the kept columns of a row if it came from one."""
+def change_line(change: Change, kept: Kept, as_json: bool = False, unit: str | None = None) -> str:
+    """One answer, with its device, and the kept columns of a row if it came from one.
+
+    An alarm adds its cause, time and detail. In a file, the time is the number of such a `unit`.
+    """
     label, confidence, texts = change.label, change.confidence, _texts(kept, change.row)
     named = {"device": change.device} if change.device else {}
+    alarm = {}
+    if change.cause:
+        clock = datetime.fromtimestamp(change.time).astimezone().isoformat(timespec="seconds")
+        when = f"{unit} {change.number}" if unit else clock
+        alarm = {"cause": change.cause, "time": when, "detail": change.detail}
     if as_json:
-        facts = {"label": label, "confidence": confidence, **named}
+        facts: dict[str, Any] = {"label": label, "confidence": confidence, **named, **alarm}
+        facts |= {"readings": [each.to_dict() for each in change.readings]} if alarm else {}
         return json.dumps({**facts, "kept": texts} if kept else facts) + "\n"
-    copied = ["" if text is None else csv_cell(text) for text in [*named.values(), *texts.values()]]
+    cells = [*named.values(), *texts.values(), *alarm.values()]
+    copied = ["" if text is None else csv_cell(text) for text in cells]
     return ",".join([csv_cell(label), f"{confidence:.3f}", *copied]) + "\n"
 
 

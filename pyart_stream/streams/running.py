@@ -7,7 +7,8 @@ from typing import Protocol
 
 from .._files import FilePath
 from ..models import Learner
-from .changes import FAMILIAR, Change, Changes
+from ..models.answers import FAMILIAR
+from .changes import Change, Changes
 from .explanations import Explainer
 from .learning import Answered, Feed
 from .messages import OptionError, Report, to_stderr

@@ -1,17 +1,21 @@
 """Counts rows and right answers as blocks go by."""
 
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Set
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..models.answers import FAMILIAR
 from ..models.table import Coded, Label, teachable
 from .learning import Answered
 from .roc import RocCurve
 from .table.rows import Rows, mapped
 
 _UNKNOWN = -2  # unlike -1, never equal to a label's code
+ENOUGH = 200  # samples, by which familiarity is nine tenths calibrated
+_LATEST, _FEW = 100, 3  # lessons, and the unfamiliar ones among them that are no more than chance
 
 
 class Tally:
@@ -23,10 +27,15 @@ class Tally:
     def clear(self) -> None:
         self.rows = self.bad = self.learned = self.labelled = self.right = 0
         self.examples: Counter[Label] = Counter()  # learned, for each class
+        self._surprises: deque[bool] = deque(maxlen=_LATEST)  # of a lone class's latest lessons
 
     @property
     def accuracy(self) -> float | None:
         return self._share(self.right)
+
+    def has_seen_enough(self, samples: int) -> bool:
+        """Whether a lone class that has had this many in all is no longer surprised by more."""
+        return samples >= ENOUGH and bool(self._surprises) and sum(self._surprises) <= _FEW
 
     def count(self, rows: Rows, learned: int) -> None:
         self.rows += len(rows.usable)
@@ -40,6 +49,9 @@ class Tally:
 
     def add(self, block: Answered) -> None:
         truth = block.rows.labels
+        if block.lone and block.learned:
+            taught = block.answers.confidence[truth.codes >= 0][-_LATEST:]
+            self._surprises.extend(confidence < FAMILIAR for confidence in taught.tolist())
         if len(block.rows.usable) == len(truth.codes) == 1:
             self._add_alone(block)
             return
@@ -76,11 +88,17 @@ class ClassScore(NamedTuple):
 class Score(Tally):
     """A tally with baselines, the confusions and what follows from those. Needs two ranks.
 
-    An answer below `min_confidence` counts as none, except for the top two and the AUC.
+    An answer below `min_confidence` counts as none, except for the top two and the AUC. Given
+    the `taught` classes, it counts alarms too. With one of them, an alarm is the right answer to
+    any other label.
     """
 
-    def __init__(self, min_confidence: float = 0.0) -> None:
+    def __init__(self, min_confidence: float = 0.0, taught: Set[Label] = frozenset()) -> None:
         super().__init__()
+        self._taught = taught
+        self._alarms: Counter[tuple[bool, bool]] = Counter()  # by being taught, and raising one
+        if len(taught) == 1:
+            min_confidence = min_confidence or FAMILIAR
         self.confusion: Counter[tuple[Label, Label | None]] = Counter()
         self.roc = RocCurve()
         self._min_confidence = min_confidence
@@ -117,7 +135,30 @@ class Score(Tally):
     def answered(self) -> tuple[float | None, float | None]:
         """The share of the labelled rows that got an answer, and the accuracy on those."""
         count = self.labelled - self._counts(1)[None]
-        return self._share(count), _ratio(self.right, count)
+        right = sum(times for (truth, given), times in self.confusion.items() if truth == given)
+        return self._share(count), _ratio(right, count)
+
+    @property
+    def false_alarms(self) -> float | None:
+        """The share of the taught classes' rows that were unfamiliar."""
+        return self._share_alarmed(taught=True, alarmed=True)
+
+    @property
+    def misses(self) -> float | None:
+        """The share of the other rows that were not."""
+        return self._share_alarmed(taught=False, alarmed=False)
+
+    def _share_alarmed(self, taught: bool, alarmed: bool) -> float | None:
+        counts = self._alarms
+        return _ratio(counts[taught, alarmed], counts[taught, True] + counts[taught, False])
+
+    def _count_alarms(self, block: Answered) -> None:
+        truth = block.rows.labels
+        alarmed = block.for_every_row(self._min_confidence or FAMILIAR)[0][block.rows.usable] < 0
+        kinds = mapped(truth, lambda label: 2 * (label in self._taught), 4, np.intp) + alarmed
+        counts = np.bincount(kinds, minlength=4).tolist()
+        self._alarms.update({(kind > 1, bool(kind % 2)): counts[kind] for kind in range(4)})
+        self.right += counts[1] * (len(self._taught) == 1)
 
     def by_class(self) -> list[ClassScore]:
         rows, answers = self._counts(0), self._counts(1)
@@ -138,6 +179,8 @@ class Score(Tally):
         truth, answers, ranking = block.rows.labels, block.answers.labels, block.answers.ranking
         self._in_top_two += _hits(truth, Coded(ranking.codes[:, :2].T, ranking.values))
         self.roc.add(truth, block.answers)
+        if self._taught:
+            self._count_alarms(block)
         if self._min_confidence:
             confident = block.for_every_row(self._min_confidence)[0][block.rows.usable]
             answers = Coded(confident, answers.values)

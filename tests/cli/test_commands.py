@@ -38,7 +38,7 @@ def cli(line, text=None, status=0):
 
 
 def labels(result):
-    return [label for label, _ in csv.reader(io.StringIO(result.stdout))]
+    return [label for label, *_ in csv.reader(io.StringIO(result.stdout))]
 
 
 def synthetic(rows):
@@ -68,7 +68,7 @@ def test_every_command_and_option_is_documented_and_has_an_example(name):
 
 def test_run_prints_one_line_for_each_data_row_and_learns_after_answering():
     result = cli("run in.csv", TABLE + "\n# note\n1,x,low\n9,9,?\n1,1,\n?,?,?\n")
-    assert labels(result) == ["?", "low", *["low", "high"] * 2, "?", "high", "low", "?"]
+    assert labels(result) == ["?", "?", *["low", "high"] * 2, "?", "high", "low", "?"]
     assert "Label: column 'label'. 2 features: x, y." in result.stderr
     assert "in.csv, line 10: column 'y' holds 'x'" in result.stderr
     assert "10 rows: 6 learned, 3 not learned, 1 bad." in result.stderr

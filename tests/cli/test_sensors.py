@@ -29,11 +29,11 @@ MOTOR = "x,y,label\n" + text(hum(0.3, 200), ["slow"] * 200) + text(hum(2, 200), 
 
 
 def test_a_window_model_keeps_the_features_that_it_was_made_with():
-    cli("train in.csv --window 32 --set features=fine --model m.art", MOTOR)
+    cli("train in.csv --window 32 --set features=basic --model m.art", MOTOR)
     cli("train in.csv --window 32 --model m.art")
-    assert ps.load("m.art").model_.n_features_in_ == 2 * 78
-    refused = cli("train in.csv --set features=basic --model m.art", status=2)
-    assert "was made with Window(size=32, hop=16, features=fine)" in refused.stderr
+    assert ps.load("m.art").model_.n_features_in_ == 2 * 20
+    refused = cli("train in.csv --set features=fine --model m.art", status=2)
+    assert "was made with Window(size=32, hop=16, features=basic)" in refused.stderr
 
 
 @pytest.mark.parametrize(("pause", "summary"), [(50, "1 gesture:"), (100, "2 gestures:")])
@@ -64,7 +64,7 @@ def test_run_prints_a_line_a_window_and_resumes_without_flags():
         ("--rate 50", "--rate needs"),
         ("--window 8 --gesture", "cannot go with"),
         ("--gesture --set points=1", "points must be"),
-        ("--window 8 --memory 100", "too little for 40 features"),
+        ("--window 8 --memory 100", "too little for 84 features"),
         ("--model window.art --window 64", "was made with Window(size=32, hop=16)"),
         ("--model window.art --gesture", "was made with Window"),
         ("--model plain.art --window 32", "was made with no front end"),

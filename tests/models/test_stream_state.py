@@ -10,9 +10,9 @@ import pyart_stream as ps
 from pyart_stream._core import offline
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyart_stream.CapacityWarning")
-N_FEATURES, N_CLASSES, RECORD_BYTES, PROFILE_BYTES = 7, 3, 8, 22
+N_FEATURES, N_CLASSES, RECORD_BYTES, PROFILE_BYTES = 7, 3, 10, 22
 HEADER = struct.Struct("<3h4H")
-FEATURE = np.dtype([("deviation", "<u2"), ("relevance", "<i2"), ("say", "<i2")])
+FEATURE = np.dtype([("deviation", "<u2"), ("relevance", "<i2"), ("say", "<i2"), ("repeats", "V6")])
 FEATURES_AT = HEADER.size + (N_CLASSES + 1) * RECORD_BYTES
 DOUBTS_AT = FEATURES_AT + N_FEATURES * FEATURE.itemsize
 

@@ -126,7 +126,7 @@ def test_a_flat_row_is_never_taken_for_one_channel():
 
 @pytest.mark.parametrize(
     ("front_end", "rows", "channels"),
-    [(ps.Window(16384, 65535), 16384, 819), (ps.Gesture(32, 1000), 65535, 481)],
+    [(ps.Window(16384, 65535, "basic"), 16384, 819), (ps.Gesture(32, 1000), 65535, 481)],
     ids=repr,
 )
 def test_each_limit_can_be_reached_but_not_passed(front_end, rows, channels):
@@ -134,7 +134,7 @@ def test_each_limit_can_be_reached_but_not_passed(front_end, rows, channels):
     for name, value in list(front_end.get_params().items())[:2]:
         with pytest.raises(ValueError, match=f"{name} must be .* to {value:,}"):
             type(front_end)(**{name: value + 1})
-    small = ps.Window(4) if isinstance(front_end, ps.Window) else front_end
+    small = ps.Window(4, features="basic") if isinstance(front_end, ps.Window) else front_end
     assert ps.Recognizer(small).fit([np.eye(4, channels)], ["a"]).channels_.count == channels
     with pytest.raises(ValueError, match=f"the limit is {channels}"):
         small.transform([np.eye(4, channels + 1)])
@@ -146,7 +146,7 @@ def test_each_limit_can_be_reached_but_not_passed(front_end, rows, channels):
 @pytest.mark.parametrize("size", [4, 7, 16, 33, 64, 100, 129, 1024, 16384])
 def test_window_features_agree_with_numpy(size):
     values = [1e6 + hum(0.4, size) + hum(2.0, size, 0.5, seed=1), hum(np.pi, size), hum(0, size)]
-    basic = ps.Window(size).transform(values)
+    basic = ps.Window(size, features="basic").transform(values)
     assert basic == pytest.approx(window_peer.features(values), abs=0.025)
     fine = ps.Window(size, features="fine").transform(values)
     assert np.array_equal(fine.reshape(3, 2, -1)[..., :20].reshape(3, -1), basic)
@@ -254,7 +254,7 @@ def test_an_untaught_motion_gets_a_low_confidence():
     def share_trusted(shapes):
         return np.mean([wand.answer(drawn(shapes)).confidence > 0.5 for wand in wands])
 
-    assert share_trusted(CIRCLES * 15) > 0.9
+    assert share_trusted(CIRCLES * 15) > 0.85
     for shape in ("shake", "push", "down"):
         assert share_trusted([shape] * 30) < 0.1
 
@@ -264,7 +264,7 @@ def test_other_peoples_motions_seldom_get_a_high_confidence():
     random, people = np.random.default_rng(0), data.arduino_gestures()
     trials = [sensor_trials.real_trial(person, random) for person in people for _ in range(5)]
     sure, untaught_yet_sure = np.mean(trials, axis=0)[3:]
-    assert sure > 0.85 and untaught_yet_sure < 0.12
+    assert sure > 0.8 and untaught_yet_sure < 0.05
 
 
 def test_gestures_are_found_where_they_were_made():

@@ -162,7 +162,7 @@ def test_a_slow_viewer_gets_fewer_points_and_still_sees_the_peak(monkeypatch):
 def test_alarms_outlast_a_flood_of_changes_and_no_password_is_shown():
     def script(viewer, _):
         yield b"0,oops\n" * 7 + signals.rows(0)
-        yield (b"0,1\n" * 7 + b"5,1\n" * 7) * 300
+        yield (b"0,1\n" * 7 + b"5,1.001\n" * 7) * 300
         events = viewer.news()["events"]
         assert events[0]["cause"] and events[-1]["label"] == "b"
         assert sum(not event["cause"] for event in events) == 500

@@ -147,6 +147,16 @@ static void place_beside(const art_model *model, art_scratch *scratch, uint16_t 
     }
 }
 
+static void calibrate_on_boxes(art_model *model, art_scratch *scratch) {
+    const art_shortlist *kin = art_workspace(model, scratch);
+    for (uint16_t j = 0; j < model->count; j++) {
+        const art_box middle = art_find_neighbours(model, scratch, j, true);
+        if (kin->count)
+            art_measure_reach(model, art_labels(model)[j],
+                              art_strangeness(model, middle, kin->category[0]));
+    }
+}
+
 /* Boxes lie closer to each other than samples do to them, so each class reaches at least as far as
  * the old model did. */
 static void take_horizon(art_model *model, art_scratch *scratch, const art_stream_1 *learned) {
@@ -157,10 +167,13 @@ static void take_horizon(art_model *model, art_scratch *scratch, const art_strea
     }
     const int step = ART_BIT / 16;
     for (uint16_t j = 0; j < model->count && one_deviation > 0; j++) {
-        int16_t *reach = &art_record_of(model, art_labels(model)[j])->reach;
+        art_record *record = art_record_of(model, art_labels(model)[j]);
+        int16_t *reach = &record->reach;
+        if (record->measured < ART_MATURE) *reach = ART_MAX(*reach, ART_STRANGE);
+        record->measured = ART_MAX(record->measured, ART_MEMORY); /* so that the reach counts */
         place_beside(model, scratch, j, sqrt(learned->horizon / one_deviation));
         while (*reach < INT16_MAX - step &&
-               art_stream_familiarity(model, art_sample(model, scratch), j) < ART_CERTAIN / 2) {
+               art_stream_familiarity(model, scratch, j) < ART_CERTAIN / 2) {
             *reach = (int16_t)(*reach + step);
         }
     }
@@ -175,8 +188,10 @@ void art_convert_stream_1(art_model *model, art_scratch *scratch, const art_mode
     }
     model->label_limit = old->label_limit;
     art_stream_rebuild(model);
+    for (uint16_t i = 0; i < model->n_features; i++) art_features(model)[i].longest = 0;
     take_weights(model, learned->weights);
     take_vote(model, scratch, learned->power);
+    calibrate_on_boxes(model, scratch);
     take_horizon(model, scratch, learned);
     model->samples = old->samples;
 }

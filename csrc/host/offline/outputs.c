@@ -40,7 +40,7 @@ static size_t choose(const art_outputs *outputs, const double *target) {
 static uint16_t take_in(art_outputs *outputs, const double *target) {
     const size_t width = outputs->grid->config.n_inputs;
     art_encode(outputs->grid, outputs->scratch, target, ART_FLOAT64);
-    art_observe(outputs->grid, outputs->scratch, target, ART_FLOAT64, 0);
+    art_observe(outputs->grid, outputs->scratch, target, ART_FLOAT64, 0, NULL);
     outputs->grid->samples++;
     const size_t box = choose(outputs, target);
     double *lows = outputs->boxes + 2 * box * width, *highs = lows + width;

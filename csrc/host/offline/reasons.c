@@ -81,7 +81,7 @@ void art_split_odds(art_model *model, const art_scratch *scratch, uint16_t rival
     const art_sides missing = {art_full(&model->config), art_full(&model->config)};
     for (size_t i = 0; i < model->n_features; i++) art_put(alone, i, missing);
     odds->familiarity =
-        (double)art_stream_familiarity(model, sample, answer.category) / ART_CERTAIN;
+        (double)art_stream_familiarity(model, scratch, answer.category) / ART_CERTAIN;
     if (rival != ART_NONE) {
         split_vote(model, scratch, rival, odds);
         odds->bias = bias_of(model, scratch, rival, alone);

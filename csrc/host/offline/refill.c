@@ -99,8 +99,6 @@ void art_settle(art_model *model, art_scratch *scratch) {
     int16_t relevances[ART_MAX_FEATURES];
     art_feature *features = art_features(model);
     for (uint16_t i = 0; i < model->n_features; i++) relevances[i] = features[i].relevance;
-    for (uint16_t j = 0; j < model->count; j++)
-        art_record_of(model, art_labels(model)[j])->measured = 0;
     const uint32_t draws = ART_MIN(DRAWS_A_BOX * (uint32_t)model->count, MAX_DRAWS);
     for (model->samples = 0; model->samples < draws; model->samples++) {
         const uint32_t j = art_drawn_category(model, ART_LOT_REHEARSAL);
@@ -110,6 +108,46 @@ void art_settle(art_model *model, art_scratch *scratch) {
         art_set_weights(model);
     }
     model->samples = samples;
+}
+
+void art_take_course(art_model *model, const art_model *source, int first) {
+    for (size_t i = 0; i < model->n_features; i++) {
+        art_feature *own = &art_features(model)[i];
+        const art_feature *other = &art_features(source)[i];
+        if (first || !other->longest || (own->longest && other->longest > own->longest))
+            own->longest = other->longest;
+        const uint32_t peak =
+            ART_MIN(other->peak * (uint32_t)own->deviation / (other->deviation + 1u), ART_TOP);
+        if (first || peak > own->peak) own->peak = (uint16_t)peak;
+        if (!art_has_profiles(model) || !art_has_profiles(source)) continue;
+        const uint32_t step =
+            ART_MIN(*art_mean_step(source, i) * (uint32_t)own->deviation / (other->deviation + 1u),
+                    ART_TOP);
+        if (first || step < *art_mean_step(model, i)) *art_mean_step(model, i) = (uint16_t)step;
+    }
+}
+
+void art_calibrate(art_model *model, art_scratch *scratch, const uint16_t *boxes,
+                   const uint16_t *labels, size_t n) {
+    const uint64_t samples = model->samples;
+    const size_t n_records = art_stream_of(model)->record_mask + 2u;
+    art_record *records = art_records(model);
+    uint16_t measured[UINT16_MAX / 8 + 3];
+    for (size_t i = 0; i < n_records; i++)
+        measured[i] = records[i].measured, records[i].measured = 0;
+    const art_box sample = art_sample(model, scratch);
+    for (size_t i = 0; i < n; i++, model->samples++) { /* for fresh lots */
+        art_shortlist own;
+        boxes = art_write_box(model, sample, boxes);
+        art_find_nearest(model, scratch, sample, &own, (art_filter){&labels[i], 1, true});
+        /* A sample that is one of the boxes stands for the next, which will not be. */
+        const size_t at = own.count > 1 && own.distance[0] <= own.distance[1] >> ART_CLOSE;
+        if (own.count)
+            art_measure_reach(model, labels[i], art_strangeness(model, sample, own.category[at]));
+    }
+    for (size_t i = 0; i < n_records; i++) records[i].measured = measured[i];
+    model->samples = samples;
+    scratch->searched = scratch->decided = scratch->remembered = false;
 }
 
 void art_replay(art_model *model, art_scratch *scratch, const uint16_t *boxes,

@@ -22,9 +22,16 @@ void art_refill(art_model *model, const art_model *source, uint16_t n, const uin
 /* Merges boxes until `count` are left, which must be enough for one of each class. */
 void art_merge_boxes(art_model *model, art_scratch *scratch, uint16_t count);
 
-/* Fits the vote, the profiles' say and each class's reach to boxes that were changed from outside.
- */
+/* Fits the vote and the profiles' say to boxes that were changed from outside. */
 void art_settle(art_model *model, art_scratch *scratch);
+
+/* Takes over how long each feature stands still and how slowly it moves, if that is more than the
+ * model has, or in any case for the `first` source. */
+void art_take_course(art_model *model, const art_model *source, int first);
+
+/* Calibrates familiarity anew, on samples that are given as boxes. */
+void art_calibrate(art_model *model, art_scratch *scratch, const uint16_t *boxes,
+                   const uint16_t *labels, size_t n);
 
 /* Learns samples that are given as boxes. They move no range, and do not count as samples. */
 void art_replay(art_model *model, art_scratch *scratch, const uint16_t *boxes,

@@ -31,7 +31,7 @@ static void learn_ranges(art_model *model, art_scratch *scratch, const double *r
         if (labels[i] == ART_NONE) continue;
         const double *row = rows + i * model->config.n_inputs;
         art_encode(model, scratch, row, ART_FLOAT64);
-        art_observe(model, scratch, row, ART_FLOAT64, labels[i]);
+        art_observe(model, scratch, row, ART_FLOAT64, labels[i], NULL);
         if (!scratch->present) continue;
         const uint16_t donor = model->count ? 0 : ART_NONE;
         art_commit(model, (uint16_t)(model->samples++ % room), art_sample(model, scratch),

@@ -37,8 +37,11 @@ void art_stream_init(art_model *model) {
         .say = ART_FINE,
         .wariness = ART_FINE / 4,
         .record_mask = record_mask(&model->config)};
-    for (uint16_t feature = 0; ART_WITH_PROFILES && feature < model->n_features; feature++) {
-        art_features(model)[feature].say = (int16_t)art_exp2(ART_FINE_BITS * ART_BIT - width / 2);
+    art_feature *feature = art_features(model);
+    for (uint16_t left = model->n_features; left; left--, feature++) {
+        if (ART_WITH_PROFILES)
+            feature->say = (int16_t)art_exp2(ART_FINE_BITS * ART_BIT - width / 2);
+        feature->longest = 1;
     }
 }
 
@@ -60,6 +63,7 @@ void art_stream_rebuild(art_model *model) {
     count_classes(model);
     for (uint16_t feature = 0; art_has_profiles(model) && feature < model->n_features; feature++)
         art_tally_boxes(model, feature);
+    if (art_has_profiles(model)) art_spreads_from_boxes(model);
     art_renew_metric(model, true);
 }
 
@@ -84,7 +88,11 @@ void art_stream_transfer(art_file *file, art_model *model) {
     transfer_words(file, art_records(model),
                    (ART_MIN(model->label_limit, stream->record_mask + 1u) + 1u) *
                        sizeof(art_record));
-    transfer_words(file, art_features(model), model->n_features * sizeof(art_feature));
+    art_feature *feature = art_features(model);
+    for (uint16_t left = model->n_features; left; left--, feature++) {
+        transfer_words(file, feature, offsetof(art_feature, run));
+        art_file_bytes(file, &feature->run, 2);
+    }
     art_file_bytes(file, art_doubts(model), model->count);
     if (art_has_profiles(model)) {
         const size_t row = model->n_features * art_profile_bytes(&model->config);

@@ -27,7 +27,8 @@ typedef struct {
  * that an answer does not tell apart, and is found under ART_NONE. */
 typedef struct {
     int16_t reach;     /* log strangeness within which most of the class's samples lie */
-    uint16_t measured; /* samples that went into it */
+    int16_t tail;      /* how far past it the others lie on average, in 1 / ART_FINE */
+    uint16_t measured; /* samples that went into those two */
     uint16_t credit;   /* blame that the class can still take; teaching it gives more */
     int16_t bias;      /* added to its log odds */
 } art_record;
@@ -36,14 +37,19 @@ typedef struct {
     uint16_t deviation; /* among all the boxes, in positions */
     int16_t relevance;  /* log of the weight times the deviation */
     int16_t say;        /* what its evidence in the profiles counts for */
+    uint16_t peak; /* the farthest that a lone class's level has been from its mean, in positions */
+    uint16_t last; /* the cell of the last sample */
+    uint8_t run, longest; /* samples in a row in one cell: just now, and at the most, or 0 */
 } art_feature;
 
 /* How one class's samples lie along one feature. Counts are in 1 / ART_COUNT of a sample. */
 #define ART_COUNT 16
 typedef struct {
     uint16_t total;
-    uint16_t mean, spread; /* in positions; the spread is the mean distance from the mean */
-    uint16_t counts[];     /* a number counts for the two knots that are nearest to it */
+    /* In positions. The spread is the mean gap from a sample to its class's nearest box, so a class
+     * of several states has that of one state. */
+    uint16_t mean, spread;
+    uint16_t counts[]; /* a number counts for the two knots that are nearest to it */
 } art_profile;
 
 /* The voters, nearest first, and the classes that are weighed. It comes first in the workspace. */
@@ -163,8 +169,9 @@ void art_stream_rebuild(art_model *model);
 
 /* ---- stream_profiles.c ---- */
 
-/* Only a sample that has become a box goes into the means and spreads. */
-void art_tally_sample(art_model *model, art_box sample, uint16_t label, bool boxed);
+void art_tally_sample(art_model *model, art_box sample, uint16_t label);
+
+/* Counts the boxes in place of the samples. */
 void art_tally_boxes(art_model *model, uint16_t feature);
 void art_forget_profiles(art_model *model, uint16_t label);
 
@@ -182,6 +189,29 @@ void art_learn_evidence(art_model *model, art_box sample, uint16_t label, uint16
 int32_t art_evidence_avx2(const art_model *model, art_box sample, uint16_t label, uint16_t counted);
 void art_learn_evidence_avx2(art_model *model, art_box sample, uint16_t label, uint16_t counted,
                              int rate);
+
+/* ---- stream_spreads.c ---- */
+
+#define ART_LEVEL_ROWS 4 /* that a level, which is a moving mean, follows */
+
+/* While there is one class, the profile of all the classes has the stream's level for its mean. Its
+ * spread is this: the mean distance from one sample to the next. */
+static inline uint16_t *art_mean_step(const art_model *model, size_t feature) {
+    return &art_profile_after(model, art_profiles(model, ART_NONE), feature)->spread;
+}
+
+/* How slowly a feature wanders, in 16ths: (deviation / step)^2, which is 1 for noise, and about
+ * 1 / (1 - autocorrelation). */
+uint32_t art_slowness(const art_model *model, size_t feature);
+
+/* Takes in a sample that repeats no box. `own` is the nearest box of its class, or ART_NONE. */
+void art_measure_spreads(art_model *model, art_box sample, uint16_t label, uint16_t own);
+
+/* Makes the means and spreads those of the boxes. */
+void art_spreads_from_boxes(art_model *model);
+
+/* Notes each feature's step from the last sample, and how long it has stood still. */
+void art_follow_course(art_model *model, art_box sample);
 
 /* ---- stream_vote.c ---- */
 
@@ -203,7 +233,19 @@ size_t art_first_voter(const art_model *model, const art_shortlist *voters, uint
 
 /* Log of how far a sample lies from a box, by the spread of the box's own class. */
 int art_strangeness(const art_model *model, art_box sample, uint16_t category);
-uint16_t art_stream_familiarity(const art_model *model, art_box sample, uint16_t category);
+
+/* Past the reach, samples thin out e-fold with each tail. About a fifth lie past it, so one in a
+ * hundred lies past three tails. */
+#define ART_TAILS_TO_ALARM 3
+
+/* The strangeness that lies so many of the class's tails past its reach. */
+int32_t art_past_reach(const art_record *record, int tails);
+
+/* Of the scratch's sample, to the box that answered it. */
+uint16_t art_stream_familiarity(const art_model *model, const art_scratch *scratch,
+                                uint16_t category);
+
+/* Calibrates familiarity on one more sample of the class, which it has not yet learned. */
 void art_measure_reach(art_model *model, uint16_t label, int strangeness);
 
 /* ---- stream_metric.c ---- */

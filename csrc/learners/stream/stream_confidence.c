@@ -2,8 +2,11 @@
  * teaching another does not change it. */
 #include "stream.h"
 
-#define GAP_BITS 4         /* of fraction, in a number of spreads */
-#define MOST_SPREADS 1024u /* spreads, so that the squares fit */
+#define GAP_BITS 4        /* of fraction, in a number of spreads */
+#define MOST_SPREADS 256u /* so that the squares fit */
+
+/* The odds of familiarity are the square of the share of samples that lie farther, in percent. */
+#define LOG_ODDS_A_TAIL 739 /* 2 log e */
 
 /* The length of a gap to a sample where the axis is folded, at the scale that it has at the box.
  * One more step of the size that the values take is no surprise: the year after the last one
@@ -51,31 +54,91 @@ int art_strangeness(const art_model *model, art_box sample, uint16_t category) {
         const uint32_t samples = ART_MAX(profile->total / ART_COUNT, 1) + UINT32_C(1);
         borrowed = art_divide(4 * ART_UNIT, 0, samples * samples) + ART_SLIGHT;
     }
+    /* The features of a window stand still or jump, as a machine does between its states. */
+    const bool wanders = profile && art_stream_of(model)->classes == 1 && !model->config.power;
     const uint16_t cell = art_cell_position(1, art_is_wide(box));
     for (size_t i = 0, n = model->n_features; i < n; i++, feature++) {
         uint32_t spread = (feature->deviation * borrowed >> ART_UNIT_BITS) + cell;
         if (profile) spread += art_profile_after(model, profile, i)->spread;
+        if (wanders) {
+            /* What it showed while it was taught is only part of where it goes. */
+            const uint32_t slowness = art_over((uint16_t)art_slowness(model, i), 20);
+            spread += feature->deviation * ART_MIN(slowness, 16u * ART_MILD) >> 4;
+        }
         const uint32_t ratio = spreads_apart(model, i, art_get(box, i), art_get(sample, i), spread);
-        sum += ART_MIN(ratio * ratio, UINT32_MAX / 2 - sum);
+        /* A few features that are well off must show through the noise of hundreds. */
+        const uint32_t off = ratio - ART_MIN(ratio, (uint32_t)ART_NOISE << GAP_BITS);
+        sum += ART_MIN(ratio * ratio + (off * off << GAP_BITS), UINT32_MAX / 2 - sum);
     }
     const uint32_t least = (uint32_t)model->n_features << (2 * GAP_BITS - ART_CLOSE);
     return art_log2(sum + least) - art_log2(model->n_features) - 2 * GAP_BITS * ART_BIT;
 }
 
-/* The odds fall as the cube of the strangeness. */
-uint16_t art_stream_familiarity(const art_model *model, art_box sample, uint16_t category) {
-    const int reach = art_record_of(model, art_labels(model)[category])->reach, most = 15 * ART_BIT;
-    const int32_t room = (int32_t)reach + ART_STRANGE - art_strangeness(model, sample, category);
-    return art_share(art_exp2(most + art_clamp(3 * room, -most, most)), art_exp2(most));
+/* A few samples say little of the next, so what they showed is mixed with a first guess. */
+static ART_HELPER int as_far_as_known(const art_record *record, int guess, int32_t shown) {
+    const uint32_t n = record->measured;
+    const uint16_t known = art_share(n * n, (uint32_t)ART_MATURE * ART_MATURE);
+    return guess + art_part((int)art_clamp(shown - guess, INT16_MIN / 2, INT16_MAX / 2), known / 2);
 }
 
-/* An expectile, which no one sample moves far. */
+static int shown_tail(const art_record *record) {
+    return (record->tail & INT16_MAX) / (ART_FINE / ART_BIT) + ART_BIT / 6;
+}
+
+static ART_HELPER int tail_of(const art_record *record) {
+    return as_far_as_known(record, ART_BIT, shown_tail(record));
+}
+
+int32_t art_past_reach(const art_record *record, int tails) {
+    return (int32_t)record->reach + tails * tail_of(record);
+}
+
+/* The log odds that the ratio test gives: an untaught kind of sample is about as far from the
+ * next class as from the nearest. */
+static int32_t odds_by_margin(const art_model *model, const art_scratch *scratch, uint16_t label) {
+    int32_t margin = -(int32_t)(model->config.vigilance / (ART_ONE / ART_BIT));
+    for (uint8_t own = 0; own < 2; own++) {
+        art_shortlist nearest;
+        art_find_nearest(model, scratch, art_sample(model, scratch), &nearest,
+                         (art_filter){&label, 1, own});
+        if (!nearest.count) return INT16_MAX;
+        margin += (own ? -1 : 1) * art_log2(nearest.distance[0]);
+    }
+    return margin * LOG_ODDS_A_TAIL / (ART_BIT / 4);
+}
+
+uint16_t art_stream_familiarity(const art_model *model, const art_scratch *scratch,
+                                uint16_t category) {
+    const uint16_t label = art_labels(model)[category];
+    const art_record *record = art_record_of(model, label);
+    const int most = 15 * ART_BIT,
+              limit =
+                  as_far_as_known(record, ART_STRANGE,
+                                  (int32_t)record->reach + ART_TAILS_TO_ALARM * shown_tail(record));
+    const int32_t room =
+        (int32_t)limit - art_strangeness(model, art_sample(model, scratch), category);
+    int32_t odds = (int32_t)art_divide((uint32_t)(room < 0 ? -room : room) * LOG_ODDS_A_TAIL, 0,
+                                       (uint32_t)tail_of(record));
+    if (room < 0) odds = -odds;
+    if (model->config.vigilance && !art_is_small(&model->config))
+        odds = ART_MIN(odds, odds_by_margin(model, scratch, label));
+    return art_share(art_exp2(most + art_clamp(odds, -most, most)), art_exp2(most));
+}
+
+/* The reach is an expectile, which no one sample moves far. The first samples met a model that knew
+ * little, so the latest half counts most. */
 void art_measure_reach(art_model *model, uint16_t label, int strangeness) {
     art_record *record = art_record_of(model, label);
-    const int off = (int)art_clamp((int32_t)strangeness - record->reach, -2 * ART_BIT, 4 * ART_BIT);
-    if (record->measured < ART_MEMORY) record->measured++;
-    const unsigned memory =
-        off > 0 ? ART_MIN(record->measured, record->measured / ART_LEAN + 2u) : record->measured;
+    const int off =
+        (int)art_clamp((int32_t)strangeness - record->reach, -2 * ART_BIT,
+                       ART_MIN((ART_TAILS_TO_ALARM + 1) * tail_of(record), 7 * ART_BIT));
+    if (record->measured < 8 * ART_MEMORY) record->measured++;
+    const unsigned all = record->measured / 2u,
+                   memory = off > 0 ? ART_MIN(all, all / ART_LEAN + 2) : all;
     const int32_t rate = (int32_t)art_divide(ART_UNIT, 0, memory + UINT32_C(1));
-    art_nudge(&record->reach, art_step(off, rate, art_dither(model)), INT16_MIN, INT16_MAX);
+    const unsigned dither = art_dither(model);
+    art_nudge(&record->reach, art_step(off, rate, dither), INT16_MIN, INT16_MAX);
+    if (off <= 0 || !all) return;
+    const int way = off * (ART_FINE / ART_BIT) - (record->tail & INT16_MAX);
+    art_nudge(&record->tail, art_step(way, rate, dither), 0, INT16_MAX);
 }

@@ -10,12 +10,14 @@ typedef struct {
     art_ballot *ballot;
     art_box sample;
     uint16_t label;
-    uint16_t own;   /* the nearest voter of its class, or ART_NONE */
-    uint16_t rival; /* the nearest of another that has credit, or ART_NONE */
-    int margin;     /* log of the distance to the nearest of another class over that to `own` */
-    int blame;      /* that the other classes took, out of ART_UNIT */
-    bool repeat;    /* it is next to the same as `own` */
-    bool alone;     /* its class is being taught by itself */
+    uint16_t own;    /* the nearest voter of its class, or ART_NONE */
+    uint16_t rival;  /* the nearest of another that has credit, or ART_NONE */
+    int margin;      /* log of the distance to the nearest of another class over that to `own` */
+    int blame;       /* that the other classes took, out of ART_UNIT */
+    int strangeness; /* to `own`, unless it is a repeat */
+    bool repeat;     /* it is next to the same as `own` */
+    bool novel; /* it is not far nearer to `own` than to the next box, as one taught before is */
+    bool alone; /* its class is being taught by itself */
 } lesson;
 
 void art_rehearse(art_model *model, const art_scratch *scratch, uint16_t category) {
@@ -24,11 +26,6 @@ void art_rehearse(art_model *model, const art_scratch *scratch, uint16_t categor
     if (art_class_size(model, label) < 2) return;
     const art_box sample = art_find_neighbours(model, scratch, category, false);
     if (!ballot->voters.count) return;
-    const size_t own = art_first_voter(model, &ballot->voters, label, false);
-    if (own < ballot->voters.count) {
-        art_measure_reach(model, label,
-                          art_strangeness(model, sample, ballot->voters.category[own]));
-    }
     art_hold_vote(model, ballot, sample, label);
     art_review(model, ballot, sample, label, true);
 }
@@ -58,6 +55,9 @@ static void read_ballot(lesson *taught) {
     if (taught->repeat && voters->distance[own] && other < voters->count &&
         !art_is_small(&model->config))
         taught->repeat = art_class_size(model, taught->label) >= ART_MAX_NEAREST;
+    taught->novel = !taught->repeat && (own + 1 == voters->count ||
+                                        voters->distance[own] > voters->distance[own + 1] / 4 ||
+                                        art_record_of(model, taught->label)->measured < ART_MATURE);
 }
 
 static uint16_t chance_of(const lesson *taught) {
@@ -69,18 +69,21 @@ static uint16_t chance_of(const lesson *taught) {
 /* Whether a sample is worth a box of its own, in a model that is not cramped. */
 static bool is_worth_keeping(const lesson *taught, bool roomy) {
     art_model *model = taught->model;
-    const int strangeness = art_strangeness(model, taught->sample, taught->own);
-    const int usual =
-        art_record_of(model, taught->label)->reach - (roomy ? (ART_CLOSE - 1) * ART_BIT : 0);
+    const art_record *record = art_record_of(model, taught->label);
+    /* The longer the boxes have served, the farther a sample must lie, or they would grow for ever.
+     */
+    const int tails = 1 + (int)art_divide((uint32_t)ART_MIN(model->samples, UINT32_MAX), 0,
+                                          (uint32_t)ART_CRAMPED * model->count);
+    /* Machines are mostly watched with one class, which has no border to draw. */
+    if (model->config.power && art_stream_of(model)->classes == 1 && model->count >= ART_MATURE)
+        return taught->strangeness > art_past_reach(record, ART_MIN(tails, ART_TAILS_TO_ALARM));
+    const int32_t usual = roomy ? record->reach - (int32_t)(ART_CLOSE - 1) * ART_BIT
+                                : art_past_reach(record, ART_MIN(tails, 2 * ART_TAILS_TO_ALARM));
     /* The flatter the vote, the noisier the data, and the less a near rival calls for a box. */
     const int sharpness = art_stream_of(model)->sharpness / (ART_FINE / ART_BIT);
     const bool contested =
         chance_of(taught) < ART_SURE && taught->margin < ART_MIN(sharpness - ART_BIT, ART_BIT);
-    if (!contested && strangeness <= usual) return false;
-    /* A sample that is kept only for being far would teach the reach that all samples are far. */
-    if (roomy || contested || art_record_of(model, taught->label)->measured < ART_MATURE)
-        art_measure_reach(model, taught->label, strangeness);
-    return true;
+    return contested || taught->strangeness > usual;
 }
 
 static ART_HELPER bool is_seasoned(const art_model *model) {
@@ -168,10 +171,14 @@ static void note_turn(art_model *model, uint16_t label, bool known) {
     if (stream->run < ART_RUN) stream->run++;
 }
 
+static bool has_profile(const art_model *model, uint16_t label) {
+    return art_has_profiles(model) && label < model->config.max_classes;
+}
+
 /* One row that comes again and again must not become most of its class. */
 static bool is_worth_counting(const lesson *taught) {
     const art_model *model = taught->model;
-    if (!art_has_profiles(model) || taught->label >= model->config.max_classes) return false;
+    if (!has_profile(model, taught->label)) return false;
     const unsigned samples = art_profiles(model, taught->label)->total / ART_COUNT;
     return !taught->repeat || art_hits(model)[taught->own] <= ART_SMOOTHING + samples / ART_RUN;
 }
@@ -188,7 +195,9 @@ void art_stream_learn(art_model *model, art_scratch *scratch, uint16_t label) {
                      ART_NONE,
                      INT16_MAX,
                      0,
+                     0,
                      false,
+                     true,
                      stream->run == ART_RUN && label == stream->last_label};
     bool absorbed = false;
     /* No box is to blame for a class that is new. */
@@ -202,10 +211,19 @@ void art_stream_learn(art_model *model, art_scratch *scratch, uint16_t label) {
                         scratch->answer.label != label && !taught.alone ? answering : ART_NONE);
         read_ballot(&taught);
         if (!small) taught.blame = art_review(model, taught.ballot, taught.sample, label, false);
+        if (taught.own != ART_NONE && !taught.repeat) {
+            taught.strangeness = art_strangeness(model, taught.sample, taught.own);
+            if (taught.novel) art_measure_reach(model, label, taught.strangeness);
+        }
+    }
+    if (is_worth_counting(&taught)) art_tally_sample(model, taught.sample, label);
+    if (has_profile(model, label) && taught.novel)
+        art_measure_spreads(model, taught.sample, label, taught.own);
+    art_follow_course(model, taught.sample);
+    if (known) {
         absorbed = taught.own != ART_NONE ? absorb(&taught)
                                           : stream->classes == model->config.max_categories;
     }
-    if (is_worth_counting(&taught)) art_tally_sample(model, taught.sample, label, !absorbed);
     if (!absorbed) add_category(&taught);
     stream->classes = (uint16_t)(stream->classes + !known);
     note_turn(model, label, known);

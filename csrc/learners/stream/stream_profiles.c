@@ -35,59 +35,43 @@ static ART_INLINE void count_in(const art_model *model, art_profile *profile, bi
         (uint16_t)(profile->counts[share.bin + 1] + samples * share.upper);
 }
 
-static ART_INLINE void tally(const art_model *model, art_profile *own, art_profile *all,
-                             size_t feature, uint16_t cell, unsigned samples, bool boxed,
-                             unsigned dither) {
-    const bin_share share = bin_of(model, feature, cell);
-    count_in(model, all, share, samples);
-    count_in(model, own, share, samples);
-    if (!boxed) return;
-    const unsigned seen = ART_MAX(ART_MIN(own->total / ART_COUNT, (unsigned)ART_MEMORY), samples);
-    const int32_t rate = (int32_t)art_divide(samples * (uint32_t)ART_UNIT, 0, seen);
-    const int mean = (int)(own->mean & ART_TOP),
-              off = (int)art_cell_position(cell, art_wide(&model->config)) - mean;
-    const int spread = own->spread & ART_TOP, distance = seen == samples ? 0 : off < 0 ? -off : off;
-    own->mean = (uint16_t)(mean + art_step(off, rate, dither));
-    own->spread =
-        (uint16_t)(spread + art_step(distance - spread,
-                                     distance < spread && seen > ART_RUN ? rate / ART_LEAN : rate,
-                                     dither));
-}
-
-void art_tally_sample(art_model *model, art_box sample, uint16_t label, bool boxed) {
+void art_tally_sample(art_model *model, art_box sample, uint16_t label) {
     art_profile *own = art_profiles(model, label), *all = art_profiles(model, ART_NONE);
     const uint16_t full = art_full(&model->config);
-    const unsigned dither = art_dither(model);
     for (size_t i = 0, n = model->n_features; i < n; i++) {
         const art_sides cells = art_get(sample, i);
         if (art_is_missing(cells, full)) continue;
-        tally(model, art_profile_after(model, own, i), art_profile_after(model, all, i), i,
-              cells.below, 1, boxed, dither);
+        const bin_share share = bin_of(model, i, cells.below);
+        count_in(model, art_profile_after(model, all, i), share, 1);
+        count_in(model, art_profile_after(model, own, i), share, 1);
     }
 }
 
+static void clear_counts(const art_model *model, art_profile *profile) {
+    profile->total = 0;
+    art_clear(profile->counts, 0, 2 * (uint32_t)art_bin_count(&model->config));
+}
+
 void art_tally_boxes(art_model *model, uint16_t feature) {
-    for (uint16_t label = ART_NONE; label != model->label_limit; label++) {
-        art_clear(art_profile_after(model, art_profiles(model, label), feature), 0,
-                  (uint32_t)art_profile_bytes(&model->config));
-    }
+    for (uint16_t label = ART_NONE; label != model->label_limit; label++)
+        clear_counts(model, art_profile_after(model, art_profiles(model, label), feature));
     art_profile *all = art_profile_after(model, art_profiles(model, ART_NONE), feature);
-    unsigned dither = 0;
     for (uint16_t j = 0; j < model->count; j++) {
-        art_profile *own =
-            art_profile_after(model, art_profiles(model, art_labels(model)[j]), feature);
         const unsigned samples = ART_MAX(ART_MIN(art_hits(model)[j], (unsigned)ART_RUN), 1);
-        tally(model, own, all, feature, art_middle(model, j, feature), samples, true,
-              dither = art_next_dither(dither));
+        const bin_share share = bin_of(model, feature, art_middle(model, j, feature));
+        count_in(model, all, share, samples);
+        count_in(model,
+                 art_profile_after(model, art_profiles(model, art_labels(model)[j]), feature),
+                 share, samples);
     }
 }
 
 void art_forget_profiles(art_model *model, uint16_t label) {
     const uint32_t bytes = (uint32_t)art_profile_bytes(&model->config);
     art_clear(art_profiles(model, label), 0, model->n_features * bytes);
-    art_clear(art_profiles(model, ART_NONE), 0, model->n_features * bytes);
     for (uint16_t feature = 0; feature < model->n_features; feature++) {
         art_profile *all = art_profile_after(model, art_profiles(model, ART_NONE), feature);
+        clear_counts(model, all);
         for (uint16_t other = 0; other < model->label_limit; other++) {
             const art_profile *own = art_profile_after(model, art_profiles(model, other), feature);
             for (unsigned bin = 0; bin < art_bin_count(&model->config); bin++) {

@@ -156,8 +156,8 @@ uint8_t art_stream_rank(const art_model *model, art_scratch *scratch, art_vote *
     art_shortlist list;
     list.count = 0;
     ranking[0] = scratch->answer;
-    ranking[0].probability = art_times(
-        winning, art_stream_familiarity(model, art_sample(model, scratch), ranking[0].category));
+    ranking[0].probability =
+        art_times(winning, art_stream_familiarity(model, scratch, ranking[0].category));
     n = (uint8_t)ART_MIN(n, art_stream_of(model)->classes);
     for (uint8_t count = 1; ART_WITH_RIVALS && count < n; count++) {
         art_vote *next = &ranking[count];

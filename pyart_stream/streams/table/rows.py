@@ -115,3 +115,12 @@ def joined(blocks: Iterable[Rows]) -> Rows:
             usable.append(rows.usable)
     features = Table(np.concatenate(values), names, words, frozenset(words))
     return Rows(features, Coded(np.concatenate(codes), labels), np.concatenate(usable))
+
+
+def sample_of(table: Table, row: int) -> list[Any]:
+    """One row as a model's `*_one` methods take it; of a front end's variants, the first."""
+    values = table.values[row].reshape(-1, table.values.shape[-1])[0]
+    return [
+        table.text[column][int(value)] if column in table.text and value == value else value
+        for column, value in enumerate(values.tolist())
+    ]

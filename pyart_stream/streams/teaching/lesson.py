@@ -9,9 +9,7 @@ import numpy as np
 from ...models import Learner
 from ...models.table import Coded, Label
 from ...recognize import Character, from_bytes
-from .. import repeats
 from ..learning import classes_of
-from ..table.rows import Rows
 from .examples import Examples, unpacked
 
 Kind = Literal["example", "rows", "labelled rows", "forget"]
@@ -60,7 +58,7 @@ class Lesson:
             if self.kind == "example":
                 _insist(model, examples)
             else:
-                _learn_as_a_feed_does(model, examples)
+                model.partial_fit(examples.features, examples.labels)
 
 
 def _insist(model: Learner, example: Examples) -> None:
@@ -70,15 +68,6 @@ def _insist(model: Learner, example: Examples) -> None:
         model.partial_fit(features, labels)
         if model.predict(features).tolist() == labels.values:
             break
-
-
-def _learn_as_a_feed_does(model: Learner, examples: Examples) -> None:
-    features, labels, _ = examples
-    counts_repeats = repeats.are_counted(model)
-    model.partial_fit(features, labels)
-    if counts_repeats:
-        count = len(labels.codes)
-        repeats.note_repeats(model, Rows(features, labels, np.ones(count, np.bool_)), count)
 
 
 def replayed(start: bytes, lessons: Iterable[Lesson]) -> Learner:

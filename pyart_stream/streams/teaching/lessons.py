@@ -21,7 +21,6 @@ from ...models.table import Coded, Label, Table
 from ...recognize import Character, from_bytes
 from ...recognize.ink import InkFrontEnd
 from ...recognize.recognizer import PICTURES
-from .. import repeats
 from ..learning import classes_of
 from ..messages import InputError, Report, quoted, to_stderr
 from .examples import Examples, Packer
@@ -36,7 +35,6 @@ MOST_BYTES = 16_000_000  # of examples
 _SLACK = 1.1  # the oldest lessons go a tenth at a time, since that takes a replay
 _PART_BYTES = 1 << 18
 _CHECKPOINTS = 4
-_TAUGHT_MEMO = (repeats.NOTE, PICTURES)  # what a replay works out; the rest of the memo stays
 
 
 class Course(NamedTuple):
@@ -242,7 +240,7 @@ class Lessons:
     def _become(self, mended: Learner) -> None:
         model = self.model
         if mended._state:
-            mended._memo.update({x: y for x, y in model._memo.items() if x not in _TAUGHT_MEMO})
+            mended._memo.update({x: y for x, y in model._memo.items() if x != PICTURES})
             mended.rate = model.rate or mended.rate
         model._go_back_to(mended)
 
