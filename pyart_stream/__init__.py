@@ -30,6 +30,8 @@ else:
 
     # All loads on first use, so that the command line gets to run before NumPy does.
     def __getattr__(name: str) -> Any:
+        if name.startswith("_") and name != "__all__":  # `from . import _module` asks here first
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         if name == "LivePage":  # it needs an extra, so `import *` leaves it out
             return import_module(".web.live.page", __name__).LivePage
         if name in _IN_STREAMS:

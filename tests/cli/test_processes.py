@@ -159,6 +159,7 @@ def test_run_imports_only_what_it_needs():
         "pandas",
         "numpy.random",
         "pyart_stream.streams.evaluation",
+        "pyart_stream.recognize.text",
     }
 
 
