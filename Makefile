@@ -4,9 +4,9 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest -q -n auto --dist worksteal
 CORE := $(shell find csrc firmware_bridge pyart_stream -name '*.[ch]') build_core.py setup.py pyproject.toml
 C_FILES = $(shell git ls-files '*.c' '*.h')
-BENCHMARKS := models.accuracy models.teaching models.ablation models.speed models.scaling models.sizes models.papers rules.compaction \
-	rules.inspection recognize.handwriting recognize.text recognize.ink_speed recognize.sensors recognize.alarms recognize.sound recognize.sensor_speed \
-	streams.reading streams.live bridge.boards bridge.board_speed web.pad web.live cli.command_line
+BENCHMARKS := models.accuracy models.teaching models.ablation models.speed models.sizes models.papers rules.compaction \
+	recognize.handwriting recognize.text recognize.sensors recognize.alarms recognize.sound recognize.speed \
+	streams.live bridge.boards web.pad web.live cli.command_line
 
 .PHONY: demo test test-all lint bench size clean
 

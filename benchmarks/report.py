@@ -4,8 +4,10 @@ import re
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 DOCS = Path(__file__).parents[1] / "docs"
+RACE = "ours", "peer", "times faster"  # the columns that `raced` fills
 
 
 def fastest(
@@ -27,6 +29,19 @@ def duration(seconds: float) -> str:
         u for u in (("s", 1), ("ms", 1e-3), ("µs", 1e-6), ("ns", 0)) if rounded >= u[1]
     )
     return f"{seconds / (size or 1e-9):.3g} {unit}"
+
+
+def raced(
+    ours: Callable[[], object], theirs: Callable[[], object], count: int = 1, rounds: int = 7
+) -> list[str]:
+    """Each side's time for one of `count` items, and the ratio."""
+    own, other = (seconds / count for seconds in fastest(ours, theirs, rounds=rounds))
+    ratio = other / own
+    return [duration(own), duration(other), f"{ratio:.2g}" if ratio < 10 else f"{ratio:,.0f}"]
+
+
+def each(call: Callable[[Any], object], items: Sequence[Any]) -> Callable[[], object]:
+    return lambda: list(map(call, items))
 
 
 def write_text(page: str, name: str, text: str) -> None:

@@ -1,5 +1,6 @@
-"""Sizes and instruction counts on emulated boards, beside emlearn's on-device kNN."""
+"""Sizes and instruction counts on emulated boards, beside emlearn."""
 
+import os
 import tempfile
 import warnings
 from pathlib import Path
@@ -8,25 +9,24 @@ import pyart_stream as ps
 from benchmarks.report import write_table
 from pyart_stream.bridge.export import export_library
 from tests.support import emulators, footprint
-from tests.support.arm_python import TARGETS
 from tests.support.footprint import output_of
 from tests.support.instructions import (
     count_on,
     emlearn_on_m4,
     export_with_samples,
+    network_on_m4,
     ours_on_m4,
-    plain_and_neon,
     small_model,
 )
 
-PAGE = "board-figures.md"
+PAGE, SPEED = "board-figures.md", "speed.md"
 FEW_ROWS = 500
 
 
 def against_emlearn(folder: Path) -> None:
-    results = emlearn_on_m4(folder), ours_on_m4(folder)
+    results = ours_on_m4(folder), emlearn_on_m4(folder), network_on_m4(folder)
     rows = [[r.name, f"{r.accuracy:.1%}", f"{r.ram:,}", f"{r.instructions:,}"] for r in results]
-    write_table(PAGE, "emlearn", ["", "accuracy", "RAM, bytes", "instructions a prediction"], rows)
+    write_table(SPEED, "emlearn", ["", "accuracy", "bytes", "instructions a prediction"], rows)
 
     ours = export_with_samples(small_model(), folder / "few", FEW_ROWS)
     jobs = {"predict": "", "with confidence": "-DCONFIDENCE", "predict and learn": "-DLEARNING"}
@@ -35,7 +35,7 @@ def against_emlearn(folder: Path) -> None:
         [name, *(f"{count_on(board, ours, flag)[0]:,}" for flag in jobs.values())]
         for name, board in boards.items()
     ]
-    write_table(PAGE, "instructions", ["", *jobs], rows)
+    write_table(SPEED, "instructions", ["", *jobs], rows)
 
 
 def sizes() -> None:
@@ -57,22 +57,12 @@ def sketches(folder: Path) -> None:
     write_table(PAGE, "sketches", ["sketch", "flash, of 32,256", "static RAM, of 2,048"], rows)
 
 
-def neon(folder: Path) -> None:
-    rows = [
-        [name, bits, f"{plain:,}", f"{vector:,}", f"1/{plain / vector:.1f}"]
-        for name in TARGETS
-        for bits in (16, 8)
-        for plain, vector in [plain_and_neon(folder, name, bits)]
-    ]
-    write_table(PAGE, "neon", ["", "bits", "plain C", "NEON", "share"], rows)
-
-
 def main() -> None:
     warnings.simplefilter("ignore", ps.CapacityWarning)
     with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)  # emlearn compiles in the current folder
         sizes()
         against_emlearn(Path(folder))
-        neon(Path(folder))
         sketches(Path(folder))
 
 

@@ -1,11 +1,11 @@
-"""Each command as a whole process, beside Vowpal Wabbit or a scikit-learn script.
+"""The commands as whole processes on real tables, beside Vowpal Wabbit. Writes docs/speed.md.
 
 python -m benchmarks.cli.command_line
 """
 
 import compileall
+import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,155 +13,100 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-import pyart_stream
-from benchmarks.report import duration, fastest, write_table
-from benchmarks.streams.text_data import Table, repeated
-from tests.support.data import FOLDER
+import numpy as np
 
-PAGE = "command-line.md"
+import pyart_stream as ps
+from benchmarks.report import RACE, raced, write_table
+from tests.support import data, ink_data, keel, sensor_data
+from tests.support.data import Array
+
 OURS = [sys.executable, "-m", "pyart_stream"]
 RUN = [*OURS, "run"]
 VW = [sys.executable, "-m", "vowpalwabbit", "--quiet", "-d", "rows.vw"]
-ROWS = 500_000
-PUBLIC = {"pendigits": ("pendigits.tra", -1), "letter": ("letter-recognition.data", 0)}
-SYNTHETIC = [
-    Table(ROWS, 2, 2),
-    Table(ROWS // 10, 128),
-    Table(ROWS // 50, 784),
-    Table(ROWS // 10, classes=1000),
-    *(Table(ROWS // 2, form=form) for form in ("quoted", "decimal commas", "JSON", "words")),
-]
-MODELS = [Table(10_000), Table(500, 784, 20)]
+LONG = 500_000  # rows
 
-# Our arguments, and Vowpal Wabbit's for the same job. It is given --oaa unless it loads a model.
-STREAM_JOBS = {
-    "`run`": ("run rows", "-p answers"),
-    "`run`, from a pipe": ("run", "-p answers"),
-    "`run --json`": ("run rows --json", "-p answers --probabilities --loss_function logistic"),
-    "`train`": ("train rows --model new.art", "-f model.vw"),
-    "`run --frozen`": ("run rows --model model.art --frozen", "-i model.vw -t -p answers"),
-    "`evaluate`": ("evaluate rows", ""),
+# Our arguments, and Vowpal Wabbit's for the same job.
+JOBS = {
+    "`run`": ("run rows.csv", "-p answers"),
+    "`run`, piped": ("run", "-p answers"),
+    "`run`, JSON lines": ("run rows.jsonl", "-p answers"),
+    "`train`": ("train rows.csv --model new.art", "-f model.vw"),
+    "`evaluate`": ("evaluate rows.csv", ""),
 }
 
-# Our arguments, and what a user of a pickled scikit-learn tree would run.
-_TREE = "import pickle, numpy as np, sklearn.tree as t; tree = pickle.load(open('tree', 'rb')); "
-_ROWS = "import pandas; X = pandas.read_csv('rows'); y = X.pop('label'); "
-_FIT = "tree = t.DecisionTreeClassifier({}).fit(X, y); pickle.dump(tree, open('{}', 'wb'))"
-_PLOT = "from sklearn.metrics import ConfusionMatrixDisplay as C; C.from_estimator(tree, X, y)"
-MODEL_JOBS = {
-    "info model.art": _TREE + "print(tree.get_params(), tree.classes_, tree.get_n_leaves())",
-    "rules model.art": _TREE + "print(t.export_text(tree, max_depth=999))",
-    "compact model.art rows --max-rules 50 -o few.art": (
-        _TREE + _ROWS + _FIT.format("max_leaf_nodes=50", "few")
-    ),
-    "plot model.art rows --kind confusion -o a.png": (
-        _TREE + _ROWS + _PLOT + ".figure_.savefig('a.png')"
-    ),
-    "forget new.art c1": _TREE
-    + _ROWS
-    + "X, y = X[y != 'c1'], y[y != 'c1']; "
-    + _FIT.format("", "new"),
-    "export model.art -o firmware": _TREE
-    + "import emlearn; emlearn.convert(tree).save('a', 'a.h')",
-}
 
-# Linux charges a child with its parent's peak memory, so a small parent does the measuring.
-_PEAK_MEMORY = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
-
-
-def execute(command: list[str], lines: int = 0) -> None:
+def execute(command: list[str], lines: int) -> None:
     """Run a command on the files of the current folder, and check that it wrote so many lines."""
-    if "new.art" in command:
-        Path("new.art").write_bytes(Path("model.art").read_bytes() if "forget" in command else b"")
+    Path("new.art").unlink(missing_ok=True)
+    piped = ["sh", "-c", 'cat rows.csv | "$@"', "sh", *command] if command == RUN else command
     with Path("answers").open("w") as answers:
-        piped = Path("rows").read_bytes() if command == RUN else b""
-        subprocess.run(command, input=piped, stdout=answers, stderr=subprocess.PIPE, check=True)
-    if lines and Path("answers").read_bytes().count(b"\n") < lines:
+        subprocess.run(piped, stdout=answers, stderr=subprocess.PIPE, check=True)
+    if Path("answers").read_bytes().count(b"\n") < lines:
         raise RuntimeError(f"{command} did not write {lines} answers")
 
 
-def race(ours: list[str], theirs: list[str], lines: int = 0, rounds: int = 2) -> list[str]:
-    own, other = fastest(*(partial(execute, x, lines) for x in (ours, theirs)), rounds=rounds)
-    return [duration(own), duration(other), f"{other / own:.2g}"]
+def write_files(X: Array, y: Array, times: int, as_json: bool) -> None:
+    names = [f"x{number}" for number in range(X.shape[1])]
+    signs = ["=" if isinstance(value, str) else ":" for value in X[0]]
+    lines: dict[str, list[str]] = {"csv": [], "vw": [], "jsonl": []}
+    for values, label in zip(X.tolist(), y.tolist(), strict=True):
+        cells = [x if isinstance(x, str) else f"{x:.6g}" for x in values]
+        lines["csv"].append(f"{','.join(cells)},c{label}\n")
+        pairs = map("{}{}{}".format, range(len(cells)), signs, (x.replace(" ", "_") for x in cells))
+        lines["vw"].append(f"{label + 1} | {' '.join(pairs)}\n")
+        if as_json:
+            row = dict(zip(names, map(json.loads, cells), strict=True))
+            lines["jsonl"].append(json.dumps({**row, "label": f"c{label}"}) + "\n")
+    for form, own in lines.items():
+        header = ",".join([*names, "label\n"]) if form == "csv" else ""
+        Path(f"rows.{form}").write_text(header + "".join(own) * times)
 
 
-def peak_memory() -> str:
-    size = subprocess.check_output([sys.executable, "-c", _PEAK_MEMORY, *RUN, "rows"])
-    return f"{int(size) * (1 if sys.platform == 'darwin' else 1024) / 1e6:.0f} MB"
-
-
-def streams(
-    title: str, text: str, cells: list[list[str]], jobs: Iterable[str], words: bool = False
+def races(
+    name: str, X: Array, y: Array, jobs: Iterable[str] = ("`run`",), at_least: int = 1
 ) -> Iterator[list[str]]:
-    """Race on a table. Its distinct rows are given as `cells` too, with the label last."""
-    rows = text.count("\n") - (text[0] != "{")
-    classes = {label: n for n, label in enumerate(dict.fromkeys(x[-1] for x in cells), 1)}
-    form = "{}={}" if words else "{}:{}"
-    examples = [
-        f"{classes[label]} | {' '.join(map(form.format, range(len(values)), values))}"
-        for *values, label in cells
-    ]
-    Path("rows").write_text(text)
-    Path("rows.vw").write_text(repeated(examples, rows))
+    classes, ids = np.unique(y, return_inverse=True)
+    rows = len(y) * (times := -(-at_least // len(y)))
+    write_files(X, ids, times, any("JSON" in job for job in jobs))
     for job in jobs:
-        ours, theirs = (arguments.split() for arguments in STREAM_JOBS[job])
-        theirs += [] if "-i" in theirs else ["--oaa", str(len(classes))]
-        times = race([*OURS, *ours], [*VW, *theirs], rows if ours[0] == "run" else 0)
-        if ours[0] == "train":
-            shutil.move("new.art", "model.art")
-        yield [job, title, *times, peak_memory() if job == "`run`" else ""]
+        ours, theirs = (arguments.split() for arguments in JOBS[job])
+        commands = [*OURS, *ours], [*VW, *theirs, "--oaa", str(len(classes))]
+        both = (partial(execute, command, rows * (ours[0] == "run")) for command in commands)
+        title = f"{name}, {rows:,} by {X.shape[1]}"
+        yield [job, title, *raced(*both, rounds=2 if times > 1 else 5)]
 
 
-def public(name: str, rows: int, jobs: Iterable[str]) -> Iterator[list[str]]:
-    file, label = PUBLIC[name]
-    cells = [
-        line.split(",") for line in (FOLDER / "tables" / file).read_text().replace(" ", "").split()
-    ]
-    for row in cells:
-        row.append(row.pop(label))
-    text = ",".join(Table(rows).names) + "\n" + repeated(list(map(",".join, cells)), rows)
-    return streams(f"{name}, {rows:,} rows", text, cells, jobs)
+def whole(split: data.Split) -> tuple[Array, Array]:
+    return np.r_[split.X, split.X_test], np.r_[split.y, split.y_test]
 
 
-def all_streams() -> Iterator[list[str]]:
-    yield from public("letter", ROWS // 10, ["`run`"])
-    yield from public("letter", ROWS, STREAM_JOBS)
-    yield from public("pendigits", ROWS, ["`run`"])
-    for table in SYNTHETIC:
-        yield from streams(
-            str(table), table.text(), table.cells(), ["`run`"], table.form == "words"
-        )
+def motion_windows() -> tuple[Array, Array]:
+    window = ps.Window(128, 64, "basic")
+    pairs = [(x, one.activity) for one in sensor_data.motionsense() for x in window.split(one.rows)]
+    windows, labels = zip(*pairs, strict=True)
+    return window.transform(windows), np.array(labels)
 
 
-def others() -> Iterator[list[str]]:
-    python = [sys.executable, "-c"]
-    for table in MODELS:
-        Path("rows").write_text(table.text())
-        Path("model.art").unlink(missing_ok=True)
-        execute([*OURS, "train", "rows", "--model", "model.art"])
-        execute([*python, "import pickle, sklearn.tree as t; " + _ROWS + _FIT.format("", "tree")])
-        for line, script in MODEL_JOBS.items():
-            times = race([*OURS, *line.split()], [*python, script], rounds=1)
-            yield [f"`{line.split()[0]}`", str(table), "scikit-learn", *times]
-    Path("rows").write_text(Table(1).text())
-    yield ["`run`", "one row", "`import numpy`", *race(RUN, [*python, "import numpy"], rounds=9)]
-    listing = [sys.executable, "-m", "serial.tools.list_ports"]
-    yield ["`ports`", "", "pyserial's list", *race([*OURS, "ports"], listing, rounds=5)]
-    (demo,) = fastest(partial(execute, [*OURS, "demo"]), rounds=1)
-    yield ["`demo`", "", "", duration(demo), "", ""]
+def all_races() -> Iterator[list[str]]:
+    yield from races("pendigits", *whole(data.pendigits()), JOBS, LONG)
+    letter = whole(data.letter())
+    yield from races("letter", *letter, at_least=LONG)
+    yield from races("letter", *letter)
+    yield from races("bank, half words", *whole(data.business_table("bank")))
+    titles = {"optdigits": "optdigits", "splice": "splice, all words"}
+    for name, X, y in keel.tables():
+        if name in titles:
+            yield from races(titles[name], X, y)
+    yield from races("MotionSense's features", *motion_windows())
+    digits = ink_data.pendigits("tra") + ink_data.pendigits("tes")
+    yield from races("ink features", ps.Ink().transform(digits), np.array(ink_data.labels(digits)))
 
 
 def main() -> None:
-    compileall.compile_dir(Path(pyart_stream.__file__).parent, quiet=1)  # as installing does
-    times = "ours", "peer", "times faster"
+    compileall.compile_dir(Path(ps.__file__).parent, quiet=1)  # as installing does
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        write_table(PAGE, "streams", ["command", "data", *times, "our memory"], all_streams())
-        write_table(PAGE, "others", ["command", "data", "beside", *times], others())
+        write_table("speed.md", "commands", ["command", "rows by features", *RACE], all_races())
 
 
 if __name__ == "__main__":

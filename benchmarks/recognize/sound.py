@@ -12,8 +12,7 @@ import numpy as np
 from librosa.feature import mfcc
 from sklearn.ensemble import RandomForestClassifier
 
-import pyart_stream as ps
-from benchmarks.report import duration, fastest, write_table
+from benchmarks.report import write_table
 from tests.support import sound_data as data
 from tests.support import sound_trials as trials
 from tests.support.data import Array
@@ -47,27 +46,6 @@ def in_noise() -> Iterator[list[object]]:
         yield [kind, *cells, trials.false_events(kind)]
 
 
-def speeds() -> Iterator[list[str]]:
-    lessons, tests = trials.split(data.spoken()["george"])
-    words = trials.pairs(tests)[0]
-    minute = data.in_noise(words, "white", 20, np.random.default_rng(0))[0][: 60 * data.RATE]
-    for rate, at_rate in ((data.RATE, np.asarray), (16000, trials.at_16_khz)):
-        examples, digits = trials.pairs(lessons)
-        model = ps.Recognizer(ps.Sound(rate)).fit(map(at_rate, examples), digits)
-        jobs = {
-            "`predict_one`, a word": (model.predict_one, words[0]),
-            "`feed`, a minute with its words": (ps.SensorStream(model).feed, minute),
-            "the same, found and described but not answered": (
-                model.front_end._cutter(1).feed,
-                minute,
-            ),
-        }
-        for job, (call, samples) in jobs.items():
-            ours, theirs = at_rate(samples), at_rate(samples)[:, 0].astype(np.float32)
-            mine, peer = fastest(partial(call, ours), partial(cepstra, theirs, rate), rounds=30)
-            yield [job, f"{rate:,}", duration(mine), duration(peer), f"{peer / mine:.1f}x"]
-
-
 def on_m4() -> Iterator[list[str]]:
     ways = {f"--memory {BOARD_MEMORY}": {"memory": BOARD_MEMORY}, "--frozen": {"frozen": True}}
     words, digits = trials.pairs(trials.split(data.spoken()["george"])[1])
@@ -88,7 +66,6 @@ def main() -> None:
     table("digits", ["taught", "accuracy"], [(x, f"{y:.1%}") for x, y in scores.items()])
     levels = [f"{decibels} dB below" for decibels in DECIBELS]
     table("noise", ["synthetic noise", *levels, "events in an hour of it"], in_noise())
-    table("speed", ["", "samples a second", "ours", "librosa", "ratio"], speeds())
     table("board", ["", "instructions a second", "bytes of RAM", "accuracy"], on_m4())
 
 

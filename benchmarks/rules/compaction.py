@@ -3,25 +3,20 @@
 python -m benchmarks.rules.compaction
 """
 
-import time
-import timeit
 import warnings
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
 import pyart_stream as ps
-from benchmarks.report import duration, write_table
+from benchmarks.report import write_table
 from tests.support import data, keel
 from tests.support.data import Split
 
 PAGE = "rules.md"
 SIZES = (6, 20, 50)
-TIMED_SHAPES = ((150, 4, 3), (10_000, 16, 10), (200_000, 16, 10), (1000, 784, 10))
-TIMED_RULES = 20
 
 
 class Result(NamedTuple):
@@ -103,28 +98,7 @@ def large_tables() -> None:
     write_results("compaction", ("data", "`max_rules`"), rows)
 
 
-def speed_table() -> None:
-    rows = []
-    for count, features, classes in TIMED_SHAPES:
-        random = np.random.default_rng(0)
-        y = random.integers(classes, size=count)
-        X = random.normal(size=(classes, features))[y] + random.normal(size=(count, features))
-        full = ps.StreamARTMAP().fit(X, y)
-        jobs = (
-            partial(full.compact, TIMED_RULES),
-            partial(full.compact, TIMED_RULES, X, y),
-            partial(DecisionTreeClassifier(max_leaf_nodes=TIMED_RULES).fit, X, y),
-        )
-        times = (
-            min(timeit.repeat(job, timer=time.process_time, number=1, repeat=3)) for job in jobs
-        )
-        rows.append((f"{count:,}; {features}; {classes}", *map(duration, times)))
-    header = "rows, features, classes", "without data", "with the rows", "tree"
-    write_table(PAGE, "compaction-speed", header, rows)
-
-
 if __name__ == "__main__":
     warnings.simplefilter("ignore", ps.CapacityWarning)
     keel_table()
     large_tables()
-    speed_table()

@@ -74,17 +74,6 @@ def one_of_each(characters: Iterable[Character]) -> tuple[list[Character], list[
     return list(firsts.values()), rest
 
 
-def many_classes(digits: Characters, classes: int, examples: int) -> list[Character]:
-    """The numbers from 000 on, each put together from three real digits as one symbol."""
-    rng, found = np.random.default_rng(0), []
-    by_label = {str(n): [x for x in digits if x.label == str(n)] for n in range(10)}
-    for label in [f"{number:03}" for number in range(classes)] * examples:
-        parts = enumerate(by_label[x][rng.integers(len(by_label[x]))] for x in label)
-        strokes = [x + np.array([DIGIT_WIDTH * n, 0]) for n, part in parts for x in part.strokes]
-        found.append(Character(strokes, label))
-    return found
-
-
 def labels(characters: Characters) -> list[str]:
     return [character.label for character in characters]
 

@@ -1,4 +1,4 @@
-"""Counts instructions on emulated CPUs: ours, and those of emlearn's on-device kNN."""
+"""Counts instructions on emulated CPUs: ours, and those of emlearn's kNN and MLP."""
 
 import re
 from importlib.metadata import distribution
@@ -17,6 +17,7 @@ PROBES = footprint.ROOT / "tests/c/probes"
 SLOTS, NEIGHBOURS = 500, 1  # with three neighbours it is less accurate
 EMLEARN_RAM = SLOTS * (16 * 2 + 2 + 8)  # a point, its label and its distance
 TICKS_AN_INSTRUCTION = {"microbit": 1.024, "mps2": 1.6}  # with -icount shift=6
+HIDDEN = 44  # units, which make the MLP as large as our model
 TRACED = 5
 
 
@@ -62,11 +63,30 @@ def emlearn_on_m4(folder: Path) -> Result:
     (folder := folder / "emlearn").mkdir()
     lessons = _table("lessons", "int16_t", split.X[:SLOTS], split.y[:SLOTS])
     _write_samples(folder, "int16_t", split.y_test, lessons)
-    peer = distribution("emlearn")  # not imported, which would make NumPy raise on underflow
-    headers = peer.locate_file("emlearn")
+    # It is not imported, which would make NumPy raise on underflow.
+    headers = distribution("emlearn").locate_file("emlearn")
     flags = f"-DEMLEARN -DSLOTS={SLOTS} -DNEIGHBOURS={NEIGHBOURS} -w -isystem {headers}"
-    name = f"emlearn {peer.version} kNN, {SLOTS} slots, k={NEIGHBOURS}"
+    name = f"emlearn's 1-NN, keeping {SLOTS} rows"
     return Result(name, EMLEARN_RAM, *count_on("mps2", folder, flags))
+
+
+def network_on_m4(folder: Path) -> Result:
+    """It has the FPU, and is spared the softmax. For benchmarks, since it imports emlearn."""
+    from sklearn.neural_network import MLPClassifier
+
+    split = data.pendigits()
+    mlp = MLPClassifier([HIDDEN], max_iter=1000, random_state=0).fit(split.X / 100, split.y)
+    mlp.coefs_[0], mlp.out_activation_ = mlp.coefs_[0] / 100, "identity"
+    import emlearn
+
+    (folder := folder / "network").mkdir()
+    code = emlearn.convert(mlp).save(name="network")
+    (folder / "network.h").write_text(code)
+    _write_samples(folder, "int16_t", split.y_test)
+    flags = f"-DNETWORK -w -isystem {emlearn.includedir} -mfloat-abi=softfp -mfpu=fpv4-sp-d16"
+    flags += " -Wl,--unresolved-symbols=ignore-all"  # of the activations that it does not use
+    floats = sum(x.size for x in (*mlp.coefs_, *mlp.intercepts_)) + 2 * HIDDEN
+    return Result("emlearn's MLP, trained offline", 4 * floats, *count_on("mps2", folder, flags))
 
 
 def small_model() -> ps.StreamARTMAP:
@@ -76,7 +96,7 @@ def small_model() -> ps.StreamARTMAP:
 
 def ours_on_m4(folder: Path) -> Result:
     model = small_model()
-    name = f"default learner, 8 bits, {model.n_categories_} categories"
+    name = f"ours, {model.n_categories_} boxes of 8 bits"
     return Result(
         name, model.nbytes, *count_on("mps2", export_with_samples(model, folder / "ours"), "")
     )

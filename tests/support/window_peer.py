@@ -1,11 +1,9 @@
 """Window's features in NumPy, and the script that one would write around them with scikit-learn.
 
-python -m tests.support.window_peer learn|frozen|serial MODEL SOURCE
+python -m tests.support.window_peer FILE basic|fine
 """
 
-import pickle
 import sys
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -81,32 +79,15 @@ def learner() -> Any:
     return GaussianNB()
 
 
-def _from_file(job: str, model: Path, source: str) -> None:
-    import pandas
+def _learn_file(source: str, kind: str) -> None:
+    import pandas as pd
 
-    table = pandas.read_csv(source, header=None)
-    rows, labels = table.iloc[:, :-1].to_numpy(), table.iloc[SIZE - 1 :: HOP, -1]
-    windows = np.lib.stride_tricks.sliding_window_view(rows, SIZE, 0)[::HOP]
-    X = features(windows.swapaxes(1, 2))
-    if job == "learn":
-        model.write_bytes(pickle.dumps(learner().fit(X, labels)))
-    print(*pickle.loads(model.read_bytes()).predict(X), sep="\n")
-
-
-def _from_port(model: Path, name: str) -> None:
-    import serial
-
-    fitted, port = pickle.loads(model.read_bytes()), serial.Serial(name, 115200)
-    print("Reading", file=sys.stderr, flush=True)
-    rows, rest = [], b""
-    while True:
-        *lines, rest = (rest + port.read(port.in_waiting or 1)).split(b"\n")
-        rows += [list(map(float, line.split(b",")[:-1])) for line in lines if line]
-        while len(rows) >= SIZE:
-            print(fitted.predict(features([rows[:SIZE]]))[0], flush=True)
-            del rows[:HOP]
+    table = pd.read_csv(source, header=None)
+    labels = table.pop(table.columns[-1]).to_numpy()[SIZE - 1 :: HOP]
+    windows = np.lib.stride_tricks.sliding_window_view(table.to_numpy(), SIZE, axis=0)[::HOP]
+    X = features(windows.transpose(0, 2, 1), kind == "fine")
+    print(*learner().fit(X, labels).predict(X), sep="\n")
 
 
 if __name__ == "__main__":
-    job, model, source = sys.argv[1:]
-    _from_port(Path(model), source) if job == "serial" else _from_file(job, Path(model), source)
+    _learn_file(*sys.argv[1:])

@@ -20,6 +20,16 @@ int job(const int16_t *sample) {
     eml_neighbors_predict(&knn, sample, FEATURES, distances, SLOTS, &label);
     return label;
 }
+#elif defined(NETWORK)
+#include "network.h"
+
+static void begin(void) { *(volatile uint32_t *)0xE000ED88 |= 0xFu << 20; /* turns the FPU on */ }
+
+__attribute__((noinline)) int job(const int16_t *sample) {
+    float values[FEATURES];
+    for (int i = 0; i < FEATURES; i++) values[i] = sample[i];
+    return network_predict(values, FEATURES);
+}
 #else
 #include "pyart_model.h"
 
