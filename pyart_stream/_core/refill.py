@@ -83,3 +83,9 @@ def take_course(stream: Engine, sources: Sequence[Engine]) -> None:
     """Have it allow for repeats and wandering as much as any of these does."""
     for number, source in enumerate(sources):
         lib.art_take_course(stream.model, source.model, number == 0)
+
+
+def take_calibration(stream: Engine, label: int, sources: Sequence[tuple[Engine, int]]) -> None:
+    """Give a class the familiarity that it has in these models, under these ids."""
+    for number, (source, id_) in enumerate(sources):
+        lib.art_take_calibration(stream.model, label, source.model, id_, number == 0)

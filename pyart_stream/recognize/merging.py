@@ -92,6 +92,14 @@ def _lessons(networks: list[State], columns: Columns) -> tuple[Table, Coded]:
     return table, Coded(np.concatenate(codes)[order], list(labels))
 
 
+def _take_familiarity(merged: State, sources: list[State]) -> None:
+    """Drawn rows have neither the order nor the noise of the real ones."""
+    refill.take_course(merged.network, [source.network for source in sources])
+    for label, id_ in merged.labels.ids.items():
+        having = [(x.network, x.labels.ids[label]) for x in sources if label in x.labels.ids]
+        refill.take_calibration(merged.network, id_, [x for x in having if x[1] < x[0].label_limit])
+
+
 def merge(models: Iterable[Learner], memory: int | None = None) -> Learner:
     """One model or Recognizer from several of the same columns, whatever their ranges and classes.
 
@@ -113,9 +121,9 @@ def merge(models: Iterable[Learner], memory: int | None = None) -> Learner:
     merged = type(first.model_)(**params)
     merged._widths, merged._behind = first.model_._widths, first.front_end
     merged.fit(*_lessons(list(_networks(models)), first._fitted().columns))
-    if merged.algorithm == "stream":  # the drawn rows had no order
-        for own in _networks([merged]):
-            alike = [x.network for x in _networks(models) if x.columns.count == own.columns.count]
-            refill.take_course(own.network, alike)
+    for own in _networks([merged]) if merged.algorithm == "stream" else ():
+        _take_familiarity(
+            own, [x for x in _networks(models) if x.columns.count == own.columns.count]
+        )
     merged._notes, merged._memo = first._notes, first._memo
     return first._with_model(merged) if isinstance(first, Recognizer) else merged

@@ -161,7 +161,7 @@ def test_an_export_is_checked_on_the_users_files_and_gives_no_figure_without():
     assert "--check" in unchecked and "%" not in unchecked
     checked = cli("export m.art -o out --memory 1.5k --check in.csv", text(faults()[1000:])).stdout
     assert "On 400 samples it answers as before on 100.0%" in checked
-    assert "50.0% were unfamiliar before, and 50.0% are now" in checked
+    assert "50.2% were unfamiliar before, and 50.2% are now" in checked
 
 
 @pytest.mark.usefixtures("data_dir")

@@ -127,6 +127,25 @@ void art_take_course(art_model *model, const art_model *source, int first) {
     }
 }
 
+void art_take_calibration(art_model *model, uint16_t label, const art_model *source, uint16_t from,
+                          int first) {
+    if (!art_has_profiles(model) || !art_has_profiles(source)) return;
+    art_record *own = art_record_of(model, label);
+    const art_record *other = art_record_of(source, from);
+    const uint32_t before = first ? 0 : own->measured;
+    const int32_t share = before ? art_share(other->measured, before) / 2 : ART_UNIT;
+    for (size_t i = 0; i < model->n_features; i++) {
+        const art_profile *theirs = art_profile_after(source, art_profiles(source, from), i);
+        const int spread = art_stretched(&art_axes(source)[i], &art_axes(model)[i],
+                                         theirs->mean & ART_TOP, theirs->spread & ART_TOP);
+        uint16_t *ours = &art_profile_after(model, art_profiles(model, label), i)->spread;
+        *ours = (uint16_t)(*ours + art_part(spread - *ours, share));
+    }
+    own->reach = (int16_t)(own->reach + art_part(other->reach - own->reach, share));
+    own->tail = (int16_t)(own->tail + art_part(other->tail - own->tail, share));
+    own->measured = (uint16_t)ART_MIN(before + other->measured, UINT16_MAX);
+}
+
 void art_calibrate(art_model *model, art_scratch *scratch, const uint16_t *boxes,
                    const uint16_t *labels, size_t n) {
     const uint64_t samples = model->samples;

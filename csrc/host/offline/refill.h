@@ -29,6 +29,11 @@ void art_settle(art_model *model, art_scratch *scratch);
  * model has, or in any case for the `first` source. */
 void art_take_course(art_model *model, const art_model *source, int first);
 
+/* Takes over the spreads and the reach of one of the source's classes, as those of `label`. Unless
+ * it is the `first` to give them, they are mixed with those before. Both models need profiles. */
+void art_take_calibration(art_model *model, uint16_t label, const art_model *source, uint16_t from,
+                          int first);
+
 /* Calibrates familiarity anew, on samples that are given as boxes. */
 void art_calibrate(art_model *model, art_scratch *scratch, const uint16_t *boxes,
                    const uint16_t *labels, size_t n);

@@ -207,6 +207,9 @@ uint32_t art_slowness(const art_model *model, size_t feature);
 /* Takes in a sample that repeats no box. `own` is the nearest box of its class, or ART_NONE. */
 void art_measure_spreads(art_model *model, art_box sample, uint16_t label, uint16_t own);
 
+/* What a length about the position `middle` becomes on another axis. */
+uint16_t art_stretched(const art_axis *from, const art_axis *to, int middle, int length);
+
 /* Makes the means and spreads those of the boxes. */
 void art_spreads_from_boxes(art_model *model);
 

@@ -98,8 +98,7 @@ static uint16_t moved_to(const art_axis *from, const art_axis *to, int position)
         to, art_position(to, art_value_at(from, (uint16_t)art_clamp(position, 0, ART_TOP))));
 }
 
-/* What a length about `middle` becomes. */
-static uint16_t stretched(const art_axis *from, const art_axis *to, int middle, int length) {
+uint16_t art_stretched(const art_axis *from, const art_axis *to, int middle, int length) {
     const int32_t start = ART_MAX(middle - length / 2, 0), end = ART_MIN(start + length, ART_TOP);
     return art_over(moved_to(from, to, (int)end), moved_to(from, to, (int)start));
 }
@@ -108,12 +107,13 @@ void art_stream_remap(art_model *model, uint16_t feature, const art_axis *from,
                       const art_axis *to) {
     if (!art_has_profiles(model)) return;
     uint16_t *peak = &art_features(model)[feature].peak;
-    *peak = stretched(from, to,
-                      art_profile_after(model, art_profiles(model, 0), feature)->mean & ART_TOP,
-                      *peak & ART_TOP);
+    *peak = art_stretched(from, to,
+                          art_profile_after(model, art_profiles(model, 0), feature)->mean & ART_TOP,
+                          *peak & ART_TOP);
     for (uint16_t label = ART_NONE; label != model->label_limit; label++) {
         art_profile *profile = art_profile_after(model, art_profiles(model, label), feature);
-        profile->spread = stretched(from, to, profile->mean & ART_TOP, profile->spread & ART_TOP);
+        profile->spread =
+            art_stretched(from, to, profile->mean & ART_TOP, profile->spread & ART_TOP);
         profile->mean = moved_to(from, to, profile->mean & ART_TOP);
     }
 }
