@@ -6,7 +6,7 @@ CORE := $(shell find csrc firmware_bridge pyart_stream -name '*.[ch]') build_cor
 C_FILES = $(shell git ls-files '*.c' '*.h')
 BENCHMARKS := models.accuracy models.teaching models.ablation models.speed models.sizes models.papers rules.compaction \
 	recognize.handwriting recognize.text recognize.sensors recognize.alarms recognize.sound recognize.speed \
-	streams.live bridge.boards web.pad web.live cli.command_line
+	streams.live streams.fleet bridge.boards web.pad web.live cli.command_line
 
 .PHONY: demo test test-all lint bench size clean
 

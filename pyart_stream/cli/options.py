@@ -55,6 +55,15 @@ def _label(_: click.Context, __: click.Parameter, text: str | None) -> str | Non
     return text and normalized(text).strip()
 
 
+def broker_url(_: click.Context, __: click.Parameter, url: str | None) -> str | None:
+    """Checked at once, and not only when the first rows have come."""
+    if url is not None:
+        from ..streams.mqtt.address import parse_url
+
+        parse_url(url)
+    return url
+
+
 def column_list(name: str, meaning: str) -> Callable[[_Command], _Command]:
     return click.option(name, metavar="COLUMNS", multiple=True, callback=_columns, help=meaning)
 

@@ -21,6 +21,7 @@ from .opening import open_feed, open_model
 from .options import (
     MODEL_FILE,
     baud_option,
+    broker_url,
     column_list,
     learning_options,
     min_confidence_option,
@@ -54,7 +55,12 @@ from .summary import pass_summary
 )
 @click.option("--record", type=MODEL_FILE, help="Add the rows or ink, with labels, to this file.")
 @baud_option(f"The serial port's rate.  [default: {DEFAULT_BAUD}, or the pad's own]")
-@click.option("--publish", metavar="URL", help="Send each settled change to mqtt://HOST/TOPIC.")
+@click.option(
+    "--publish",
+    metavar="URL",
+    callback=broker_url,
+    help="Send each settled change to mqtt://HOST/TOPIC.",
+)
 @click.option("--metrics", metavar="[HOST:]PORT", help="Serve /metrics and /health here.")
 @pad_options
 @page_options

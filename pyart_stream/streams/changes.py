@@ -1,26 +1,25 @@
 """Reduces a stream of answers to its settled changes, for driving other programs."""
 
-import math
 import time
-from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..models import Decision, Learner
 from ..models.answers import FAMILIAR
 from ..models.table import Label
 from ..rules.why import Reading
-from .alarms import Cause, Judge, Verdict, finding
+from .alarms import Cause, Judge, Verdicts, finding
 from .learning import Answered
+from .settling import Settling
+from .silence import Silences
 from .table.rows import PAUSE, Rows
 
 MAX_SETTLE = 10_000
-SILENCE_SECONDS = 2.0
-_SILENT_GAPS = 3  # a slow sensor is silent after this many of its usual gaps
 
 
 @dataclass
@@ -65,90 +64,65 @@ class Change(NamedTuple):
         )
 
 
-class Settling:
-    """A verdict is settled when it has `settle` of the last one and a half times as many."""
-
-    def __init__(self, settle: int) -> None:
-        self.current: Verdict | None = None
-        self._settle = settle
-        self._recent: deque[Verdict] = deque(maxlen=settle + settle // 2)
-        self._counts: defaultdict[Verdict, int] = defaultdict(int)  # of the recent ones
-
-    def rows_that_count(self, codes: NDArray[np.intp] | list[int]) -> Iterable[int]:
-        """Once equal verdicts fill the recent ones, more of them change nothing."""
-        if len(codes) < 2 * self._settle:
-            return range(len(codes))
-        every = np.arange(len(codes))
-        starts = np.maximum.accumulate(every * (np.diff(codes, prepend=codes[0]) != 0))
-        rows: list[int] = np.flatnonzero(every - starts < 2 * self._settle).tolist()
-        return rows
-
-    def settles(self, verdict: Verdict) -> bool:
-        recent, counts = self._recent, self._counts
-        if len(recent) == recent.maxlen:
-            counts[recent[0]] -= 1
-        recent.append(verdict)
-        counts[verdict] += 1
-        if verdict == self.current:
-            return False
-        # All the causes count together to raise an alarm, and each alone to take over from another.
-        is_raising = isinstance(verdict, Cause) and not isinstance(self.current, Cause)
-        count = sum(counts[cause] for cause in Cause) if is_raising else counts[verdict]
-        if count >= self._settle:
-            self.current = verdict
-        return count >= self._settle
-
-    def fall_silent(self) -> None:
-        self.current = Cause.SILENT
-        self._recent.clear()
-        self._counts.clear()
-
-
 class Changes:
+    """Follows each device apart. Rows with no key have the device None."""
+
     def __init__(
-        self, settle: int, least: float = FAMILIAR, clock: Callable[[], float] = time.monotonic
+        self,
+        settle: int,
+        least: float = FAMILIAR,
+        clock: Callable[[], float] = time.monotonic,
+        is_keyed: bool = False,
     ) -> None:
-        self._least, self._clock = least, clock
-        self._judge, self._settling = Judge(least), Settling(settle)
-        self._heard = clock()
-        self._gaps = deque([0.0, 0.0], maxlen=32)
-        self._count = 0
+        self._least, self._count = least, 0
+        self._judge, self._silences = Judge(least), Silences(is_keyed, clock)
+        self._settlings: defaultdict[str | None, Settling] = defaultdict(lambda: Settling(settle))
+        self._numbers: defaultdict[str, int] = defaultdict(count().__next__)  # as the core has them
 
     def add(self, block: Answered, model: Learner) -> Iterator[Change]:
-        verdicts = self._judge.verdicts(block, model)
+        devices, streams = block.rows.devices, None
+        if devices is not None:
+            names = devices[block.rows.usable].tolist()
+            streams = np.fromiter(map(self._numbers.__getitem__, names), np.uint32, len(names))
+        verdicts = self._judge.verdicts(block, model, streams)
         before, self._count = self._count, self._count + len(verdicts.codes)
-        for row in self._settling.rows_that_count(verdicts.codes):
-            if not self._settling.settles(verdict := verdicts.choices[verdicts.codes[row]]):
-                continue
+        for row, device in self._settled(verdicts):
             change = Change(None, float(verdicts.confidence[row]), row, block.rows, time.time())
-            change = change._replace(number=before + row + 1)
-            if isinstance(verdict, Cause):
+            change = change._replace(number=before + row + 1, device=device)
+            if isinstance(verdict := verdicts.choices[verdicts.codes[row]], Cause):
                 found = finding(verdicts, row, model)
                 yield change._replace(cause=verdict.value, **found._asdict())
             else:
                 yield change._replace(label=verdict)
 
+    def _settled(self, verdicts: Verdicts) -> list[tuple[int, str | None]]:
+        """The rows that settle a change, each with its device."""
+        codes, choices, settlings = verdicts.codes, verdicts.choices, self._settlings
+        if (devices := verdicts.block.rows.devices) is None:
+            only = settlings[None]
+            return [
+                (x, None) for x in only.rows_that_count(codes) if only.settles(choices[codes[x]])
+            ]
+        each = enumerate(zip(devices.tolist(), np.asarray(codes).tolist(), strict=True))
+        return [
+            (row, device)
+            for row, (device, code) in each
+            if device and settlings[device].settles(choices[code])
+        ]
+
     def start_over(self) -> None:
         """The rows to come may have other columns."""
         self._judge = Judge(self._least)
 
-    def listen(self, rows: Rows) -> Change | None:
-        """Takes every block of raw rows, pauses too, to notice when readings stop.
-
-        Bad or empty rows are no readings: behind a front end they would get no answer at all.
-        """
-        gap = self._clock() - self._heard
-        values, current = rows.features.values, self._settling.current
-        if values.size and not (math.isnan(values.item(0)) and np.isnan(values).all()):
-            self._heard += gap
-            self._gaps.append(gap)
-        elif gap > SILENCE_SECONDS and current is not Cause.SILENT:
-            usual = sorted(self._gaps)[-2]  # the longest may have been an outage
-            is_told = current is Cause.MISSING and len(rows.usable)
-            if gap > _SILENT_GAPS * usual and not is_told:
-                self._settling.fall_silent()
-                detail = f"no reading for {gap:.0f} seconds"
-                return Change(
-                    None, 0.0, time=time.time(), cause="silent", detail=detail, number=self._count
-                )
-        return None
+    def listen(self, rows: Rows) -> list[Change]:
+        """Takes every block of raw rows, pauses too, to notice when readings stop."""
+        alarms = []
+        for device, seconds, has_rows in self._silences.listen(rows):
+            settling = self._settlings[device]
+            is_told = settling.current is Cause.MISSING and has_rows
+            if settling.current is not Cause.SILENT and not is_told:
+                settling.fall_silent()
+                alarm = Change(None, 0.0, time=time.time(), cause=Cause.SILENT.value, device=device)
+                detail = f"no reading for {seconds:.0f} seconds"
+                alarms.append(alarm._replace(detail=detail, number=self._count))
+        return alarms

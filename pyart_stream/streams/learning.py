@@ -131,6 +131,7 @@ class Feed:
         self.decoder = _decoder_for(model, Request(label, categorical, **request), report, rate)
         self.devices = Devices(report)
         self._has_label_option, self._report = label is not None, report
+        self._has_key_option = request.get("key") is not None
         self.sensing = None
         if isinstance(front_end, SensorFrontEnd) and isinstance(self.decoder, SensorDecoder):
             self.sensing = Sensing(model, front_end, self.decoder, report)
@@ -138,6 +139,9 @@ class Feed:
 
     def label_of(self, text: str) -> Label:
         return self._numbers.get(text, text)
+
+    def is_keyed(self, source: Source) -> bool:
+        return self._has_key_option or bool(source.subscription and source.subscription.is_keyed)
 
     def learns_from(self, source: Source) -> bool:
         """Anyone who can publish could teach, so messages do only if that was asked for."""

@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 from wsgiref.simple_server import WSGIRequestHandler, WSGIServer
 
 from .changes import Change
-from .learning import Answered, Feed
+from .learning import Answered
 from .messages import InputError, OptionError, Report, quoted
-from .score import Tally
+from .running import Run
 from .table.rows import Rows
 
 try:
@@ -31,8 +31,8 @@ _LOOPBACK = "127.0.0.1"
 class Metrics:
     """Watches a run and hears its changes. Other threads only read what it has counted."""
 
-    def __init__(self, feed: Feed, tally: Tally, is_publishing: Callable[[], bool] | None) -> None:
-        self._feed, self._tally, self._is_publishing = feed, tally, is_publishing
+    def __init__(self, run: Run, is_publishing: Callable[[], bool] | None) -> None:
+        self._run, self._is_publishing = run, is_publishing
         self._rows = self._bad_rows = self._changes = 0
         self._turned_at, self._last_row_time = time.monotonic(), 0.0
         self._latest: dict[str | None, tuple[str, str]] = {}  # each device's label and cause
@@ -63,15 +63,17 @@ class Metrics:
             yield "The run has stalled."
         if not self._last_row_time or sum(silent) >= self._n_devices:
             yield "No readings are coming."
+        if self._run.saver.error:
+            yield "The model cannot be saved."
         if self._is_publishing and not self._is_publishing():
             yield "The broker for --publish is gone."
 
     @property
     def _n_devices(self) -> int:
-        return len(self._feed.devices.names) or 1
+        return len(self._run.feed.devices.names) or 1
 
     def collect(self) -> Iterator[Metric]:
-        tally, model = self._tally, self._feed.model
+        tally, model = self._run.tally, self._run.feed.model
         for name, meaning, count in (
             ("rows", "Rows read, bad ones too.", self._rows),
             ("bad_rows", "Rows that could not be used.", self._bad_rows),

@@ -30,7 +30,7 @@ def outlets(
         if metrics is not None:
             from .metrics import Metrics, MetricsServer
 
-            figures = Metrics(run.feed, run.tally, is_publishing)
+            figures = Metrics(run, is_publishing)
             exits.enter_context(MetricsServer(metrics, figures, report))
             run.watchers.append(figures)
             run.on_change.append(figures.see_change)

@@ -67,7 +67,8 @@ class Run:
             learn = False
         self.source, self._learn, self._ranks = source, learn, ranks
         least = FAMILIAR if min_confidence is None else min_confidence
-        self._changes, self._only_changes = Changes(settle or feed.settle, least), bool(settle)
+        self._changes = Changes(settle or feed.settle, least, is_keyed=feed.is_keyed(source))
+        self._only_changes = bool(settle)
         self._exits = ExitStack()
         self._recorder = (
             self._exits.enter_context(feed.decoder.recorder(record)) if record else None
@@ -113,8 +114,9 @@ class Run:
                 self._recorder.write(
                     rows, feed.decoder.layout, feed.sensing.rate if feed.sensing else None
                 )
-            if changes and self.source.live and (silence := changes.listen(rows)):
-                yield from self._tell(silence)
+            if changes and self.source.live:
+                for silence in changes.listen(rows):
+                    yield from self._tell(silence)
             for watcher in self.watchers:
                 watcher.see_rows(rows)
             examples = feed.examples(rows)

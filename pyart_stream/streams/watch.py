@@ -47,10 +47,9 @@ class Watch:
         """Takes a table of new rows, and returns the changes that they settle. One to no label is
         an Alarm. Call it with no rows while none come, and it notices the silence."""
         if not len(rows):
-            return [change.decision() for change in filter(None, [self._changes.listen(PAUSE)])]
+            return [change.decision() for change in self._changes.listen(PAUSE)]
         table = as_table(rows)
-        silence = self._changes.listen(PAUSE._replace(features=table))
-        changes = [silence] if silence else []
+        changes = self._changes.listen(PAUSE._replace(features=table))
         if self._sampler:
             samples = self._sampler.feed(table, [])
             table = self._sampler.features(samples)

@@ -10,8 +10,11 @@ from click.testing import CliRunner
 import pyart_stream as ps
 from pyart_stream.cli.group import commands
 from pyart_stream.streams import OptionError, Request, RowReader, Source, devices
+from pyart_stream.streams.changes import Changes
 from pyart_stream.streams.rate import RateMeter
 from pyart_stream.streams.sources.payloads import Payloads, Subscription
+from pyart_stream.streams.table.rows import PAUSE
+from tests.streams.test_changes import ROW
 
 FRONT_ENDS = {
     "rows": (lambda: None, 30),
@@ -86,6 +89,60 @@ def test_no_answer_waits_for_a_row_that_it_does_not_need(kind):
     assert rows_before_each_answer("a,", key=1) == rows_before_each_answer("") != []
 
 
+@pytest.mark.parametrize("size", [None, 16])
+def test_each_device_settles_and_raises_alarms_as_it_would_alone(size):
+    rng = np.random.default_rng(0)
+
+    def lines(count, level=0):
+        return [f"{x:.3f},{y:.3f}" for x, y in rng.normal(level, 1, (count, 2))]
+
+    model = new_model(size and ps.Window(size))
+    list(ps.run(model, table(lines(3000), "x,y"), as_label="well", report=quiet))
+    fans = {
+        "well": lines(300),
+        "stuck": lines(100) + [f"0.1,{line.split(',')[1]}" for line in lines(200)],
+        "unusual": lines(100) + lines(100, 30) + lines(100),
+        "missing": lines(100) + [f"?,{line.split(',')[1]}" for line in lines(200)],
+    }
+
+    def changes(source, **key):
+        return list(ps.run(model, source, frozen=True, changes=True, report=quiet, **key))
+
+    def states(decisions):
+        return [(x.label, getattr(x, "cause", None), getattr(x, "detail", "")) for x in decisions]
+
+    together = changes(keyed(fans, "x,y", block=997), key="fan")
+    for name, own in fans.items():
+        found = states(x for x in together if x.device == name)
+        assert found == states(changes(table(own, "x,y")))
+        assert any(name in state for state in found)
+
+
+def silences(times_by_device, until, hold_up=(0, 0)):
+    """When each device is reported. During the `hold_up` the run reads nothing, and rows wait."""
+    now, waiting, found = 0.0, [], []
+    changes = Changes(5, clock=lambda: now, is_keyed=True)
+    for now in np.arange(0, until, 0.5):
+        waiting += [device for device, times in times_by_device.items() if now in times]
+        if hold_up[0] < now < hold_up[1]:
+            continue
+        for device in waiting or [None]:
+            rows = ROW._replace(devices=np.array([device], object)) if device else PAUSE
+            found += [(alarm.device, now) for alarm in changes.listen(rows)]
+        waiting = []
+    return found
+
+
+def test_each_device_falls_silent_at_its_own_pace_and_none_before_it_is_heard():
+    times = {"steady": np.arange(9, 99, 0.5), "dies": np.arange(9, 20), "slow": range(9, 30, 2)}
+    assert silences(times, 9) == []
+    assert silences(times, 60) == [("dies", 22.5), ("slow", 35.5)]
+
+
+def test_a_run_that_was_held_up_does_not_take_its_devices_for_silent():
+    assert silences(dict.fromkeys("abc", np.arange(0, 99, 0.5)), 30, hold_up=(5, 15)) == []
+
+
 def test_the_model_does_not_depend_on_how_the_rows_were_cut_into_blocks():
     fans = {str(n): recording(20, [0.3 * (n + 1)], n) for n in range(3)}
     models = [ps.Recognizer(ps.Window(16)) for _ in range(2)]
@@ -132,6 +189,14 @@ def test_the_commands_take_a_key_and_name_the_device(tmp_path):
     assert [[x["device"], x["kept"]["time"]] for x in objects] == [
         [name.lstrip("'"), time] for name, time in cells
     ]
+
+
+@pytest.mark.parametrize("row", ["a,1,2", "a,1,2,low"])
+def test_a_model_taught_with_no_key_takes_rows_with_one_and_no_header(row):
+    model = ps.StreamARTMAP()
+    list(ps.run(model, table(["1,2,low", "8,9,high"], "x,y,label"), report=quiet))
+    (decision,) = ps.run(model, table([], row), key=1, report=quiet)
+    assert (decision.label, decision.device) == ("low", "a")
 
 
 def test_rows_past_the_limits_or_with_no_device_are_bad(monkeypatch):

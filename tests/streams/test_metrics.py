@@ -9,7 +9,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 import pyart_stream as ps
-from pyart_stream.streams import InputError, OptionError, Source, changes, metrics
+from pyart_stream.streams import InputError, OptionError, Source, metrics, silence
 
 ODD_LABEL = 'hi"gh\\'
 
@@ -33,22 +33,22 @@ def test_the_figures_and_the_health_follow_the_run(monkeypatch):
 
     def chunks():
         health.append(get(notes, "/health"))
-        yield b"x\n" + b"1\n" * 5 + b"9\n" * 5 + b"oops\n"
+        yield b"fan,x\n" + b"a,1\n" * 5 + b"b,9\n" * 5 + b"a,oops\n"
         health.append(get(notes, "/health"))
         for family in text_string_to_metric_families(get(notes, "/metrics")[1]):
             figures.update({(x.name, *x.labels.values()): x.value for x in family.samples})
-        monkeypatch.setattr(changes, "SILENCE_SECONDS", 0)
+        monkeypatch.setattr(silence, "SILENCE_SECONDS", 0)
         yield b""
         health.append(get(notes, "/health"))
         monkeypatch.setattr(metrics, "STALL_SECONDS", 0)
         health.append(get(notes, "/health"))
         health.append(get(notes, "/")[0])
 
-    list(ps.run(model(), Source(chunks()), metrics=0, report=notes.append))
+    list(ps.run(model(), Source(chunks()), key="fan", metrics=0, report=notes.append))
     silent = "No readings are coming.\n"
     stalled = f"The run has stalled.\n{silent}"
     assert health == [(503, silent), (200, "ok\n"), (503, silent), (503, stalled), 404]
-    counts = {"rows_total": 11, "bad_rows_total": 1, "answers_total": 10, "devices": 1}
+    counts = {"rows_total": 11, "bad_rows_total": 1, "answers_total": 10, "devices": 2}
     assert {name: figures[f"pyart_{name}",] for name in counts} == counts
     assert figures["pyart_devices_in_state", "", ODD_LABEL] == 1
 

@@ -26,6 +26,14 @@ def wait_until(condition, meanwhile=lambda: None):
     return found
 
 
+def publish_packet(topic, payload, retain=False):
+    """At QoS 0, as it goes over the wire."""
+    body, length = len(topic).to_bytes(2, "big") + topic + payload, []
+    while not length or len(body) >> 7 * len(length):
+        length.append(len(body) >> 7 * len(length) & 127 | 128)
+    return bytes([0x30 | retain, *length[:-1], length[-1] & 127]) + body
+
+
 def _free_port(sockets):
     return sockets.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
 

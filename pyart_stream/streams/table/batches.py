@@ -1,19 +1,24 @@
 """Lays a JSON message out as lines, one for each sample. The table's reader then reads them."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...models.names import all_folded, folded
 from .layout import Request
+from .lines import MAX_LINE_BYTES
 
 MAX_BATCH_BYTES = 1 << 24  # as lines, in each of which the message's other values are repeated
 _LONGEST_VECTOR = 4  # a quaternion
+_MOST_SHAPES = _LONGEST_SHAPE = 1 << 10
 
 Path = tuple[str, ...]
 
 # Numbers stay as they were written, and being bytes tells them from strings.
 _DECODER = json.JSONDecoder(parse_float=str.encode, parse_int=str.encode, parse_constant=str.encode)
+# A string, or else what sketches print and the table's reader takes: a last comma, or nan.
+_SLIP = re.compile(r'("(?:[^"\\]|\\.)*"?)|,(?=\s*[]}])|(-?\b(?i:nan|none)\b)|(-?\b(?i:inf)\b)')
 _SLOT, _MEMBERS = b"\0", "\0"  # where a sample's value goes, and the key for its own members
 
 
@@ -31,26 +36,48 @@ class Batches:
     """
 
     def __init__(self, request: Request) -> None:
-        schema = request.schema
+        self.request, schema = request, request.schema
         self._names = schema.names if schema else None
         self._known = set(all_folded(self._names or request.columns))
         self._is_one_channel = bool(schema and schema.width == 1 and request.label is None)
+        self._room = MAX_BATCH_BYTES  # left for this message
+        self._shapes_of_rows: set[bytes] = set()  # messages, less their numbers, that are no batch
 
-    def lines(self, payload: bytes) -> list[bytes] | None:
+    def lines(self, payload: bytes) -> list[bytes]:
+        """What is not JSON stays as it is. Raises BatchError."""
+        if len(payload) > MAX_LINE_BYTES:
+            raise BatchError(f"it is longer than {MAX_LINE_BYTES >> 20} MB")
+        if (shape := payload.translate(None, b"0123456789.+-")) in self._shapes_of_rows:
+            return [payload]
+        self._room, lines = MAX_BATCH_BYTES, payload.splitlines()
+        if len(lines) > 1 and (whole := self._laid_out(payload)) is not None:
+            return whole
+        if b"[" not in payload:
+            return lines
+        parts = ((line, self._laid_out(line)) for line in lines)
+        rows = [row for line, own in parts for row in ([line] if own is None else own)]
+        is_row = len(rows) == len(lines) == 1 and self._room == MAX_BATCH_BYTES
+        if is_row and len(shape) < _LONGEST_SHAPE and len(self._shapes_of_rows) < _MOST_SHAPES:
+            self._shapes_of_rows.add(shape)
+        return rows
+
+    def _laid_out(self, text: bytes) -> list[bytes] | None:
         """None if it is not one JSON array or object."""
+        if not text.lstrip().startswith((b"[", b"{")):
+            return None
         try:
-            message = _DECODER.decode(payload.decode("utf-8-sig"))
+            message = _decoded(text.decode())
             if isinstance(message, dict):
                 return self._lines_of_object(message)
-            return self._lines_of_array(message) if isinstance(message, list) else None
+            return self._lines_of_array(message)
         except (json.JSONDecodeError, UnicodeError, RecursionError):
             return None
 
     def _lines_of_array(self, items: list[Any]) -> list[bytes]:
         if not items or isinstance(items[0], list | dict):
-            return _texts(items)
+            return self._filled(b"%s", [_texts(items)])
         if self._is_one_channel and not any(isinstance(item, str) for item in items):
-            return [b"[%s]" % text for text in _texts(items)]
+            return self._filled(b"[%s]", [_texts(items)])
         return [_text(items)]
 
     def _lines_of_object(self, message: dict[str, Any]) -> list[bytes]:
@@ -61,8 +88,11 @@ class Batches:
             lengths = (f"{'.'.join(path)} has {len(x)}" for path, x in list(series.items())[:8])
             raise BatchError(f"its arrays differ in length: {', '.join(lengths)}")
         columns = [self._column(message, *item, len(series) == 1) for item in series.items()]
-        template = _text(message).replace(b"%", b"%%").replace(_SLOT, b"%s")
-        if len(template) * len(columns[0]) > MAX_BATCH_BYTES:
+        return self._filled(_text(message).replace(b"%", b"%%").replace(_SLOT, b"%s"), columns)
+
+    def _filled(self, template: bytes, columns: list[Sequence[bytes]]) -> list[bytes]:
+        self._room -= len(template) * len(columns[0])
+        if self._room < 0:
             raise BatchError(f"its rows would take over {MAX_BATCH_BYTES >> 20} MB")
         return [template % sample for sample in zip(*columns, strict=True)]
 
@@ -115,6 +145,17 @@ class Batches:
             return [text[1:-1] for text in _texts(samples)]
         holder[path[-1]] = _SLOT
         return _texts(samples)
+
+
+def _decoded(text: str) -> Any:
+    def mended(slip: re.Match[str]) -> str:
+        string, missing, infinite = slip.groups()
+        return string or ("null" if missing else "Infinity" if infinite else "")
+
+    try:
+        return _DECODER.decode(text)
+    except json.JSONDecodeError:
+        return _DECODER.decode(_SLIP.sub(mended, text))
 
 
 def _name(path: Path) -> str:

@@ -342,7 +342,8 @@ def _match_by_place(table: TableColumns, schema: Schema) -> Choice:
 def _match_by_options(table: TableColumns, schema: Schema, slot: int | None) -> Choice:
     named = table.request.label_names.intersection(all_folded(table.names or ()))
     may_have_label = named or (table.chosen and table.width != schema.width)
-    if slot is not None and table.width == schema.width + 1:
+    has_room = len(set(table.wanted) - {slot}) >= schema.n_features
+    if slot is not None and table.width == schema.width + 1 and has_room:
         features, label = table.choose(slot)
     elif len(table.wanted) == schema.n_features and not may_have_label:
         features, label = table.wanted, None

@@ -24,6 +24,7 @@ class Senders:
         self.subscription = subscription
         # Otherwise one device's empty row would cut the windows of all.
         self.may_cut = subscription.is_shared or not subscription.is_keyed
+        self._batches = Batches(request())
         self._devices: list[str | None] = []
         self._first_line = 0  # of those, counting from 0
 
@@ -54,36 +55,30 @@ class Senders:
             self._remember(devices)
             yield chunk
             return
-        request, size = self._request(), 0
-        batches, lines, senders = Batches(request), list[bytes](), list[str | None]()
+        lines, senders, size = list[bytes](), list[str | None](), 0
         for payload, device in zip(chunk.each, devices, strict=True):
-            own = self._lines_of(payload, device, batches)
+            own = self._lines_of(payload, device)
             own += [b""] if own and is_shared else []
             lines += own
             senders += [device] * len(own)
             size += sum(map(len, own))
-            if size > MAX_LINE_BYTES or (own and not request.schema):
+            if size > MAX_LINE_BYTES or (own and not self._batches.request.schema):
                 yield self._handed_on(lines, senders)  # the first rows name the features
-                request, size = self._request(), 0
-                batches, lines, senders = Batches(request), [], []
+                lines, senders, size = [], [], 0
         yield self._handed_on(lines, senders)
 
     def _handed_on(self, lines: list[bytes], senders: list[str | None]) -> bytes:
         self._remember(senders)
         return b"\n".join([*lines, b""])
 
-    def _lines_of(self, payload: bytes, device: str | None, batches: Batches) -> list[bytes]:
-        payload = payload.removeprefix(codecs.BOM_UTF8).strip(b"\r\n\0 ")
-        lines = payload.splitlines()
-        may_be_json = payload.startswith((b"[", b"{")) and (len(lines) > 1 or b"[" in payload)
+    def _lines_of(self, payload: bytes, device: str | None) -> list[bytes]:
+        if (request := self._request()) is not self._batches.request:
+            self._batches = Batches(request)
         try:
-            if len(payload) > MAX_LINE_BYTES:
-                raise BatchError(f"it is longer than {MAX_LINE_BYTES >> 20} MB")
-            laid_out = batches.lines(payload) if may_be_json else None
+            return self._batches.lines(payload.removeprefix(codecs.BOM_UTF8).strip(b"\r\n\0 "))
         except BatchError as error:
             self._notes.bad_row(self.origin(device), error.__str__, "message")
             return []
-        return lines if laid_out is None else laid_out
 
     def _remember(self, devices: Iterable[str | None]) -> None:
         if (spare := len(self._devices) - _REMEMBERED) > _REMEMBERED:

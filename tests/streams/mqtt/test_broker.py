@@ -17,6 +17,7 @@ from pyart_stream.streams.changes import Change
 from pyart_stream.streams.mqtt import link, publishing
 from pyart_stream.streams.mqtt.address import parse_url
 from pyart_stream.streams.mqtt.publishing import Publisher
+from tests.streams.test_metrics import get
 from tests.support.broker import PASSWORD, USER, wait_until
 from tests.support.terminal import PATIENCE, terminal
 
@@ -117,6 +118,19 @@ def test_the_state_is_retained_with_its_alarm_and_a_killed_run_leaves_its_will(b
     assert late.states(topic) == [alarm] and late.texts(f"{topic}/availability") == ["offline"]
 
 
+def test_one_device_of_a_wildcard_falls_silent_while_another_goes_on(broker, launcher):
+    door().save("door.art")
+    client, options = broker.client("out/+"), f"--changes --json --publish {broker.url}/out"
+    with terminal(f"exec {launcher} run {broker.url}/doors/+ --model door.art {options}") as run:
+        run.wait_for("^Reading ")
+        client.send("doors/back", "1\n" * 5)
+        client.wait_for_state("out/back", lambda: client.send("doors/front", "9"), cause="silent")
+        run.wait_for('"device": "back", "cause": "silent"')
+    assert [state["label"] for state in client.states("out/back")] == ["shut", None]
+    front = client.states("out/front")
+    assert front[0]["label"] == "open" and all(state["cause"] != "silent" for state in front)
+
+
 def test_a_file_publishes_every_change_in_order_from_python(broker):
     client, rows = broker.client("pyart/#"), Source([b"x\n" + b"1\n9\n" * 100], live=False)
     url = f"{broker.url}/pyart/door"
@@ -165,6 +179,27 @@ def test_a_long_outage_keeps_the_latest_state_of_each_device_and_says_so(broker,
         client.wait_for_state("pyart/door/a", label="early")
         client.wait_for_state("pyart/door/b", label=99)
     assert "will try again" in notes[0] and "only the latest of each device" in notes[1]
+
+
+def test_the_health_check_names_a_lost_broker_and_a_failing_save(broker, monkeypatch):
+    monkeypatch.setattr(publishing, "PARTING_SECONDS", 0.2)
+    notes, expected = [], "The model cannot be saved.\nThe broker for --publish is gone.\n"
+    Path("folder").mkdir()
+
+    def chunks():
+        broker.stop()
+        Path("folder").rename("moved")
+        yield b"x,label\n1,shut\n"
+        wait_until(lambda: get(notes[1:], "/health") == (503, expected))
+        Path("moved").rename("folder")
+
+    options = {
+        "publish": f"{broker.url}/out",
+        "metrics": 0,
+        "save": "folder/m.art",
+        "save_every": 0,
+    }
+    assert len(list(ps.run(door(), Source(chunks()), report=notes.append, **options))) == 1
 
 
 def test_a_state_that_never_arrived_is_an_error(broker, monkeypatch):

@@ -56,11 +56,11 @@ def teach(broker, workers):
 def test_fans_are_taught_and_then_watched(broker, start):
     teach(broker, [start(TEACH)])
     for command, fan in ((WATCH, "left"), (FROM_HELP, "right")):
-        shell, client = start(command), broker.client("pyart/fans")
+        shell, client = start(command), broker.client("pyart/fans/+")
         shell.wait_for("^Reading ")
         for _ in range(5):
             client.send(f"fans/{fan}", '{"hum": 10.1, "draft": -9.9}')
-        client.wait_for_state("pyart/fans", label="low")
+        client.wait_for_state(f"pyart/fans/{fan}", label="low")
         shell.stop()
         assert shell.process.wait(PATIENCE) == 0, shell.text
 

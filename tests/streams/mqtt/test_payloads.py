@@ -12,6 +12,7 @@ from pyart_stream.streams import OptionError, Request, RowReader, Schema, Source
 from pyart_stream.streams.mqtt.address import parse_url
 from pyart_stream.streams.mqtt.intake import Intake
 from pyart_stream.streams.sources.payloads import Payloads, Subscription
+from tests.support.broker import publish_packet
 
 XY = Schema(2, ("x", "y"))
 ROWS = [[1, 2], [3, 4], [5, 6]]
@@ -43,6 +44,14 @@ def read(source, schema=None, **request):
         ["x:1 y:2", "x:3 y:4", "x:5 y:6"],
         ['{"x": 1, "y": 2}', '{\n "y": 4,\n "x": 3\n}', '{"x": 5, "y": 6}'],
         ['{"x": 1, "y": 2}\n{"x": 3, "y": 4}\n{"x": 5, "y": 6}'],
+        [
+            '{"x": [1, 3,], "y": [2, 4,], "time": nan, "id": "a,]",}',
+            '{"x": [5], "y": [6], "time": nan}',
+        ],
+        ['{"x": [1, 3], "y": [2, 4]}\n{"x": [5], "y": [6]}'],
+        ["[1, 2]", "[3, 4]", "[5, 6]"],
+        ["[[1, 2]]", "[[3, 4]]", "[[5, 6]]"],
+        ['{"x": [1], "y": [2]}', '{"x": [3], "y": [4]}', '{"x": [5], "y": [6]}'],
         ["[1, 2]", "[[3, 4], [5, 6]]", "[]"],
         ['[{"x": 1, "y": 2}, {"x": 3, "y": 4}]', '{"x": 5, "y": 6}'],
         ['{"x": [1, 3], "y": [2, 4], "id": "50%s"}', '{"x": [5], "y": [6]}', '{"x": [], "y": []}'],
@@ -234,13 +243,6 @@ def sorted_out(data, seed):
             pass
 
 
-def packet(topic, payload, retain):
-    body, length = len(topic).to_bytes(2, "big") + topic + payload, []
-    while not length or len(body) >> 7 * len(length):
-        length.append(len(body) >> 7 * len(length) & 127 | 128)
-    return bytes([0x30 | retain, *length[:-1], length[-1] & 127]) + body
-
-
 @pytest.mark.parametrize("seed", range(10))
 def test_packets_are_sorted_however_they_are_cut(seed):
     rng, ping = random.Random(seed), b"\xd0\x00"
@@ -248,7 +250,9 @@ def test_packets_are_sorted_however_they_are_cut(seed):
     sent = [
         (b"t" * rng.choice([1, 300]), rng.randbytes(size), rng.random() < 0.3) for size in sizes
     ]
-    live, retained, others = sorted_out(ping.join(packet(*message) for message in sent), seed)
+    live, retained, others = sorted_out(
+        ping.join(publish_packet(*message) for message in sent), seed
+    )
     assert live == [(topic, payload) for topic, payload, is_old in sent if not is_old]
     assert retained == [(topic, payload) for topic, payload, is_old in sent if is_old]
     assert others == ping * (len(sent) - 1)
