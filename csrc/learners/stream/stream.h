@@ -190,6 +190,12 @@ int32_t art_evidence_avx2(const art_model *model, art_box sample, uint16_t label
 void art_learn_evidence_avx2(art_model *model, art_box sample, uint16_t label, uint16_t counted,
                              int rate);
 
+/* Goes on with art_strangeness's sum from the feature `next`, up to one where the axis may be
+ * folded. Returns that, or the number of features. */
+size_t art_add_spreads_avx2(const art_model *model, art_box sample, art_box box,
+                            const art_profile *profile, uint32_t borrowed, size_t next,
+                            uint32_t *sum);
+
 /* ---- stream_spreads.c ---- */
 
 #define ART_LEVEL_ROWS 4 /* that a level, which is a moving mean, follows */
@@ -233,6 +239,8 @@ size_t art_first_voter(const art_model *model, const art_shortlist *voters, uint
                        bool other);
 
 /* ---- stream_confidence.c ---- */
+
+#define ART_GAP_BITS 4 /* of fraction, in a number of spreads */
 
 /* Log of how far a sample lies from a box, by the spread of the box's own class. */
 int art_strangeness(const art_model *model, art_box sample, uint16_t category);

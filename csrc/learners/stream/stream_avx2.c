@@ -19,6 +19,8 @@ ART_AVX2_INLINE eight each(uint32_t word) { return (eight){0} + word; }
 
 ART_AVX2_INLINE eight words_from(const void *first) { return (eight)_mm256_loadu_si256(first); }
 
+#define LANE_NUMBERS ((eight){0, 1, 2, 3, 4, 5, 6, 7})
+
 ART_AVX2_INLINE eight words_at(const void *first, eight offsets) {
     return (eight)_mm256_i32gather_epi32(first, (__m256i)offsets, 1);
 }
@@ -58,7 +60,7 @@ typedef struct {
 ART_AVX2_INLINE feature_group group_at(const art_model *model, art_box sample, size_t next) {
     const size_t first = ART_MIN(next, model->n_features - 8u);
     const eight sides = words_from(sample.first + 4 * first), cells = sides & 0xFFFF;
-    const signed_eight lanes = {0, 1, 2, 3, 4, 5, 6, 7},
+    const signed_eight lanes = (signed_eight)LANE_NUMBERS,
                        room = (signed_eight)(cells + (sides >> 16));
     const eight weights = words_from(art_stream_weights(model).first + 4 * first);
     return (feature_group){first, cells,
@@ -72,8 +74,7 @@ typedef struct {
 
 ART_AVX2_INLINE frequencies frequencies_in(const art_profile *first, size_t bytes, eight bins,
                                            eight upper, bool counted) {
-    const eight starts = (eight){0, 1, 2, 3, 4, 5, 6, 7} * (uint32_t)bytes,
-                lower = ART_COUNT - upper;
+    const eight starts = LANE_NUMBERS * (uint32_t)bytes, lower = ART_COUNT - upper;
     const eight counts = words_at(first->counts, starts + 2 * bins);
     const __m256i shares = (__m256i)(lower | upper << 16);
     /* The multiplier takes signed counts. */
@@ -116,8 +117,7 @@ ART_AVX2_CODE int32_t art_evidence_avx2(const art_model *model, art_box sample, 
         const feature_group group = group_at(model, sample, next);
         const signed_eight says =
             (signed_eight)words_at(&art_features(model)[group.first].relevance,
-                                   (eight){0, 1, 2, 3, 4, 5, 6, 7} *
-                                       (uint32_t)sizeof(art_feature)) >>
+                                   LANE_NUMBERS * (uint32_t)sizeof(art_feature)) >>
             16;
         sums += (says * log_ratios(model, group, label, counted) >> ART_FINE_BITS) &
                 (signed_eight)group.counting;
@@ -138,5 +138,46 @@ ART_AVX2_CODE void art_learn_evidence_avx2(art_model *model, art_box sample, uin
                       art_step(ratios[i], rate, dither = art_next_dither(dither)), 0, 4 * ART_FINE);
         }
     }
+}
+
+ART_AVX2_CODE size_t art_add_spreads_avx2(const art_model *model, art_box sample, art_box box,
+                                          const art_profile *profile, uint32_t borrowed,
+                                          size_t next, uint32_t *sum) {
+    const eight features = LANE_NUMBERS * (uint32_t)sizeof(art_feature),
+                profiles = LANE_NUMBERS * (uint32_t)art_profile_bytes(&model->config);
+    eight sums = {0}; /* a term has 19 bits, and a lane takes up to 2^11 */
+    unsigned folded = 0;
+    while (next < model->n_features && !folded) {
+        const feature_group group = group_at(model, sample, next);
+        const eight ends =
+            words_at(box.first + group.first * box.stride, LANE_NUMBERS * box.stride);
+        const eight sides = (eight)_mm256_subs_epu16(
+            (__m256i)ends, (__m256i)words_from(sample.first + 4 * group.first));
+        const eight gaps = (sides | sides >> 16) & 0xFFFF & group.counting,
+                    apart = (eight)(gaps != 0);
+        const eight deviations =
+            words_at(&art_features(model)[group.first].deviation, features) & 0xFFFF;
+        const eight own =
+            words_at(&art_profile_after(model, profile, group.first)->spread, profiles) & 0xFFFF;
+        const eight spreads = (deviations * borrowed >> ART_UNIT_BITS) + 1 + own;
+        eight ratios =
+            lower_of(quotients(gaps, ART_GAP_BITS, spreads), each(ART_STRANGEST << ART_GAP_BITS));
+        ratios = (group.words & apart & 1 << ART_GAP_BITS) | (~group.words & ratios);
+        const eight off = ratios - lower_of(ratios, each(ART_NOISE << ART_GAP_BITS));
+        const eight at_edge = (eight)(group.cells - ART_FOLD > ART_TOP - 2 * ART_FOLD);
+        folded = (unsigned)_mm256_movemask_ps((__m256)(at_edge & apart & ~group.words));
+        eight terms = ratios * ratios + (off * off << ART_GAP_BITS);
+        next = group.first + 8;
+        if (folded) {
+            const uint32_t lane = (uint32_t)__builtin_ctz(folded);
+            terms &= (eight)(LANE_NUMBERS < lane);
+            next = group.first + lane;
+        }
+        sums += terms;
+    }
+    uint64_t total = *sum;
+    for (size_t i = 0; i < 8; i++) total += sums[i];
+    *sum = (uint32_t)ART_MIN(total, UINT32_MAX / 2);
+    return next;
 }
 #endif

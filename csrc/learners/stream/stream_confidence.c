@@ -2,7 +2,6 @@
  * teaching another does not change it. */
 #include "stream.h"
 
-#define GAP_BITS 4        /* of fraction, in a number of spreads */
 #define MOST_SPREADS 256u /* so that the squares fit */
 
 /* The odds of familiarity are the square of the share of samples that lie farther, in percent. */
@@ -33,14 +32,14 @@ static ART_INLINE uint32_t spreads_apart(const art_model *model, size_t feature,
     const art_axis *axis = &art_axes(model)[feature];
     const uint16_t position = art_cell_position(cells.below, wide);
     uint32_t gap = art_cell_position(art_gap(box, cells), wide);
-    if (art_has_words(axis)) return gap ? 1 << GAP_BITS : 0;
+    if (art_has_words(axis)) return gap ? 1 << ART_GAP_BITS : 0;
     if (art_is_folded(position) && gap && axis->flags & ART_AXIS_FOLDED) {
         const uint16_t side = (uint16_t)(cells.below < box.below ? position + gap : position - gap);
         if (!art_is_small(&model->config) || !art_is_folded(side))
             gap = unfolded_gap(model, feature, side, position);
     }
     const uint32_t most = gap > ART_TOP ? MOST_SPREADS : ART_STRANGEST;
-    return ART_MIN(art_divide(gap << GAP_BITS, 0, spread), most << GAP_BITS);
+    return ART_MIN(art_divide(gap << ART_GAP_BITS, 0, spread), most << ART_GAP_BITS);
 }
 
 int art_strangeness(const art_model *model, art_box sample, uint16_t category) {
@@ -58,6 +57,13 @@ int art_strangeness(const art_model *model, art_box sample, uint16_t category) {
     const bool wanders = profile && art_stream_of(model)->classes == 1 && !model->config.power;
     const uint16_t cell = art_cell_position(1, art_is_wide(box));
     for (size_t i = 0, n = model->n_features; i < n; i++, feature++) {
+#if ART_HAS_X86
+        if (sample.quick && profile && !wanders) {
+            i = art_add_spreads_avx2(model, sample, box, profile, borrowed, i, &sum);
+            if (i == n) break;
+            feature = art_features(model) + i;
+        }
+#endif
         uint32_t spread = (feature->deviation * borrowed >> ART_UNIT_BITS) + cell;
         if (profile) spread += art_profile_after(model, profile, i)->spread;
         if (wanders) {
@@ -67,11 +73,11 @@ int art_strangeness(const art_model *model, art_box sample, uint16_t category) {
         }
         const uint32_t ratio = spreads_apart(model, i, art_get(box, i), art_get(sample, i), spread);
         /* A few features that are well off must show through the noise of hundreds. */
-        const uint32_t off = ratio - ART_MIN(ratio, (uint32_t)ART_NOISE << GAP_BITS);
-        sum += ART_MIN(ratio * ratio + (off * off << GAP_BITS), UINT32_MAX / 2 - sum);
+        const uint32_t off = ratio - ART_MIN(ratio, (uint32_t)ART_NOISE << ART_GAP_BITS);
+        sum += ART_MIN(ratio * ratio + (off * off << ART_GAP_BITS), UINT32_MAX / 2 - sum);
     }
-    const uint32_t least = (uint32_t)model->n_features << (2 * GAP_BITS - ART_CLOSE);
-    return art_log2(sum + least) - art_log2(model->n_features) - 2 * GAP_BITS * ART_BIT;
+    const uint32_t least = (uint32_t)model->n_features << (2 * ART_GAP_BITS - ART_CLOSE);
+    return art_log2(sum + least) - art_log2(model->n_features) - 2 * ART_GAP_BITS * ART_BIT;
 }
 
 /* A few samples say little of the next, so what they showed is mixed with a first guess. */
