@@ -4,7 +4,13 @@
 #if E2END
 #include <avr/eeprom.h>
 
-static storage_area find_area(void) { return (storage_area){0, E2END + 1, 0}; }
+#ifdef EEPROM_SIZE /* on a Nano Every, E2END is where the EEPROM ends in the memory map */
+#define AVR_EEPROM_BYTES EEPROM_SIZE
+#else
+#define AVR_EEPROM_BYTES (E2END + 1)
+#endif
+
+static storage_area find_area(void) { return (storage_area){0, AVR_EEPROM_BYTES, 0}; }
 
 static int read_area(uintptr_t address, void *bytes, size_t n) {
     eeprom_read_block(bytes, (void *)address, n);

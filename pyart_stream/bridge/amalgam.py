@@ -1,5 +1,6 @@
 """The core and the device layer as one header and one source file."""
 
+import os
 import re
 from collections.abc import Iterable
 from functools import cache
@@ -10,15 +11,17 @@ _PACKAGED = Path(__file__).with_name("c")
 ROOT = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2]
 _CORE, _BRIDGE = ROOT / "csrc", ROOT / "firmware_bridge"
 
-_INCLUDE = re.compile(r'^#include "(.+)".*\n', re.MULTILINE)
-_GUARD = re.compile(r"^#ifndef (\w+_H)\n#define \1$", re.MULTILINE)
-_MACRO = re.compile(r"^#define (?!ART_)(\w+)", re.MULTILINE)
+# Each starts with plain text, which is found several times faster than the start of a line.
+_INCLUDE = re.compile(r'#include "(.+)".*\n')
+_GUARD = re.compile(r"#ifndef (\w+_H)\n#define \1\n")
+_MACRO = re.compile(r"#define (?!ART_)(\w+)")
 # A function, variable or type that is a file's own. This relies on clang-format's layout.
 _PRIVATE = re.compile(
-    r"^(?:(?:\w+ )?static|INLINE|typedef|\}) (?:__attribute__\(\(.*?\)\) |[\w ]+?[ *]+)*?"
-    r"(\w+)(?<!__attribute__)(?:[(\[;]| =| __attribute__)",
-    re.MULTILINE,
+    r"\n(?:(?:\w+ )?static|INLINE|typedef|\}) (?:__attribute__\(\(.*?\)\) |[\w ]+?[ *]+)*?"
+    r"(\w+)(?<!__attribute__)(?:[(\[;]| =| __attribute__)"
 )
+# What comes before a member, the end of a longer name, or an operation that a kernel's macro names.
+_NOT_A_USE = re.compile(r"(?:[.\w]|->|NAME\()\Z")
 _NEED_LEARNING = ("bridge", "exchange")
 
 
@@ -30,7 +33,7 @@ def _text(path: Path) -> str:
 @cache
 def _found(name: str, folder: Path) -> Path:
     places = (folder / name, _BRIDGE / name, _CORE / name)
-    return next(place for place in places if place.exists()).resolve()
+    return Path(os.path.normpath(next(filter(Path.exists, places))))
 
 
 def _expanded(path: Path, headers: dict[Path, str]) -> str:
@@ -39,9 +42,9 @@ def _expanded(path: Path, headers: dict[Path, str]) -> str:
 
     def include(line: re.Match[str]) -> str:
         other = _found(line[1], path.parent)
-        if not _GUARD.search(_text(other)):
-            return _expanded(other, headers)
         if other not in headers:
+            if not _GUARD.search(_text(other)):
+                return _expanded(other, headers)
             headers[other] = _expanded(other, headers)
         return ""
 
@@ -51,8 +54,13 @@ def _expanded(path: Path, headers: dict[Path, str]) -> str:
 def _set_apart(text: str, suffix: str, taken: set[str]) -> str:
     """Keeps a file's own names from meeting those of the files around it."""
     own = set(_PRIVATE.findall(text))
-    if clashes := "|".join(own & taken):
-        text = re.sub(rf"(?<![.\w])(?<!->)(?<!NAME\()({clashes})\b", rf"\1_{suffix}", text)
+
+    def renamed(found: re.Match[str]) -> str:
+        before = text[max(found.start() - len("NAME("), 0) : found.start()]
+        return found[0] if _NOT_A_USE.search(before) else f"{found[0]}_{suffix}"
+
+    if clashes := "|".join(sorted(own & taken)):
+        text = re.sub(rf"(?:{clashes})\b", renamed, text)
     taken |= own
     return text + "".join(f"#undef {name}\n" for name in dict.fromkeys(_MACRO.findall(text)))
 
@@ -66,7 +74,7 @@ def amalgam() -> tuple[str, str]:
     """The text of art.h, and that of art.c from after its #include."""
     headers: dict[Path, str] = {}
     public = [path for path in sorted(_CORE.glob("*.h")) if path.name != "options.h"]
-    for path in (path.resolve() for path in [*public, _BRIDGE / "bridge.h"]):
+    for path in [*public, _BRIDGE / "bridge.h"]:
         headers[path] = _expanded(path, headers)
     header, n_public = _joined(headers.items()), len(headers)
 

@@ -155,3 +155,43 @@ def test_two_models_share_a_folder_whose_example_answers(two_models, tmp_path):
     everything = [main, both / "example/main.c", library]
     output_of("cc", f"-I{tmp_path}", f"-I{both}", *everything, "-o", tmp_path / "program")
     assert output_of(tmp_path / "program") == expected
+
+
+STAND_INS = {
+    "ESP-IDF": """
+        set(ESP_PLATFORM 1)
+        macro(idf_component_register)
+            cmake_parse_arguments(given "" "" "SRCS;INCLUDE_DIRS;REQUIRES" ${ARGN})
+            get_filename_component(COMPONENT_LIB ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+            add_library(${COMPONENT_LIB} STATIC ${given_SRCS})
+        endmacro()""",
+    "Zephyr": """
+        set(ZEPHYR_CURRENT_MODULE_DIR set)
+        macro(zephyr_library_named name)
+            add_library(${name} STATIC "")
+            set(current ${name})
+        endmacro()
+        function(zephyr_library_sources)
+            target_sources(${current} PRIVATE ${ARGN})
+        endfunction()
+        function(zephyr_include_directories)
+        endfunction()""",
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("system", STAND_INS)
+def test_stand_ins_for_other_build_systems_get_both_models_and_one_core(
+    system, two_models, tmp_path
+):
+    two_models("a", "b")
+    (tmp_path / "CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 3.16)
+        project(both C)
+        {STAND_INS[system]}
+        add_subdirectory(a)
+        add_subdirectory(b)""")
+    output_of("cmake", "-S", tmp_path, "-B", tmp_path / "out", "-DCMAKE_EXPORT_COMPILE_COMMANDS=1")
+    steps = json.loads((tmp_path / "out/compile_commands.json").read_text())
+    compiled = sorted(step["file"].removeprefix(f"{tmp_path}/") for step in steps)
+    assert compiled == ["a/art.c", "a/pyart_model.c", "b/motor.c"]
