@@ -21,6 +21,11 @@ from tests.support.instructions import (
 
 PAGE, SPEED = "board-figures.md", "speed.md"
 FEW_ROWS = 500
+ARDUINOS = {
+    "Uno": ("uno", 32_256, 2048, ("Bridge", "Gestures", "Sensor")),
+    "Nano": ("nano:cpu=atmega328", 30_720, 2048, ("Bridge", "Gestures")),
+    "Leonardo": ("leonardo", 28_672, 2560, ("Bridge", "Sensor")),
+}
 
 
 def against_emlearn(folder: Path) -> None:
@@ -50,11 +55,14 @@ def sizes() -> None:
 def sketches(folder: Path) -> None:
     export_library(library := folder / "libraries/PyartStream")
     rows = []
-    for sketch in sorted(library.glob("examples/*/*.ino")):
-        elf = emulators.build_sketch(library, sketch, folder / sketch.stem)
-        text, variables, bss = map(int, output_of("avr-size", elf).split()[6:9])
-        rows.append([sketch.stem, f"{text + variables:,}", f"{variables + bss:,}"])
-    write_table(PAGE, "sketches", ["sketch", "flash, of 32,256", "static RAM, of 2,048"], rows)
+    for name, (board, flash, ram, examples) in ARDUINOS.items():
+        for example in examples:
+            sketch = library / f"examples/{example}/{example}.ino"
+            elf = emulators.build_sketch(library, sketch, folder / f"{example}-{name}", board)
+            text, variables, bss = map(int, output_of("avr-size", elf).split()[6:9])
+            used = f"{text + variables:,} of {flash:,}", f"{variables + bss:,} of {ram:,}"
+            rows.append([name, example, *used])
+    write_table(PAGE, "sketches", ["board", "sketch", "flash", "static RAM"], rows)
 
 
 def main() -> None:

@@ -15,7 +15,7 @@
 #error "The learner does not fit this board's flash. Use the Sensor sketch, and learn on the host."
 #endif
 
-#ifdef ARDUINO_ARCH_ESP32
+#if defined(ARDUINO_ARCH_ESP32) && !defined(A0)
 // Some of these boards lack the names. ::A1 is the board's own if it has one, and else this one.
 namespace unnamed {
 const uint8_t A0 = 255, A1 = 255;

@@ -4,7 +4,7 @@
 //
 // While a button from pin 2 or pin 3 to ground is held, each row carries that button's label.
 
-#ifdef ARDUINO_ARCH_ESP32
+#if defined(ARDUINO_ARCH_ESP32) && !defined(A0)
 // Some of these boards lack the names. ::A1 is the board's own if it has one, and else this one.
 namespace unnamed {
 const uint8_t A0 = 255, A1 = 255, A2 = 255;
