@@ -127,13 +127,17 @@ def export(
 def _write(folder: Path, files: dict[str, str], needs: dict[str, int], arduino: bool) -> list[str]:
     """With a core that also serves the models that are there already."""
     needs = models_in(folder / "src" if arduino else folder) | needs
+    if not files:
+        needs.pop(project.DEFAULT_NAME, None)  # the bare library takes its place
     if len({name.lower() for name in needs}) < len(needs):
         raise ValueError(f"{folder} has a model whose name differs from this one only in case.")
     if not arduino:
-        return write_folder(folder, files | project.core_files(needs), project.build_files(needs))
+        return write_folder(
+            folder, files | project.core_files(needs), project.build_files(needs), needs
+        )
     core = project.core_files(needs, 0 if files else project.needs_of(_LIBRARY_SHAPE, None))
     sources = {f"src/{name}": text for name, text in (files | core).items()}
-    return write_folder(folder, project.arduino_files() | sources, {})
+    return write_folder(folder, project.arduino_files() | sources, {}, needs)
 
 
 def export_library(folder: FilePath) -> None:

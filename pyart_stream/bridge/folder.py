@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 
 from .._files import naming, replace_files
@@ -47,9 +47,12 @@ def models_in(folder: Path) -> dict[str, int]:
     }
 
 
-def write_folder(folder: Path, files: Mapping[str, str], extras: Mapping[str, str]) -> list[str]:
+def write_folder(
+    folder: Path, files: Mapping[str, str], extras: Mapping[str, str], models: Container[str]
+) -> list[str]:
     """Replace an earlier export whole or not at all, and touch no file that someone else has
-    written or changed. Such a file may stand in for one of the `extras`. Returns those that do."""
+    written or changed. Such a file may stand in for one of the `extras`. Returns those that do.
+    The `models` stay."""
     targets = {folder / name: _stamped(Path(name), x) for name, x in {**files, **extras}.items()}
     earlier = {path: _text(path) for path in targets if path.exists()}
     kept = [
@@ -57,7 +60,9 @@ def write_folder(folder: Path, files: Mapping[str, str], extras: Mapping[str, st
     ]
     for name in kept:
         del targets[folder / name], earlier[folder / name]
-    outdated = _outdated(next(path.parent for path in targets if path.name == "art.h"), targets)
+    outdated = _outdated(
+        next(path.parent for path in targets if path.name == "art.h"), targets, models
+    )
     for path, text in (earlier | outdated).items():
         if not _is_unedited(path, text):
             raise ValueError(
@@ -74,9 +79,9 @@ def write_folder(folder: Path, files: Mapping[str, str], extras: Mapping[str, st
     return kept
 
 
-def _outdated(place: Path, targets: Mapping[Path, str]) -> dict[Path, str]:
+def _outdated(place: Path, targets: Container[Path], staying: Container[str]) -> dict[Path, str]:
     """The sources that an earlier export left, other than those of models that stay."""
-    staying, paths = models_in(place), (*place.glob("art_*.[ch]"), *place.glob("pyart_model.[ch]"))
+    paths = (*place.glob("art_*.[ch]"), *place.glob("pyart_model.[ch]"))
     others = {
         path: _text(path) for path in paths if path not in targets and path.stem not in staying
     }

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 import pyart_stream as ps
 from pyart_stream.bridge import export
+from pyart_stream.bridge.export import export_library
 from pyart_stream.bridge.folder import models_in, write_folder
 from pyart_stream.cli.group import commands
 from tests.support import boards
@@ -61,8 +62,15 @@ def test_a_users_own_build_files_stay(tmp_path):
     assert (out / "CMakeLists.txt").read_text() == "mine"
 
 
+def test_the_bare_library_replaces_only_the_unnamed_model(tmp_path):
+    for name in ("pyart_model", "walk"):
+        export(small(), tmp_path, arduino=True, name=name)
+    export_library(tmp_path)
+    assert {path.name for path in tmp_path.glob("src/*.c")} == {"art.c", "walk.c"}
+
+
 def test_the_loose_files_of_an_earlier_export_go_unless_one_was_edited(tmp_path):
-    write_folder(tmp_path, dict.fromkeys(["art.h", "art_options.h", "art_grid.c"], "\n"), {})
+    write_folder(tmp_path, dict.fromkeys(["art.h", "art_options.h", "art_grid.c"], "\n"), {}, ())
     (tmp_path / "art_mine.c").write_text("mine")
     before = (options := tmp_path / "art_options.h").read_text()
     options.write_text(before + "#define ART_WITH_FLOATS 0\n")
