@@ -4,7 +4,7 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest -q -n auto --dist worksteal
 CORE := $(shell find csrc firmware_bridge pyart_stream -name '*.[ch]') build_core.py setup.py pyproject.toml
 C_FILES = $(shell git ls-files '*.c' '*.h')
-BENCHMARKS := models.accuracy models.teaching models.ablation models.speed models.sizes models.papers rules.compaction \
+BENCHMARKS := models.accuracy models.teaching models.ablation models.speed models.sizes models.merging models.papers rules.compaction \
 	recognize.handwriting recognize.text recognize.sensors recognize.alarms recognize.sound recognize.speed \
 	streams.live streams.fleet bridge.boards web.pad web.live cli.command_line
 
@@ -18,7 +18,7 @@ test: .venv/.test
 	$(PYTEST) -m 'not slow' $(PYTEST_ARGS)
 
 # Adds the peers, emulated boards, a browser and clean installs; .ci/run lists what they need.
-test-all: .venv/.test-all
+test-all: .venv/.lint
 	$(PYTEST) $(PYTEST_ARGS)
 
 lint: .venv/.lint

@@ -1,4 +1,4 @@
-"""What shrinking, merging and opening a model of format 1 cost in accuracy.
+"""What shrinking and opening a model of format 1 cost in accuracy.
 
 python -m benchmarks.models.sizes
 
@@ -19,7 +19,7 @@ import numpy as np
 
 import pyart_stream as ps
 from benchmarks.report import DOCS, write_table
-from tests.support import data, keel, sensor_data, sensor_trials
+from tests.support import data, keel
 from tests.support.data import Split
 
 RELEASE = "547c50a"
@@ -41,27 +41,6 @@ def shrinking() -> Iterator[list[str]]:
         large, small = (ps.StreamARTMAP(bits=8, memory=size).fit(X, y) for size in (None, memory))
         scores = large.score(*test), large.resize(memory=memory).score(*test), small.score(*test)
         yield [f"{read.__name__} in {memory:,} B", *percent(*scores)]
-
-
-def motion() -> Split:
-    taught, tested = (
-        [r for r in sensor_data.motionsense() if (r.person > sensor_data.LAST_TRAINING_PERSON) == x]
-        for x in (False, True)
-    )
-    X, y = sensor_trials.windows(taught)
-    order = np.random.default_rng(0).permutation(len(y))
-    return Split(X[order], y[order], *sensor_trials.windows(tested))
-
-
-def merging() -> Iterator[list[str]]:
-    for name, (X, y, *test), new in (
-        ("pendigits", data.pendigits(), ps.StreamARTMAP),
-        ("letter", data.letter(), ps.StreamARTMAP),
-        ("MotionSense", motion(), lambda: ps.Recognizer(ps.Window(128, 64))),
-    ):
-        splits = np.arange(len(y)) % 3, np.unique(y, return_inverse=True)[1] % 3
-        merged = [ps.merge(new().fit(X[s == n], y[s == n]) for n in range(3)) for s in splits]
-        yield [name, *percent(*(model.score(*test) for model in (new().fit(X, y), *merged)))]
 
 
 def taught_by_the_release(jobs: list[tuple[Any, ...]]) -> list[tuple[bytes, float]]:
@@ -106,6 +85,4 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore", ps.CapacityWarning)
     header = ["% right, at 8 bits", "default size", "resized", "trained at that size"]
     write_table("python.md", "shrinking", header, shrinking())
-    header = ["% right", "one model", "thirds by row, merged", "thirds by class, merged"]
-    write_table("python.md", "merging", header, merging())
     write_table("model-file.md", "migration", ["% right", "in 0.1", "opened now"], migration())

@@ -59,6 +59,13 @@ def merge_boxes(stream: Engine, count: int) -> None:
     lib.art_merge_boxes(stream.model, stream.scratch, count)
 
 
+def nearest_kin(stream: Engine, count: int) -> Ids:
+    """For each box, the nearest others of its class. A lone box lists itself."""
+    kin = np.empty((stream.count, count), np.uint16)
+    lib.art_list_kin(stream.model, stream.scratch, ids(kin), count)
+    return kin
+
+
 def settle(stream: Engine) -> None:
     lib.art_settle(stream.model, stream.scratch)
 

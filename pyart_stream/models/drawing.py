@@ -5,10 +5,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from .._core import offline
-from .._core.engine import Engine, Floats
+from .._core import offline, refill
+from .._core.engine import Engine, Floats, Ids
 from .columns import Columns
 from .grid import Grid
+
+_NEIGHBOURS = 4
 
 
 def rows_a_box(boxes: offline.Boxes, count: int) -> NDArray[np.intp]:
@@ -18,8 +20,30 @@ def rows_a_box(boxes: offline.Boxes, count: int) -> NDArray[np.intp]:
 
 def drawn_rows(engine: Engine, columns: Columns, count: int) -> Floats:
     """About `count` rows as the core takes them: from every box, and more from the busier ones."""
-    boxes, grid, rng = offline.get_boxes(engine), Grid(engine, columns), np.random.RandomState(0)
-    cells = boxes.cells.repeat(rows_a_box(boxes, count), axis=0)
+    boxes = offline.get_boxes(engine)
+    return rows_in(engine, columns, boxes.cells.repeat(rows_a_box(boxes, count), axis=0))
+
+
+def scattered(stream: Engine, columns: Columns, counts: NDArray[np.intp]) -> Ids:
+    """So many copies of each box, strewn about as widely as the samples that it absorbed.
+
+    The default learner's box is much smaller than that region, which reaches to its neighbours.
+    """
+    boxes, grid, rng = offline.get_boxes(stream), Grid(stream, columns), np.random.RandomState(1)
+    own = np.arange(len(counts)).repeat(counts)
+    others = refill.nearest_kin(stream, _NEIGHBOURS)[own, rng.randint(_NEIGHBOURS, size=len(own))]
+    middles = boxes.cells.mean(axis=2, dtype=np.float32)
+    shifts = middles[others] - middles[own]
+    shifts *= rng.uniform(-1, 1, shifts.shape)
+    shifts[boxes.hits[own] < 2] = 0
+    shifts[:, [column.is_word_cell or bool(column.words) for column in grid.columns]] = 0
+    cells: Ids = np.rint(boxes.cells[own] + shifts[..., None]).clip(0, grid.top).astype(np.uint16)
+    return cells
+
+
+def rows_in(engine: Engine, columns: Columns, cells: Ids) -> Floats:
+    """One row from each of these boxes, which lie on the engine's grid."""
+    grid, rng = Grid(engine, columns), np.random.RandomState(0)
     rows = np.full((len(cells), columns.count), np.nan)
     for index, column in enumerate(grid.columns):
         if column.is_word_cell:

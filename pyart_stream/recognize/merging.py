@@ -1,4 +1,4 @@
-"""One model from several, by learning rows that are drawn in their boxes."""
+"""One model from several, whose ranges and metric are learned from rows drawn in their boxes."""
 
 import copy
 from collections.abc import Iterable, Iterator
@@ -6,17 +6,21 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from .._core import offline, refill
+from .._core.engine import Ids
+from .._core.offline import Boxes
 from ..models import Learner
 from ..models.columns import Columns
-from ..models.drawing import drawn_rows, rows_a_box
+from ..models.drawing import rows_a_box, rows_in, scattered
 from ..models.ensemble import panels_of
 from ..models.inputs import printed
 from ..models.model import as_json
+from ..models.resizing import resized
 from ..models.state import State
 from ..models.table import Coded, Floats, Table
 from .recognizer import Recognizer
 
 _MAX_ROWS, _MAX_CELLS = 200_000, 1 << 25  # that are drawn in all, beyond one for each box
+_MAX_BOXES = 1 << 15  # that are taken over. More would be slow to merge, and gain little.
 
 
 def _description(model: Learner) -> dict[str, object]:
@@ -65,17 +69,13 @@ def _as_places(codes: Floats, columns: Columns, column: int, places: dict[str, i
     return np.array(own, np.float64).take(inverse)
 
 
-def _lessons(networks: list[State], columns: Columns) -> tuple[Table, Coded]:
-    """About as many rows from each network as it has learned, shuffled."""
+def _joined(networks: list[State], columns: Columns, cells: list[Ids]) -> Table:
+    """One row from each of these boxes of each network, in one table."""
     words: dict[int, dict[str, int]] = {c: {} for x in networks for c in x.columns.vocabularies}
-    most = min(_MAX_ROWS, _MAX_CELLS // columns.count)
-    share = min(most / sum(max(network.engine.samples, 1) for network in networks), 1)
-    labels: dict[object, int] = {}
-    blocks, codes = [], []
-    for network in networks:
-        boxes, own = offline.get_boxes(network.network), network.columns
-        count = max(int(boxes.hits.sum() * share), 1)
-        rows = drawn_rows(network.network, own, count)
+    blocks = []
+    for network, boxes in zip(networks, cells, strict=True):
+        own = network.columns
+        rows = rows_in(network.network, own, boxes)
         for column, places in words.items():
             if column in own.vocabularies:
                 rows[:, column] = _as_places(rows[:, column], own, column, places)
@@ -84,12 +84,52 @@ def _lessons(networks: list[State], columns: Columns) -> tuple[Table, Coded]:
         blocks.append(
             np.pad(rows, [(0, 0), (0, columns.count - own.count)], constant_values=np.nan)
         )
-        ids = np.array([labels.setdefault(label, len(labels)) for label in network.labels.values])
-        codes.append(ids[boxes.labels].repeat(rows_a_box(boxes, count)))
-    order = np.random.RandomState(0).permutation(sum(map(len, codes)))
     text = {column: list(places) for column, places in words.items()}
-    table = Table(np.concatenate(blocks)[order], columns.names, text, frozenset(words))
-    return table, Coded(np.concatenate(codes)[order], list(labels))
+    return Table(np.concatenate(blocks), columns.names, text, frozenset(words))
+
+
+def _labels(networks: list[State], boxes: list[Boxes]) -> Coded:
+    """Of every box."""
+    places: dict[object, int] = {}
+    codes = [
+        np.take([places.setdefault(x, len(places)) for x in network.labels.values], own.labels)
+        for network, own in zip(networks, boxes, strict=True)
+    ]
+    return Coded(np.concatenate(codes), list(places))
+
+
+def _lessons(networks: list[State], columns: Columns, scatter: bool) -> tuple[Table, Coded]:
+    """About as many rows from each network as it has learned, shuffled.
+
+    Rows that `scatter` teach the metric better, since they are as hard as real ones, but they would
+    make poor boxes.
+    """
+    most = min(_MAX_ROWS, _MAX_CELLS // columns.count)
+    share = min(most / sum(max(network.engine.samples, 1) for network in networks), 1)
+    boxes = [offline.get_boxes(network.network) for network in networks]
+    counts = [rows_a_box(own, max(int(own.hits.sum() * share), 1)) for own in boxes]
+    cells = [
+        scattered(network.network, network.columns, n) if scatter else own.cells.repeat(n, axis=0)
+        for network, own, n in zip(networks, boxes, counts, strict=True)
+    ]
+    table, labels = _joined(networks, columns, cells), _labels(networks, boxes)
+    order = np.random.RandomState(0).permutation(len(table.values))
+    codes = labels.codes.repeat(np.concatenate(counts))
+    return table._replace(values=table.values[order]), labels._replace(codes=codes[order])
+
+
+def _take_boxes(merged: State, networks: list[State]) -> None:
+    """Drawn rows crowd the middles of the old boxes, and seem to need few. Real ones need all."""
+    engine, boxes = merged.network, [offline.get_boxes(network.network) for network in networks]
+    roomy = {"max_categories": max(sum(len(own.labels) for own in boxes), engine.capacity)}
+    corners = []
+    for end in 0, 1:
+        table = _joined(networks, merged.columns, [own.cells[..., [end, end]] for own in boxes])
+        corners.append(offline.encode_rows(engine, merged.encode(table).rows))
+    cells = np.stack([np.minimum(*corners)[..., 0], np.maximum(*corners)[..., 1]], axis=-1)
+    labels = merged.labels.admit(_labels(networks, boxes))
+    tries, hits = np.concatenate([(own.tries, own.hits) for own in boxes], axis=1)
+    engine.become(refill.refilled(engine, Boxes(cells, labels, tries, hits), roomy))
 
 
 def _take_familiarity(merged: State, sources: list[State]) -> None:
@@ -120,10 +160,18 @@ def merge(models: Iterable[Learner], memory: int | None = None) -> Learner:
         params["ranges"] = None
     merged = type(first.model_)(**params)
     merged._widths, merged._behind = first.model_._widths, first.front_end
-    merged.fit(*_lessons(list(_networks(models)), first._fitted().columns))
+    networks = list(_networks(models))
+    columns, boxes = first._fitted().columns, sum(network.engine.count for network in networks)
+    are_few = boxes <= min(_MAX_BOXES, _MAX_CELLS // columns.count)
+    keeps_boxes = merged.algorithm == "stream" and not merged._widths and are_few
+    merged.fit(*_lessons(networks, columns, scatter=keeps_boxes))
     for own in _networks([merged]) if merged.algorithm == "stream" else ():
-        _take_familiarity(
-            own, [x for x in _networks(models) if x.columns.count == own.columns.count]
-        )
+        sources = [network for network in networks if network.columns.count == own.columns.count]
+        size = {"max_categories": own.network.capacity}
+        if keeps_boxes:
+            _take_boxes(own, sources)
+        _take_familiarity(own, sources)
+        own.network.become(resized(own.network, own.columns, size))
+        own.known_full = own.network.is_full
     merged._notes, merged._memo = first._notes, first._memo
     return first._with_model(merged) if isinstance(first, Recognizer) else merged

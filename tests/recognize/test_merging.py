@@ -6,7 +6,8 @@ from click.testing import CliRunner
 
 import pyart_stream as ps
 from pyart_stream.cli.group import commands
-from tests.support import data
+from tests.support import data, thirds
+from tests.support.samples import blobs
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyart_stream.CapacityWarning")
 
@@ -52,12 +53,34 @@ def test_models_that_do_not_fit_each_other_are_refused(other, message):
         ps.merge([ps.StreamARTMAP().fit([{"a": 1}], [0]), other])
 
 
-@pytest.mark.parametrize("by_class", [False, True])
-def test_thirds_of_letter_merge_to_nearly_as_good_as_the_whole(data_dir, by_class):
-    X, y, *test = data.letter()
-    third = (y if by_class else np.arange(len(y))) % 3
-    merged = ps.merge(ps.StreamARTMAP().fit(X[third == n], y[third == n]) for n in range(3))
-    assert merged.score(*test) > ps.StreamARTMAP().fit(X, y).score(*test) - 0.015
+@pytest.mark.parametrize("read", [data.letter, data.pendigits])
+def test_thirds_merge_to_within_a_point_of_the_whole(data_dir, read):
+    whole, *merged = np.mean([thirds.scores(read(), seed) for seed in range(3)], axis=0)
+    assert min(merged) > whole - 0.01
+
+
+@pytest.mark.parametrize("bits", [8, 16])
+def test_every_box_is_kept_if_there_is_room_and_every_class_if_not(bits):
+    X, y = blobs(600, classes=6)
+    parts = [ps.StreamARTMAP(bits=bits).fit(X[y % 3 == n], y[y % 3 == n]) for n in range(3)]
+    assert ps.merge(parts).n_categories_ == sum(part.n_categories_ for part in parts)
+    small = ps.merge(parts, memory=1500)
+    assert small.nbytes <= 1500 and set(small.predict(X)) == set(y)
+    small.learn_one(X[0], y[0])
+    assert ps.from_bytes(small.to_bytes()).predict(X).tolist() == small.predict(X).tolist()
+
+
+def test_a_column_that_one_model_never_saw_filled_is_no_obstacle():
+    blank = ps.StreamARTMAP().fit([{"a": 1, "b": None, "c": None}], ["one"])
+    full = ps.StreamARTMAP().fit([{"a": 9, "b": 5, "c": "word"}], ["two"])
+    asked = [{"a": 1, "b": None, "c": None}, {"a": 9, "b": 5, "c": "word"}]
+    assert ps.merge([blank, full]).predict(asked).tolist() == ["one", "two"]
+
+
+def test_front_ends_must_match():
+    pens = [ps.Recognizer(x).fit([[[(0, 0), (9, 0)]]], ["-"]) for x in (ps.Ink(), ps.Strokes())]
+    with pytest.raises(ValueError, match="different front ends"):
+        ps.merge(pens)
 
 
 def test_the_command_overwrites_only_a_model_that_it_merges(tmp_path):

@@ -92,6 +92,15 @@ void art_merge_boxes(art_model *model, art_scratch *scratch, uint16_t count) {
     model->samples = samples;
 }
 
+void art_list_kin(const art_model *model, art_scratch *scratch, uint16_t *kin, size_t n) {
+    const art_shortlist *list = art_workspace(model, scratch);
+    for (uint16_t j = 0; j < model->count; j++) {
+        art_find_neighbours(model, scratch, j, true);
+        for (size_t i = 0; i < n; i++) *kin++ = list->count ? list->category[i % list->count] : j;
+    }
+    scratch->searched = scratch->decided = scratch->remembered = false;
+}
+
 /* The weights were learned from real samples, which boxes cannot better, so they stay. */
 void art_settle(art_model *model, art_scratch *scratch) {
     if (art_is_small(&model->config)) return;

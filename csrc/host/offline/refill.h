@@ -22,6 +22,9 @@ void art_refill(art_model *model, const art_model *source, uint16_t n, const uin
 /* Merges boxes until `count` are left, which must be enough for one of each class. */
 void art_merge_boxes(art_model *model, art_scratch *scratch, uint16_t count);
 
+/* For each box, the n nearest others of its class. Fewer are repeated; a lone box lists itself. */
+void art_list_kin(const art_model *model, art_scratch *scratch, uint16_t *kin, size_t n);
+
 /* Fits the vote and the profiles' say to boxes that were changed from outside. */
 void art_settle(art_model *model, art_scratch *scratch);
 
