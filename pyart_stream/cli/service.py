@@ -10,6 +10,7 @@ import click
 from ..recognize import load
 from ..streams import InputError, OptionError, open_source
 from ..streams.messages import printable, quoted
+from ..streams.mqtt.address import OWN_PASSWORD, PASSWORD, parse_url
 from ..streams.service import installing
 from ..streams.service.units import USER, Service, units
 from . import console, run
@@ -17,7 +18,7 @@ from .options import Options
 
 _MODEL = "model.art"
 _SAVE_SECONDS = "300"  # spares an SD card
-_PASSWORDS = ("PYART_MQTT_PASSWORD", "PYART_PUBLISH_PASSWORD")
+_PASSWORDS = (PASSWORD, OWN_PASSWORD)
 _AUTHORITY = "SSL_CERT_FILE"
 
 
@@ -44,13 +45,15 @@ def command(words: Sequence[str], name: str, pipe: str | None, dry_run: bool) ->
     """
     context = run.command.make_context("run", list(words), click.get_current_context().parent)
     options = context.params
+    if options["publish"]:
+        parse_url(options["publish"])  # which refuses a password, as `open_source` does
     arguments = _arguments(context, words, pipe)
-    uses_urls = "://" in options["source"] or bool(options.get("publish"))
+    uses_urls = "://" in options["source"] or bool(options["publish"])
     service = Service(
         name,
         arguments,
         pipe,
-        needs_network=uses_urls or bool(pipe or options["page"] or options.get("metrics")),
+        needs_network=uses_urls or bool(pipe or options["page"] or options["metrics"]),
         groups=_existing_groups("dialout", "input", *["gpio"] * bool(pipe)),
         teacher=int(os.environ.get("SUDO_UID", 0)),
         secrets=_secrets() if uses_urls else {},
@@ -82,11 +85,6 @@ def _arguments(context: click.Context, words: Sequence[str], pipe: str | None) -
     for option, value in settings.items():
         values = value if isinstance(value, list) else [value]
         arguments += [option if x is True else f"{option}={x}" for x in values if x is not False]
-    if any(re.search(r"://[^/]*:.*@", word) for word in arguments):
-        raise OptionError(
-            "Every user could read a password in a URL. "
-            f"Put it in a file that {_PASSWORDS[0]}_FILE names."
-        )
     return arguments
 
 

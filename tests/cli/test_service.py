@@ -22,6 +22,7 @@ from tests.support.terminal import PATIENCE, terminal
 
 UNITS, STATE = Path("etc/systemd/system"), Path("var/lib/pyart-stream")
 UNIT, PORT = UNITS / "pyart-stream.service", "/dev/ttyACM9"
+BROKER = "mqtt://me@127.0.0.1:1/fans"  # which nothing here connects to
 PAGE, FIFO = PAGES["raspberry-pi.md"], "/run/pyart-stream.teach"
 LESSONS = [line.replace(FIFO, "teach") for line in re.findall(f"^echo .*{FIFO}", PAGE, re.M)]
 TOOL = """#!/bin/sh
@@ -78,7 +79,9 @@ def test_a_service_that_fails_is_reported_in_its_own_words():
     assert re.search("First words.\n.*not running", service(PORT, status=1))
 
 
-@pytest.mark.parametrize("words", [[PORT, "--page"], ["socket://127.0.0.1:1"]])
+@pytest.mark.parametrize(
+    "words", [[PORT, "--page"], [PORT, "--metrics", "9"], [PORT, "--publish", BROKER], [BROKER]]
+)
 def test_the_network_is_allowed_when_it_is_needed(words):
     assert "PrivateNetwork" not in service(*words, "--dry-run")
     assert not UNIT.exists()
@@ -87,7 +90,7 @@ def test_the_network_is_allowed_when_it_is_needed(words):
 def test_passwords_are_kept_from_other_users_and_from_the_next_service():
     Path("secret").write_text("from a file")
     passwords = {"PYART_MQTT_PASSWORD": 'from "here"', "PYART_PUBLISH_PASSWORD_FILE": "secret"}
-    service("socket://127.0.0.1:1", **passwords)
+    service(BROKER, **passwords)
     kept = re.findall("^LoadCredential=(.*):/(.*)", UNIT.read_text(), re.M)
     assert {name: Path(path).read_text() for name, path in kept} == {
         "PYART_MQTT_PASSWORD_FILE": 'from "here"',
@@ -118,6 +121,7 @@ def test_it_starts_from_a_given_model_and_never_replaces_its_own():
         ([PORT, "--name", "../door"], "letters"),
         ([PORT, "--frozen"], "trained model"),
         (["mqtt://me:hunter2@127.0.0.1/fans"], "password"),
+        ([PORT, "--publish", "mqtt://me:hunter2@127.0.0.1/fans"], "password"),
     ],
 )
 def test_a_mistake_changes_nothing(words, message):
@@ -139,7 +143,7 @@ def test_the_users_text_stays_text(programs):
     programs("systemd-analyze")
     label = "50%h of $HOME ${x} \"süß\" 'n' ; \\"
     pipe = "cat\nUser=root"
-    service("socket://127.0.0.1:1", "--as", label, "--pipe", pipe, PYART_MQTT_PASSWORD="x")
+    service(BROKER, "--as", label, "--pipe", pipe, PYART_MQTT_PASSWORD="x")
     words = output_of("bash", "-c", f"printf '%s\\0' {command_as_systemd_reads_it()}").split("\0")
     assert f"--as={label}" in words and pipe.replace("\n", "\\n") in words
     assert "\nUser=root" not in UNIT.read_text() and "\nExecStart=:" in UNIT.read_text()

@@ -8,6 +8,7 @@ from urllib.parse import unquote, urlsplit
 from ..messages import InputError, OptionError, printable
 
 PASSWORD = "PYART_MQTT_PASSWORD"
+OWN_PASSWORD = "PYART_PUBLISH_PASSWORD"  # for a broker other than the source's
 _PORTS = {"mqtt": 1883, "mqtts": 8883}
 _FORM = "mqtt://[USER@]HOST[:PORT]/TOPIC"
 

@@ -12,11 +12,10 @@ from urllib.parse import quote
 from ..changes import Change
 from ..devices import MAX_DEVICES
 from ..messages import InputError, OptionError, Report
-from .address import PASSWORD, Address, password_in
+from .address import OWN_PASSWORD, PASSWORD, Address, password_in
 from .discovery import announcements, digest
 from .link import RETRY_SECONDS, Link, UnreachableError
 
-OWN_PASSWORD = "PYART_PUBLISH_PASSWORD"  # for a broker other than the source's
 AVAILABILITY = "availability"
 MAX_WAITING = 5 * MAX_DEVICES  # changes
 PARTING_SECONDS = 3.0  # without progress, after which a run that has ended gives up
