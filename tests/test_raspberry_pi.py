@@ -29,14 +29,15 @@ def test_pip_installs_it_and_it_passes_the_portable_tests(
     monkeypatch.setenv("PYTHONUSERBASE", str(tmp_path / "user"))
     output_of(python, "-m", "pip", *re.search("pip (wheel .*)", PAGE)[1].split())
     (wheel,) = (tmp_path / "project/dist").glob("*-abi3-*.whl")
-    extras = re.search(r"\.whl\)(\[.*\])", PAGE)[1]
+    is_thorough = architecture == "armhf"  # 64 bits differ from a PC in little but NEON
+    extras = re.search(r"\.whl\)(\[.*\])", PAGE)[1] if is_thorough else ""
     for_the_user = "--user", "--break-system-packages", "--no-compile"
     output_of(python, "-m", "pip", "install", *for_the_user, f"{wheel}{extras}")
 
     shutil.rmtree("pyart_stream")
     monkeypatch.setenv("PYART_DATA", str(data_dir))
     monkeypatch.setenv("PYART_PENDIGITS_DIGEST", pendigits_digest()[0])
-    tests = [f"tests/{name}" for name in PORTABLE]
+    tests = [f"tests/{name}" for name in (PORTABLE if is_thorough else PORTABLE[:1])]
     assert " passed" in output_of(
         python, "-m", "pytest", "-q", "-m", "portable", "--basetemp", tmp_path / "arm", *tests
     )

@@ -51,7 +51,7 @@ def install(architecture: str, folder: Path) -> Path:
         "PYTHONHOME": usr,
         "_PYTHON_HOST_PLATFORM": "linux-aarch64",  # a Pi 4's kernel, under either system
         "LD_LIBRARY_PATH": f"{usr}/lib/{triplet}/blas:{usr}/lib/{triplet}/lapack",
-        "CFLAGS": f"-I{usr}/include/{python.name} -idirafter {usr}/include",
+        "CFLAGS": f"-g0 -I{usr}/include/{python.name} -idirafter {usr}/include",
     }
     settings = [word for pair in variables.items() for word in ("-E", "{}={}".format(*pair))]
     command = [*emulator, "-L", usr.parent, "-0", script, *settings, python]

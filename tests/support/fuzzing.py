@@ -11,7 +11,7 @@ from tests.support.footprint import CORE, ROOT, host_sources, output_of
 
 FUZZ_SECONDS = float(os.environ.get("FUZZ_SECONDS", "0"))
 BRIDGE = ROOT / "firmware_bridge"
-SANITIZED = ["-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+SANITIZED = ["-g1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 CLANG = ["clang", "-O1", *SANITIZED, f"-I{CORE}", f"-I{BRIDGE}"]
 
 
