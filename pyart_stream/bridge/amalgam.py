@@ -33,7 +33,7 @@ def _text(path: Path) -> str:
 @cache
 def _found(name: str, folder: Path) -> Path:
     places = (folder / name, _BRIDGE / name, _CORE / name)
-    return Path(os.path.normpath(next(filter(Path.exists, places))))
+    return Path(os.path.normpath(next(place for place in places if place.exists())))
 
 
 def _expanded(path: Path, headers: dict[Path, str]) -> str:
