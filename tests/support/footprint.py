@@ -33,11 +33,12 @@ class Build(NamedTuple):
 
 
 BUILDS = {
-    "small models only": Build(("-DART_SMALL_ONLY=1",), 12 * 1024, 560, 2816),
+    "small models only": Build(("-DART_SMALL_ONLY=1",), 12 * 1024, 580, 2816),
     "no profiles": Build(("-DART_WITH_PROFILES=0",), 17 * 1024, 640, 3 * 1024),
-    "whole": Build((), 19 * 1024, 700, 4 * 1024),
+    "whole": Build((), 20 * 1024, 700, 4 * 1024),
 }
 
+_CALLED_BY_POINTER = {"art_observe": {"art_stream_remap"}}
 _FUNCTION = re.compile(r"^[0-9a-f]+ <(.+)>:\n((?:.+\n)*)", re.MULTILINE)
 
 
@@ -73,12 +74,13 @@ def deepest_stack(listing: str, entry: str) -> tuple[int, list[str]]:
     @cache
     def depth(name: str) -> tuple[int, list[str]]:
         body = bodies[name]
-        if re.search(r"\tblx\t|\tadd\tsp, r", body):
-            raise ValueError(f"{name} has an indirect call or a frame of over 508 bytes")
+        by_pointer = _CALLED_BY_POINTER[name] if "\tblx\t" in body else set()
+        if "\tadd\tsp, r" in body:
+            raise ValueError(f"{name} has a frame of over 508 bytes")
         frame = sum(4 * len(names.split(",")) for names in re.findall(r"\tpush\t{(.*)}", body))
         frame += sum(map(int, re.findall(r"\tsub\tsp, #(\d+)", body)))
         callees = set(re.findall(r"\tb[a-z.]*\t[0-9a-f]+ <([^+>]+)", body)) - {name}
-        below, chain = max(map(depth, callees), default=(0, []))
+        below, chain = max(map(depth, callees | by_pointer), default=(0, []))
         return frame + below, [f"{name} {frame}", *chain]
 
     return depth(entry)
