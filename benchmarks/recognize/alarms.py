@@ -9,10 +9,9 @@ from tests.support import alarm_trials as trials
 
 def main() -> None:
     found = {f"fan, taught {order}": trials.fan(order)[1] for order in trials.FAN_ORDERS}
-    for memory in 60_000, 30_000:
-        with tempfile.TemporaryDirectory() as folder:
-            small = export(trials.fan()[0], folder, memory=memory).model
-        found[f"fan, shrunk to {memory // 1000} KB"] = trials.on_fan(small)
+    with tempfile.TemporaryDirectory() as folder:
+        small = export(trials.fan()[0], folder, memory=30_000).model
+    found["fan, shrunk to 30 KB"] = trials.on_fan(small)
     found["bearings, at the taught load"] = trials.bearings(other_load=False)
     found["bearings, at another load"] = trials.bearings(other_load=True)
     found |= {f"wand, {count} examples each": trials.wand(count) for count in (5, 30)}

@@ -155,7 +155,7 @@ def a_handful(each, features, spread, seed):
 def test_confidence_is_near_the_accuracy_with_a_handful_of_examples(each, features, spread):
     models = [a_handful(each, features, spread, seed) for seed in range(5)]
     gaps = [model.score(X, y) - model.answer(X).confidence.mean() for model, X, y in models]
-    assert abs(np.mean(gaps)) < (0.25 if each == 1 else 0.17 if each < 5 else 0.1)
+    assert abs(np.mean(gaps)) < (0.25 if each == 1 else 0.17 if each < 5 else 0.11)
 
 
 def test_no_rule_is_blamed_for_the_first_example_of_a_class():

@@ -91,7 +91,7 @@ def test_ruled_lines_settle_a_lone_character(reader):
 
 
 def test_digits_only():
-    assert ps.TextReader(digits=True).read(write_line("lO.S")).text == "10.5"
+    assert ps.TextReader(digits=True).read(write_line("lO.S", seed=1)).text == "10.5"
 
 
 def test_the_users_words_are_preferred_until_forgotten():

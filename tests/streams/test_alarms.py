@@ -172,10 +172,9 @@ class TestOnRealMachines:
         assert marks.false_alarms < 0.015 and marks.misses < 0.01
         assert model.n_categories_ < 100
 
-    @pytest.mark.parametrize("memory", [30_000, 60_000])
-    def test_a_shrunk_model_keeps_its_false_alarms(self, memory, tmp_path):
-        small = export(trials.fan()[0], tmp_path, memory=memory).model
-        assert trials.on_fan(small).false_alarms < 0.03
+    def test_a_shrunk_model_keeps_its_false_alarms(self, tmp_path):
+        small = export(trials.fan()[0], tmp_path, memory=30_000).model
+        assert trials.on_fan(small).false_alarms < 0.015
 
     def test_the_pump(self):
         f1, false_alarms = trials.pump()

@@ -21,7 +21,7 @@ def windows(recordings: Sequence[data.Recording]) -> tuple[Array, Array]:
     return np.array([rows for rows, _ in pairs]), np.array([label for _, label in pairs])
 
 
-def activities(shuffles: int = 10, features: str = "basic") -> Iterator[tuple[str, float]]:
+def activities(shuffles: int = 10, features: str = "fine") -> Iterator[tuple[str, float]]:
     from sklearn.ensemble import RandomForestClassifier
 
     taught = [r for r in data.motionsense() if r.person <= data.LAST_TRAINING_PERSON]

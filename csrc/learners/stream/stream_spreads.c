@@ -106,14 +106,14 @@ uint16_t art_stretched(const art_axis *from, const art_axis *to, int middle, int
 void art_stream_remap(art_model *model, uint16_t feature, const art_axis *from,
                       const art_axis *to) {
     if (!art_has_profiles(model)) return;
+    const int first = art_profile_after(model, art_profiles(model, 0), feature)->mean & ART_TOP;
     uint16_t *peak = &art_features(model)[feature].peak;
-    *peak = art_stretched(from, to,
-                          art_profile_after(model, art_profiles(model, 0), feature)->mean & ART_TOP,
-                          *peak & ART_TOP);
+    *peak = art_stretched(from, to, first, *peak & ART_TOP);
     for (uint16_t label = ART_NONE; label != model->label_limit; label++) {
         art_profile *profile = art_profile_after(model, art_profiles(model, label), feature);
-        profile->spread =
-            art_stretched(from, to, profile->mean & ART_TOP, profile->spread & ART_TOP);
+        /* The level may be in the fold, where a step has not its usual length. */
+        const int middle = label == ART_NONE ? first : profile->mean & ART_TOP;
+        profile->spread = art_stretched(from, to, middle, profile->spread & ART_TOP);
         profile->mean = moved_to(from, to, profile->mean & ART_TOP);
     }
 }
