@@ -21,7 +21,9 @@ MOST_TAUGHT, MOST_ASKED = 3000, 1500
 def _motion() -> tuple[Array, Array]:
     taught = [r for r in sensor_data.motionsense() if r.person <= sensor_data.LAST_TRAINING_PERSON]
     rows, activities = windows(taught)
-    return ps.Window(128, 64, "basic").transform(rows), np.unique(activities, return_inverse=True)[1]
+    return ps.Window(128, 64, "basic").transform(rows), np.unique(activities, return_inverse=True)[
+        1
+    ]
 
 
 SETS: dict[str, Callable[[], tuple[Array, Array]]] = {
