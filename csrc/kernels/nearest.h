@@ -37,8 +37,8 @@ INLINE uint32_t bound_for(const uint32_t *keys, size_t n, uint32_t wanted) {
     return least(bound);
 }
 
-INLINE uint32_t farthest_of(const art_entry *sorted) {
-    return (uint32_t)ART_MIN(sorted[ART_MAX_NEAREST - 1] >> 16, ANY_KEY);
+INLINE uint32_t farthest_of(const art_entry *sorted, uint16_t wanted) {
+    return (uint32_t)ART_MIN(sorted[wanted - 1] >> 16, ANY_KEY);
 }
 
 /* Lists the places of the `wanted` lowest keys, and a few more, as far as they are within `most`.
@@ -82,7 +82,8 @@ TARGET void NAME(nearest)(const art_model *model, art_box sample, art_box weight
     for (size_t first = 0; first < model->count; first += CHUNK) {
         const size_t n = ART_MIN(model->count - first, CHUNK);
         weigh_chunk(model, first, n, sample, weights, filter, keys);
-        const size_t count = lowest_places(keys, n, list->wanted, farthest_of(sorted), places);
+        const size_t count =
+            lowest_places(keys, n, list->wanted, farthest_of(sorted, list->wanted), places);
         for (size_t i = 0; i < count; i++) {
             insert(sorted, (art_entry)keys[places[i]] << 16 | (first + places[i]));
         }
@@ -155,7 +156,8 @@ TARGET static void weigh_leaves(const art_model *model, const art_index *index,
 
 /* Sorts the nearest boxes of up to CHUNK / ART_LEAF leaves into a shortlist. */
 INLINE void search_leaves(const art_model *model, const art_index *index, const uint16_t *leaves,
-                          size_t n, art_box sample, art_filter filter, art_entry *sorted) {
+                          size_t n, art_box sample, art_filter filter, uint16_t wanted,
+                          art_entry *sorted) {
     uint32_t keys[CHUNK] ALIGNED;
     uint16_t places[CHUNK];
     weigh_leaves(model, index, index->words, leaves, n, sample, keys);
@@ -165,9 +167,9 @@ INLINE void search_leaves(const art_model *model, const art_index *index, const 
         if (filter.count || filter.only) out |= filtered_out(labels, filter);
         store(keys + at, load(keys + at) | out);
     }
-    const uint32_t most = farthest_of(sorted);
+    const uint32_t most = farthest_of(sorted, wanted);
     const size_t count =
-        lowest_places(keys, n * ART_LEAF, most == ANY_KEY ? ART_MAX_NEAREST : ALL, most, places);
+        lowest_places(keys, n * ART_LEAF, most == ANY_KEY ? wanted : ALL, most, places);
     for (size_t i = 0; i < count; i++) {
         const size_t at = places[i],
                      slot = leaves[at / ART_LEAF] * (size_t)ART_LEAF + at % ART_LEAF;
@@ -175,7 +177,7 @@ INLINE void search_leaves(const art_model *model, const art_index *index, const 
     }
 }
 
-/* The leaves with the nearest hulls go first, so that most of the others are then ruled out. */
+/* The leaves with the nearest hulls go first, until the list is full. That rules out most. */
 TARGET void NAME(search)(const art_model *model, art_index *index, art_box sample,
                          art_filter filter, art_shortlist *list) {
     uint32_t floors[ART_MAX_LEAVES] ALIGNED;
@@ -185,16 +187,18 @@ TARGET void NAME(search)(const art_model *model, art_index *index, art_box sampl
     const size_t groups = (index->leaves + ART_LEAF - 1) / ART_LEAF;
     for (size_t i = 0; i < groups; i++) leaves[i] = (uint16_t)i;
     weigh_leaves(model, index, index->hull_words, leaves, groups, sample, floors);
-    for (size_t round = 0; round < 2; round++) {
-        const size_t n = lowest_places(floors, index->leaves, round ? ALL : ART_MAX_NEAREST,
-                                       farthest_of(sorted), leaves);
+    for (bool last = false; !last;) {
+        const uint32_t most = farthest_of(sorted, list->wanted);
+        const size_t n = lowest_places(floors, index->leaves,
+                                       most == ANY_KEY ? ART_MAX_NEAREST : ALL, most, leaves);
+        last = most != ANY_KEY || !n;
         for (size_t i = 0; i < n; i++) floors[leaves[i]] = UINT32_MAX;
         for (size_t i = 0; i < n; i += CHUNK / ART_LEAF) {
             search_leaves(model, index, leaves + i, ART_MIN(n - i, CHUNK / ART_LEAF), sample,
-                          filter, sorted);
+                          filter, list->wanted, sorted);
         }
         index->visits += n;
     }
     index->searches++;
-    art_list_entries(list, sorted, ART_MAX_NEAREST);
+    art_list_entries(list, sorted, list->wanted);
 }

@@ -70,7 +70,7 @@ def test_learning_through_an_index_gives_the_bytes_of_plain_c(bits, features, wo
         model = ps.StreamARTMAP(bits=bits, max_categories=capacity, categorical=range(words))
         engine = model.fit(X[:1], y[:1])._state.engine
         engine.kernel = kernel or engine.kernel
-        answers = model.answer(X, y, ranks=3), model.answer(X[:200], ranks=3)
+        answers = model.answer(X, y, ranks=3), model.answer(X[:200], ranks=2)
         results.append([model.to_bytes(), *(x.probabilities.tobytes() for x in answers)])
     assert model.n_categories_ > 512
     assert results[0] == results[1]

@@ -10,13 +10,13 @@
 
 void art_find_nearest(const art_model *model, const art_scratch *scratch, art_box sample,
                       art_shortlist *list, art_filter filter) {
+    list->wanted = ART_MAX_NEAREST;
 #if ART_ON_HOST
     if (scratch->index) {
         scratch->index->search(model, scratch->index, sample, filter, list);
         return;
     }
 #endif
-    list->wanted = ART_MAX_NEAREST;
     ART_KERNEL(scratch, nearest)(model, sample, art_stream_weights(model), filter, list);
 }
 
@@ -138,13 +138,19 @@ static uint16_t runner_up(const art_model *model, const art_scratch *scratch, ar
     for (size_t at = 0; ART_FOR_SPEED && at < list->count; at++) {
         if (art_passes(unlisted, art_labels(model)[list->category[at]])) return list->category[at];
     }
-    if (ART_ON_HOST && wanted > 1) {
-        list->wanted = wanted;
-        ART_KERNEL(scratch, nearest_classes)(model, art_sample(model, scratch),
-                                             art_stream_weights(model), unlisted, list);
+#if ART_ON_HOST
+    const art_box sample = art_sample(model, scratch);
+    list->wanted = wanted;
+    if (scratch->index && wanted == 1) {
+        scratch->index->search(model, scratch->index, sample, unlisted, list);
     } else {
-        art_find_nearest(model, scratch, art_sample(model, scratch), list, unlisted);
+        ART_KERNEL(scratch, nearest_classes)(model, sample, art_stream_weights(model), unlisted,
+                                             list);
     }
+#else
+    (void)wanted;
+    art_find_nearest(model, scratch, art_sample(model, scratch), list, unlisted);
+#endif
     return list->count ? list->category[0] : ART_NONE;
 }
 
