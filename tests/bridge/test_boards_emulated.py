@@ -83,7 +83,7 @@ def learn_everything_on_both(port, roomy):
     for model in models:
         learn_on_both(port, model, X, y)
     fine = [ps.Window(32, 16, "fine")] if roomy else []
-    for front_end in (ps.Window(32, 16), *fine, ps.Gesture()):
+    for front_end in (ps.Window(32, 16, "basic"), *fine, ps.Gesture()):
         host = ps.Recognizer(front_end, ps.StreamARTMAP(**small))
         host.learn_one(boards.waves(107)[75:], "first")
         with Board(port, timeout=PATIENCE) as remote:
