@@ -59,18 +59,24 @@ TARGET static size_t lowest_places(uint32_t *keys, size_t n, uint32_t wanted, ui
                                        : function(__VA_ARGS__, false, false)))
 
 INLINE void weigh_boxes(const art_model *model, size_t first, size_t n, art_box sample,
-                        art_box weights, uint32_t *keys, bool wide, bool marked) {
+                        art_box weights, uint32_t most, uint32_t *keys, bool wide, bool marked) {
     if (!weights.first) __builtin_unreachable();
-    scan(model, first, n, sample.first, weights.first, wide, marked, keys);
+    scan(model, first, n, sample.first, weights.first, wide, marked, most, keys);
 }
 
 /* The distances of n categories from `first` on; UINT32_MAX for those that fail the filter. */
 TARGET static void weigh_chunk(const art_model *model, size_t first, size_t n, art_box sample,
-                               art_box weights, art_filter filter, uint32_t *keys) {
-    FOR_THE_CELLS(model, weigh_boxes, model, first, n, sample, weights, keys);
+                               art_box weights, art_filter filter, uint32_t most, uint32_t *keys) {
+    FOR_THE_CELLS(model, weigh_boxes, model, first, n, sample, weights, most, keys);
     for (size_t at = 0; (filter.count || filter.only) && at < n; at += LANES) {
         store(keys + at, load(keys + at) | filtered_out(art_labels(model) + first + at, filter));
     }
+}
+
+INLINE bool any_passes(const uint16_t *labels, size_t n, art_filter filter) {
+    size_t at = 0;
+    while (at < n && !art_passes(filter, labels[at])) at++;
+    return at < n;
 }
 
 TARGET void NAME(nearest)(const art_model *model, art_box sample, art_box weights,
@@ -79,11 +85,16 @@ TARGET void NAME(nearest)(const art_model *model, art_box sample, art_box weight
     uint16_t places[CHUNK];
     art_entry sorted[ART_MAX_NEAREST];
     for (size_t i = 0; i < ART_MAX_NEAREST; i++) sorted[i] = ART_NO_ENTRY;
-    for (size_t first = 0; first < model->count; first += CHUNK) {
-        const size_t n = ART_MIN(model->count - first, CHUNK);
-        weigh_chunk(model, first, n, sample, weights, filter, keys);
-        const size_t count =
-            lowest_places(keys, n, list->wanted, farthest_of(sorted, list->wanted), places);
+    /* Wide boxes go a block at a time, newest first, so that the nearest so far rule out others. */
+    const size_t chunk =
+        art_rows(&model->config, model->n_features) > 2 * STRETCH ? ART_BLOCK : CHUNK;
+    for (size_t end = model->count, first; end; end = first) {
+        first = (end - 1) & ~(chunk - 1);
+        const size_t n = end - first;
+        const uint32_t most = farthest_of(sorted, list->wanted);
+        if (!any_passes(art_labels(model) + first, n, filter)) continue;
+        weigh_chunk(model, first, n, sample, weights, filter, most, keys);
+        const size_t count = lowest_places(keys, n, list->wanted, most, places);
         for (size_t i = 0; i < count; i++) {
             insert(sorted, (art_entry)keys[places[i]] << 16 | (first + places[i]));
         }
@@ -100,7 +111,7 @@ TARGET void NAME(nearest_classes)(const art_model *model, art_box sample, art_bo
     }
     uint32_t keys[CHUNK] ALIGNED;
     const uint16_t *labels = art_labels(model);
-    weigh_chunk(model, 0, n, sample, weights, filter, keys);
+    weigh_chunk(model, 0, n, sample, weights, filter, ANY_KEY, keys);
     pad(keys, n);
     uint32_t taken = ART_NONE;
     for (list->count = 0; list->count < list->wanted; list->count++) {

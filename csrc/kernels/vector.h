@@ -18,6 +18,7 @@
 #define MINIMA (ART_MAX_LANES / LANES)
 #define SLACK (1u << 15) /* between the bits of two floats: a ratio of at least 1 + 1/512 */
 #define ANY_KEY (UINT32_MAX - 1)
+#define STRETCH 32 /* rows, after which boxes that are all too far are given up */
 #define UNROLLED _Pragma("GCC unroll 16")
 #define ALIGNED __attribute__((aligned(64)))
 
@@ -83,9 +84,10 @@ INLINE words lane_numbers(void) {
 INLINE words unused_lanes(size_t used) { return (words)(lane_numbers() >= (uint32_t)used); }
 
 /* The distances of `vectors` vectors of categories that lie side by side in one block. A summed
- * distance is the room around a box less its overlap with the sample's, which is quicker to get. */
+ * distance is the room around a box less its overlap with the sample's, which is quicker to get.
+ * A weighted one above `most` may be left short, but still above it. */
 INLINE void sum_rows(const art_model *model, size_t first, const uint8_t *sample,
-                     const uint8_t *weights, bool wide, bool marked, size_t vectors,
+                     const uint8_t *weights, bool wide, bool marked, size_t vectors, uint32_t most,
                      uint32_t *distances) {
     const art_box boxes = art_category(model, (uint16_t)first);
     const size_t rows = art_rows(&model->config, model->n_features);
@@ -103,6 +105,11 @@ INLINE void sum_rows(const art_model *model, size_t first, const uint8_t *sample
                 sums[v] = add_overlaps(sums[v], cells[v], every_at(sample + 4 * i), wide);
             }
         }
+        if (weights && vectors > 1 && i % STRETCH == STRETCH - 1) {
+            words nearest = sums[0];
+            UNROLLED for (size_t v = 1; v < vectors; v++) nearest = lesser(nearest, sums[v]);
+            if (!at_most(nearest, every(most))) break;
+        }
         if (vectors == 1) { /* the sums take turns instead */
             words latest = sums[0];
             sums[0] = sums[1], sums[1] = sums[2], sums[2] = sums[3], sums[3] = latest;
@@ -116,21 +123,24 @@ INLINE void sum_rows(const art_model *model, size_t first, const uint8_t *sample
 }
 
 INLINE void scan(const art_model *model, size_t first, size_t n, const uint8_t *sample,
-                 const uint8_t *weights, bool wide, bool marked, uint32_t *distances) {
+                 const uint8_t *weights, bool wide, bool marked, uint32_t most,
+                 uint32_t *distances) {
     size_t done = 0;
     for (; done + UNROLL * LANES - ART_MAX_LANES < n; done += UNROLL * LANES) {
-        sum_rows(model, first + done, sample, weights, wide, marked, UNROLL, distances + done);
+        sum_rows(model, first + done, sample, weights, wide, marked, UNROLL, most,
+                 distances + done);
     }
     for (; done < n; done += ART_MAX_LANES) {
-        sum_rows(model, first + done, sample, weights, wide, marked, MINIMA, distances + done);
+        sum_rows(model, first + done, sample, weights, wide, marked, MINIMA, most,
+                 distances + done);
     }
 }
 
 TARGET void NAME(measure)(const art_model *model, art_box sample, uint32_t *distances) {
     if (sample.wide) {
-        scan(model, 0, model->count, sample.first, NULL, true, false, distances);
+        scan(model, 0, model->count, sample.first, NULL, true, false, ANY_KEY, distances);
     } else {
-        scan(model, 0, model->count, sample.first, NULL, false, false, distances);
+        scan(model, 0, model->count, sample.first, NULL, false, false, ANY_KEY, distances);
     }
 }
 

@@ -54,7 +54,7 @@ def test_an_index_finds_the_categories_that_a_scan_does(
 
 @pytest.mark.parametrize("bits", [8, 16])
 @pytest.mark.parametrize(
-    ("features", "words", "capacity"), [(3, 0, 4096), (7, 2, 530), (35, 0, 600), (35, 9, 700)]
+    ("features", "words", "capacity"), [(3, 0, 4096), (7, 2, 530), (35, 9, 700), (140, 0, 520)]
 )
 def test_learning_through_an_index_gives_the_bytes_of_plain_c(bits, features, words, capacity):
     """With boxes that are added, moved, merged and remapped while it is in use."""
