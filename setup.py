@@ -1,9 +1,11 @@
+import re
 import shutil
 import sys
 import sysconfig
 from pathlib import Path
 
 from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
 from setuptools.command.build_py import build_py
 
 
@@ -20,6 +22,13 @@ class BuildWithSources(build_py):
             )
 
 
+class BuildForOlderPythons(build_ext):
+    """Python 3.15 would add the platform to an abi3 file's name, and no earlier one finds that."""
+
+    def get_ext_filename(self, fullname):
+        return re.sub(r"\.abi3-[\w-]+\.so$", ".abi3.so", super().get_ext_filename(fullname))
+
+
 wheel, samples = {}, {}
 if not sysconfig.get_config_var("Py_GIL_DISABLED"):  # a free-threaded Python has no stable ABI
     wheel["py_limited_api"] = "cp310"
@@ -33,6 +42,6 @@ setup(
     ext_modules=[
         Extension("pyart_stream._core._samples", ["pyart_stream/_core/samples.c"], **samples)
     ],
-    cmdclass={"build_py": BuildWithSources},
+    cmdclass={"build_py": BuildWithSources, "build_ext": BuildForOlderPythons},
     options={"bdist_wheel": wheel},
 )
