@@ -17,6 +17,7 @@ ONLY_FOR_SLOW_TESTS = [
     "dask",
     "emlearn",
     "gpiozero",
+    "jinja2",
     "playwright",
     "polars",
     "river",

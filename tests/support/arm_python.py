@@ -16,7 +16,7 @@ TARGETS = {
     "arm64": Target("aarch64-linux-gnu", ("qemu-aarch64", "-cpu", "cortex-a53")),
     "armhf": Target("arm-linux-gnueabihf", ("qemu-arm", "-cpu", "cortex-a7")),
 }
-_LIBRARIES = "cffi numpy serial click tqdm evdev setuptools wheel pip pytest hypothesis"
+_LIBRARIES = "cffi numpy serial tqdm evdev setuptools wheel pip pytest hypothesis"
 _PACKAGES = ["libpython3-dev", "libstdc++6", *(f"python3-{name}" for name in _LIBRARIES.split())]
 
 
