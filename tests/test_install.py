@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.footprint import output_of
 from tests.support.pages import ROOT
+from tests.support.pythons import copy_of_the_project
 from tests.support.terminal import terminal
 
 pytestmark = pytest.mark.slow
@@ -32,7 +33,7 @@ def test_a_fresh_clone_runs_the_demo_and_then_the_page_and_stays_clean():
 
 def test_a_wheel_built_from_the_sdist_is_complete():
     pytest.importorskip("build")
-    output_of(sys.executable, "-m", "build", "-o", ".", ROOT)
+    output_of(sys.executable, "-m", "build", "-o", ".", copy_of_the_project(Path()))
     (wheel,) = Path().glob("*-cp310-abi3-*.whl")
     page = {f"web/static/{path.name}" for path in ROOT.glob("pyart_stream/web/static/*")}
     held = {name.removeprefix("pyart_stream/") for name in zipfile.ZipFile(wheel).namelist()}

@@ -27,6 +27,7 @@ TOUCHING_LIBRARIES = """
 def in_a_copy(programs, data_dir, tmp_path, monkeypatch):
     programs("micromamba", "cc")
     monkeypatch.delenv("PYTHONPATH", raising=False)
+    monkeypatch.setenv("UV_NATIVE_TLS", "1")  # the system's certificates, as pip has
     monkeypatch.setenv("PYART_DATA", str(data_dir))
     monkeypatch.chdir(pythons.copy_of_the_project(tmp_path))
 
