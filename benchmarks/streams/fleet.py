@@ -111,15 +111,15 @@ def following(
             run.communicate()
 
 
-def figures(address: str) -> tuple[float, float, float]:
+def figures(address: str) -> tuple[float, float]:
     with build_opener(ProxyHandler({})).open(address) as answer:
         text = answer.read().decode()
-    names = ("pyart_rows_total", "process_cpu_seconds_total", "pyart_devices")
+    names = ("pyart_rows_total", "process_cpu_seconds_total")
     return tuple(float(re.search(rf"^{name} (.*)", text, re.M)[1]) for name in names)
 
 
-def measure(unit: str, way: str, model: Path, broker: Broker, seconds: int) -> tuple[float, int]:
-    """The share of a core, and the rows that had not come a second after the last was due."""
+def measure(unit: str, way: str, model: Path, broker: Broker, seconds: int) -> str:
+    """The share of a core, and any rows that were late by over a second or never came."""
     each = readings(unit, DEVICES, 1).tolist()
     ticks = [b"".join(WAYS[way](*x, step) for x in enumerate(each)) for step in range(CYCLE)]
     with following(model, broker, WAYS[way] is piped) as (send, address):
@@ -127,22 +127,24 @@ def measure(unit: str, way: str, model: Path, broker: Broker, seconds: int) -> t
         for number, tick in enumerate(islice(cycle(ticks), seconds * HERTZ)):
             time.sleep(max(0, start + number / HERTZ - time.monotonic()))
             send(tick)
-        time.sleep(max(0, start + seconds + 1 - time.monotonic()))
-        assert time.monotonic() < start + seconds + 1.5, "the rows were not taken in time"
-        rows, cpu, devices = figures(address)
-    assert devices == DEVICES
-    return (cpu - cpu_before) / seconds, DEVICES * HERTZ * seconds - round(rows)
+        expected, give_up_at = DEVICES * HERTZ * seconds, time.monotonic() + seconds
+        while figures(address)[0] < expected and time.monotonic() < give_up_at:
+            time.sleep(0.2)
+        lag = time.monotonic() - start - seconds
+        rows, cpu = figures(address)
+    share = f"{(cpu - cpu_before) / seconds:.0%}"
+    if rows < expected:
+        return f"{share}, {expected - rows:,.0f} rows lost"
+    return f"{share}, {lag:.0f} s late" if lag > 1 else share
 
 
-def main(seconds: int = 20) -> None:
+def main(seconds: int = 10) -> None:
     table = {way: [way] for way in WAYS}
     with tempfile.TemporaryDirectory() as folder, Broker(Path(folder)) as broker:
         for unit in FRONT_ENDS:
             teach(unit, model := Path(folder, f"{unit}.art"))
             for way, cells in table.items():
-                share, missing = measure(unit, way, model, broker, seconds)
-                cells.append(f"{share:.0%}" + f", {missing:,} rows lost or late" * bool(missing))
-                print(unit, way, cells[-1], file=sys.stderr)
+                cells.append(measure(unit, way, model, broker, seconds))
     write_table("mqtt.md", "fleet", ["share of a core", *FRONT_ENDS], table.values())
 
 

@@ -1,9 +1,10 @@
 """A topic's messages, as the chunks of a source."""
 
-import time
+import threading
 from collections.abc import Iterator
 from contextlib import closing
 from functools import lru_cache
+from queue import Empty, SimpleQueue
 
 from ..messages import InputError, Report
 from ..sources import PAUSE_SECONDS
@@ -11,39 +12,74 @@ from ..sources.payloads import Payloads
 from .address import PASSWORD, Address, password_in
 from .link import RETRY_SECONDS, Link
 
+MAX_WAITING_BYTES = 1 << 26
+_MESSAGE_BYTES = 64  # about what one takes in memory besides its text
 _GATHER_SECONDS = 0.01  # from one block to the next: larger blocks cost less a row
 
 
 def message_chunks(address: Address, report: Report) -> Iterator[bytes | None]:
     """They never end. A retained message is an old reading, and is left out."""
-
-    @lru_cache(maxsize=1 << 15)  # more than a run has devices
-    def device_of(topic: bytes) -> str:
-        return address.device_of(topic.decode(errors="replace"))
-
-    with closing(Link(address, password_in(PASSWORD), report)) as link:
-        link.open(address.topic)
-        _check_subscribed(link)
+    with closing(_Receiver(Link(address, password_in(PASSWORD), report))) as receiver:
         report(f"Reading {address.url}.")
         while True:
-            while link.is_up:
-                next_block = time.monotonic() + _GATHER_SECONDS
-                link.poll(0 if link.live else PAUSE_SECONDS)
-                topics, payloads = zip(*link.live, strict=True) if link.live else ((), ())
-                link.live.clear()
-                link.retained.clear()
-                devices = list(map(device_of, topics)) if address.has_wildcard else None
-                yield Payloads.of(payloads, devices)
-                if payloads and (wait := next_block - time.monotonic()) > 0:
-                    time.sleep(wait)
-            while not link.reopen(address.topic):
-                for _ in range(round(RETRY_SECONDS / PAUSE_SECONDS)):
-                    yield b""
-                    time.sleep(PAUSE_SECONDS)
-            _check_subscribed(link)
-            yield None
+            yield receiver.next_chunk()
 
 
-def _check_subscribed(link: Link) -> None:
-    if link.has_refused_topic:
-        raise InputError(f"The broker does not allow a subscription to {link.address.url}.")
+class _Receiver:
+    """Reads in a thread of its own, since a broker drops messages for a reader that is busy."""
+
+    def __init__(self, link: Link) -> None:
+        self._link, self._address = link, link.address
+        self._waiting: SimpleQueue[Payloads | Exception | None] = SimpleQueue()
+        self._bytes_in = self._bytes_out = 0  # each is counted by one thread
+        self._closing = threading.Event()
+        self._device_of = lru_cache(maxsize=1 << 15)(self._device_in)  # more than a run has
+        link.open(self._address.topic)
+        threading.Thread(target=self._work, name="subscriber", daemon=True).start()
+
+    def next_chunk(self) -> bytes | None:
+        try:
+            item = self._waiting.get(timeout=PAUSE_SECONDS)
+        except Empty:
+            return b""
+        if isinstance(item, Exception):
+            raise item
+        self._bytes_out += _size(item) if item else 0
+        return item
+
+    def close(self) -> None:
+        self._closing.set()
+
+    def _work(self) -> None:
+        link = self._link
+        try:
+            while not self._closing.wait(_GATHER_SECONDS if link.is_up else RETRY_SECONDS):
+                if link.has_refused_topic:
+                    raise InputError(f"The broker refuses a subscription to {self._address.url}.")
+                if not link.is_up and link.reopen(self._address.topic):
+                    self._waiting.put(None)
+                if self._bytes_in - self._bytes_out < MAX_WAITING_BYTES:
+                    self._receive()
+        except Exception as error:
+            self._waiting.put(error)
+        finally:
+            link.close()
+
+    def _receive(self) -> None:
+        link = self._link
+        link.poll(0 if link.live else PAUSE_SECONDS)
+        link.retained.clear()
+        if link.live:
+            topics, payloads = zip(*link.live, strict=True)
+            link.live.clear()
+            devices = list(map(self._device_of, topics)) if self._address.has_wildcard else None
+            chunk = Payloads.of(payloads, devices)
+            self._bytes_in += _size(chunk)
+            self._waiting.put(chunk)
+
+    def _device_in(self, topic: bytes) -> str:
+        return self._address.device_of(topic.decode(errors="replace"))
+
+
+def _size(chunk: Payloads) -> int:
+    return 2 * len(chunk) + _MESSAGE_BYTES * len(chunk.each)

@@ -4,15 +4,17 @@ import json
 import re
 import signal
 import threading
+import time
 from contextlib import closing
 from datetime import datetime, timezone
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
 from jinja2 import Template
 
 import pyart_stream as ps
-from pyart_stream.streams import InputError, OptionError, Source
+from pyart_stream.streams import InputError, OptionError, Source, open_source
 from pyart_stream.streams.changes import Change
 from pyart_stream.streams.mqtt import link, publishing
 from pyart_stream.streams.mqtt.address import parse_url
@@ -88,6 +90,18 @@ def test_a_failure_to_connect_says_why(url, password, is_trusted, reason, broker
         monkeypatch.setenv("SSL_CERT_FILE", str(broker.certificate))
     with pytest.raises(InputError, match=reason):
         next(ps.run(door(), f"{url}:{broker.secure_port}/in"))
+
+
+def test_a_run_that_is_busy_stays_connected_and_loses_nothing(broker, monkeypatch):
+    monkeypatch.setattr(link, "KEEP_ALIVE_SECONDS", 1)
+    notes, client = [], broker.client()
+    with closing(open_source(f"{broker.url}/in", report=notes.append).chunks) as chunks:
+        next(chunks)
+        for number in range(30):  # for longer than a broker waits for a sign of life
+            client.send("in", number)
+            time.sleep(0.1)
+        received = b"".join(takewhile(bool, chunks))
+    assert list(map(int, received.split())) == list(range(30)) and len(notes) == 1
 
 
 def test_a_broker_that_freezes_is_noticed(broker, monkeypatch):
