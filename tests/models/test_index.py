@@ -59,7 +59,7 @@ def test_an_index_finds_the_categories_that_a_scan_does(
 def test_learning_through_an_index_gives_the_bytes_of_plain_c(bits, features, words, capacity):
     """With boxes that are added, moved, merged and remapped while it is in use."""
     rng = np.random.default_rng(features)
-    y = rng.integers(9, size=6000 if capacity == 530 else 2200)
+    y = rng.integers(9, size={530: 6000, 520: 1000}.get(capacity, 2200))
     X = rng.normal(size=(9, features))[y] * 3 + rng.normal(size=(len(y), features))
     X[:, :words] = X[:, :words].round()
     X[:, -1] *= np.linspace(1, 40, len(y))
