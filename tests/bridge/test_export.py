@@ -247,3 +247,22 @@ def test_the_exported_codes_and_options_are_those_of_the_host(params, tmp_path):
     assert [(word, int(code)) for word, code in listed] == [(x, coder.code_of(1, x)) for x in words]
     needs = models_in(tmp_path / "out")["pyart_model"]
     assert (bool(needs & 0x100), bool(needs & 0x200)) == (True, not params)  # words, profiles
+
+
+@pytest.mark.parametrize(("classes", "memory"), [(1, None), (3, None), (3, 1500)])
+def test_an_export_notices_a_stuck_sensor_and_a_lone_class_a_gross_fault(
+    classes, memory, compiled, tmp_path
+):
+    export(ps.StreamARTMAP().fit(X, Y % classes), tmp_path, frozen=True, memory=memory)
+    sources = (
+        compiled(tmp_path / "art.c"),
+        tmp_path / "pyart_model.c",
+        ROOT / "tests/c/use_monitor.c",
+    )
+    output_of("cc", *STRICT, f"-I{tmp_path}", *sources, "-o", program := tmp_path / "program")
+    rows = np.vstack([X[:200], X[:1] + 99]).astype(np.float32)
+    rows[100:200, 2] = rows[100, 2]
+    printed = subprocess.run(program, input=rows.tobytes(), capture_output=True, check=True).stdout
+    faults, answered = np.array(printed.split(), int).reshape(-1, 2).T
+    assert not faults[:100].any() and (faults[150:200] == 2).all() and faults[200] != 2
+    assert answered[:100].all() and answered[200] == (classes > 1)
