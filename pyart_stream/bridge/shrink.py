@@ -116,7 +116,9 @@ def comparison(model: Learner, small: Learner, samples: Any, least: float) -> li
     answers = [each.answer(samples, learn=False) for each in (model, small)]
     if not (count := len(answers[0].confidence)):
         raise ValueError("There is no sample to check it on.")
-    before, after = (np.where(x.confidence < least, None, decoded(x.labels)) for x in answers)
+    before, after = (
+        np.where(x.confidence < least, np.array(None), decoded(x.labels)) for x in answers
+    )
     was, is_now = (np.mean(x.confidence < (least or FAMILIAR)) for x in answers)
     return [
         f"On {count:,} samples it answers as before on {np.mean(before == after):.1%}.",

@@ -75,7 +75,7 @@ def command(
         frozen=frozen,
         memory=memory,
         min_confidence=min_confidence,
-        check=read_whole(model, files_in(check), unlabelled, needs_label=False)[0]
+        check=read_whole(model, list(files_in(check)), unlabelled, needs_label=False)[0]
         if check
         else None,
         arduino=arduino,

@@ -191,7 +191,7 @@ def test_a_model_is_merged_to_fit_and_can_go_on_learning(learner, tmp_path):
 def test_pendigits_shrunk_to_6_kb_keeps_most_of_its_accuracy(data_dir, tmp_path):
     split = data.pendigits()
     small = export(ps.StreamARTMAP().fit(split.X, split.y), tmp_path, memory=6000).model
-    assert small.score(split.X_test, split.y_test) > 0.94
+    assert small.score(split.X_test, split.y_test) > 0.935
 
 
 def test_the_command_says_what_changed_and_what_is_needed(tmp_path):

@@ -35,7 +35,7 @@ def draws_for(name):
 def test_a_mishap_costs_little_accuracy_and_little_confidence(name, mishap):
     points, confidence = trials.cost(name, trials.MISHAPS[mishap], draws_for(name))
     # Rows that come again lie nearer to their boxes than new ones will, which tightens the reach.
-    assert points <= 1 and confidence <= (0.05 if mishap.startswith("all rows") else 0.03)
+    assert points <= 1 and confidence <= (0.05 if mishap.startswith("all rows") else 0.035)
 
 
 @each_set

@@ -70,15 +70,16 @@ static uint16_t chance_of(const lesson *taught) {
 static bool is_worth_keeping(const lesson *taught, bool roomy) {
     art_model *model = taught->model;
     const art_record *record = art_record_of(model, taught->label);
-    /* The longer the boxes have served, the farther a sample must lie, or they would grow for ever.
-     */
-    const int tails = 1 + (int)art_divide((uint32_t)ART_MIN(model->samples, UINT32_MAX), 0,
-                                          (uint32_t)ART_CRAMPED * model->count);
+    /* The longer the boxes have served, the farther a sample must lie, or they would never end. */
+    const uint32_t service = art_divide((uint32_t)ART_MIN(model->samples, UINT32_MAX), 0,
+                                        (uint32_t)ART_CRAMPED * model->count);
+    const int tails = 1 + (int)ART_MIN(service, 2 * ART_TAILS_TO_ALARM - 1);
     /* Machines are mostly watched with one class, which has no border to draw. */
-    if (model->config.power && art_stream_of(model)->classes == 1 && model->count >= ART_MATURE)
+    if (!art_is_small(&model->config) && model->config.power &&
+        art_stream_of(model)->classes == 1 && model->count >= ART_MATURE)
         return taught->strangeness > art_past_reach(record, ART_MIN(tails, ART_TAILS_TO_ALARM));
-    const int32_t usual = roomy ? record->reach - (int32_t)(ART_CLOSE - 1) * ART_BIT
-                                : art_past_reach(record, ART_MIN(tails, 2 * ART_TAILS_TO_ALARM));
+    const int32_t usual =
+        roomy ? record->reach - (int32_t)(ART_CLOSE - 1) * ART_BIT : art_past_reach(record, tails);
     /* The flatter the vote, the noisier the data, and the less a near rival calls for a box. */
     const int sharpness = art_stream_of(model)->sharpness / (ART_FINE / ART_BIT);
     const bool contested =

@@ -35,7 +35,7 @@ void art_measure_spreads(art_model *model, art_box sample, uint16_t label, uint1
         art_profile *profile = art_profile_after(model, first, i);
         const int at = position_in(model, cells.below), spread = profile->spread & ART_TOP;
         if (profile->total <= ART_COUNT) profile->mean = (uint16_t)at;
-        int gap = apart_by(at - (profile->mean & ART_TOP));
+        int gap = apart_by(at - (int)(profile->mean & ART_TOP));
         if (by_box) gap = position_in(model, art_gap(art_get(box, i), cells));
         approach(&profile->mean, at, rate, dither);
         approach(&profile->spread, gap, gap < spread ? falling : rate, dither);
@@ -50,7 +50,7 @@ void art_spreads_from_boxes(art_model *model) {
             for (size_t i = 0; i < model->n_features; i++) {
                 art_profile *profile = art_profile_after(model, art_profiles(model, label), i);
                 const int at = position_in(model, art_middle(model, j, i));
-                approach(&profile->spread, seen > 1 ? apart_by(at - profile->mean) : 0, rate,
+                approach(&profile->spread, seen > 1 ? apart_by(at - (int)profile->mean) : 0, rate,
                          ART_UNIT / 2);
                 approach(&profile->mean, at, rate, ART_UNIT / 2);
             }
@@ -78,7 +78,7 @@ void art_follow_course(art_model *model, art_box sample) {
                 art_profile_after(model, art_profiles(model, art_labels(model)[0]), i)->mean &
                 ART_TOP;
             if (model->samples >= ART_RUN)
-                feature->peak = ART_MAX(feature->peak, (uint16_t)apart_by(*level - mean));
+                feature->peak = ART_MAX(feature->peak, (uint16_t)apart_by((int)*level - mean));
         }
         feature->run =
             cells.below == feature->last ? (uint8_t)ART_MIN(feature->run + 1, UINT8_MAX) : 1;
@@ -112,7 +112,7 @@ void art_stream_remap(art_model *model, uint16_t feature, const art_axis *from,
     for (uint16_t label = ART_NONE; label != model->label_limit; label++) {
         art_profile *profile = art_profile_after(model, art_profiles(model, label), feature);
         /* The level may be in the fold, where a step has not its usual length. */
-        const int middle = label == ART_NONE ? first : profile->mean & ART_TOP;
+        const int middle = label == ART_NONE ? first : (int)(profile->mean & ART_TOP);
         profile->spread = art_stretched(from, to, middle, profile->spread & ART_TOP);
         profile->mean = moved_to(from, to, profile->mean & ART_TOP);
     }
