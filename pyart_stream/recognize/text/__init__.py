@@ -1,4 +1,4 @@
-"""Reading printed words and lines: docs/text.md describes the method."""
+"""Reading printed words and lines: docs/handwriting.md describes the method."""
 
 from .draft import Draft
 from .reader import TextReader
