@@ -55,8 +55,27 @@ def write_text(page: str, name: str, text: str) -> None:
     path.write_text(content, "utf-8")
 
 
+def _as_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+
+
 def write_table(
     page: str, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]
 ) -> None:
-    lines = [header, ["---"] * len(header), *rows]
-    write_text(page, name, "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines))
+    write_text(page, name, _as_table(header, rows))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """For detail that the manual leaves out."""
+    print(_as_table(header, rows), end="\n\n")
+
+
+def write_result(task: str, result: str) -> None:
+    """Put a headline figure beside its task, in a table of docs/accuracy.md."""
+    path = DOCS / "accuracy.md"
+    row = re.compile(rf"(?<=^\| {re.escape(task)} \| ).*(?= \|$)", re.MULTILINE)
+    content, count = row.subn(lambda _: result, path.read_text("utf-8"))
+    if count != 1:
+        raise ValueError(f"{path.name} has no row for {task}")
+    path.write_text(content, "utf-8")

@@ -14,7 +14,7 @@ from sklearn.metrics import roc_auc_score
 
 import pyart_stream as ps
 from benchmarks.models import teaching
-from benchmarks.report import write_table
+from benchmarks.report import print_table
 from tests.support import accuracy_trials as trials
 from tests.support import data, teaching_trials
 
@@ -91,7 +91,7 @@ def main() -> None:
     rows = [["nothing", *(f"{mark:.1f}" for mark in whole.values())]]
     for name, marks_left in found.items():
         rows.append([name, *(f"{round(marks_left[k] - whole[k], 1) + 0:+.1f}" for k in whole)])
-    write_table("default-learner.md", "ablation", ["removed", *whole], rows)
+    print_table(["removed", *whole], rows)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from river import forest, neighbors, preprocessing
+from sklearn.ensemble import RandomForestClassifier
 
 from tests.support.data import Array, Split
 
@@ -56,9 +57,14 @@ def windowed_neighbours(split: Split) -> Score:
     return _river(preprocessing.StandardScaler() | neighbors.KNNClassifier(engine=search), split)
 
 
+def offline_forest(split: Split) -> float:
+    trees = RandomForestClassifier(random_state=0).fit(split.X, split.y)
+    return float(trees.score(split.X_test, split.y_test))
+
+
 PEERS: dict[str, Callable[[Split], Score]] = {
     "1-NN": nearest_neighbour,
-    "river k-NN": windowed_neighbours,
-    "river Mondrian forest": mondrian_forest,
-    "river adaptive forest": adaptive_forest,
+    "k-NN": windowed_neighbours,
+    "Mondrian forest": mondrian_forest,
+    "adaptive forest": adaptive_forest,
 }

@@ -28,7 +28,7 @@ def draw(tables: dict[str, Split], scores: dict[str, dict[str, Score]], path: Pa
             "StreamARTMAP": _ours(split),
             "1-NN on the latest rows": [nearest_neighbour(split, rows) for rows in ROWS_KEPT],
             "river Mondrian forest": [mondrian_forest(split, trees) for trees in TREES],
-            "river k-NN": [scores[name]["river k-NN"]],
+            "river k-NN": [scores[name]["k-NN"]],
         }
         for (label, curve), marker in zip(curves.items(), "os^D", strict=True):
             percents = [100 * score.accuracy for score in curve]

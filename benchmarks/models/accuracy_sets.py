@@ -1,7 +1,6 @@
-"""More public tables, of many shapes."""
+"""Public tables that had no part in tuning."""
 
 import os
-import sys
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,13 +9,13 @@ from typing import Any
 import numpy as np
 import rdata
 from river import datasets as river
-from sklearn import datasets as sklearn
 
+from tests.support import keel
 from tests.support.data import Split
 
 MLBENCH = Path(os.environ.get("PYART_MLBENCH", "/usr/lib/R/site-library/mlbench/data"))
 SMALL_SET = 2000  # rows below which one split is too noisy to report
-SMALL_SET_SPLITS = 10
+SMALL_SET_SPLITS = 5
 
 
 def _splits(rows: Any, labels: Any) -> list[Split]:
@@ -41,19 +40,19 @@ def _from_mlbench(name: str, label: str, rows: slice = slice(None)) -> list[Spli
     return _splits(frame.drop(columns=label).astype(float), frame[label].astype(str))
 
 
-def other_sets() -> Iterator[tuple[str, list[Split]]]:
-    yield "iris", _splits(*sklearn.load_iris(return_X_y=True))
-    yield "breast cancer", _splits(*sklearn.load_breast_cancer(return_X_y=True))
-    yield "optical digits", _splits(*sklearn.load_digits(return_X_y=True))
-    yield "bananas", _from_river(river.Bananas())
+def _from_keel(name: str) -> list[Split]:
+    X, y = keel.table(f"imbalanced/raw/{name}.dat")
+    return _splits(keel.one_hot(X), y)
+
+
+def untuned_sets() -> Iterator[tuple[str, list[Split]]]:
     yield "phishing", _from_river(river.Phishing())
-    yield "image segments", _from_river(river.ImageSegments())
+    yield "page blocks", _from_keel("page-blocks0")
+    yield "yeast", _from_keel("yeast1")
+    yield "ecoli", _from_keel("ecoli1")
     if not MLBENCH.is_dir():
-        print("Install r-cran-mlbench, or set PYART_MLBENCH, for six more sets.", file=sys.stderr)
-        return
+        raise SystemExit("Install r-cran-mlbench, or set PYART_MLBENCH to its data.")
     yield "zoo", _from_mlbench("Zoo", "type")
     yield "glass", _from_mlbench("Glass", "Type")
-    yield "sonar", _from_mlbench("Sonar", "Class")
-    yield "DNA", _from_mlbench("DNA", "Class")
-    yield "satellite", _from_mlbench("Satellite", "classes")
+    yield "vehicle", _from_mlbench("Vehicle", "Class")
     yield "shuttle", _from_mlbench("Shuttle", "Class", slice(-14_500, None))

@@ -1,8 +1,6 @@
 """What merging costs in accuracy.
 
 python -m benchmarks.models.merging
-
-Writes into docs/merging.md.
 """
 
 import warnings
@@ -11,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 import pyart_stream as ps
-from benchmarks.report import write_table
+from benchmarks.report import print_table, write_result
 from tests.support import data, thirds
 
 DEALS = 10
@@ -33,4 +31,13 @@ def rows() -> Iterator[list[str]]:
 if __name__ == "__main__":
     warnings.simplefilter("ignore", ps.CapacityWarning)
     header = ["% right", "one model", "thirds at random", "thirds by class"]
-    write_table("merging.md", "merging", header, rows())
+    print_table(header, found := list(rows()))
+    for task, part in (
+        ("Points lost by merging thirds, at worst", found[::2]),
+        ("The same, in a budget", found[1::2]),
+    ):
+        means = np.array([[float(cell.split()[0]) for cell in row[1:]] for row in part])
+        write_result(
+            task,
+            "{:.1f} at random; {:.1f} by class".format(*(means[:, :1] - means[:, 1:]).max(axis=0)),
+        )

@@ -1,4 +1,4 @@
-"""Repeats the experiments of the microARTMAP and CBE papers, and writes docs/papers.md.
+"""Repeats the experiments of the microARTMAP and CBE papers.
 
 python -m benchmarks.models.papers
 """
@@ -11,16 +11,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.patches import Circle
 
 import pyart_stream as ps
-from benchmarks.report import DOCS, write_table
-from pyart_stream import plots
+from benchmarks.report import print_table
 from tests.support import data
 from tests.support.data import Array
 
-PAGE = "papers.md"
 SETS, TRAIN, TEST = 10, 1000, 10_000
 Task = Callable[[int, np.random.Generator], tuple[Array, Array]]
 
@@ -94,7 +90,7 @@ def circle_table() -> None:
         (f"`{model!r}`", f"{n:,}", published, cell(measure(model, sphere, rows=n)))
         for model, n, published in cases
     ]
-    write_table(PAGE, "circle", ("learner", "points", "published", "ours"), rows)
+    print_table(("learner", "points", "published", "ours"), rows)
 
 
 def gaussian_table() -> None:
@@ -106,27 +102,15 @@ def gaussian_table() -> None:
         (name, *(cell(measure(model, partial(gaussians, gap=gap))) for model in (STABLE, *models)))
         for name, gap, *models in cases
     ]
-    write_table(PAGE, "gaussians", ("overlap", "fuzzy ARTMAP", "Boosted", "micro"), rows)
+    print_table(("overlap", "fuzzy ARTMAP", "Boosted", "micro"), rows)
 
 
-def sweep(name: str, title: str, cases: list[tuple[str, Task, Task, list[Any]]]) -> None:
-    """A table, and a plot of categories against error, of three learners over a series of tasks."""
+def sweep(title: str, cases: list[tuple[str, Task, Task, list[Any]]]) -> None:
+    """A table of three learners over a series of tasks."""
     names = ("fuzzy ARTMAP", "Boosted", "micro")
     results = [[measure(model, task, test) for model in models] for _, task, test, models in cases]
     rows = [(case[0], *map(cell, row)) for case, row in zip(cases, results, strict=True)]
-    write_table(PAGE, name, (title, *names), rows)
-    figure = Figure((6.4, 4.4), layout="constrained")
-    axes = figure.subplots()
-    for learner, series in zip(names, np.transpose(results, (1, 0, 2)), strict=True):
-        axes.plot(*series.T, marker="o", markersize=4, label=learner)
-        for index in (0, len(cases) // 2, -1):
-            axes.annotate(
-                cases[index][0], series[index], (5, -9), textcoords="offset points", size=8
-            )
-    axes.set(xlabel="categories", ylabel="test error, %", title=f"By {title}")
-    axes.grid(alpha=0.3)
-    axes.legend()
-    figure.savefig(DOCS / "img" / f"{name}.png", dpi=90)
+    print_table((title, *names), rows)
 
 
 def noise_sweep() -> None:
@@ -136,25 +120,13 @@ def noise_sweep() -> None:
         micro = ps.MicroARTMAP(1.0 if level >= 9 else 0.0, 0.15 + 0.04 * level)
         models = [STABLE, ps.BoostedARTMAP(0.04 + 0.014 * level), micro]
         cases.append((f"{level / 100:g}", partial(sphere, noise=level / 100), sphere, models))
-    sweep("noise", "noise deviation", cases)
+    sweep("noise deviation", cases)
 
 
 def sphere_sweep() -> None:
     tasks = {count: partial(sphere, dimensions=count) for count in range(1, len(RADII) + 1)}
     models = [STABLE, ps.BoostedARTMAP(), ps.MicroARTMAP()]
-    sweep("spheres", "dimensions", [(str(n), task, task, models) for n, task in tasks.items()])
-
-
-def box_pictures() -> None:
-    figure = Figure((12, 4.1), layout="constrained")
-    X, y = sphere(TRAIN, np.random.default_rng(0))
-    learners = STABLE, ps.BoostedARTMAP(), ps.MicroARTMAP()
-    for axes, model in zip(figure.subplots(1, 3), learners, strict=True):
-        plots.boxes(axes, model.fit(X, y), X, y)
-        axes.add_patch(Circle((0.5, 0.5), RADII[1], fill=False, linestyle=":"))
-        axes.set(title=f"{type(model).__name__}: {axes.get_title()}", aspect="equal")
-        axes.legend_.set_visible(model is learners[-1])
-    figure.savefig(DOCS / "img" / "circle-boxes.png", dpi=80)
+    sweep("dimensions", [(str(n), task, task, models) for n, task in tasks.items()])
 
 
 def halves(model: ps.CBE, X: Array, y: Array) -> str:
@@ -187,9 +159,7 @@ def cbe_table() -> None:
             halves(nominal, codes, edible) if model.bins in ("nested", "range") else "as range"
         )
         rows.append((f"`{model!r}`", *small, mushroom, f"{model.fit(X, y).score(*test):.1%}"))
-    write_table(
-        PAGE, "cbe", ("bins", "iris (4 cues)", "wine (13)", "mushroom (22)", "letter"), rows
-    )
+    print_table(("bins", "iris (4 cues)", "wine (13)", "mushroom (22)", "letter"), rows)
 
 
 def letter_table() -> None:
@@ -201,14 +171,13 @@ def letter_table() -> None:
         seconds = time.perf_counter() - start
         result = f"{model.n_categories_:,} / {1 - model.score(*test):.1%}"
         rows.append((f"`{model!r}`", f"{model.n_rounds_:,}", f"{seconds:.2f} s", result))
-    write_table(PAGE, "letter", ("learner", "rounds", "time", "categories / test error"), rows)
+    print_table(("learner", "rounds", "time", "categories / test error"), rows)
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", UserWarning)
     for part in (
         circle_table,
-        box_pictures,
         gaussian_table,
         noise_sweep,
         sphere_sweep,

@@ -2,7 +2,7 @@
 
 python -m benchmarks.models.sizes
 
-It builds version 0.1 from this repository's history. Writes into docs/python.md and model-file.md.
+It builds version 0.1 from this repository's history.
 """
 
 import os
@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 import pyart_stream as ps
-from benchmarks.report import DOCS, write_table
+from benchmarks.report import DOCS, print_table
 from tests.support import data, keel
 from tests.support.data import Split
 
@@ -84,5 +84,5 @@ def migration() -> Iterator[list[str]]:
 if __name__ == "__main__":
     warnings.simplefilter("ignore", ps.CapacityWarning)
     header = ["% right, at 8 bits", "default size", "resized", "trained at that size"]
-    write_table("python.md", "shrinking", header, shrinking())
-    write_table("model-file.md", "migration", ["% right", "in 0.1", "opened now"], migration())
+    print_table(header, shrinking())
+    print_table(["% right", "in 0.1", "opened now"], migration())

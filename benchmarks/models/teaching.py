@@ -13,10 +13,10 @@ from river import compose, linear_model, preprocessing
 from sklearn.metrics import log_loss, roc_auc_score
 
 import pyart_stream as ps
-from benchmarks.report import write_table
+from benchmarks.report import print_table, write_result, write_table
 from pyart_stream.streams.ink import read_ink
 from tests.support import accuracy_trials as trials
-from tests.support import data, ink_data, keel, sensor_data, sensor_trials
+from tests.support import data, ink_data, keel
 from tests.support import teaching_trials as teaching
 from tests.support.data import Array, Split
 
@@ -24,7 +24,6 @@ PAGE = "accuracy.md"
 Order = Callable[[Split, Generator], Split]
 ORDERS = trials.shuffled, trials.sorted_by_class
 DRAWS = 5
-AUC_TARGETS = {"fraud": 0.75, "bank": 0.92, "mammography": 0.94}
 
 
 def _draws(count: int = DRAWS) -> Iterator[Generator]:
@@ -88,35 +87,17 @@ def _written(split: Split, order: Order) -> float:
     return 100 * ps.Recognizer(ps.Ink()).fit(list(X), y).score(list(X_test), y_test)
 
 
-def _activities() -> Split:
-    window, parts = ps.Window(128, 64), []
-    for taught in True, False:
-        last = sensor_data.LAST_TRAINING_PERSON
-        people = [r for r in sensor_data.motionsense() if (r.person <= last) == taught]
-        rows, labels = sensor_trials.windows(people)
-        parts += window.transform(rows), labels
-    return _numbered(Split(*parts))
-
-
 def measure_orders() -> None:
-    digits, letter, motion = data.pendigits(), data.letter(), _activities()
-    capitals, kanji = _capitals(), _kanji()
-    scores: list[tuple[str, float, Callable[[Order], float]]] = [
-        ("37 KEEL tables, mean", 83.8, on_keel),
-        ("pendigits", 97.8, lambda order: in_order(digits, order)),
-        ("letter", 97.0, lambda order: in_order(letter, order)),
-        ("UNIPEN capitals, `Ink`", 97.3, lambda order: _written(capitals, order)),
-        ("MotionSense, `Window`", 97.0, lambda order: in_order(motion, order)),
-        ("pendigits in 5,000 B", 96.3, lambda order: in_order(digits, order, memory=5000, bits=8)),
-        ("letter in 40,000 B", 94.5, lambda order: in_order(letter, order, memory=40_000, bits=8)),
-        ("6,413 kanji, one template each, `Ink`", 93.0, lambda order: _written(kanji, order)),
-    ]
-    rows = [
-        [name, aim, *(f"{score(order):.1f}" for order in ORDERS)] for name, aim, score in scores
-    ]
-    rows.append(["elec2 without its date", 88.5, f"{elec2_without_its_date():.1f}", ""])
-    rows.append(["weather", 79.5, f"{on_stream(*data.weather()):.1f}", ""])
-    write_table(PAGE, "orders", ["data", "target", "shuffled", "class by class"], rows)
+    digits, letter, capitals, kanji = data.pendigits(), data.letter(), _capitals(), _kanji()
+    scores: dict[str, Callable[[Order], float]] = {
+        "37 KEEL tables, mean": on_keel,
+        "pendigits in 5,000 bytes": lambda order: in_order(digits, order, memory=5000, bits=8),
+        "letter in 40,000 bytes": lambda order: in_order(letter, order, memory=40_000, bits=8),
+        "Handwritten capitals": lambda order: _written(capitals, order),
+        "6,413 kanji, from one template each": lambda order: _written(kanji, order),
+    }
+    rows = [[name, *(f"{score(order):.1f}" for order in ORDERS)] for name, score in scores.items()]
+    write_table(PAGE, "orders", ["data", "shuffled", "class by class"], rows)
 
 
 def measure_habits() -> None:
@@ -129,7 +110,7 @@ def measure_habits() -> None:
 
     rows = [[what, *(cost(s, m) for s in teaching.SETS)] for what, m in teaching.MISHAPS.items()]
     rows.append(["a class forgotten, against never seen", *map(forgetting, teaching.SETS)])
-    write_table(PAGE, "habits", ["how it is taught", *teaching.SETS], rows)
+    print_table(["how it is taught", *teaching.SETS], rows)
 
 
 def _logistic_regression(split: Split) -> Array:
@@ -143,52 +124,42 @@ def _logistic_regression(split: Split) -> Array:
 
 def measure_business_tables() -> None:
     rows = []
-    for name, target in AUC_TARGETS.items():
+    for name in "fraud", "bank", "mammography":
         split = data.business_table(name)
         both = trials.trained(split).predict_proba(split.X_test)[:, 1], _logistic_regression(split)
         marks = [f"{f(split.y_test, c):.3f}" for f in (roc_auc_score, log_loss) for c in both]
-        rows.append([name, target, *marks, f"{both[0].mean():.1%} for {split.y_test.mean():.1%}"])
-    header = ["data", "target AUC", "AUC", "river's", "log loss", "river's", "mean probability"]
-    write_table(PAGE, "business", header, rows)
+        rows.append([name, *marks])
+    write_table(PAGE, "business", ["data", "AUC", "river's", "log loss", "river's"], rows)
 
 
 def measure_time_and_tails() -> None:
-    rows: list[list[Any]] = []
-    for name, split, memory in (
-        ("pendigits", data.pendigits(), 5000),
-        ("letter", data.letter(), 40_000),
-    ):
-        for what, settings in (
-            (name, {}),
-            (f"{name} in {memory:,} B", {"memory": memory, "bits": 8}),
-        ):
-            lost = [teaching.cost_of_absence(split, d, 10**6, **settings) for d in _draws(3)]
-            rows.append(
-                [
-                    f"recall lost by a class absent for a million rows, {what}",
-                    2,
-                    f"{np.mean(lost):.1f}",
-                ]
-            )
-        needed = np.median([trials.rows_to_relearn(split, draw) for draw in _draws()])
-        rows.append(
-            [
-                f"rows of two classes that trade labels, to relearn them, {name}",
-                "",
-                f"{needed:,.0f}",
-            ]
-        )
+    splits = {"pendigits": (data.pendigits(), 5000), "letter": (data.letter(), 40_000)}
+
+    def absence(split: Split, **settings: Any) -> str:
+        lost = [teaching.cost_of_absence(split, draw, 10**6, **settings) for draw in _draws(3)]
+        return f"{np.mean(lost):.1f}"
+
+    def relearning(split: Split) -> str:
+        return f"{np.median([trials.rows_to_relearn(split, draw) for draw in _draws()]):,.0f}"
+
+    lost = "Points of recall lost by a class absent for a million rows"
+    write_result(lost, "; ".join(absence(split) for split, _ in splits.values()))
+    in_budgets = (absence(split, memory=memory, bits=8) for split, memory in splits.values())
+    write_result("The same, in 5,000 and 40,000 bytes", "; ".join(in_budgets))
+    needed = (relearning(split) for split, _ in splits.values())
+    write_result("Their rows needed to relearn two classes that trade labels", "; ".join(needed))
+    rows = []
     for bits in 16, 8:
         short = [teaching.long_tails(draw, 2000) for draw in _draws()]
         long = [teaching.long_tails(draw, 400_000) for draw in _draws(2)]
         groups = short, map(teaching.logged, short), long
         found = [100 * np.mean([trials.accuracy(s, bits=bits) for s in group]) for group in groups]
         what = f"synthetic long tails, {bits} bits: 2,000 rows; the same, logged; 400,000 rows"
-        rows.append([what, "within 1", "; ".join(f"{percent:.1f}" for percent in found)])
+        rows.append([what, "; ".join(f"{percent:.1f}" for percent in found)])
     for step, (sound, coin) in teaching.passing_as_normal().items():
         what = f"a fan, {step}: windows that pass when sound; with a coin on a blade"
-        rows.append([what, "", f"{sound:.0%}; {coin:.0%}"])
-    write_table(PAGE, "time", ["what", "target", "measured"], rows)
+        rows.append([what, f"{sound:.0%}; {coin:.0%}"])
+    print_table(["what", "measured"], rows)
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""False alarms and misses on real machines, for docs/alarms.md."""
+"""False alarms and misses on real machines, for docs/accuracy.md."""
 
 import tempfile
 
@@ -8,7 +8,8 @@ from tests.support import alarm_trials as trials
 
 
 def main() -> None:
-    found = {f"fan, taught {order}": trials.fan(order)[1] for order in trials.FAN_ORDERS}
+    orders = [trials.fan(order)[1] for order in trials.FAN_ORDERS]
+    found = {"fan, worst of three orders": trials.Marks(*map(max, zip(*orders, strict=True)))}
     with tempfile.TemporaryDirectory() as folder:
         small = export(trials.fan()[0], folder, memory=30_000).model
     found["fan, shrunk to 30 KB"] = trials.on_fan(small)
@@ -18,7 +19,7 @@ def main() -> None:
     rows = [[name, *(f"{share:.1%}" for share in marks)] for name, marks in found.items()]
     f1, false_alarms = trials.pump()
     rows.append(["SKAB pump, settled", f"{false_alarms:.1%}", f"F1 {f1:.2f}"])
-    write_table("alarms.md", "alarms", ["data", "false alarms", "missed"], rows)
+    write_table("accuracy.md", "alarms", ["data", "false alarms", "missed"], rows)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Accuracy on handwriting, for docs/handwriting.md."""
+"""Accuracy on handwriting."""
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -7,12 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 import pyart_stream as ps
-from benchmarks.report import write_table
+from benchmarks.report import print_table, write_result
 from pyart_stream.streams.ink import read_ink
 from tests.support import ink_data
 from tests.support.ink_data import Characters, labels, one_of_each, taught
 
-PAGE = "handwriting.md"
 PAPER_TRAIN, PAPER_TEST, PAPER_RULES = 2106, 2092, 104
 SPLITS = 10
 DRAWS = 30  # of one example a class, for each person
@@ -147,19 +146,21 @@ def main() -> None:
         *paper_size(test),
         *gestures(),
     ]
-    write_table(PAGE, "accuracy", ["task", "measured"], rows)
+    print_table(["task", "measured"], rows)
+    write_result("Handwritten digits, new writers", rows[0][1].split()[0])
+    write_result("16 one-stroke gestures, from one example", rows[-1][1])
 
     kinds = {"35, merged": merged, "62": list, "62, with writing lines": lined}
     header = ["classes", "unseen writer", "second samples, before", "after one example a character"]
-    write_table(PAGE, "uji", header, [(name, *uji(prepare)) for name, prepare in kinds.items()])
+    print_table(header, [(name, *uji(prepare)) for name, prepare in kinds.items()])
 
     gaps = {f"{gap:g}": segmented(gap) for gap in (0.25, 0.5, 1.0)}
-    write_table(PAGE, "segmenter", ["gap", *gaps], [["characters kept whole", *gaps.values()]])
+    print_table(["gap", *gaps], [["characters kept whole", *gaps.values()]])
 
     sets = {"KanjiVG's templates": "kanjivg", "written by hand": "kanji-learner"}
     kanji = (read_ink(ink_data.INK / f"{name}.jsonl.xz") for name in sets.values())
     whole = [f"{np.mean([*map(ink_data.is_kept_whole, each)]):.1%}" for each in kanji]
-    write_table(PAGE, "kanji", ["kanji", *sets], [["kept whole", *whole]])
+    print_table(["kanji", *sets], [["kept whole", *whole]])
 
 
 if __name__ == "__main__":

@@ -4,12 +4,11 @@ python -m benchmarks.recognize.sensors
 """
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 
 import numpy as np
 
 import pyart_stream as ps
-from benchmarks.report import write_table
+from benchmarks.report import print_table, write_result
 from tests.support import series
 from tests.support.data import Array, Split
 from tests.support.sensor_trials import (
@@ -21,7 +20,6 @@ from tests.support.sensor_trials import (
     wand_draws,
 )
 
-PAGE = "front-ends.md"
 SETS = ("fine", "basic")
 
 
@@ -47,17 +45,25 @@ def in_percent(scores: Array) -> str:
 
 
 def main() -> None:
-    table = partial(write_table, PAGE)
     fine, basic = (dict(activities(5, features)) for features in SETS)
-    table("activities", ["taught", *SETS], [(x, f"{fine[x]:.1%}", f"{basic[x]:.1%}") for x in fine])
-    table("shapes", ["", *SETS], [(x, *map(in_percent, scores)) for x, scores in shapes()])
+    print_table(["MotionSense", *SETS], [(x, f"{fine[x]:.1%}", f"{basic[x]:.1%}") for x in fine])
+    found = dict(shapes())
+    print_table(["", *SETS], [(x, *map(in_percent, scores)) for x, scores in found.items()])
+    found["MotionSense"] = np.array([list(scores.values())[:2] for scores in (fine, basic)])
+    for task, name in (
+        ("Activities, new people", "MotionSense"),
+        ("Bearing faults, at another load", "bearings, at the other load"),
+        ("Eight sets of series, mean", "mean of those eight"),
+    ):
+        write_result(task, f"{in_percent(found[name][0])}; basic {in_percent(found[name][1])}")
     wand = np.mean([in_both_orders(ps.Gesture(), split, 1) for split in wand_draws()], axis=0)
-    table(
-        "wand", ["", "shuffled, class by class"], [("wand, from five examples", in_percent(wand))]
-    )
+    write_result("12 wand gestures, from five examples", in_percent(wand))
+    trials = gestures()
     header = ["gestures", "right", "found once", "right in a stream", "sure", "untaught, yet sure"]
-    table("gestures", header, [(x, *(f"{y:.1%}" for y in ys)) for x, ys in gestures().items()])
-    table("rest", ["synthetic rest", "events in an hour"], rests())
+    print_table(header, [(x, *(f"{y:.1%}" for y in ys)) for x, ys in trials.items()])
+    right, _, _, sure, _ = trials["Arduino, mean"]
+    write_result("Two gestures, from three examples", f"{right:.1%}; {sure:.0%} are sure")
+    print_table(["synthetic rest", "events in an hour"], rests())
 
 
 if __name__ == "__main__":

@@ -5,19 +5,17 @@ python -m benchmarks.recognize.sound
 
 import tempfile
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 from librosa.feature import mfcc
 from sklearn.ensemble import RandomForestClassifier
 
-from benchmarks.report import write_table
+from benchmarks.report import print_table, write_result
 from tests.support import sound_data as data
 from tests.support import sound_trials as trials
 from tests.support.data import Array
 
-PAGE = "sound.md"
 DECIBELS = (30, 20, 10)
 BOARD_MEMORY = 30_000
 
@@ -57,16 +55,19 @@ def on_m4() -> Iterator[list[str]]:
 
 
 def main() -> None:
-    table = partial(write_table, PAGE)
     scores = {
         "one word after another": trials.accuracy(),
         "shuffled, mean of 10": trials.accuracy(shuffles=10),
         "librosa's cepstra over five equal parts, and a random forest": forest_accuracy(),
     }
-    table("digits", ["taught", "accuracy"], [(x, f"{y:.1%}") for x, y in scores.items()])
+    own, shuffled, forest = scores.values()
+    write_result(
+        "Ten spoken digits, from five examples",
+        f"{shuffled:.1%}, {own:.1%}; librosa and a forest {forest:.1%}",
+    )
     levels = [f"{decibels} dB below" for decibels in DECIBELS]
-    table("noise", ["synthetic noise", *levels, "events in an hour of it"], in_noise())
-    table("board", ["", "instructions a second", "bytes of RAM", "accuracy"], on_m4())
+    print_table(["synthetic noise", *levels, "events in an hour of it"], in_noise())
+    print_table(["on a Cortex-M4", "instructions a second", "bytes of RAM", "accuracy"], on_m4())
 
 
 if __name__ == "__main__":

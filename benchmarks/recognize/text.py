@@ -1,4 +1,4 @@
-"""The alphabet, and the reading of printed lines, for docs/text.md."""
+"""The alphabet, and the reading of printed lines."""
 
 import contextlib
 import itertools
@@ -10,14 +10,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 import pyart_stream as ps
-from benchmarks.report import duration, write_table
+from benchmarks.report import duration, print_table, write_result
 from pyart_stream.recognize.text.reader import NUMERALS
 from pyart_stream.streams.ink import read_ink
 from tests.support import ink_data
 from tests.support import text_trials as trials
 from tests.support.text_trials import Line, error, readings
 
-PAGE = "text.md"
 TUNED_ON = 6  # every sixth capital and digit, from the first
 CORRECTED = 5  # lines of each writer
 SOURCES = {"apa": "sentences", "apb": "several rows", "ced": "single words"}
@@ -127,14 +126,21 @@ def delay_rows() -> Iterator[Row]:
 def main() -> None:
     warnings.simplefilter("ignore", ps.CapacityWarning)
     header = "UNIPEN", "count", "other classes forgotten", "likeliest of its kind"
-    write_table(PAGE, "alphabet", header, alphabet_rows())
+    print_table(header, characters := list(alphabet_rows()))
+    write_result("The alphabet on capitals; on digits", "; ".join(row[2] for row in characters))
     header = "writers", "characters", "alphabet", "alphabet, taught", "empty model, taught"
-    write_table(PAGE, "lessons", header, lesson_rows())
+    print_table(header, lesson_rows())
     header = "lines", "characters", "ignoring case", "with case", "ignoring case and spaces"
-    write_table(PAGE, "lines", header, line_rows())
-    write_table(PAGE, "corrections", header, correction_rows())
+    lines = {row[0]: row for row in line_rows()}
+    print_table(header, lines.values())
+    for task, name in (
+        ("Errors in printed prose", "**prose**"),
+        ("Errors in other lines", "the other lines"),
+    ):
+        write_result(task, "{2}; {3} counting case".format(*lines[name]))
+    print_table(header, correction_rows())
     header = "strokes in the row", "median", "longest", "a late dot at its start"
-    write_table(PAGE, "delays", header, delay_rows())
+    print_table(header, delay_rows())
 
 
 if __name__ == "__main__":

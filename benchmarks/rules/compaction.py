@@ -1,4 +1,4 @@
-"""Compacted rules beside a decision tree with as many leaves. Writes tables of docs/rules.md.
+"""Compacted rules beside a decision tree with as many leaves.
 
 python -m benchmarks.rules.compaction
 """
@@ -11,11 +11,10 @@ import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
 import pyart_stream as ps
-from benchmarks.report import write_table
+from benchmarks.report import print_table, write_result
 from tests.support import data, keel
 from tests.support.data import Split
 
-PAGE = "rules.md"
 SIZES = (6, 20, 50)
 
 
@@ -56,9 +55,7 @@ def compare(split: Split, numeric: Split, sizes: Sequence[int]) -> Iterator[Resu
         )
 
 
-def write_results(
-    name: str, first: Sequence[str], rows: list[tuple[object, object, Result]]
-) -> None:
+def print_results(first: Sequence[str], rows: list[tuple[object, object, Result]]) -> None:
     header = "full model", "rules, without data", "rules", "tree", "rules used", "conditions a rule"
     cells = [
         (
@@ -71,7 +68,7 @@ def write_results(
         )
         for a, b, r in rows
     ]
-    write_table(PAGE, name, (*first, *header, "depth of a leaf"), cells)
+    print_table((*first, *header, "depth of a leaf"), cells)
 
 
 def keel_table() -> None:
@@ -86,7 +83,9 @@ def keel_table() -> None:
         signs = [np.sign(round(each.rules - each.tree, 9)) for each in results]
         record = ", ".join(str(signs.count(sign)) for sign in (1, 0, -1))
         rows.append((size, record, Result(*np.mean(results, axis=0))))
-    write_results("keel", ("`max_rules`", "won, tied, lost"), rows)
+    own, tree = (", ".join(f"{getattr(r, x):.1%}" for _, _, r in rows) for x in ("rules", "tree"))
+    write_result("Lists of 6, 20 and 50 rules, mean of the 37", f"{own}; a tree {tree}")
+    print_results(("`max_rules`", "won, tied, lost"), rows)
 
 
 def large_tables() -> None:
@@ -95,7 +94,7 @@ def large_tables() -> None:
         for load, sizes in ((data.pendigits, SIZES), (data.letter, (200,)))
         for size, result in zip(sizes, compare(load(), load(), sizes), strict=True)
     ]
-    write_results("compaction", ("data", "`max_rules`"), rows)
+    print_results(("data", "`max_rules`"), rows)
 
 
 if __name__ == "__main__":

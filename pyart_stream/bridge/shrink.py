@@ -3,6 +3,7 @@
 import json
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ from ..models.answers import FAMILIAR, decoded
 from ..models.columns import Columns
 from ..models.model import as_json
 from ..models.resizing import classes_in, is_same, resized
+from ..models.table import Table
+from ..recognize.coarsening import as_taken_by, coarsened, drawn_features, has_fine_features
 from ..recognize.recognizer import PICTURES
 from .image import Image, labels_of
 
@@ -56,7 +59,29 @@ _ANY_FIRMWARE = Abilities()
 def shrink(
     model: Learner, memory: int, needs: Callable[[Image], int], can: Abilities = _ANY_FIRMWARE
 ) -> Shrunk:
-    """A copy for which `needs` is at most `memory`, and that such a firmware can run."""
+    """A copy for which `needs` is at most `memory`, and that such a firmware can run.
+
+    A Window's fine features leave little room for boxes, so its basic ones may do better.
+    """
+    if not has_fine_features(model):
+        return _shrunk(model, memory, needs, can)
+    fine = None
+    with suppress(ValueError):
+        fine = _shrunk(model, memory, needs, can)
+    if fine and fine.model.n_categories_ == model.n_categories_:
+        return fine
+    features, labels = drawn_features(model)
+    small, changes = _shrunk(coarsened(model, features, labels), memory, needs, can)
+    if fine:
+        right = [
+            x.score(as_taken_by(x, model, features), decoded(labels)) for x in (fine.model, small)
+        ]
+        if right[0] >= right[1]:
+            return fine
+    return Shrunk(small, ["It has only the window's basic features.", *changes[:-1], UNMEASURED])
+
+
+def _shrunk(model: Learner, memory: int, needs: Callable[[Image], int], can: Abilities) -> Shrunk:
     copy, changes = Image(model), []
     old = copy.engine
     lacking = can.lack_size(old) or can.lack_profiles(old) or can.lack_width(old)
@@ -113,7 +138,8 @@ def _changes(before: Engine, after: Engine) -> Iterator[str]:
 
 def comparison(model: Learner, small: Learner, samples: Any, least: float) -> list[str]:
     """Sentences on how the two differ. Below a confidence of `least` there is no answer."""
-    answers = [each.answer(samples, learn=False) for each in (model, small)]
+    theirs = as_taken_by(small, model, samples) if isinstance(samples, Table) else samples
+    answers = model.answer(samples, learn=False), small.answer(theirs, learn=False)
     if not (count := len(answers[0].confidence)):
         raise ValueError("There is no sample to check it on.")
     before, after = (

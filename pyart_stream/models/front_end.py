@@ -1,6 +1,6 @@
 """What a front end provides to a Recognizer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from .columns import Columns
@@ -51,6 +51,10 @@ class FrontEnd:
     def _variants(self) -> int:
         """The rows that the model learns for one sample."""
         return 1
+
+    def _suited_to(self, params: Mapping[str, Any]) -> "FrontEnd":
+        """Itself, or a front end that has made its open choices for a new learner like this."""
+        return self
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return params_of(self)

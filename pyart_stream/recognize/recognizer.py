@@ -52,6 +52,8 @@ class Recognizer(Learner):
             raise TypeError(f"front_end must be a front end such as Ink(), not {front_end!r}.")
         if not isinstance(model, Learner | None) or (model and model.front_end):
             raise TypeError(f"model must be a learner such as StreamARTMAP(), not {model!r}.")
+        if model is not None and not model._state:
+            front_end = front_end._suited_to(model.get_params())
         super().__init__(locals())
         learner = StreamARTMAP(**front_end.model_settings) if model is None else model
         if learner._widths != front_end._network_widths:

@@ -1,5 +1,6 @@
 """Time and frequency features over a sliding window, for activities and vibration."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, ClassVar
 
@@ -58,12 +59,22 @@ class Window(SensorFrontEnd):
     _stream_settings: ClassVar[dict[str, float]] = {"power": 1}  # a lone class keeps few boxes
     _unsaved_params: ClassVar[dict[str, Any]] = {"features": "basic"}
 
-    features = "basic"  # of one that version 0.1 pickled
+    features, _is_left_open = "basic", False  # of one that version 0.1 pickled
 
-    def __init__(self, size: int = 128, hop: int | None = None, features: str = "fine") -> None:
-        """`hop` is half of `size` unless given. "basic" `features` are fewer, for small boards."""
-        self.size, self.hop, _ = _checked(size, hop, features)
-        self.features = features
+    def __init__(
+        self, size: int = 128, hop: int | None = None, features: str | None = None
+    ) -> None:
+        """`hop` is half of `size` unless given. `features` are "fine" unless the model has a memory
+        budget, in which the fewer "basic" ones leave more room for boxes."""
+        self.features, self._is_left_open = (
+            "fine" if features is None else features,
+            features is None,
+        )
+        self.size, self.hop, _ = _checked(size, hop, self.features)
+
+    def _suited_to(self, params: Mapping[str, Any]) -> "Window":
+        is_tight = self._is_left_open and params.get("memory") is not None
+        return Window(self.size, self.hop, "basic") if is_tight else self
 
     @property
     def aspects(self) -> tuple[str, ...]:

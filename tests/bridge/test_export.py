@@ -266,3 +266,16 @@ def test_an_export_notices_a_stuck_sensor_and_a_lone_class_a_gross_fault(
     faults, answered = np.array(printed.split(), int).reshape(-1, 2).T
     assert not faults[:100].any() and (faults[150:200] == 2).all() and faults[200] != 2
     assert answered[:100].all() and answered[200] == (classes > 1)
+
+
+def test_a_window_model_gives_up_its_fine_features_to_fit(tmp_path):
+    random = np.random.default_rng(0)
+    windows = [
+        np.sin(np.arange(64)[:, None] * [pace, 1]) + random.normal(0, 0.1, (64, 2))
+        for pace in (0.2, 2) * 40
+    ]
+    model = ps.Recognizer(ps.Window(64)).fit(windows[:60], ["slow", "fast"] * 30)
+    done = export(model, tmp_path, memory=6000, check=windows[60:])
+    assert (done.model.front_end.features, done.ram <= 6000) == ("basic", True)
+    assert "On 20 samples it answers as before on 100.0%." in done.changes
+    assert export(model, tmp_path, memory=60_000).model.front_end.features == "fine"

@@ -64,7 +64,7 @@ def test_run_prints_a_line_a_window_and_resumes_without_flags():
         ("--rate 50", "--rate needs"),
         ("--window 8 --gesture", "cannot go with"),
         ("--gesture --set points=1", "points must be"),
-        ("--window 8 --memory 100", "too little for 84 features"),
+        ("--window 8 --memory 100", "too little for 40 features"),
         ("--model window.art --window 64", "was made with Window(size=32, hop=16)"),
         ("--model window.art --gesture", "was made with Window"),
         ("--model plain.art --window 32", "was made with no front end"),

@@ -344,3 +344,13 @@ def test_lone_rows_give_each_window_as_soon_as_it_is_whole(form):
         events += found
     assert events == expected
     assert lone.recognizer.to_bytes() == whole.recognizer.to_bytes()
+
+
+@pytest.mark.parametrize(
+    ("asked", "memory", "features"),
+    [(None, None, "fine"), (None, 90_000, "basic"), ("fine", 90_000, "fine")],
+)
+def test_a_budget_gets_the_basic_features_unless_others_are_asked_for(asked, memory, features):
+    motor = ps.Recognizer(ps.Window(32, features=asked), ps.StreamARTMAP(memory=memory))
+    for copy in ps.from_bytes(motor.to_bytes()), motor.fit([hum(1, 32)], ["a"]):
+        assert ps.from_bytes(copy.to_bytes()).front_end.features == features

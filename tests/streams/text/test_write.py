@@ -102,7 +102,7 @@ def test_files_of_notes_words_and_characters(tmp_path):
     assert len(note) > 100 and write("a.inkml").stdout == "the quick brown fox\n" * 8
 
     letters = [x.character for x in ps.TextReader().read(HELLO).letters]
-    entries = "".join(map(json_line, [*letters, ps.Character([]), ps.Character(ink("lO"))]))
+    entries = "".join(map(json_line, [*letters, ps.Character([]), ps.Character(ink("1O"))]))
     (tmp_path / "a.jsonl").write_text(f"{entries}broken\n")
     result = write("a.jsonl")
     assert result.stdout.splitlines()[0] == "hello world" and "skipped" in result.stderr
