@@ -40,7 +40,8 @@ def drawn_features(model: Learner) -> tuple[Table, Coded]:
 
 def coarsened(model: Learner, features: Table, labels: Coded) -> Recognizer:
     """Taught from the model's `drawn_features`."""
-    assert isinstance(window := model.front_end, Window)
+    window = model.front_end
+    assert isinstance(window, Window)
     learner = StreamARTMAP(**model.model_.get_params()).set_params(ranges=None)
     basic = Recognizer(Window(window.size, window.hop, "basic"), learner)
     basic.fit(as_taken_by(basic, model, features), labels)
