@@ -71,9 +71,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     print(_as_table(header, rows), end="\n\n")
 
 
-def write_result(task: str, result: str) -> None:
-    """Put a headline figure beside its task, in a table of docs/accuracy.md."""
-    path = DOCS / "accuracy.md"
+def write_result(task: str, result: str, page: str = "accuracy.md") -> None:
+    """Put a headline figure beside its task, in a table of a docs page."""
+    path = DOCS / page
     row = re.compile(rf"(?<=^\| {re.escape(task)} \| ).*(?= \|$)", re.MULTILINE)
     content, count = row.subn(lambda _: result, path.read_text("utf-8"))
     if count != 1:

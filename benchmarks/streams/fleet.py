@@ -21,7 +21,7 @@ import numpy as np
 
 import pyart_stream as ps
 from benchmarks.cli.command_line import RUN
-from benchmarks.report import write_table
+from benchmarks.report import print_table, write_result
 from tests.support.broker import Broker, publish_packet
 
 DEVICES, HERTZ, BATCH = 1000, 50, 25
@@ -145,7 +145,13 @@ def main(seconds: int = 10) -> None:
             teach(unit, model := Path(folder, f"{unit}.art"))
             for way, cells in table.items():
                 cells.append(measure(unit, way, model, broker, seconds))
-    write_table("mqtt.md", "fleet", ["share of a core", *FRONT_ENDS], table.values())
+    print_table(["share of a core", *FRONT_ENDS], table.values())
+    _, *shares = next(cells for way, cells in table.items() if WAYS[way] is singly)
+    write_result(
+        f"Share of a core for {DEVICES:,} devices at {HERTZ} Hz over MQTT",
+        "; ".join(f"{unit} {share}" for unit, share in zip(FRONT_ENDS, shares, strict=True)),
+        "speed.md",
+    )
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.cli.command_line import RUN
-from benchmarks.report import fastest, write_table
+from benchmarks.report import fastest, print_table, write_result
 
 HERTZ = 100
 READLINE_LOOP = """
@@ -205,23 +205,16 @@ def main(soak_rows: int = 50_000_000) -> None:
             (f"Share of a core at {HERTZ} Hz", *shares),
             ("Rows a second in a burst", *(f"{rate:,.0f}" for rate in rates), ""),
         ]
-        write_table(
-            "teaching.md", "loops", ["", "`run`", "`readline` and river", "`readline` alone"], loops
-        )
-        rows = [
-            (
-                f"From a line's writing to its answer, at {HERTZ} Hz",
-                f"{median:.2f} ms; 99% under {slow:.2f} ms",
-            ),
-            (
-                "Time for a file with 1% bad rows",
-                f"{cost_of_bad_rows(folder):.2f} times a clean one's",
-            ),
-        ]
+        print_table(["", "`run`", "`readline` and river", "`readline` alone"], loops)
+        print(f"A file with 1% bad rows takes {cost_of_bad_rows(folder):.2f} times as long.")
         first, last = soak(folder, soak_rows)
-        what = f"Resident memory over {soak_rows:,} rows with noise and 25 unplugs"
-        rows.append((what, f"{first:.1f} MB at the first unplug, {last:.1f} MB at the last"))
-    write_table("teaching.md", "live", ["Measure", "Result"], rows)
+    print(f"Over {soak_rows:,} rows, memory went from {first:.1f} MB to {last:.1f} MB.")
+    results = {
+        f"From a line to its answer, at {HERTZ} Hz": f"{median:.2f} ms; 99% under {slow:.2f} ms",
+        "Share of a core for that": f"{shares[0]}; pyserial with river's tree {shares[1]}",
+    }
+    for task, result in results.items():
+        write_result(task, result, "speed.md")
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ import aiohttp
 import numpy as np
 
 from benchmarks.cli.command_line import RUN
-from benchmarks.report import DOCS, write_table
+from benchmarks.report import DOCS, print_table, write_result
 from benchmarks.streams.live import Cable, synthetic_rows, used_seconds
 from tests.support.browser import ChromiumTab, chromium
 
@@ -107,8 +107,10 @@ def picture() -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        header = ("Answers for", "`run`", "with a page open", "added")
-        write_table("live-page.md", "cost", header, [cost_row(Path(folder), x) for x in KINDS])
+        rows = [cost_row(Path(folder), kind) for kind in KINDS]
+    print_table(("Answers for", "`run`", "with a page open", "added"), rows)
+    added = "; ".join(f"{row[0]} {row[-1]}" for row in rows)
+    write_result("Share of a core that the live page adds, at 1,000 Hz", added, "speed.md")
     picture()
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from playwright.sync_api import Browser
 
 import pyart_stream as ps
-from benchmarks.report import DOCS, duration, write_table
+from benchmarks.report import DOCS, duration, print_table, write_result
 from pyart_stream.streams.teaching.lessons import MOST_LESSONS
 from pyart_stream.web.going_on import goes_on
 from pyart_stream.web.note import MOST_CELLS
@@ -132,11 +132,13 @@ def picture(browser: Browser, folder: Path) -> None:
 
 def main() -> None:
     real = list(itertools.chain(*ink_data.uji_writers()))
-    write_table("pad.md", "pauses", ("After a pause", "Cases", "Taken rightly"), pause_rows(real))
+    print_table(("After a pause", "Cases", "Taken rightly"), pause_rows(real))
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        header = ("Server", "Loading", "Stroke to text", "A lesson", "Undoing it")
-        write_table("pad.md", "delays", header, delay_rows(browser, Path(folder), real))
+        rows = list(delay_rows(browser, Path(folder), real))
         picture(browser, Path(folder))
+    print_table(("Server", "Loading", "Stroke to text", "A lesson", "Undoing it"), rows)
+    _, _, stroke, lesson, _ = next(row for row in rows if row[0] == "the alphabet")
+    write_result("A stroke to its text; a correction", f"{stroke}; {lesson}", "speed.md")
 
 
 if __name__ == "__main__":
