@@ -400,6 +400,8 @@ class Model:
         columns = Columns.from_json(texts["COLS"])
         labels = self._new_labels(texts["LABL"]["labels"])
         networks = self._networks_among(engines, labels)
+        if self._size_params():
+            check_sizes(self.get_params())
         settings = self._unbudgeted()._settings(columns)
         for engine in (part for network in networks for part in network.parts[:1]):
             if not engine.is_built_from(settings, self._fluid_settings):

@@ -144,6 +144,12 @@ static ART_HELPER int art_part(int whole, int32_t share) {
     return art_step(whole, share, ART_UNIT / 2);
 }
 
+/* The probability that has these log odds. */
+static inline uint16_t art_chance_at(int32_t odds) {
+    const int most = 15 * ART_BIT;
+    return art_share(art_exp2(most + art_clamp(odds, -most, most)), art_exp2(most));
+}
+
 /* The middle of a box along one feature, in cells. */
 ART_SHARED uint16_t art_middle(const art_model *model, uint16_t category, size_t feature) {
     const art_sides sides = art_get(art_category(model, category), feature);

@@ -99,36 +99,17 @@ int32_t art_past_reach(const art_record *record, int tails) {
     return (int32_t)record->reach + tails * tail_of(record);
 }
 
-/* The log odds that the ratio test gives: an untaught kind of sample is about as far from the
- * next class as from the nearest. */
-static int32_t odds_by_margin(const art_model *model, const art_scratch *scratch, uint16_t label) {
-    int32_t margin = -(int32_t)(model->config.vigilance / (ART_ONE / ART_BIT));
-    for (uint8_t own = 0; own < 2; own++) {
-        art_shortlist nearest;
-        art_find_nearest(model, scratch, art_sample(model, scratch), &nearest,
-                         (art_filter){&label, 1, own});
-        if (!nearest.count) return INT16_MAX;
-        margin += (own ? -1 : 1) * art_log2(nearest.distance[0]);
-    }
-    return margin * LOG_ODDS_A_TAIL / (ART_BIT / 4);
-}
-
 uint16_t art_stream_familiarity(const art_model *model, const art_scratch *scratch,
                                 uint16_t category) {
-    const uint16_t label = art_labels(model)[category];
-    const art_record *record = art_record_of(model, label);
-    const int most = 15 * ART_BIT,
-              limit =
-                  as_far_as_known(record, ART_STRANGE,
-                                  (int32_t)record->reach + ART_TAILS_TO_ALARM * shown_tail(record));
+    const art_record *record = art_record_of(model, art_labels(model)[category]);
+    const int limit = as_far_as_known(
+        record, ART_STRANGE, (int32_t)record->reach + ART_TAILS_TO_ALARM * shown_tail(record));
     const int32_t room =
         (int32_t)limit - art_strangeness(model, art_sample(model, scratch), category);
     int32_t odds = (int32_t)art_divide((uint32_t)(room < 0 ? -room : room) * LOG_ODDS_A_TAIL, 0,
                                        (uint32_t)tail_of(record));
     if (room < 0) odds = -odds;
-    if (model->config.vigilance && !art_is_small(&model->config))
-        odds = ART_MIN(odds, odds_by_margin(model, scratch, label));
-    return art_share(art_exp2(most + art_clamp(odds, -most, most)), art_exp2(most));
+    return art_chance_at(odds);
 }
 
 /* The reach is an expectile, which no one sample moves far. The first samples met a model that knew

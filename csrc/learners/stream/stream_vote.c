@@ -154,6 +154,20 @@ static uint16_t runner_up(const art_model *model, const art_scratch *scratch, ar
     return list->count ? list->category[0] : ART_NONE;
 }
 
+/* The ratio test: an untaught kind of sample is about as far from the next class as from the
+ * nearest. The odds rise as the 11th power of the ratio. */
+static uint16_t clearness(const art_model *model, const art_scratch *scratch, uint16_t label) {
+    int32_t margin = -(int32_t)(model->config.vigilance / (ART_ONE / ART_BIT));
+    for (uint8_t own = 0; own < 2; own++) {
+        art_shortlist nearest;
+        art_find_nearest(model, scratch, art_sample(model, scratch), &nearest,
+                         (art_filter){&label, 1, own});
+        if (!nearest.count) return ART_CERTAIN;
+        margin += (own ? -1 : 1) * art_log2(nearest.distance[0]);
+    }
+    return art_chance_at(11 * margin);
+}
+
 uint8_t art_stream_rank(const art_model *model, art_scratch *scratch, art_vote *ranking,
                         uint8_t n) {
     const art_ballot *ballot = art_workspace(model, scratch);
@@ -162,8 +176,12 @@ uint8_t art_stream_rank(const art_model *model, art_scratch *scratch, art_vote *
     art_shortlist list;
     list.count = 0;
     ranking[0] = scratch->answer;
-    ranking[0].probability =
-        art_times(winning, art_stream_familiarity(model, scratch, ranking[0].category));
+    uint16_t familiarity = art_stream_familiarity(model, scratch, ranking[0].category);
+    if (!art_is_small(&model->config) && model->config.vigilance) {
+        const uint16_t clear = clearness(model, scratch, ranking[0].label);
+        familiarity = ART_MIN(familiarity, clear);
+    }
+    ranking[0].probability = art_times(winning, familiarity);
     n = (uint8_t)ART_MIN(n, art_stream_of(model)->classes);
     for (uint8_t count = 1; ART_WITH_RIVALS && count < n; count++) {
         art_vote *next = &ranking[count];
