@@ -155,7 +155,8 @@ def test_the_parameters_of_the_model_and_of_the_front_end_can_be_set(new):
         recognizer.set_params(model__colour=1)
     motor = ps.Recognizer(ps.Window(32)).set_params(front_end__size=64, model__bits=8)
     assert (
-        repr(motor) == "Recognizer(front_end=Window(size=64, hop=16), model=StreamARTMAP(bits=8))"
+        repr(motor) == "Recognizer(front_end=Window(size=64, hop=16, features='fine'), "
+        "model=StreamARTMAP(bits=8))"
     )
 
 
