@@ -9,6 +9,7 @@
 #include "host/batch/batch.h"
 #include "host/batch/buffer.h"
 #include "host/offline/offline.h"
+#include "monitor.h"
 
 #define MAX_BYTES (1 << 20)
 #define MAX_INPUTS 16
@@ -61,6 +62,8 @@ static void use(art_model *model) {
     art_run_rows(model, scratch, rows, ROWS, NULL, votes, 0);
     art_run_rows(model, scratch, rows, ROWS / 4, NULL, votes, ART_MAX_RANKS);
     art_run_rows(model, scratch, rows, ROWS / 2, labels, votes, ART_MAX_RANKS);
+    art_trace traces[MAX_INPUTS] = {0};
+    for (size_t i = 0; i < ROWS; i++) art_monitor(model, traces, rows + i, ART_FLOAT64);
     art_forget(model, 1);
     art_set_kernel(scratch, ART_PLAIN);
     art_run_rows(model, scratch, rows, ROWS / 4, labels, votes, 2);
