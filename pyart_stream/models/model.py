@@ -472,7 +472,7 @@ def model_of(sections: Parts, widths: tuple[int, ...] = ()) -> Any:
     if any(engines for _, engines in groups):
         for model, (texts, engines), width in zip(models, groups, widths or [0], strict=True):
             if width:  # the first's parameters are saved for a width that is not yet taught
-                first._ranges(Columns(width, None, {}))
+                first._unbudgeted()._check_params(Table(np.empty((0, width))))
             if engines:
                 networks += model._restore(texts, engines)
             else:
