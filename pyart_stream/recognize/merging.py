@@ -21,6 +21,7 @@ from .recognizer import Recognizer
 
 _MAX_ROWS, _MAX_CELLS = 200_000, 1 << 25  # that are drawn in all, beyond one for each box
 _MAX_BOXES = 1 << 15  # that are taken over. More would be slow to merge, and gain little.
+_HAIR, _MOST_REFITS = 0.05, 8  # the first is a share of a feature's range
 
 
 def _description(model: Learner) -> dict[str, object]:
@@ -118,6 +119,28 @@ def _lessons(networks: list[State], columns: Columns, scatter: bool) -> tuple[Ta
     return table._replace(values=table.values[order]), labels._replace(codes=codes[order])
 
 
+def _spans(network: State) -> Floats:
+    """Of the numeric columns that have a range, and NaN for the others."""
+    spans = np.array([axis.high - axis.low for axis in offline.get_axes(network.network)])
+    spans[list(network.columns.vocabularies)] = 0
+    return np.where(spans > 0, spans, np.nan)
+
+
+def _regain_ranges(merged: Learner, networks: list[State], table: Table, labels: Coded) -> None:
+    """Where a feature mostly rests at one value, drawn rows are a hair off it. If that passes for
+    its whole range, and its true values for junk, they are put back on it and taught again."""
+    spans = np.fmin.reduce([_spans(network) for network in networks])
+    for _ in range(_MOST_REFITS):
+        own = next(_networks([merged]))
+        if not (collapsed := np.flatnonzero(_spans(own) < _HAIR * spans).tolist()):
+            return
+        axes = offline.get_axes(own.network)
+        for column in collapsed:
+            values, rest = table.values[:, column], axes[column].low
+            values[np.abs(values - rest) < _HAIR * spans[column]] = rest
+        merged.fit(table, labels)
+
+
 def _take_boxes(merged: State, networks: list[State]) -> None:
     """Drawn rows crowd the middles of the old boxes, and seem to need few. Real ones need all."""
     engine, boxes = merged.network, [offline.get_boxes(network.network) for network in networks]
@@ -164,7 +187,10 @@ def merge(models: Iterable[Learner], memory: int | None = None) -> Learner:
     columns, boxes = first._fitted().columns, sum(network.engine.count for network in networks)
     are_few = boxes <= min(_MAX_BOXES, _MAX_CELLS // columns.count)
     keeps_boxes = merged.algorithm == "stream" and not merged._widths and are_few
-    merged.fit(*_lessons(networks, columns, scatter=keeps_boxes))
+    lessons = _lessons(networks, columns, scatter=keeps_boxes)
+    merged.fit(*lessons)
+    if keeps_boxes:
+        _regain_ranges(merged, networks, *lessons)
     for own in _networks([merged]) if merged.algorithm == "stream" else ():
         sources = [network for network in networks if network.columns.count == own.columns.count]
         size = {"max_categories": own.network.capacity}

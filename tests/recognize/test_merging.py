@@ -30,6 +30,17 @@ def test_words_ranges_and_classes_may_all_differ(learner):
     assert [part.to_bytes() for part in parts] == before
 
 
+def test_features_that_are_mostly_zero_raise_no_more_false_alarms_once_merged():
+    def rows(seed, count):
+        rng, y = np.random.default_rng(seed), np.arange(count) % 3
+        levels = rng.normal(0, 1, (count, 4)) + 5 * y[:, None]
+        bursts = rng.exponential(1, (count, 30)) * (rng.random((count, 30)) < 0.08)
+        return np.hstack([levels, bursts]), y
+
+    merged = ps.merge(ps.StreamARTMAP().fit(*rows(seed, 150)) for seed in (6, 7))
+    assert np.mean(merged.answer(rows(99, 600)[0], learn=False).confidence < 0.5) < 0.02
+
+
 @pytest.mark.parametrize("front_end", [ps.Ink(), ps.Strokes()], ids=repr)
 def test_recognizers_merge(front_end):
     shapes = {"-": [[(0, 0), (9, 0)]], "+": [[(0, 5), (9, 5)], [(5, 0), (5, 9)]]}
