@@ -247,8 +247,8 @@ class Model:
 
     def _serve(self, front_end: FrontEnd) -> None:
         self._behind = front_end
-        for member in members_of(self._state) if self._state else ():
-            member.coder.columns = self._with_aspects(member.columns)
+        for state in (self._state, *members_of(self._state)) if self._state else ():
+            state.coder.columns = self._with_aspects(state.columns)
 
     def _voters(
         self, columns: Columns, labels: Labels, engines: Sequence[EngineLike]
@@ -461,14 +461,14 @@ def _by_head(sections: Parts) -> list[tuple[dict[str, Any], list[EngineLike]]]:
     return groups
 
 
-def model_of(sections: Parts, widths: tuple[int, ...] = ()) -> Any:
-    """The model that `Model._sections` described."""
+def model_of(sections: Parts, widths: tuple[int, ...] = (), behind: FrontEnd | None = None) -> Any:
+    """The model that `Model._sections` described. One of format 1 is converted for `behind`."""
     groups = _by_head(sections)
     kind = Model._by_algorithm[groups[0][0]["PARM"]["algorithm"]]
     models = [kind(**texts["PARM"]["params"]) for texts, _ in groups]
     first, networks = models[0], []
     first._restore_notes(groups[0][0]["PARM"])
-    first._widths = widths
+    first._widths, first._behind = widths, behind
     if any(engines for _, engines in groups):
         for model, (texts, engines), width in zip(models, groups, widths or [0], strict=True):
             if width:  # the first's parameters are saved for a width that is not yet taught

@@ -10,6 +10,7 @@ from ..models.estimator import number
 from ..models.front_end import FrontEnd
 from ..models.storage import read_file
 from .recognizer import HEAD, MAX_RATE, Recognizer
+from .window import Window
 
 ALPHABET = Path(__file__).with_name("data") / "alphabet.art"
 
@@ -21,7 +22,9 @@ def build(sections: saved.Parts) -> Any:
     head = json.loads(named[HEAD])
     kind = FrontEnd._by_kind[head["front_end"]]
     front_end = kind(**kind._unsaved_params | head["params"])
-    recognizer = Recognizer(front_end, saved.model_of(sections, front_end._network_widths))
+    # An old model of windows must judge them as a new one does. One of gestures keeps its ways.
+    behind = front_end if isinstance(front_end, Window) else None
+    recognizer = Recognizer(front_end, saved.model_of(sections, front_end._network_widths, behind))
     recognizer.rate = number("rate", head["rate"] / 1000, 0, MAX_RATE) or None
     return recognizer
 

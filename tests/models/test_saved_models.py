@@ -127,3 +127,8 @@ def test_the_file_of_a_board_with_the_earlier_firmware_opens(with_notes):
     pulled = image.model_from(notes, engine, labels_in_use(engine))
     answers = (each.answer(expected["X"], learn=False).labels.codes for each in (pulled, model))
     assert next(answers).tolist() == next(answers).tolist()
+
+
+def test_an_old_model_of_windows_judges_them_as_a_new_one_does():
+    old = opened("window")[0]
+    assert old._state.network.is_built_from(old.model_._settings(old._state.columns))
