@@ -17,6 +17,7 @@ class Enough:
     def see_answers(self, block: Answered) -> None:
         tally, feed = self._run.tally, self._run.feed
         is_due = block.lone and block.learned and not self._has_told
-        if is_due and tally.has_seen_enough(feed.model.n_samples_seen_):
+        if is_due and tally.has_seen_enough(samples := feed.model.n_samples_seen_):
             self._has_told = True
-            console.say(f"{feed.model.n_samples_seen_:,} {feed.unit}s. {readiness(tally, feed)}")
+            if len(feed.model.classes_) == 1:  # the same block may have brought another
+                console.say(f"{samples:,} {feed.unit}s. {readiness(tally, feed)}")

@@ -375,6 +375,11 @@ class Learner(Model):
         self._check_has_boxes("compact")
         if self.supervised and (X is None) != (y is None):
             raise ValueError("Pass both X and y, or neither.")
+        if self.supervised and len(self._fitted().labels.ids) == 1:
+            raise ValueError(
+                "Rules for one class would give it to everything, and raise no alarm. "
+                "To make the model smaller, resize it, or export it with --memory."
+            )
         with self._lock:
             if self._widths:
                 rules = self._compacted_by_panel(max_rules, X, y)
@@ -393,8 +398,8 @@ class Learner(Model):
     def _compacted_by_panel(self, max_rules: int, X: Any, y: Any) -> "Learner":
         source, made = copy.deepcopy(self), []
 
-        def compact_one(member: State, *arguments: Any) -> State:
-            made.append(source._holding(member).compact(*arguments))
+        def compact_one(member: State, allowed: int, X: Any = None, y: Any = None) -> State:
+            made.append(source._holding(member)._compacted(allowed, X, y))
             return made[-1]._fitted()
 
         data = None if X is None else source._known_rows(X, y)

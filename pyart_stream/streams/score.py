@@ -165,8 +165,11 @@ class Score(Tally):
         return [
             ClassScore(label, rows[label], _ratio(hits, rows[label]), _ratio(hits, answers[label]))
             for label in sorted({*rows, *answers} - {None}, key=natural)
-            for hits in [self.confusion[label, label]]
+            for hits in [self.confusion[label, self._right_answer(label)]]
         ]
+
+    def _right_answer(self, label: Label) -> Label | None:
+        return None if len(self._taught) == 1 and label not in self._taught else label
 
     def _counts(self, side: int) -> Counter[Any]:
         """Of the labels (0) or the answers (1)."""

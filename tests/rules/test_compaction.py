@@ -172,7 +172,7 @@ def test_a_rare_class_and_one_that_the_data_lacks_get_their_rules():
 
 @pytest.mark.parametrize(
     "X",
-    [[[0.0]], [[1.0], [1.0]], [[-1e307], [1e307]], [[5e-324], [0.0]], [[1, None], [2, None]]],
+    [[[1.0], [1.0]], [[-1e307], [1e307]], [[5e-324], [0.0]], [[1, None], [2, None]]],
     ids=str,
 )
 @pytest.mark.filterwarnings("error::RuntimeWarning")

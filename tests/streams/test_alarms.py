@@ -131,6 +131,7 @@ def test_evaluate_gives_a_perfect_detector_full_marks():
     test = "a,b,label\n" + "20,5,normal\n" * 10 + "90,5,fault\n" * 10
     figures = json.loads(cli("evaluate --model m.art --test in.csv --json", test).stdout)
     assert [figures[x] for x in ("test_accuracy", "false_alarms", "misses")] == [1, 0, 0]
+    assert [each["recall"] for each in figures["by_class"]] == [1, 1]
     shown = cli("evaluate --model m.art --test in.csv", test + "20,5,fault\n" * 10).stdout
     assert ["Missed", "50.00%"] in [line.replace(":", "").split() for line in shown.splitlines()]
 
@@ -153,6 +154,18 @@ def test_teaching_normal_says_when_enough_has_been_seen():
     assert "teach 176 more windows" in cli(train, text(noise(200, 0))).stdout
     assert "That is enough" in cli(train, text(noise(4000, 1))).stdout
     assert ps.load("m.art").n_categories_ < 100
+
+
+def test_one_class_is_not_compacted_into_a_rule_that_never_alarms():
+    with pytest.raises(ValueError, match="raise no alarm"):
+        ps.StreamARTMAP().fit(noise(20, 0), ["normal"] * 20).compact(3)
+
+
+def test_voters_name_a_windows_aspects_without_a_header():
+    voters = "--algorithm fuzzy --set voters=3"
+    cli(f"train in.csv --as normal --window 16 --model m.art {voters}", text(noise(400, 0)))
+    found = lines(cli("run in.csv --model m.art --changes", text(noise(100, 1, level=50))))
+    assert found[0][4].startswith("'x2 ")
 
 
 def test_an_export_is_checked_on_the_users_files_and_gives_no_figure_without():
