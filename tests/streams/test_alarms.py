@@ -81,6 +81,17 @@ def test_a_level_that_shifts_within_the_taught_range_is_an_alarm():
     assert alarm.cause == "unusual" and alarm.readings[0].feature == "x1"
 
 
+def test_a_word_that_was_never_taught_is_unusual_unless_new_words_are_the_rule():
+    X = [
+        [*row, ["idle", "busy"][n % 2], f"job {n}"] for n, row in enumerate(noise(900, 0).tolist())
+    ]
+    model = ps.StreamARTMAP().fit(X[:600], ["normal"] * 600)
+    assert np.mean(model.answer(X[600:]).confidence < 0.5) < 0.02
+    for column, value in (2, "jammed"), (0, 30.0):
+        faulty = [[*row[:column], value, *row[column + 1 :]] for row in X[600:]]
+        assert np.mean(model.answer(faulty).confidence < 0.5) > 0.98
+
+
 def test_a_gross_fault_in_a_smooth_signal_is_an_alarm():
     time = np.arange(6000)
     rows = np.column_stack([np.sin(time / 70), noise(6000, 0)[:, 0]])

@@ -66,12 +66,15 @@ int art_strangeness(const art_model *model, art_box sample, uint16_t category) {
 #endif
         uint32_t spread = (feature->deviation * borrowed >> ART_UNIT_BITS) + cell;
         if (profile) spread += art_profile_after(model, profile, i)->spread;
-        if (wanders) {
+        if (wanders && !art_has_words(&art_axes(model)[i])) {
             /* What it showed while it was taught is only part of where it goes. */
             const uint32_t slowness = art_over((uint16_t)art_slowness(model, i), 20);
             spread += feature->deviation * ART_MIN(slowness, 16u * ART_MILD) >> 4;
         }
-        const uint32_t ratio = spreads_apart(model, i, art_get(box, i), art_get(sample, i), spread);
+        uint32_t ratio = spreads_apart(model, i, art_get(box, i), art_get(sample, i), spread);
+        /* With no other class to prefer, another word counts for more the rarer that has been. */
+        if (wanders && art_has_words(&art_axes(model)[i]))
+            ratio *= ART_MIN(art_divide(ART_UNIT, 0, spread) + 1, ART_STRANGEST);
         /* A few features that are well off must show through the noise of hundreds. */
         const uint32_t off = ratio - ART_MIN(ratio, (uint32_t)ART_NOISE << ART_GAP_BITS);
         sum += ART_MIN(ratio * ratio + (off * off << ART_GAP_BITS), UINT32_MAX / 2 - sum);

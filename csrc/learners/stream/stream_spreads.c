@@ -37,6 +37,8 @@ void art_measure_spreads(art_model *model, art_box sample, uint16_t label, uint1
         if (profile->total <= ART_COUNT) profile->mean = (uint16_t)at;
         int gap = apart_by(at - (int)(profile->mean & ART_TOP));
         if (by_box) gap = position_in(model, art_gap(art_get(box, i), cells));
+        /* Two words are a range apart. */
+        if (art_has_words(&art_axes(model)[i])) gap = by_box && gap ? (int)ART_TOP : 0;
         approach(&profile->mean, at, rate, dither);
         approach(&profile->spread, gap, gap < spread ? falling : rate, dither);
     }
