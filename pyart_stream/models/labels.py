@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core.engine import NONE, EngineLike, Ids
+from .._core.offline import labels_in_use
 from .estimator import familiar
 from .inputs import is_missing
 from .table import Coded
@@ -154,4 +155,7 @@ class Labels:
         """Whether the engine can use these labels."""
         distinct = len(self.ids) == len(self.values) - self.values.count(None)
         enough = engine.label_limit <= len(self.values) and (bool(self.ids) or not engine.count)
-        return distinct and enough and len(self.values) <= engine.max_classes
+        if not (distinct and enough and len(self.values) <= engine.max_classes):
+            return False
+        voting = [part for part in engine.parts[:1] if part.learner in ("stream", "fuzzy")]
+        return all(self.values[id_] is not None for part in voting for id_ in labels_in_use(part))

@@ -13,6 +13,7 @@ from pyart_stream.streams.mqtt.address import parse_url
 from pyart_stream.streams.mqtt.intake import Intake
 from pyart_stream.streams.sources.payloads import Payloads, Subscription
 from tests.support.broker import publish_packet
+from tests.support.fuzzing import run_property
 
 XY = Schema(2, ("x", "y"))
 ROWS = [[1, 2], [3, 4], [5, 6]]
@@ -258,10 +259,14 @@ def test_packets_are_sorted_however_they_are_cut(seed):
     assert others == ping * (len(sent) - 1)
 
 
-@given(st.lists(st.sampled_from(b"\x30\x31\x32\xd0\0\1\2\3\x80\xff"), max_size=30).map(bytes))
-def test_any_bytes_are_sorted_or_end_the_connection(data):
+def is_sorted_or_ends_the_connection(data):
     try:
         live, retained, others = sorted_out(data, 0)
     except ConnectionError:
         return
     assert sum(4 + len(topic + body) for topic, body in live + retained) + len(others) <= len(data)
+
+
+def test_any_bytes_are_sorted_or_end_the_connection():
+    pieces = st.lists(st.sampled_from(b"\x30\x31\x32\xd0\0\1\2\3\x80\xff"), max_size=30)
+    run_property(is_sorted_or_ends_the_connection, 100, data=pieces.map(bytes) | st.binary())
