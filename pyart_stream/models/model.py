@@ -265,6 +265,13 @@ class Model:
         engines = [self._new_engine(columns) for _ in range(count)]
         return self._voters(columns, self._new_labels(), engines)
 
+    def _untaught_voters(self, table: Table) -> list[State]:
+        """For a file, whose budget may be too little for a network that it never needed."""
+        with suppress(ValueError):
+            return self._new_voters(table)
+        least = self._unbudgeted().set_params(max_categories=2)._new_voters(table)
+        return self._voters(least[0].columns, self._new_labels(), [x.engine for x in least])
+
     def _start(self, table: Table) -> State:
         tables = [Table(np.empty((0, width))) for width in self._widths] or [table]
         return joined([state for each in tables for state in self._new_voters(each)], self._widths)
@@ -476,7 +483,7 @@ def model_of(sections: Parts, widths: tuple[int, ...] = (), behind: FrontEnd | N
             if engines:
                 networks += model._restore(texts, engines)
             else:
-                networks += model._new_voters(Table(np.empty((0, width))))
+                networks += model._untaught_voters(Table(np.empty((0, width))))
         first._state = joined(networks, widths)
     return first
 

@@ -11,6 +11,7 @@ import pyart_stream as ps
 from pyart_stream._core.offline import labels_in_use
 from pyart_stream.bridge import image
 from pyart_stream.cli.algorithms import ALGORITHMS
+from pyart_stream.models.ensemble import members_of
 from tests.models.test_fuzz_load import sealed, sections_of
 from tests.saved_models.make import FOLDER, answers_of, contents_of, kinds
 
@@ -132,3 +133,13 @@ def test_the_file_of_a_board_with_the_earlier_firmware_opens(with_notes):
 def test_an_old_model_of_windows_judges_them_as_a_new_one_does():
     old = opened("window")[0]
     assert old._state.network.is_built_from(old.model_._settings(old._state.columns))
+
+
+def test_a_budget_too_small_for_an_untaught_network_does_not_stop_a_file_from_opening():
+    """Version 0.1 made a network only for the numbers of strokes that it was taught."""
+    model = ps.load(FOLDER / "strokes.art")
+    for state in {model._state, *members_of(model._state)}:
+        state.params = {**state.params, "memory": 1500}
+    opened_again = ps.from_bytes(model.to_bytes())
+    assert opened_again.classes_.tolist() == model.classes_.tolist()
+    assert opened_again.to_bytes() == model.to_bytes()
