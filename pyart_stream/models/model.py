@@ -399,6 +399,8 @@ class Model:
     def _unbudgeted(self: _Self) -> _Self:
         """A new model without `memory`, since what fitted in that differs between versions."""
         params = self.get_params()
+        if self._size_params():
+            check_sizes(params)
         params.update(dict.fromkeys(params.keys() & {"memory"}))
         return type(self)(**params)
 
@@ -407,8 +409,6 @@ class Model:
         columns = Columns.from_json(texts["COLS"])
         labels = self._new_labels(texts["LABL"]["labels"])
         networks = self._networks_among(engines, labels)
-        if self._size_params():
-            check_sizes(self.get_params())
         settings = self._unbudgeted()._settings(columns)
         for engine in (part for network in networks for part in network.parts[:1]):
             if not engine.is_built_from(settings, self._fluid_settings):
