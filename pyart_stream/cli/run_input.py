@@ -10,9 +10,7 @@ from ..streams import OptionError, Source, open_source
 from ..streams.sources.opening import DEFAULT_BAUD
 from ..streams.wav import first_format
 from . import console
-from .options import (
-    Options,
-)
+from .options import Options
 
 
 def is_live_sound(model: Learner, source: Source, options: Options) -> tuple[bool, Source]:

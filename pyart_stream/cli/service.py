@@ -10,7 +10,7 @@ import click
 from ..recognize import load
 from ..streams import InputError, OptionError, open_source
 from ..streams.messages import printable, quoted
-from ..streams.mqtt.address import OWN_PASSWORD, PASSWORD, parse_url
+from ..streams.mqtt.address import OWN_PASSWORD, PASSWORD
 from ..streams.service import installing
 from ..streams.service.units import USER, Service, units
 from . import console, run
@@ -45,8 +45,6 @@ def command(words: Sequence[str], name: str, pipe: str | None, dry_run: bool) ->
     """
     context = run.command.make_context("run", list(words), click.get_current_context().parent)
     options = context.params
-    if options["publish"]:
-        parse_url(options["publish"])  # which refuses a password, as `open_source` does
     arguments = _arguments(context, words, pipe)
     uses_urls = "://" in options["source"] or bool(options["publish"])
     service = Service(

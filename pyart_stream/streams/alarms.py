@@ -117,8 +117,6 @@ def finding(verdicts: Verdicts, row: int, model: Learner) -> Finding:
         return Finding("nothing has been taught")
     place = int(np.count_nonzero(block.rows.usable[:row]))
     sample, faults = sample_of(block.rows.features, place), verdicts.faults[place]
-    learner = model.model_
-    values = np.frombuffer(members_of(model._state)[0].packed(sample)) if faults.any() else None
 
     def names(columns: Any) -> str:
         return listed([brief(channels.name(column)) for column in columns], MOST_NAMED)
@@ -128,12 +126,13 @@ def finding(verdicts: Verdicts, row: int, model: Learner) -> Finding:
         return Finding(f"no value for {names(np.flatnonzero(absent).tolist())}")
     if verdicts.codes[row] == _STUCK:
         return Finding(f"no change in {names(np.flatnonzero(faults == STUCK).tolist())}")
-    if (why := learner.why_one(sample)) is None:
+    if (why := model.model_.why_one(sample)) is None:
         return Finding("there is no answer")
     if readings := why.unfamiliar:
         return Finding(", ".join(map(str, readings)), readings)
-    if values is not None:
+    if faults.any():
         state, shifted = model._state, np.flatnonzero(faults)[:MOST_NAMED].tolist()
+        values = np.frombuffer(members_of(state)[0].packed(sample))
         readings = [reading(state, x, values.item(x), state.labels.ids[why.label]) for x in shifted]
         return Finding(f"the level has shifted: {', '.join(map(str, readings))}", readings)
     if why.runner_up is None:

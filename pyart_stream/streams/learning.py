@@ -223,7 +223,7 @@ class Feed:
                 continue
             if block.learned:
                 self._remember_columns()
-            yield Answered(*block[:-1], lone) if lone else block
+            yield block._replace(lone=lone) if lone else block
 
     def _count_lone(self, rows: Rows, teaching: bool) -> int:
         """How many of the usable rows will be answered while the model has at most one class."""
