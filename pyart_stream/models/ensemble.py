@@ -35,8 +35,6 @@ class Ensemble:
     def __init__(self, members: list[State], labels: Labels, widths: Sequence[int]) -> None:
         self.members, self.widths, self._labels = members, widths, labels
         self.panels = [[m for m in members if m.columns.count == width] for width in widths]
-        if sum(map(len, self.panels)) != len(members):
-            raise ValueError("a network has the wrong width")
         self.consulted = self.panels[0]  # for the latest row predicted
         self.parts: list[Engine] = [member.network for member in members]
         first = self.parts[0]

@@ -482,6 +482,8 @@ def model_of(sections: Parts, widths: tuple[int, ...] = (), behind: FrontEnd | N
                 first._unbudgeted()._check_params(Table(np.empty((0, width))))
             if engines:
                 networks += model._restore(texts, engines)
+                if width and networks[-1].columns.count != width:
+                    raise ValueError("a network has the wrong width")
             else:
                 networks += model._untaught_voters(Table(np.empty((0, width))))
         first._state = joined(networks, widths)

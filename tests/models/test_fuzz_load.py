@@ -79,6 +79,15 @@ def test_sections_that_contradict_the_core_are_refused(name, section, change):
         ps.from_bytes(sealed(data[:HEAD], sections.items()))
 
 
+def test_a_network_saved_in_the_place_of_another_width_is_refused():
+    data = ps.load(FOLDER / "strokes.art").to_bytes()
+    sections = list(sections_of(data))
+    first, second, third = [at for at, (name, _) in enumerate(sections) if name == b"PARM"][:3]
+    sections[second:third] = sections[first:second]
+    with pytest.raises(ps.ModelFileError):
+        ps.from_bytes(sealed(data[:HEAD], sections))
+
+
 def use(model, X, y):
     """The samples may no longer suit the model, a ValueError. Nothing else may go wrong."""
     calls = [
