@@ -7,9 +7,9 @@ from collections.abc import Callable
 from ..._core.rows import JSON_DEPTH, JSON_NAME_BYTES, MAX_CELLS, Cell, Kind, Status, split
 from ..messages import Report, counted, listed, quoted
 from .cells import NOISE, is_numeric
+from .forms import Line
 from .layout import Layout
 from .lines import MAX_LINE_BYTES, OVERLONG
-from .sample import Line
 
 
 class RateLimit:

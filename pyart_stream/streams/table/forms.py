@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..._core.rows import Cell, Dialect, Kind, split
 from ...models.stamps import is_stamp
 from .cells import Cells, census, count, is_spoiled, numbers_in
+from .lines import Lines
 from .wrapping import BARE, Wrapping, wrappings
 
 _TRIED_BYTES = 1 << 13  # a long line is tried in fewer wrappings
@@ -19,9 +20,39 @@ class Form(NamedTuple):
 
     dialect: Dialect
     wrapping: Wrapping = BARE
+    marked: bool = False  # rows may start as comments do
 
     def cut(self, line: bytes) -> list[Cell]:
         return split(self.wrapping.removed(line), self.dialect)
+
+
+COMMAS = Form(Dialect(","))
+Shape = tuple[Form, int]  # with the number of cells
+
+
+class Line(NamedTuple):
+    number: int
+    raw: Lines
+    form: Form = COMMAS
+    cells: Cells = ()
+    noisy: bool = False
+    has_numbers: bool = False
+    is_header: bool = False  # it names the label, or most of the model's features
+    label_place: int | None = None  # of the first cell that names the label
+
+    @property
+    def text(self) -> bytes:
+        return self.raw.text[:-1]
+
+    @property
+    def shape(self) -> Shape:
+        dialect = self.form.dialect
+        return self.form, 0 if dialect.json and dialect.keyed else len(self.cells)
+
+    @property
+    def is_blank(self) -> bool:
+        """Or a comment."""
+        return not (self.cells or self.noisy)
 
 
 def best_cut(line: bytes) -> tuple[Form, list[Cell]]:

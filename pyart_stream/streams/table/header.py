@@ -19,11 +19,12 @@ from .cells import (
     numbers_of,
     repeats_itself,
 )
+from .comments import leave_no_doubt
 from .formats import refuse_other_formats
-from .forms import Form, decimal_marks
+from .forms import Form, Line, Shape, decimal_marks
 from .layout import Request
 from .lines import Lines, TableError
-from .sample import TELLING_ROWS, Line, Sample, Shape
+from .sample import TELLING_ROWS, Sample
 
 _CONTROL = rb"[\0-\x08\x0a-\x1f]"  # which noise has, and text in another encoding has not
 
@@ -47,6 +48,8 @@ def find_head(sample: Sample, final: bool) -> Head | None:
     form, width = shape
     dialect, notes = form.dialect, []
     header = None if dialect.keyed else _find_header(lines, fitting, sample.request)
+    if header and not header.is_header and _names_in_comment(sample, header, must_be_known=True):
+        header = None  # the first row of a table of words
     names = None
     if header and header.noisy:
         shown = quoted(header.text.decode(errors="replace"))
@@ -56,6 +59,8 @@ def find_head(sample: Sample, final: bool) -> Head | None:
         notes.append(f"{problem} The names were not used.")
     elif header and _fits(header, fitting):
         names = [cell.text for cell in header.cells]
+        if sample.has_marked_rows:
+            names[0] = names[0].removeprefix("#")
     elif header:
         notes.append(
             f"line {header.number} has {len(header.cells)} names, but the rows have "
@@ -74,6 +79,9 @@ def find_head(sample: Sample, final: bool) -> Head | None:
     if titles := [line for line in lines if line.number < top and not line.raw.suspect]:
         what = "unreadable text" if titles[-1].noisy else "a title"
         notes.insert(0, f"the text above line {top} was skipped as {what}.")
+    if sample.has_marked_rows and not leave_no_doubt(sample.marked, sample.request.classes):
+        first = quoted(sample.marked[-1].cells[0].text)
+        notes.append(f"lines that start like {first} are rows. For a comment, put a space after #.")
 
     sound = [row for row in rows if not row.raw.suspect] or rows
     if dialect.keyed:
@@ -83,10 +91,11 @@ def find_head(sample: Sample, final: bool) -> Head | None:
         columns = list(zip(*(row.cells for row in sound), strict=True))
     if not dialect.json:
         dialect = dialect._replace(decimal_marks=decimal_marks(dialect.separator, columns))
-    return Head(form._replace(dialect=dialect), names, columns, below[0].number, notes)
+    form = form._replace(dialect=dialect, marked=sample.has_marked_rows)
+    return Head(form, names, columns, below[0].number, notes)
 
 
-def _names_in_comment(sample: Sample, row: Line) -> list[str] | None:
+def _names_in_comment(sample: Sample, row: Line, must_be_known: bool = False) -> list[str] | None:
     """NumPy writes its header as the last comment above the rows."""
     above = [x for x in sample.lines if x.number < row.number and x.text.strip()]
     if not (above and (text := above[-1].text.lstrip()).startswith(b"#")):
@@ -96,7 +105,7 @@ def _names_in_comment(sample: Sample, row: Line) -> list[str] | None:
     if line.noisy or len(names) != len(row.cells) or not all(names):
         return None
     is_list = len(names) > 1 and not (line.has_numbers or _is_prose(line))
-    return names if line.is_header or (is_list and row.has_numbers) else None
+    return names if line.is_header or (is_list and row.has_numbers and not must_be_known) else None
 
 
 def _keyed_columns(rows: list[Line], lines: Sequence[Line]) -> tuple[list[str], list[Cells]]:

@@ -1,6 +1,5 @@
 """Reads a source of text into blocks of rows that a model takes as they are."""
 
-import re
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 from itertools import groupby
@@ -11,18 +10,18 @@ from ..sources.baud import with_baud_hint
 from ..sources.opening import Source
 from . import faults, record
 from .columns import lay_out
+from .comments import find_row_among, with_rows_quoted
 from .formats import with_arff_as_csv
+from .forms import Line
 from .header import Head, find_head
 from .joining import with_keys_joined, with_quoted_breaks_joined
 from .labels import LabelCheck
 from .layout import Layout, Request
 from .lines import Lines, TableError, whole_lines
 from .rows import FRESH, PAUSE, Names, Rows
-from .sample import Line, Sample
+from .sample import Sample
 from .scanner import TableScanner
 from .senders import Senders
-
-_ROW_AS_COMMENT = rb"(?m)^#\w[\w -]*[,;\t|][^\n\d]*\d"
 
 Reading = Generator[Rows, None, bytes]  # yields rows, and returns the text that it left
 
@@ -136,6 +135,10 @@ class RowReader:
             at = end
             if sample.is_complete or (sample.has_clear_row and not self._start_over):
                 yield from self._follow(sample, final=sample.is_complete)
+        if self._is_awaited and self._sample is sample and not sample.has_marked_rows:
+            sample.review_comments(final=False)
+            if sample.has_marked_rows and sample.has_clear_row:
+                yield from self._follow(sample, final=sample.is_complete)
         return text[at:]
 
     def _follow(self, sample: Sample, final: bool) -> Iterator[Rows]:
@@ -209,7 +212,8 @@ class RowReader:
     def _scan(self, lines: Lines) -> Reading:
         """Up to a recording's next comment line, or to a header in another order."""
         assert self.layout
-        text, at, first_line = self.layout.form.wrapping.removed(lines.text), 0, self._lines_read
+        text = with_rows_quoted(self.layout.form.wrapping.removed(lines.text), self.layout)
+        at, first_line = 0, self._lines_read
         stop = (self._mark_line > 0 and text.find(b"\n" + record.MARK) + 1) or len(text)
         if lines.suspect:
             yield FRESH._replace(repeated=self._notes.is_repeating)
@@ -246,8 +250,9 @@ class RowReader:
         self.n_comments += count
         if "comment" in self._notes.told:
             return
-        if found := re.compile(_ROW_AS_COMMENT).search(text, at, stop):
-            where = self._where(text.count(b"\n", at, found.start()))
+        assert self.layout
+        if (found := find_row_among(text, at, stop, self.layout)) is not None:
+            where = self._where(text.count(b"\n", at, found))
             message = f"{where} starts with #, so it is a comment. In a row, quote such a cell."
             self._notes.once(message, "comment")
 

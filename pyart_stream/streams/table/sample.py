@@ -2,9 +2,8 @@
 
 import re
 from collections import Counter, deque
-from typing import NamedTuple
 
-from ..._core.rows import CONTINUED, MAX_CELLS, Dialect, Kind, is_comment
+from ..._core.rows import CONTINUED, MAX_CELLS, Kind, is_comment
 from ...models.names import all_folded
 from ...models.stamps import SAMPLE_ROWS, is_stamp
 from .cells import (
@@ -18,8 +17,9 @@ from .cells import (
     is_word,
     repeats_itself,
 )
+from .comments import MARKED, are_rows
 from .formats import refuse_other_formats
-from .forms import Form, best_cut
+from .forms import COMMAS, Form, Line, Shape, best_cut
 from .layout import Request, position
 from .lines import Lines
 
@@ -28,34 +28,7 @@ _SAMPLE_CELLS = 4096  # of a wide table, in place of SAMPLE_ROWS
 _HELD_LINES = 1024
 _CELL_BYTES = 128  # about what one takes in memory
 _HELD_BYTES = 5 * MAX_CELLS * _CELL_BYTES
-_COMMAS = Form(Dialect(","))
-
-Shape = tuple[Form, int]  # with the number of cells
-
-
-class Line(NamedTuple):
-    number: int
-    raw: Lines
-    form: Form = _COMMAS
-    cells: Cells = ()
-    noisy: bool = False
-    has_numbers: bool = False
-    is_header: bool = False  # it names the label, or most of the model's features
-    label_place: int | None = None  # of the first cell that names the label
-
-    @property
-    def text(self) -> bytes:
-        return self.raw.text[:-1]
-
-    @property
-    def shape(self) -> Shape:
-        dialect = self.form.dialect
-        return self.form, 0 if dialect.json and dialect.keyed else len(self.cells)
-
-    @property
-    def is_blank(self) -> bool:
-        """Or a comment."""
-        return not (self.cells or self.noisy)
+_MARKED_LINE = rf" *{MARKED}.*[,;\t| ]".encode()
 
 
 class Sample:
@@ -72,6 +45,8 @@ class Sample:
         self._votes: Counter[Shape] = Counter()
         self._clear: dict[Shape, int] = {}  # those that leave no doubt, and since which line
         self._bytes = 0
+        self.marked: list[Line] = []  # comments that may be rows, cut as if they were
+        self.has_marked_rows = False
 
     @property
     def has_clear_row(self) -> bool:
@@ -87,26 +62,49 @@ class Sample:
         line = self.parsed(Line(self._number, raw))
         if not (self.first or raw.suspect):
             refuse_other_formats(line.text)
+        self._hold(line)
+        if line.is_blank and (row := self._as_marked_row(line)):
+            self.marked.append(row)
+            self._bytes += _size(row)
+        if len(self.lines) > _HELD_LINES or self._bytes > _HELD_BYTES:
+            self.review_comments(final=True)
+            self.is_complete = bool(self._clear) or any(map(self._has_company, self._early()))
+            if not self.is_complete:
+                self.drop_early_lines()
+
+    def _hold(self, line: Line) -> None:
         self.lines.append(line)
         self._bytes += _size(line)
         if not line.is_blank:
             self.first = self.first or line
             self._filled.append(line)
             self._vote(line)
-        if len(self.lines) > _HELD_LINES or self._bytes > _HELD_BYTES:
-            self.is_complete = bool(self._clear) or any(map(self._has_company, self._early()))
-            if not self.is_complete:
-                self.drop_early_lines()
+
+    def review_comments(self, final: bool) -> None:
+        """If the lines so far show that those which start as comments do are rows, they vote."""
+        if self.has_marked_rows or not self.marked:
+            return
+        fewest = 1 if final else TELLING_ROWS
+        if are_rows(self.marked, self._filled, self.request.classes, fewest):
+            rows = {row.number: row for row in self.marked}
+            lines = [rows.get(line.number, line) for line in self.lines]
+            self.lines, self._filled, self._votes, self._clear = deque(), deque(), Counter(), {}
+            self.has_marked_rows, self.first, self._bytes = True, None, 0
+            for line in lines:
+                self._hold(line)
 
     def drop_early_lines(self) -> None:
         for line in self._early():
             self._bytes -= _size(self.lines.popleft())
             if not line.is_blank:
                 self._votes[self._filled.popleft().shape] -= 1
+            elif self.marked and self.marked[0].number == line.number:
+                self._bytes -= _size(self.marked.pop(0))
         self.is_complete, self._votes, self._clear = False, +self._votes, {}
 
     def likeliest(self, final: bool) -> tuple[Shape, list[Line]] | None:
         """A shape, and all the lines cut in its form. Unless `final`, it must be a clear one."""
+        self.review_comments(final)
         rows = [x for x in self._filled if not x.noisy and self._may_be_row(x, wary=False)]
         distinct = {x.number if x.has_numbers else x.text: x for x in rows}.values()
         votes = Counter(x.shape for x in distinct if final or x.shape in self._clear)
@@ -124,12 +122,27 @@ class Sample:
 
     # ---- One line ----
 
+    def _as_marked_row(self, line: Line) -> Line | None:
+        if not re.search(MARKED.encode(), line.text):
+            return None
+        form, cells = best_cut(line.text)
+        if form.dialect.keyed or form.dialect.json or len(cells) < 2:
+            return None
+        row, schema = self._classified(line, form, cells), self.request.schema
+        if schema and len(cells) - count(cells, Kind.TEXT) < schema.n_features - len(schema.text):
+            return None
+        is_row = not row.noisy and self._may_be_row(row, wary=False)
+        return row if is_row and re.match(MARKED, cells[0].text) else None
+
+    def _is_comment(self, text: bytes) -> bool:
+        return is_comment(text) and not (self.has_marked_rows and re.match(_MARKED_LINE, text))
+
     def parsed(self, line: Line) -> Line:
         text = line.text
-        if not text.strip(b" \t,;-[]" + CONTINUED) or is_comment(text):
+        if not text.strip(b" \t,;-[]" + CONTINUED) or self._is_comment(text):
             return line
         if NOISE.search(text.decode(errors="replace")):
-            return self._cut(line, _COMMAS, _COMMAS.cut(text))
+            return self._cut(line, COMMAS, COMMAS.cut(text))
         above = self._filled[-1] if self._filled else line
         if above.has_numbers and self._votes[above.shape] > 2:
             cells = above.form.cut(text)  # the search is slow, and most lines are like the last
@@ -139,8 +152,12 @@ class Sample:
 
     def _cut(self, line: Line, form: Form, cells: Cells) -> Line:
         bare = form.wrapping.removed(line.text)
-        if not bare.strip(b' \t,;|-"') or is_comment(bare):
+        if not bare.strip(b' \t,;|-"') or self._is_comment(bare):
             return Line(line.number, line.raw)
+        return self._classified(line, form, cells)
+
+    def _classified(self, line: Line, form: Form, cells: Cells) -> Line:
+        bare = form.wrapping.removed(line.text)
         names = all_folded([cell.key or cell.text for cell in cells])
         texts = {name for name, cell in zip(names, cells, strict=True) if not cell.key}
         features, has_label = self._features, not self._label_names.isdisjoint(texts)

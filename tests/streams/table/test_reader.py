@@ -346,8 +346,57 @@ def test_a_point_that_groups_digits_is_not_taken_for_a_decimal_one():
     assert read("9;a\n1.400;b\n", live=False).rows == [[9, "a"], [1.4, "b"]]
 
 
-def test_a_comment_that_looks_like_a_row_is_pointed_out():
-    assert "line 3 starts with #" in read("red,1\n# a note, 2\n#ff0000,2\n", "first").messages
+@pytest.mark.parametrize("live", [True, False])
+@pytest.mark.parametrize("top", ["", "tag,x,label\n", "#tag,x,label\n", "# tag,x,label\n"])
+@pytest.mark.parametrize("separator", ",;\t ")
+@pytest.mark.parametrize("first", ["#ff00{:02x}", "#10{}", "#café{}", "//host/{}"])
+@pytest.mark.parametrize("count", [3, 100, 1500])
+def test_a_first_cell_may_start_as_a_comment_does(count, first, separator, top, live):
+    rows = [[first.format(n % 5), n % 7 + 0.5, "ab"[n % 2]] for n in range(count)]
+    lines = [",".join(map(str, row)) + "\n" for row in rows]
+    body = "".join([*lines[:2], "# 1, 2\n#end\n", top, *lines[2:]])
+    text = f"# made on monday\n{top}{body}".replace(",", separator)
+    for chunks in [text, bytewise(text)][: 1 + (count < 1000)]:
+        found = read(chunks, "last", live=live)
+        assert (found.rows, found.schema.names) == (rows, ("tag", "x") if top else None)
+        assert ("For a comment, put a space" in found.messages) == ("#ff" not in first)
+
+
+@pytest.mark.parametrize("live", [True, False])
+@pytest.mark.parametrize("above", [1, 100])
+def test_a_colour_among_words_is_a_row_however_late_it_comes(above, live):
+    found = read("red,1\n" * above + "# a note, 2\n#ff0000,2\n#00ff00,x\n", "first", live=live)
+    assert found.rows == [[1, "red"]] * above + [[2, "#ff0000"], BAD]
+
+
+def test_a_pipe_answers_a_row_of_a_colour_at_once():
+    chunks = iter([b"#ff0000,1,2\n", b"#00ff00,3,4\n"])
+    blocks = RowReader(Source(chunks, "in", live=True), Request("first"), print)
+    assert next(x for x in blocks if len(x.usable)).labels.values == ["#ff0000"]
+    assert next(chunks) == b"#00ff00,3,4\n"
+
+
+@pytest.mark.parametrize("live", [True, False])
+@pytest.mark.parametrize(
+    ("comments", "row"),
+    [
+        ("#123456,2,run\n" * 70, [1, 2, "walk"]),
+        ("#sun,2,run\n" * 70, ["sun", 2, "walk"]),
+        ("".join(f"#setting{n},{n}\n" for n in range(20)), ["sun", 2, "walk"]),
+        ("#rain,2,run\n", ["sun", 2, "walk"]),
+    ],
+    ids=["numbers", "words", "settings", "ambiguous"],
+)
+def test_rows_that_were_struck_out_stay_comments_and_are_pointed_out(comments, row, live):
+    found = read(f"x,y,label\n{comments}" + "{},{},{}\n".format(*row) * 2, live=live)
+    assert found.rows == [row] * 2
+    assert "line 2 starts with #" in found.messages
+
+
+def test_a_comment_that_looks_like_a_row_of_words_is_pointed_out():
+    text = "sky,label\nsun,go\nrain,stay\n#fog,stay\n"
+    assert "line 4 starts with #" in read(text).messages
+    assert "starts with #" not in read("#" + text.replace("#", "")).messages
 
 
 def test_rows_below_a_reordered_header_are_judged_only_by_it():
@@ -491,7 +540,7 @@ def test_a_label_that_contradicts_the_schema_is_refused(text, label):
     ("data", "message"),
     [
         (b"", "it is empty"),
-        (b"#1,2,a\n", "only comments"),
+        (b"# 1,2,a\n", "only comments"),
         (b"x,y,label\n", "a header or title"),
         (json.dumps([{"x": 1, "label": "a"}] * 2).encode(), "one object on each line"),
         (json.dumps([{"x": 1, "label": "a"}] * 2, indent=1).encode(), "one object on each line"),
