@@ -3,13 +3,16 @@
 #include "../core/file.h"
 #include "../core/fixed.h"
 
+#define FAR_OUTSIDE (UINT32_C(1) << 30) /* an excess that leaves no confidence */
+
 bool art_rule_list_valid(const art_config *config) {
     return config->max_categories && !config->n_nominal && !config->bits;
 }
 
 art_needs art_rule_list_needs(const art_config *config) {
     const uint64_t tests = (uint64_t)art_max_tests(config) * sizeof(art_test);
-    return (art_needs){tests + (uint32_t)config->max_categories * sizeof(art_rule), 0};
+    const uint32_t ends = 2 * (uint32_t)config->n_inputs * sizeof(art_number);
+    return (art_needs){ends + tests + (uint32_t)config->max_categories * sizeof(art_rule), 0};
 }
 
 /* A float of 5.1 is not quite the double 5.1, so it meets the bound as rounded to a float. */
@@ -37,12 +40,17 @@ static bool passes_tests(const art_test *test, uint16_t n, const void *sample, a
 
 art_status art_rule_list_predict(const art_model *model, art_scratch *scratch, const void *sample,
                                  art_type type, art_vote *answer) {
+    const art_number *ends = art_familiar_ends(model);
     uint16_t present = 0;
     scratch->decided = false;
-    for (uint16_t input = 0; input < model->config.n_inputs; input++) {
+    scratch->excess = 0;
+    for (uint16_t input = 0; input < model->config.n_inputs; input++, ends += 2) {
         const art_number value = art_input(sample, type, input);
         if (art_infinite(value)) return ART_ERR_VALUE;
-        present = (uint16_t)(present + (value != ART_MISSING));
+        if (value == ART_MISSING) continue;
+        present++;
+        if (value < bound_for(type, ends[0]) || value > bound_for(type, ends[1]))
+            scratch->excess = FAR_OUTSIDE;
     }
     scratch->answer = (art_vote){ART_NONE, ART_NONE, 0};
     const art_test *tests = art_tests(model);
@@ -92,6 +100,8 @@ void art_rule_list_transfer(art_file *file, art_model *model) {
     art_test *test = art_tests(model);
     uint32_t room = art_max_tests(&model->config);
     if (!art_file_check(file, model->count <= model->config.max_categories)) return;
+    for (size_t i = 0; i < 2 * (size_t)model->config.n_inputs; i++)
+        art_file_number(file, &art_familiar_ends(model)[i]);
     for (uint16_t j = 0; j < model->count; j++) {
         art_rule *rule = &art_rules(model)[j];
         art_file_u32(file, &rule->support);

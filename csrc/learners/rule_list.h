@@ -23,8 +23,13 @@ typedef struct {
 } art_rule;
 /* cdef-end */
 
-/* The state: max_categories rules, then their tests in order, with room for max_values a rule. */
-static inline art_rule *art_rules(const art_model *model) { return art_state(model); }
+/* The state: each input's lowest and highest familiar value, max_categories rules, and then their
+ * tests in order, with room for max_values a rule. */
+static inline art_number *art_familiar_ends(const art_model *model) { return art_state(model); }
+
+static inline art_rule *art_rules(const art_model *model) {
+    return (art_rule *)(void *)(art_familiar_ends(model) + 2 * (size_t)model->config.n_inputs);
+}
 
 static inline art_test *art_tests(const art_model *model) {
     return (art_test *)(void *)(art_rules(model) + model->config.max_categories);

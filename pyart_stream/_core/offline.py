@@ -93,6 +93,11 @@ def get_axes(engine: Engine) -> list[Axis]:
     return list(map(Axis._make, ends.tolist()))
 
 
+def clocks(engine: Engine) -> list[int]:
+    """The inputs that have only ever risen."""
+    return [i for i in range(engine.n_inputs) if lib.art_has_only_risen(engine.model, i)]
+
+
 def get_values(engine: Engine, column: int, cells: list[int]) -> tuple[list[float], list[float]]:
     """What a numeric column's cells stand for, and how near a value must be to be the same."""
     n = len(cells)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._art import ffi, lib
-from .engine import CERTAIN, NONE, Engine, ids
+from .engine import CERTAIN, NONE, Engine, Floats, doubles, ids
 
 BINS: int = lib.ART_RULE_BINS
 AT_LEAST: int = lib.ART_AT_LEAST
@@ -77,6 +77,19 @@ def get_rules(engine: Engine) -> list[ListedRule]:
         )
         for rule in records
     ]
+
+
+def set_familiar_ends(engine: Engine, ends: Floats) -> None:
+    """`ends` is (input, low or high). A value outside them leaves no confidence."""
+    if ends.shape != (engine.n_inputs, 2) or not np.isfinite(ends).all():
+        raise ValueError("the ends do not fit the model")
+    lib.art_set_familiar_ends(engine.model, doubles(np.ascontiguousarray(ends, np.float64)))
+
+
+def get_familiar_ends(engine: Engine) -> Floats:
+    ends = np.empty((engine.n_inputs, 2))
+    lib.art_get_familiar_ends(engine.model, doubles(ends))
+    return ends
 
 
 def search_rules(

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._core.engine import MAX_CATEGORIES, MAX_CLASSES, NONE, Engine, Floats, Ids, Settings
-from .._core.offline import get_axes
-from .._core.rule_lists import ListedRule, set_rules
+from .._core.engine import CERTAIN, MAX_CATEGORIES, MAX_CLASSES, NONE, Engine, Floats, Ids, Settings
+from .._core.offline import clocks, get_axes
+from .._core.rule_lists import ListedRule, set_familiar_ends, set_rules
 from ..rules.binning import number_binning, word_binning
 from ..rules.distillation import distil
 from ..rules.rules import tidy
+from .answers import FAMILIAR
 from .boxes import Params
 from .columns import Columns
 from .drawing import drawn_rows
@@ -25,6 +26,7 @@ from .state import State
 ALGORITHM = "rule-list"
 DRAWN_ROWS = 4000  # from the model's boxes, in place of data
 MAX_ROWS, MAX_CELLS = 30_000, 1 << 21  # that the rules are fitted to; all rows are counted
+_FEW_SAMPLES = 16  # after which the next may still lie a whole range outside
 
 PredictProba = Callable[[Floats], Floats]
 
@@ -123,6 +125,22 @@ def _counted(
     ]
 
 
+@np.errstate(all="ignore")
+def _familiar_ends(teacher: State, rows: Floats) -> Floats:
+    """Half an axis beyond what the teacher knows, about where it turns unsure. Its ranges leave
+    out rare values, so the `rows` that it is sure of count too."""
+    engine, largest = teacher.engine.parts[0], np.finfo(np.float64).max
+    low, high, _, step, bend = np.array(get_axes(engine)).T
+    share = 0.5 + _FEW_SAMPLES / max(engine.samples, 1)
+    reach = np.where(high > low, high - low, abs(low)) * share
+    below = np.fmin(low, np.fmin.reduce(rows, initial=np.inf)) - reach
+    above = np.fmax(high, np.fmax.reduce(rows, initial=-np.inf)) + reach * 2 ** (bend * share)
+    above[clocks(engine)] = largest
+    ends = np.column_stack([below, above]).clip(-largest, largest)
+    ends[[*teacher.columns.vocabularies, *np.flatnonzero(np.isnan(step))]] = -largest, largest
+    return ends
+
+
 def compact(
     teacher: State, predict_proba: PredictProba, max_rules: int, data: tuple[Floats, Ids] | None
 ) -> State:
@@ -139,8 +157,11 @@ def compact(
     rules = _fitted_rules(teacher, predict_proba, max_rules, *fitted)
     weight = 1.0 if data else min(teacher.engine.samples, 2**31) / len(rows)
     made = _holding(teacher, _counted(teacher, rules, rows, labels, weight))
+    votes = teacher.run(rows, None, 1)
+    is_known = votes.probabilities[:, 0] >= FAMILIAR * CERTAIN
+    set_familiar_ends(made.network, _familiar_ends(teacher, rows[is_known]))
 
-    before, after = _answers(teacher, rows) if data else labels, _answers(made, rows)
+    before, after = votes.labels[:, 0], _answers(made, rows)
     made.facts["agreement"] = float(np.mean(before == after))
     if data:
         right = [float(np.mean((answers == labels) & usable)) for answers in (before, after)]

@@ -377,7 +377,7 @@ class Learner(Model):
             raise ValueError("Pass both X and y, or neither.")
         if self.supervised and len(self._fitted().labels.ids) == 1:
             raise ValueError(
-                "Rules for one class would give it to everything, and raise no alarm. "
+                "Rules for one class would give it to everything, and miss most alarms. "
                 "To make the model smaller, resize it, or export it with --memory."
             )
         with self._lock:

@@ -7,9 +7,16 @@ from itertools import groupby
 from typing import Any
 
 from .._core.engine import Settings
-from .._core.rule_lists import AT_LEAST, AT_MOST, Comparison, ListedRule, get_rules
+from .._core.rule_lists import (
+    AT_LEAST,
+    AT_MOST,
+    Comparison,
+    ListedRule,
+    get_familiar_ends,
+    get_rules,
+)
 from ..rules.rules import Condition, ElseRule, Rule, Rules
-from ..rules.why import Reading, Why
+from ..rules.why import MOST_NAMED, Reading, Why
 from .boxes import box_settings
 from .columns import Columns
 from .compaction import ALGORITHM, rule_list_settings
@@ -132,6 +139,8 @@ class RuleSet(Learner):
             asked = _first_failures(case, rules[:place])
             note, lead = "no rule above the ELSE holds", "not"
         deciding = [Reading(columns.name(i), case.value(i), each) for i, each in asked.items()]
+        low, high = get_familiar_ends(state.network).T
+        outside = ((case.row < low) | (case.row > high)).nonzero()[0][:MOST_NAMED].tolist()
         return Why(
             case.label,
             None,
@@ -139,6 +148,7 @@ class RuleSet(Learner):
             len(deciding),
             case.missing,
             len(case.row),
+            [Reading(columns.name(i), case.value(i), None) for i in outside],
             note=note,
             lead=lead,
         )

@@ -99,6 +99,7 @@ def test_every_single_network_exports_and_answers_as_on_the_host(learner, frozen
         ps.StreamARTMAP().fit(X, Y).compact(6) if learner == "compacted" else learner().fit(X, Y)
     )
     rows = blobs(40, spread=0.8, seed=1)[0]
+    rows[:4] *= 16  # far outside what was taught
     assert on_device(model, rows, frozen=frozen)[1] == decisions(model, rows)
 
 

@@ -107,6 +107,25 @@ def test_support_and_accuracy_are_those_of_the_reading(taught, few):
     assert few.classify_one(rows[whole]).confidence == pytest.approx(expected, abs=1e-4)
 
 
+@pytest.mark.parametrize("with_data", [True, False])
+@pytest.mark.parametrize("far", [{"celsius": 120}, {"celsius": -100}, {"bytes": 1e15}], ids=str)
+def test_a_value_far_outside_the_data_leaves_no_confidence(taught, few, with_data, far):
+    model = ps.from_bytes((few if with_data else taught[0].compact(12)).to_bytes())
+    rows = [row for row in weather(900, 1, [*SKIES, "hail"])[0] if None not in row.values()]
+    assert model.answer(rows, learn=False).confidence.min() > 0.1
+    assert taught[0].classify_one(rows[0] | far).confidence < 0.5
+    assert model.answer([row | far for row in rows], learn=False).confidence.max() < 0.001
+    assert f"unfamiliar: {next(iter(far))} = " in str(model.why_one(rows[0] | far))
+
+
+def test_a_count_that_goes_on_rising_stays_familiar():
+    X, y = blobs(600, features=2, spread=0.1)
+    X[:, 1] = np.arange(600)
+    model = ps.StreamARTMAP().fit(X, y)
+    later = [X[0, 0], 1e6]
+    assert min(x.classify_one(later).confidence for x in (model, model.compact(3, X, y))) > 0.5
+
+
 def test_rules_are_short_with_round_bounds_inside_the_data(taught, few):
     listed = json.loads(few.rules().to_json())
     assert listed["decision"] == "first" and listed["rules"][-1]["conditions"] == []

@@ -167,8 +167,8 @@ def test_teaching_normal_says_when_enough_has_been_seen():
     assert ps.load("m.art").n_categories_ < 100
 
 
-def test_one_class_is_not_compacted_into_a_rule_that_never_alarms():
-    with pytest.raises(ValueError, match="raise no alarm"):
+def test_one_class_is_not_compacted_into_a_rule_that_seldom_alarms():
+    with pytest.raises(ValueError, match="miss most alarms"):
         ps.StreamARTMAP().fit(noise(20, 0), ["normal"] * 20).compact(3)
 
 

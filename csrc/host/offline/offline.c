@@ -134,6 +134,10 @@ void art_get_axes(const art_model *model, double *ends) {
     }
 }
 
+int art_has_only_risen(const art_model *model, uint16_t input) {
+    return art_is_clock(model, input);
+}
+
 static double value_near(const art_axis *axis, int32_t position) {
     return art_as_double(art_value_at(axis, (uint16_t)art_clamp(position, 0, ART_TOP)));
 }

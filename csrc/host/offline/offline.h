@@ -40,6 +40,9 @@ void art_hold_words(art_model *model, art_scratch *scratch, uint16_t input);
 /* Whether a numeric input of any learner has yet to learn a value. */
 int art_is_blank(const art_model *model, uint16_t input);
 
+/* Whether an input of a box learner has only ever risen, so that later values are passed over. */
+int art_has_only_risen(const art_model *model, uint16_t input);
+
 /* Whether an input's values are codes, with or without a table of them. */
 int art_is_nominal(const art_model *model, uint16_t input);
 

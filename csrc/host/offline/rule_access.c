@@ -23,3 +23,13 @@ void art_set_rules(art_model *model, const art_rule *rules, uint16_t n, const ar
 uint32_t art_get_rules(const art_model *model, art_rule *rules, art_test *tests) {
     return copy_rules(rules, tests, art_rules(model), art_tests(model), model->count);
 }
+
+void art_set_familiar_ends(art_model *model, const double *ends) {
+    for (size_t i = 0; i < 2 * (size_t)model->config.n_inputs; i++)
+        art_familiar_ends(model)[i] = art_input(ends, ART_FLOAT64, i);
+}
+
+void art_get_familiar_ends(const art_model *model, double *ends) {
+    for (size_t i = 0; i < 2 * (size_t)model->config.n_inputs; i++)
+        ends[i] = art_as_double(art_familiar_ends(model)[i]);
+}

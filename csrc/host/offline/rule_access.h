@@ -11,6 +11,10 @@ void art_set_rules(art_model *model, const art_rule *rules, uint16_t n, const ar
 
 /* The same in reverse, into room for all that the config allows. Returns the number of tests. */
 uint32_t art_get_rules(const art_model *model, art_rule *rules, art_test *tests);
+
+/* Each input's lowest and highest familiar value, which must be finite. */
+void art_set_familiar_ends(art_model *model, const double *ends);
+void art_get_familiar_ends(const art_model *model, double *ends);
 /* cdef-end */
 
 #endif
