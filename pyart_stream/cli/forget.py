@@ -17,7 +17,7 @@ from .options import MODEL_FILE
 @click.argument("path", metavar="MODEL", type=MODEL_FILE)
 @click.argument("labels", metavar="LABEL...", nargs=-1, required=True)
 def command(path: Path, labels: tuple[str, ...]) -> None:
-    """Remove classes from a model.
+    """Remove classes from a model, and their examples from its lessons.
 
     \b
     Example:
@@ -32,13 +32,15 @@ def command(path: Path, labels: tuple[str, ...]) -> None:
                 f"{path} has no class {listed(unknown)}. "
                 f"It has {listed(classes_of(model), 40) or 'none'}. Nothing was forgotten."
             )
-        lessons = Lessons(model, path, console.say) if model.supervised else None
-        # A model that was never taught by hand gets no file of lessons.
-        for label in dict.fromkeys(known[text] for text in texts):
-            (lessons or model).forget(label)
-        if lessons:
+        forgotten = list(dict.fromkeys(known[text] for text in texts))
+        if model.supervised:  # so that their examples go from the lessons too
+            lessons = Lessons(model, path, console.say)
+            for label in forgotten:
+                lessons.forget(label)
             lessons.save()
         else:
+            for label in forgotten:
+                model.forget(label)
             model.save(path)
     left = counted(len(classes_of(model)), "class", "classes")
     click.echo(f"Forgot {listed([quoted(text) for text in texts])}. The model has {left} left.")

@@ -28,14 +28,12 @@ from .tables import print_table
 @click.option(
     "--relabel", metavar="N LABEL", type=(int, str), multiple=True, help="Give N another label."
 )
-@click.option("--remove", metavar="N", type=int, multiple=True, help="Take lesson N back.")
-@click.option("--restore", metavar="N", type=int, multiple=True, help="Bring back a removed one.")
+@click.option("--remove", metavar="N", type=int, multiple=True, help="Delete lesson N.")
 def command(
     path: Path,
     show: int | None,
     relabel: tuple[tuple[int, str], ...],
     remove: tuple[int, ...],
-    restore: tuple[int, ...],
 ) -> None:
     """List the lessons that were taught by hand, or mend them.
 
@@ -45,7 +43,7 @@ def command(
     Example:
       pyart-stream lessons walk.art
     """
-    is_mending = bool(relabel or remove or restore)
+    is_mending = bool(relabel or remove)
     with ModelLock(path) if is_mending else nullcontext():
         model = load(path)
         if not (isinstance(model, Learner) and model.supervised):
@@ -56,27 +54,25 @@ def command(
                 raise OptionError(f"{quoted(text)} is not a label. Nothing was changed.")
             lessons.relabel(number, labels_by_text(model).get(text, text))
         lessons.remove(*remove)
-        lessons.restore(*restore)
         if is_mending and lessons.is_unsaved:
             lessons.save()
     if show is not None:
         _print_examples(lessons[show])
-    elif len(lessons):
-        print_table([("lesson", "taught", "label", "what"), *map(_described, lessons)], left=4)
+    elif left := [_described(lesson) for lesson in lessons if not lesson.removed]:
+        print_table([("lesson", "taught", "label", "what"), *left], left=4)
     else:
         click.echo(f"{path} has no lessons that can be mended.")
 
 
 def _described(lesson: Lesson) -> tuple[object, ...]:
     what = {
-        "forget": "forgotten",
         "example": "1 example",
         "rows": counted(lesson.count, "example"),
         "labelled rows": f"{lesson.count:,} with labels of their own",
     }[lesson.kind]
     when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(lesson.time))
     label = "" if lesson.label is None else lesson.label
-    return lesson.number, when, label, f"{what}, removed" if lesson.removed else what
+    return lesson.number, when, label, what
 
 
 def _print_examples(lesson: Lesson) -> None:

@@ -72,10 +72,13 @@ class Gallery:
         model, self._by_label = self._lessons.model, {}
         numbers = {lesson.number for lesson in self._lessons}
         self._drawn = {number: x for number, x in self._drawn.items() if number in numbers}
-        for lesson in self._lessons:
-            if lesson.label is not None:
-                self._by_label.setdefault(str(lesson.label), []).append(lesson)
         known, kept = labels_by_text(model).keys(), model._memo.get(PICTURES, {})
+        for lesson in self._lessons:
+            label = str(lesson.label)
+            if lesson.kind == "forget" and not lesson.removed and label in known:
+                self._by_label.pop(label, None)  # it has been taught anew since
+            if lesson.label is not None:
+                self._by_label.setdefault(label, []).append(lesson)
         own = {label: self._latest_pictures(label) for label in known | self._by_label.keys()}
         lacking = {x for x in known if not (own[x] or x in kept or x in self._sketches)}
         self._sketches |= _sketches(model, lacking)

@@ -111,7 +111,7 @@ def test_classes_are_recorded_judged_and_mended(kind, model):
         assert viewer.news()["answer"]["label"] == "<b>"
 
     play(script, new_model(), save=model)
-    assert [x.removed for x in ps.Lessons(ps.load(model), model)] == [False] * 6 + [True]
+    assert [x.number for x in ps.Lessons(ps.load(model), model)] == [1, 2, 3, 4, 5, 6]
 
 
 def test_each_gesture_of_one_recording_is_a_lesson():

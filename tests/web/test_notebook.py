@@ -282,8 +282,7 @@ def test_undo_after_clear_brings_back_the_note_and_leaves_the_lesson(book, page)
     assert (page.text, labels(book), page.state["history"]["undo"]) == ("✕", ["✕"], "teaching “✕”")
 
 
-def test_after_a_restart_a_lesson_is_seen_and_mended_and_a_class_brought_back(page, model):
-    page.ask("forget", "Q")
+def test_after_a_restart_a_lesson_is_seen_and_mended(page, model):
     page.write(ink("7"))
     page.ask("key", "1", True)
     page = Writer(open_notebook(model))
@@ -292,11 +291,20 @@ def test_after_a_restart_a_lesson_is_seen_and_mended_and_a_class_brought_back(pa
     assert len(json.loads(example["pictures"][0])) == len(ink("7"))
     page.ask("mend", example["number"], "7", False)
     assert [label for label, _ in page.state["classes"]["changed"]] in (["1", "7"], ["7", "1"])
-    page.ask("bring back", "Q")
     careful = Writer(open_notebook(model.with_name("careful.art")))
     careful.write(ink("7"))
     careful.ask("key", "7", True)
     assert model.read_bytes() == model.with_name("careful.art").read_bytes()
+
+
+def test_a_class_that_is_taught_anew_shows_no_example_from_before_it_was_forgotten(page):
+    for strokes in (CROSS, ink("7")):
+        page.write(strokes)
+        page.ask("key", "✕", True)
+        if strokes is CROSS:
+            page.ask("forget", "✕")
+    page.ask("look", "✕")
+    assert [example["number"] for example in page.state["examples"]] == [3]
 
 
 def test_a_class_taught_elsewhere_is_drawn_from_its_categories(model):

@@ -24,7 +24,7 @@ SLOW_WRITER = "--pause", 600  # a busy machine must not make pauses of its own
 
 
 def taught(model):
-    return [x.label for x in ps.Lessons(ps.load(model), model) if not x.removed]
+    return [x.label for x in ps.Lessons(ps.load(model), model)]
 
 
 def test_a_note_is_written_edited_copied_cleared_and_brought_back(visit, serve, model):

@@ -46,7 +46,7 @@ class Separation:
 
 def held_out(start: bytes, lessons: Sequence[Lesson]) -> dict[Label, Separation]:
     """Cross-validation by whole lessons, since windows of one lesson would give each other away."""
-    by_class = in_force(lessons)
+    by_class = by_label(lessons)
     found = {label: Separation(label, len(own), {}) for label, own in by_class.items()}
     for fold in range(FOLDS):
         held = [x for own in by_class.values() if len(own) > 1 for x in own[fold::FOLDS]]
@@ -58,7 +58,7 @@ def held_out(start: bytes, lessons: Sequence[Lesson]) -> dict[Label, Separation]
     return found
 
 
-def in_force(lessons: Iterable[Lesson]) -> dict[Label, list[Lesson]]:
+def by_label(lessons: Iterable[Lesson]) -> dict[Label, list[Lesson]]:
     """Each class's lessons that have their examples, and were neither removed nor forgotten."""
     by_class: dict[Label, list[Lesson]] = {}
     for lesson in lessons:

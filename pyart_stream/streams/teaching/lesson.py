@@ -1,8 +1,9 @@
 """One lesson, and what it does to a model."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ...models import Learner
 from ...models.table import Coded, Label
 from ...recognize import Character, from_bytes
 from ..learning import classes_of
-from .examples import Examples, unpacked
+from .examples import Examples, Packer, unpacked
 
 Kind = Literal["example", "rows", "labelled rows", "forget"]
 MOST_REPEATS = 16
@@ -51,8 +52,6 @@ class Lesson:
     def give_to(self, model: Learner) -> None:
         if self.outcome is not None:
             model._go_back_to(from_bytes(self.outcome))
-        elif self.kind == "forget" and self.label in classes_of(model):
-            model.forget(self.label)
         for part in self.parts:
             examples = self._labelled(unpacked(part))
             if self.kind == "example":
@@ -70,10 +69,56 @@ def _insist(model: Learner, example: Examples) -> None:
             break
 
 
+class Course(NamedTuple):
+    """Lessons, and the model before them. It never changes, so any thread may replay it."""
+
+    start: bytes
+    lessons: tuple[Lesson, ...]
+
+
+def in_force(start: bytes, lessons: Iterable[Lesson]) -> Course:
+    """With nothing left of what was removed, or of what a class had before it was forgotten."""
+    forgotten: frozenset[Label | None] = frozenset()
+    kept = []
+    for lesson in reversed([x for x in lessons if not x.removed]):
+        if lesson.kind == "forget":
+            forgotten |= {lesson.label}
+        elif lesson.label not in forgotten:
+            kept.append(_lesson_without(lesson, forgotten) if forgotten else lesson)
+    left = tuple(lesson for lesson in reversed(kept) if lesson.count)
+    return Course(_model_without(start, forgotten) if forgotten else start, left)
+
+
+def _lesson_without(lesson: Lesson, labels: frozenset[Label | None]) -> Lesson:
+    if lesson.outcome is not None:
+        return replace(lesson, outcome=_model_without(lesson.outcome, labels))
+    if lesson.label is not None:
+        return lesson
+    parts, count = [], 0
+    for examples in lesson.examples:
+        codes, values = examples.labels
+        is_gone = np.array([value in labels for value in values])[codes]
+        left = examples._replace(labels=Coded(np.where(is_gone, -1, codes), values)).learnable()
+        if len(left.labels.codes):
+            (packer := Packer(left)).add(left)
+            parts.append(packer.packed())
+            count += len(left.labels.codes)
+    return replace(lesson, parts=tuple(parts), count=count)
+
+
+@lru_cache(maxsize=2)  # every save asks again
+def _model_without(content: bytes, labels: frozenset[Label | None]) -> bytes:
+    model: Learner = from_bytes(content)
+    for label in classes_of(model):
+        if label in labels:
+            model.forget(label)
+    return model.to_bytes()
+
+
 def replayed(start: bytes, lessons: Iterable[Lesson]) -> Learner:
     """Learning is deterministic, so this is the model that those lessons alone would have made."""
-    model: Learner = from_bytes(start)
-    for lesson in lessons:
-        if not lesson.removed:
-            lesson.give_to(model)
+    course = in_force(start, lessons)
+    model: Learner = from_bytes(course.start)
+    for lesson in course.lessons:
+        lesson.give_to(model)
     return model

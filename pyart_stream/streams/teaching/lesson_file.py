@@ -13,7 +13,7 @@ from .lesson import Lesson
 _FORMAT = 0x41524C31  # "ARL1", as SQLite's application_id
 _TABLES = (
     "facts (name TEXT PRIMARY KEY, value)",
-    "lessons (number INTEGER PRIMARY KEY, kind, label, time, count, removed, outcome)",
+    "lessons (number INTEGER PRIMARY KEY, kind, label, time, count, outcome)",
     "parts (lesson, place, examples, PRIMARY KEY (lesson, place))",
 )
 
@@ -35,6 +35,10 @@ class LessonFile:
         self._model = target_of(model)
         self.path = self._model.with_name(f"{self._model.name}.lessons")
         self._written: Kept | None = None
+
+    @property
+    def has_lessons(self) -> bool:
+        return self._written is not None
 
     @contextmanager
     def _transaction(self, trouble: str) -> Iterator[sqlite3.Connection]:
@@ -61,9 +65,9 @@ class LessonFile:
                 parts.setdefault(number, []).append(part)
             lessons = []
             for row in database.execute("SELECT * FROM lessons ORDER BY number"):
-                number, kind, label, time, count, removed, outcome = row
+                number, kind, label, time, count, outcome = row
                 own, label = tuple(parts.get(number, ())), json.loads(label)
-                lessons.append(Lesson(number, kind, label, time, count, removed > 0, own, outcome))
+                lessons.append(Lesson(number, kind, label, time, count, False, own, outcome))
             self._written = Kept(facts["start"], lessons, facts["end"], facts["before"])
         return self._written
 
@@ -104,11 +108,11 @@ def _write_lessons(
     gone = {lesson.number: lesson for lesson in old}
     for lesson in new:
         number, earlier = lesson.number, gone.pop(lesson.number, None)
-        if earlier is lesson:
+        if earlier == lesson:
             continue
-        facts = lesson.kind, json.dumps(lesson.label), lesson.time, lesson.count, lesson.removed
+        facts = lesson.kind, json.dumps(lesson.label), lesson.time, lesson.count
         database.execute(
-            "REPLACE INTO lessons VALUES (?, ?, ?, ?, ?, ?, ?)", (number, *facts, lesson.outcome)
+            "REPLACE INTO lessons VALUES (?, ?, ?, ?, ?, ?)", (number, *facts, lesson.outcome)
         )
         had = earlier.parts if earlier else ()
         same = len(had) if lesson.parts[: len(had)] == had else 0

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from ..learning import classes_of
 from ..messages import InputError, Report, quoted, to_stderr
 from .examples import Examples, Packer
 from .held_out import Separation, held_out
-from .lesson import Kind, Lesson, replayed
+from .lesson import Course, Kind, Lesson, in_force, replayed
 
 if TYPE_CHECKING:
     from .lesson_file import LessonFile
@@ -37,19 +37,13 @@ _PART_BYTES = 1 << 18
 _CHECKPOINTS = 4
 
 
-class Course(NamedTuple):
-    """Lessons, and the model before them. It never changes, so any thread may replay it."""
-
-    start: bytes
-    lessons: tuple[Lesson, ...]
-
-
 class Lessons:
     """Teaches `model` in place, and keeps the latest 1,000 lessons, or as many as fit in 16 MB.
 
     With the `path` of the model's file, it takes up the lessons kept beside that. A `with` block
-    then locks the file, and saves both at its end. Use it from one thread. If a method raises,
-    nothing has changed.
+    then locks the file, and saves both at its end. What was removed or forgotten is never saved, so
+    only this object can bring it back. Use it from one thread. If a method raises, nothing has
+    changed.
 
     >>> from pyart_stream import StreamARTMAP
     >>> lessons = Lessons(StreamARTMAP())
@@ -134,7 +128,7 @@ class Lessons:
         return self._give("example", label, (packer.packed(),))
 
     def forget(self, label: Any) -> Lesson:
-        """Remove a class. That is a lesson too, and removing it brings the class back."""
+        """Remove a class and its examples. That is a lesson too, whose removal brings them back."""
         if label not in classes_of(self.model):
             raise InputError(f"There is no class {quoted(label)}.")
         return self._give("forget", checked_label(label), ())
@@ -142,7 +136,10 @@ class Lessons:
     def _give(self, kind: Kind, label: Label, parts: tuple[bytes, ...]) -> Lesson:
         self.catch_up()
         lesson = Lesson(self._last_number + 1, kind, label, time.time(), len(parts), parts=parts)
-        lesson.give_to(self.model)
+        if kind == "forget":
+            self._become(self._replayed([*self._lessons.values(), lesson]))
+        else:
+            lesson.give_to(self.model)
         self._append(lesson)
         self._changed()
         return lesson
@@ -233,7 +230,9 @@ class Lessons:
     def _replayed(self, lessons: list[Lesson]) -> Learner:
         start, done = self._start, 0
         for earlier, content in self._checkpoints:
-            if len(earlier) > done and lessons[: len(earlier)] == earlier:
+            later = lessons[len(earlier) :]
+            reaches_back = any(x.kind == "forget" and not x.removed for x in later)
+            if len(earlier) > done and lessons[: len(earlier)] == earlier and not reaches_back:
                 start, done = content, len(earlier)
         return replayed(start, lessons[done:])
 
@@ -261,7 +260,8 @@ class Lessons:
 
     def _settle_oldest(self, count: int) -> None:
         if oldest := list(self._lessons.values())[:count]:
-            self._start = replayed(self._start, oldest).to_bytes()
+            forgettings = (x for x in list(self._lessons.values())[count:] if x.kind == "forget")
+            self._start = replayed(self._start, [*oldest, *forgettings]).to_bytes()
             for lesson in oldest:
                 self._nbytes -= _size(self._lessons.pop(lesson.number))
 
@@ -309,13 +309,13 @@ class Lessons:
         file, lessons = self._lesson_file(self.path), list(self._lessons.values())
         content = self.model.to_bytes()
         self._checkpoints.append((lessons, content))
-        kept = Kept(self._start, lessons, _digest(content), self._saved_digest)
+        kept = Kept(*in_force(self._start, lessons), _digest(content), self._saved_digest)
         with ModelLock(self.path):
-            if lessons:
+            if kept.lessons or file.has_lessons:
                 file.write(kept)
             write_file(self.path, content)
             self._saved_digest = kept.end
-            if lessons:
+            if kept.lessons:
                 file.write(kept._replace(before=None))  # or a backup put back would be caught up
             else:
                 file.remove()

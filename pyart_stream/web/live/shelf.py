@@ -11,11 +11,10 @@ from ...streams.teaching.held_out import (
     GOOD_SHARE,
     Separation,
     Shares,
+    by_label,
     held_out,
-    in_force,
 )
-from ...streams.teaching.lesson import Lesson, replayed
-from ...streams.teaching.lessons import Course
+from ...streams.teaching.lesson import Course, Lesson, replayed
 from ..link import State
 from .errands import elsewhere
 from .sketches import Sketch, sketch
@@ -65,7 +64,7 @@ class Shelf:
 
     def _show(self, survey: Survey) -> None:
         lessons = [x for x in _by_hand(survey) if x.kind != "forget" and x.count]
-        pictures, taught = self._pictures(lessons), in_force(survey.course.lessons)
+        pictures, taught = self._pictures(lessons), by_label(survey.course.lessons)
         counted = {lesson.number for own in taught.values() for lesson in own}
         answers = {n: x for score in self._scores.values() for n, x in score.by_lesson.items()}
         examples: dict[str, list[State]] = {}

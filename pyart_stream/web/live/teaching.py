@@ -12,7 +12,8 @@ from ...recognize import Gesture, Sound
 from ...streams.learning import Answered, classes_of
 from ...streams.messages import InputError, Report
 from ...streams.running import Run
-from ...streams.teaching.lessons import Course, Lessons
+from ...streams.teaching.lesson import Course
+from ...streams.teaching.lessons import Lessons
 
 LEASE_SECONDS = 3.0  # a recording stops when its page has been silent for this long
 _SURVEY_SECONDS = 0.5

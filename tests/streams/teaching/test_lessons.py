@@ -13,6 +13,7 @@ from pyart_stream.models import storage
 from pyart_stream.streams import InputError, Source
 from pyart_stream.streams.ink import read_ink
 from pyart_stream.streams.teaching import lessons as store
+from pyart_stream.streams.teaching.lesson import replayed
 from pyart_stream.streams.teaching.lesson_file import LessonFile
 from tests.cli.test_commands import cli, in_a_scratch_folder  # noqa: F401
 from tests.cli.test_sensors import text
@@ -250,14 +251,59 @@ def test_a_lesson_too_long_to_keep_can_still_be_removed(monkeypatch):
     assert lessons.model.to_bytes() == without.to_bytes()
 
 
-def test_the_commands_forget_restore_and_show_ink():
-    before = taught([(DIGITS[1], "1"), (DIGITS[2], "2")], "m.art").model.to_bytes()
-    cli("forget m.art 1")
-    assert cli("lessons m.art").stdout.split()[-2:] == ["1", "forgotten"]
-    assert "no lesson 9" in cli("lessons m.art --remove 3 --restore 9", status=1).stderr
-    assert ps.load("m.art").classes_.tolist() == ["2"]
-    cli("lessons m.art --remove 3")
-    assert Path("m.art").read_bytes() == before
+# ---- What is taken back is gone ----
+
+SECRET = 1234.5678
+
+
+def traces():
+    """The files that hold the secret number, or the secret word."""
+    marks = np.float64(SECRET).tobytes(), b"secret"
+    return [x.name for x in Path().iterdir() if any(mark in x.read_bytes() for mark in marks)]
+
+
+@pytest.mark.parametrize("way", ["undo", "lessons m.art --remove 2", "forget m.art secret"])
+def test_no_file_keeps_what_was_taken_back(way, monkeypatch):
+    first, slip = (["a"], "1,dry,5\n2,wet,6\n"), (["secret"], f"{SECRET},secret,7\n" * 500)
+    by_hand(monkeypatch, right := ps.StreamARTMAP(), [first])
+    by_hand(monkeypatch, ps.StreamARTMAP(), [first, slip], save="m.art")
+    assert sorted(traces()) == ["m.art", "m.art.lessons"]
+    if way == "undo":
+        by_hand(monkeypatch, ps.load("m.art"), [(["undo"], "1,dry,5\n")], save="m.art")
+    else:
+        cli(way)
+    assert traces() == [] and Path("m.art").read_bytes() == right.to_bytes()
+    assert [lesson.label for lesson in reopened()] == ["a"]
+
+
+@pytest.mark.parametrize("is_stale", [False, True])
+def test_a_forgotten_class_goes_from_labelled_rows_and_the_first_model(is_stale, monkeypatch):
+    model = ps.StreamARTMAP().fit([{"x": 0}, {"x": 3}, {"x": 2000}], ["a", "secret", "a"])
+    script = [(["b"], "x,label\n5,\n"), ([""], f"{SECRET},secret\n9,c\n")]
+    by_hand(monkeypatch, model, script, save="m.art")
+    if is_stale:
+        model.learn_one({"x": 1}, "a")
+        model.save("m.art")
+    assert "m.art.lessons" in traces()
+    cli("forget m.art secret")
+    assert traces() == [] and ps.load("m.art").classes_.tolist() == ["a", "b", "c"]
+    assert [lesson.count for lesson in reopened()] == ([] if is_stale else [1, 1])
+
+
+def test_a_class_stays_forgotten_when_its_lessons_are_settled(monkeypatch):
+    monkeypatch.setattr(store, "MOST_LESSONS", 10)
+    steps = [(digit, digit.label) for digit in DIGITS[:13]]
+    lessons = taught([*steps[:9], (None, "1"), *steps[9:]], "m.art")
+    expected = taught([steps[0], *steps[2:]]).model.to_bytes()
+    assert len(lessons) < 14
+    assert lessons.model.to_bytes() == replayed(*reopened().course()).to_bytes() == expected
+
+
+def test_the_commands_remove_all_or_nothing_and_show_ink():
+    taught([(DIGITS[1], "1"), (DIGITS[2], "2")], "m.art")
+    assert "no lesson 9" in cli("lessons m.art --remove 1 --remove 9", status=1).stderr
+    assert ps.load("m.art").classes_.tolist() == ["1", "2"]
+    assert len(cli("lessons m.art --remove 1").stdout.splitlines()) == 2
     Path("ink.jsonl").write_text(cli("lessons m.art --show 2").stdout)
     assert [(ink.label, len(ink.strokes)) for ink in read_ink("ink.jsonl")] == [
         ("2", len(DIGITS[2].strokes))
