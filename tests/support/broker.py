@@ -5,8 +5,9 @@ import json
 import signal
 import socket
 import subprocess
+import threading
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
@@ -26,12 +27,16 @@ def wait_until(condition, meanwhile=lambda: None):
     return found
 
 
-def publish_packet(topic, payload, retain=False):
-    """At QoS 0, as it goes over the wire."""
-    body, length = len(topic).to_bytes(2, "big") + topic + payload, []
-    while not length or len(body) >> 7 * len(length):
-        length.append(len(body) >> 7 * len(length) & 127 | 128)
-    return bytes([0x30 | retain, *length[:-1], length[-1] & 127]) + body
+def _length(count):
+    septets = [count >> 7 * place & 127 for place in range(max(count.bit_length() + 6, 7) // 7)]
+    return bytes([*(128 | septet for septet in septets[:-1]), septets[-1]])
+
+
+def publish_packet(topic, payload, retain=False, packet_id=b"", properties=None):
+    """As it goes over the wire: at QoS 1 with an id, and in MQTT 5 with properties."""
+    extras = b"" if properties is None else _length(len(properties)) + properties
+    body = len(topic).to_bytes(2, "big") + topic + packet_id + extras + payload
+    return bytes([0x30 | retain | 2 * bool(packet_id)]) + _length(len(body)) + body
 
 
 def _free_port(sockets):
@@ -90,6 +95,50 @@ class Broker:
         return self._running.enter_context(Listener(self.port, topics))
 
 
+class Network:
+    """Between a broker and its clients. It can fail, or lose only what the clients send.
+
+    With `is_old`, it refuses MQTT 5 as a broker of 3.1.1 does.
+    """
+
+    def __init__(self, broker, is_old=False):
+        self._server, self._wires = socket.create_server(("127.0.0.1", 0)), []
+        self.url = f"mqtt://127.0.0.1:{self._server.getsockname()[1]}"
+        self.is_up = self.carries_replies = True
+        self._port, self._is_old = broker.port, is_old
+        threading.Thread(target=self._serve, daemon=True).start()
+
+    def _serve(self):
+        with suppress(OSError):
+            while near := self._server.accept()[0]:
+                hello = near.recv(1 << 16)
+                if self._is_old and b"MQTT\5" in hello:
+                    near.sendall(b"\x20\2\0\1")
+                if not self.is_up or (self._is_old and b"MQTT\5" in hello):
+                    near.close()
+                    continue
+                (far := socket.create_connection(("127.0.0.1", self._port))).sendall(hello)
+                self._wires += near, far
+                for way in (near, far, False), (far, near, True):
+                    threading.Thread(target=self._carry, args=way, daemon=True).start()
+
+    def _carry(self, source, sink, is_from_broker):
+        with suppress(OSError):
+            while part := source.recv(1 << 16):
+                sink.sendall(part if is_from_broker or self.carries_replies else b"")
+
+    def fail(self):
+        self.is_up, self.carries_replies = False, True
+        while self._wires:
+            with suppress(OSError), self._wires.pop() as wire:
+                wire.shutdown(socket.SHUT_RDWR)
+
+    def close(self):
+        self.fail()
+        self._server.shutdown(socket.SHUT_RDWR)
+        self._server.close()
+
+
 class Listener:
     def __init__(self, port, topics):
         self.heard, acknowledged = [], []
@@ -109,8 +158,8 @@ class Listener:
         self._client.disconnect()
         self._client.loop_stop()
 
-    def send(self, topic, payload, retain=False):
-        self._client.publish(topic, payload, qos=1, retain=retain).wait_for_publish(PATIENCE)
+    def send(self, topic, payload, retain=False, qos=1):
+        self._client.publish(topic, payload, qos=qos, retain=retain).wait_for_publish(PATIENCE)
 
     def texts(self, topic):
         return [message.payload.decode() for message in self.heard if message.topic == topic]

@@ -6,11 +6,15 @@ from typing import Any
 
 from ..messages import InputError, OptionError, Report
 from .address import PASSWORD, Address
-from .intake import Intake, Message
+from .intake import Message
 
 try:
-    from paho.mqtt.client import Client, MQTTMessageInfo
+    from paho.mqtt.client import Client as Client
+    from paho.mqtt.client import MQTTMessageInfo
     from paho.mqtt.enums import CallbackAPIVersion
+    from paho.mqtt.enums import MQTTProtocolVersion as MQTTProtocolVersion
+    from paho.mqtt.packettypes import PacketTypes as PacketTypes
+    from paho.mqtt.properties import Properties as Properties
 except ImportError:
     raise OptionError(
         "MQTT needs paho-mqtt. Install it with pip install 'pyart-stream[mqtt]'."
@@ -19,6 +23,7 @@ except ImportError:
 KEEP_ALIVE_SECONDS = 15  # a broker gives up on a client after one and a half times this
 RETRY_SECONDS = 1.0
 _ANSWER_SECONDS = 5.0
+_BURST = 1000  # messages in one poll
 _WRONG_LOGIN = ("Not authorized", "Bad user name or password")
 
 
@@ -26,18 +31,19 @@ class UnreachableError(InputError):
     """Unlike a refusal, it may pass by itself."""
 
 
-class _Client(Client):
-    def _create_socket(self) -> Any:
-        wire: Any = super()._create_socket()
-        return Intake(wire, *self.user_data_get())
+class VersionError(InputError):
+    """The broker does not speak this version of MQTT."""
 
 
 class Link:
     """Use it from one thread at a time. Each connection is a clean session, with a new client,
     since paho would send what an old one left over after newer messages.
 
-    Messages gather in `live`, and those that the broker had stored in `retained`.
+    The messages that the broker had stored gather in `retained`.
     """
+
+    _qos = 0
+    _version = MQTTProtocolVersion.MQTTv311
 
     def __init__(
         self,
@@ -48,13 +54,12 @@ class Link:
         client_id: str = "",
     ) -> None:
         self.address = address
-        self.live: list[Message] = []
         self.retained: list[Message] = []
         self.has_refused_topic = False
         self._password, self._report = password, report
         self._will, self._client_id = will, client_id
         self._client: Client | None = None
-        self._last_failure = ""
+        self._last_failure, self._heard = "", 0
 
     @property
     def is_up(self) -> bool:
@@ -63,13 +68,16 @@ class Link:
     def open(self, subscription: str) -> None:
         """Returns when the broker has answered the subscription. Raises InputError."""
         client, answers = self._new_client(), []
-        client.on_connect = lambda _, __, ___, reason, ____: answers.append(reason)
+        client.on_connect = lambda _, __, flags, reason, ___: answers.extend([reason, flags])
         client.on_subscribe = lambda _, __, ___, reasons, ____: answers.extend(reasons)
         try:
-            client.connect(self.address.host, self.address.port, KEEP_ALIVE_SECONDS)
+            host, port = self.address.host, self.address.port
+            client.connect(host, port, KEEP_ALIVE_SECONDS, **self._connect_options())
             if (verdict := self._next_answer(client, answers)).is_failure:
-                raise InputError(f"{self._cannot}: {self._explain_refusal(str(verdict))}")
-            client.subscribe(subscription)
+                kind = VersionError if verdict == "Unsupported protocol version" else InputError
+                raise kind(f"{self._cannot}: {self._explain_refusal(str(verdict))}")
+            self._see_connected(answers.pop(0).session_present)
+            client.subscribe(subscription, self._qos)
             self.has_refused_topic = self._next_answer(client, answers).is_failure
             self._client = client
         except ssl.SSLCertVerificationError as error:
@@ -94,12 +102,12 @@ class Link:
             self._last_failure = str(error)
             return False
         self._last_failure = ""
-        self._report(f"{self.address.url} is back.")
+        self._say_back()
         return True
 
     def poll(self, seconds: float) -> None:
         """Send and receive, waiting at most so long for something to come."""
-        if self._client and self._client.loop(seconds):
+        if self._client and not self._is_alive_after(self._client, seconds):
             _drop(self._client)
             self._client = None
             self._report(f"{self.address.url} is gone. Waiting for it to come back.")
@@ -113,17 +121,49 @@ class Link:
         """Unless it is `in_order`, the broker sends the will."""
         client, self._client = self._client, None
         if client and in_order:
-            client.disconnect()
+            self._disconnect(client)
         if client:
             _drop(client)
 
+    # ---- What a session does otherwise ----
+
+    def _connect_options(self) -> dict[str, Any]:
+        return {}
+
+    def _see_connected(self, has_session: bool) -> None:
+        pass
+
+    def _see_message(self, message: Any) -> None:
+        self._heard += 1
+        if message.retain:
+            self.retained.append((message.topic.encode(), message.payload))
+
+    def _is_alive_after(self, client: Client, seconds: float) -> bool:
+        """paho reads as little as one message in a loop."""
+        for count in range(_BURST):
+            heard = self._heard
+            if client.loop(0 if count else seconds):
+                return False
+            if self._heard == heard:
+                break
+        return True
+
+    def _say_back(self) -> None:
+        self._report(f"{self.address.url} is back.")
+
+    def _disconnect(self, client: Client) -> None:
+        client.disconnect()
+
+    # ---- Connecting ----
+
     def _new_client(self) -> Client:
-        client = _Client(
+        client = Client(
             CallbackAPIVersion.VERSION2,
             self._client_id,
-            userdata=(self.live, self.retained),
+            protocol=self._version,
             reconnect_on_failure=False,
         )
+        client.on_message = lambda _, __, message: self._see_message(message)
         if self.address.is_secure:
             client.tls_set_context(ssl.create_default_context())
         if self.address.user:

@@ -142,7 +142,6 @@ class Publisher:
                 if has_label and self._topic_of(device).encode() == topic:
                     self._withdraw(device)
         self._link.retained.clear()
-        self._link.live.clear()
 
     def _withdraw(self, device: str | None) -> None:
         with self._lock:

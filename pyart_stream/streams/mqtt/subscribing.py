@@ -1,6 +1,7 @@
 """A topic's messages, as the chunks of a source."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import closing
 from functools import lru_cache
@@ -10,7 +11,8 @@ from ..messages import InputError, Report
 from ..sources import PAUSE_SECONDS
 from ..sources.payloads import Payloads
 from .address import PASSWORD, Address, password_in
-from .link import RETRY_SECONDS, Link
+from .link import RETRY_SECONDS
+from .session import Session
 
 MAX_WAITING_BYTES = 1 << 26
 _MESSAGE_BYTES = 64  # about what one takes in memory besides its text
@@ -19,7 +21,7 @@ _GATHER_SECONDS = 0.01  # from one block to the next: larger blocks cost less a 
 
 def message_chunks(address: Address, report: Report) -> Iterator[bytes | None]:
     """They never end. A retained message is an old reading, and is left out."""
-    with closing(_Receiver(Link(address, password_in(PASSWORD), report))) as receiver:
+    with closing(_Receiver(Session(address, password_in(PASSWORD), report))) as receiver:
         report(f"Reading {address.url}.")
         while True:
             yield receiver.next_chunk()
@@ -28,14 +30,15 @@ def message_chunks(address: Address, report: Report) -> Iterator[bytes | None]:
 class _Receiver:
     """Reads in a thread of its own, since a broker drops messages for a reader that is busy."""
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Session) -> None:
         self._link, self._address = link, link.address
         self._waiting: SimpleQueue[Payloads | Exception | None] = SimpleQueue()
         self._bytes_in = self._bytes_out = 0  # each is counted by one thread
         self._closing = threading.Event()
         self._device_of = lru_cache(maxsize=1 << 15)(self._device_in)  # more than a run has
         link.open(self._address.topic)
-        threading.Thread(target=self._work, name="subscriber", daemon=True).start()
+        self._thread = threading.Thread(target=self._work, name="subscriber", daemon=True)
+        self._thread.start()
 
     def next_chunk(self) -> bytes | None:
         try:
@@ -49,15 +52,18 @@ class _Receiver:
 
     def close(self) -> None:
         self._closing.set()
+        self._thread.join(2 * PAUSE_SECONDS)  # so that it can end the session
 
     def _work(self) -> None:
-        link = self._link
+        link, next_try = self._link, 0.0
         try:
-            while not self._closing.wait(_GATHER_SECONDS if link.is_up else RETRY_SECONDS):
+            while not self._closing.wait(_GATHER_SECONDS):
                 if link.has_refused_topic:
                     raise InputError(f"The broker refuses a subscription to {self._address.url}.")
-                if not link.is_up and link.reopen(self._address.topic):
-                    self._waiting.put(None)
+                if not link.is_up and time.monotonic() >= next_try:
+                    if link.reopen(self._address.topic) and link.has_gap:
+                        self._waiting.put(None)
+                    next_try = time.monotonic() + RETRY_SECONDS
                 if self._bytes_in - self._bytes_out < MAX_WAITING_BYTES:
                     self._receive()
         except Exception as error:
@@ -66,12 +72,11 @@ class _Receiver:
             link.close()
 
     def _receive(self) -> None:
-        link = self._link
-        link.poll(0 if link.live else PAUSE_SECONDS)
-        link.retained.clear()
-        if link.live:
-            topics, payloads = zip(*link.live, strict=True)
-            link.live.clear()
+        messages = self._link.inbox.messages
+        self._link.poll(0 if messages else PAUSE_SECONDS)
+        if messages:
+            topics, payloads = zip(*messages, strict=True)
+            messages.clear()
             devices = list(map(self._device_of, topics)) if self._address.has_wildcard else None
             chunk = Payloads.of(payloads, devices)
             self._bytes_in += _size(chunk)

@@ -3,6 +3,7 @@
 import json
 import re
 import signal
+import socket
 import threading
 import time
 from contextlib import closing
@@ -16,11 +17,11 @@ from jinja2 import Template
 import pyart_stream as ps
 from pyart_stream.streams import InputError, OptionError, Source, open_source
 from pyart_stream.streams.changes import Change
-from pyart_stream.streams.mqtt import link, publishing
+from pyart_stream.streams.mqtt import link, publishing, session
 from pyart_stream.streams.mqtt.address import parse_url
 from pyart_stream.streams.mqtt.publishing import Publisher
 from tests.streams.test_metrics import get
-from tests.support.broker import PASSWORD, USER, wait_until
+from tests.support.broker import PASSWORD, USER, Network, publish_packet, wait_until
 from tests.support.terminal import PATIENCE, terminal
 
 pytestmark = pytest.mark.slow
@@ -104,10 +105,64 @@ def test_a_run_that_is_busy_stays_connected_and_loses_nothing(broker, monkeypatc
     assert list(map(int, received.split())) == list(range(30)) and len(notes) == 1
 
 
-def test_a_broker_that_freezes_is_noticed(broker, monkeypatch):
+def numbers_from(chunks, count):
+    """With None for each break."""
+    found, deadline = [], time.monotonic() + PATIENCE
+    while len(found) < count and time.monotonic() < deadline:
+        found += [None] if (chunk := next(chunks)) is None else map(int, chunk.split())
+    return found
+
+
+@pytest.mark.parametrize(("qos", "is_old"), [(1, False), (0, False), (1, True)])
+def test_an_outage_loses_and_repeats_nothing_or_else_is_a_break(qos, is_old, broker):
+    notes, client = [], broker.client()
+    with (
+        closing(Network(broker, is_old)) as network,
+        closing(open_source(f"{network.url}/in", report=notes.append).chunks) as chunks,
+    ):
+        next(chunks)
+        network.carries_replies = False
+        for number in range(3):
+            client.send("in", number, qos=qos)
+        assert numbers_from(chunks, 3) == [0, 1, 2]
+        network.fail()
+        wait_until(lambda: "is gone" in notes[-1])
+        client.send("in", 3, qos=qos)
+        client.send("other", 0)  # by now the broker has dealt with the one before
+        network.is_up = True
+        wait_until(lambda: "is back" in notes[-1])
+        client.send("in", 4, qos=qos)
+        is_kept = qos and not is_old
+        assert numbers_from(chunks, 2) == [3 if is_kept else None, 4]
+        assert ("missed" in notes[-1]) != is_kept
+
+
+def test_a_burst_at_qos_1_is_not_held_to_the_brokers_few_in_flight(broker):
+    hello = b"\x10\x0c\0\4MQTT\4\2\0\0\0\0"
+    burst = [publish_packet(b"in", b"%d" % n, False, n.to_bytes(2, "big")) for n in range(1, 9001)]
+    with closing(open_source(f"{broker.url}/in", report=print).chunks) as chunks:
+        next(chunks)
+        with socket.create_connection(("127.0.0.1", broker.port)) as sender:
+            sender.sendall(hello + b"".join(burst))
+            assert numbers_from(chunks, 9000) == list(range(1, 9001))
+
+
+@pytest.mark.parametrize("in_order", [True, False])
+def test_a_session_ends_with_its_run_or_some_time_after_a_kill(in_order, broker, monkeypatch):
+    monkeypatch.setattr(session, "SESSION_SECONDS", 3600 if in_order else 1)
+    with closing(session.Session(parse_url(f"{broker.url}/in"), None, print)) as subscription:
+        subscription.open("in")
+        subscription.close(in_order)
+        time.sleep(0.2 if in_order else 3)
+        subscription.open("in")
+        assert subscription.has_gap
+
+
+@pytest.mark.parametrize("kind", [link.Link, session.Session])
+def test_a_broker_that_freezes_is_noticed(kind, broker, monkeypatch):
     monkeypatch.setattr(link, "KEEP_ALIVE_SECONDS", 1)
     notes = []
-    with closing(link.Link(parse_url(f"{broker.url}/in"), None, notes.append)) as connection:
+    with closing(kind(parse_url(f"{broker.url}/in"), None, notes.append)) as connection:
         connection.open("in")
         with broker.frozen():
             wait_until(lambda: not connection.is_up, lambda: connection.poll(0.1))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import pyart_stream as ps
 from pyart_stream.streams import OptionError, Request, RowReader, Schema, Source
 from pyart_stream.streams.mqtt.address import parse_url
-from pyart_stream.streams.mqtt.intake import Intake
+from pyart_stream.streams.mqtt.intake import Inbox, Packets
 from pyart_stream.streams.sources.payloads import Payloads, Subscription
 from tests.support.broker import publish_packet
 from tests.support.fuzzing import run_property
@@ -217,54 +217,39 @@ def test_a_subscription_that_would_hear_what_is_published_is_known(subscription,
 # ---- Packets ----
 
 
-class Wire:
-    """Gives each piece once, and nothing between two."""
-
-    def __init__(self, data, sizes):
-        self.data, self._sizes, self._is_dry = data, sizes, True
-
-    def recv(self, count):
-        self._is_dry = not self._is_dry
-        if self._is_dry:
-            raise BlockingIOError
-        size = min(count, self._sizes.choice([1, 2, 50, 30_000]))
-        piece, self.data = self.data[:size], self.data[size:]
-        return piece
+def sorted_out(data, seed, has_properties):
+    inbox, rng = Inbox(), random.Random(seed)
+    packets = Packets(inbox, has_properties)
+    while data:
+        size = rng.choice([1, 2, 50, 30_000])
+        packets.add(data[:size])
+        data = data[size:]
+    return inbox.messages, packets.replies
 
 
-def sorted_out(data, seed):
-    live, retained, others = [], [], b""
-    intake = Intake(Wire(data, random.Random(seed)), live, retained)
-    while True:
-        try:
-            if not (piece := intake.recv(3)):
-                return live, retained, others
-            others += piece
-        except BlockingIOError:
-            pass
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_packets_are_sorted_however_they_are_cut(seed):
+@pytest.mark.parametrize("properties", [None, b"", b"p" * 5, b"p" * 200])
+@pytest.mark.parametrize("seed", range(5))
+def test_packets_are_sorted_however_they_are_cut(seed, properties):
     rng, ping = random.Random(seed), b"\xd0\x00"
-    sizes = [0, 1, 124, 125, 126, 16_380, 16_381, 300_000]
+    sizes = [0, 1, *range(120, 127), 16_380, 16_381, 300_000]
     sent = [
-        (b"t" * rng.choice([1, 300]), rng.randbytes(size), rng.random() < 0.3) for size in sizes
+        (b"t" * rng.choice([1, 300]), rng.randbytes(size), rng.random() < 0.3, packet_id)
+        for size in sizes
+        for packet_id in (b"", rng.randbytes(2))
     ]
-    live, retained, others = sorted_out(
-        ping.join(publish_packet(*message) for message in sent), seed
-    )
-    assert live == [(topic, payload) for topic, payload, is_old in sent if not is_old]
-    assert retained == [(topic, payload) for topic, payload, is_old in sent if is_old]
-    assert others == ping * (len(sent) - 1)
+    data = ping.join(publish_packet(*message, properties) for message in sent)
+    live, replies = sorted_out(data, seed, properties is not None)
+    assert live == [(topic, payload) for topic, payload, is_old, _ in sent if not is_old]
+    assert replies == b"".join(b"\x40\2" + packet_id for *_, packet_id in sent if packet_id)
 
 
 def is_sorted_or_ends_the_connection(data):
-    try:
-        live, retained, others = sorted_out(data, 0)
-    except ConnectionError:
-        return
-    assert sum(4 + len(topic + body) for topic, body in live + retained) + len(others) <= len(data)
+    for has_properties in (False, True):
+        try:
+            live, _ = sorted_out(data, 0, has_properties)
+        except ConnectionError:
+            continue
+        assert sum(4 + len(topic + body) for topic, body in live) <= len(data)
 
 
 def test_any_bytes_are_sorted_or_end_the_connection():
