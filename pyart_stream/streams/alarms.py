@@ -1,8 +1,10 @@
 """Finds the samples that are cause for alarm, and says what is off in them."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from enum import Enum
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +21,7 @@ from ..recognize.window import Window
 from ..rules.why import MOST_NAMED, Reading, brief
 from .learning import CONFIDENCE_STEPS, Answered
 from .messages import listed
-from .table.rows import for_all, sample_of
+from .table.rows import Rows, for_all, sample_of
 
 
 class Cause(Enum):
@@ -31,7 +33,6 @@ class Cause(Enum):
 
 _MISSING, _STUCK, _UNUSUAL = -3, -2, -1  # codes, which follow those of the labels
 Verdict = Label | Cause
-Streams = NDArray[np.uint32] | None
 
 
 class Finding(NamedTuple):
@@ -53,17 +54,25 @@ class Verdicts(NamedTuple):
 
 
 class Judge:
-    """Below a confidence of `least`, a sample is unusual."""
+    """Below a confidence of `least`, a sample is unusual. It follows each device apart."""
 
     def __init__(self, least: float) -> None:
         self._least = least
         self._monitor: Monitor | None = None
+        self._numbers: defaultdict[str, int] = defaultdict(count().__next__)  # as the core has them
 
-    def verdicts(self, block: Answered, model: Learner, streams: Streams = None) -> Verdicts:
-        """`streams` numbers the usable rows' devices, from 0."""
+    def marked(self, block: Answered, model: Learner) -> Answered:
+        """With no confidence in the rows that are cause for alarm in another way than by it."""
+        verdicts, usable = self.verdicts(block, model), block.rows.usable
+        is_missing = np.asarray(verdicts.codes)[usable] == _MISSING
+        is_void = is_missing | (np.asarray(verdicts.confidence)[usable] == 0)
+        confidence = np.where(is_void, 0, block.answers.confidence)
+        return block._replace(answers=block.answers._replace(confidence=confidence))
+
+    def verdicts(self, block: Answered, model: Learner) -> Verdicts:
         table = block.rows.features
         values = table.values[:, 0] if table.values.ndim == 3 else table.values
-        faults = self._faults(table._replace(values=values), model, streams)
+        faults = self._faults(table._replace(values=values), model, block.rows)
         if len(block.rows.usable) == len(values) == 1 and not any(faults.tobytes()):
             # A sensor's rows come one at a time, and for one row NumPy costs more than it saves.
             codes, labels = block.answers.labels
@@ -86,7 +95,7 @@ class Judge:
         choices = [*block.answers.labels.values, Cause.MISSING, Cause.STUCK, Cause.UNUSUAL]
         return Verdicts(codes, choices, confidence, faults, block)
 
-    def _faults(self, table: Table, model: Learner, streams: Streams) -> Faults:
+    def _faults(self, table: Table, model: Learner, rows: Rows) -> Faults:
         members = members_of(model._state) if model._state and len(table.values) else []
         if members and isinstance(engine := members[0].engine, Engine):
             if isinstance(model.front_end, Window) and engine.learner not in ("cbe", "rule_list"):
@@ -94,9 +103,15 @@ class Judge:
             if not model.front_end:
                 if not self._monitor or self._monitor.width != engine.n_inputs:
                     self._monitor = Monitor(engine.n_inputs)
-                rows = members[0].encode(table, checked=False).rows
-                return self._monitor.faults(engine, rows, streams)
+                values = members[0].encode(table, checked=False).rows
+                return self._monitor.faults(engine, values, self._streams(rows))
         return np.zeros((len(table.values), 0), np.uint8)
+
+    def _streams(self, rows: Rows) -> NDArray[np.uint32] | None:
+        if rows.devices is None:
+            return None
+        names = rows.devices[rows.usable].tolist()
+        return np.fromiter(map(self._numbers.__getitem__, names), np.uint32, len(names))
 
 
 def _still_channels(features: Floats, window: Window, engine: Engine) -> Faults:

@@ -4,7 +4,6 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -77,14 +76,9 @@ class Changes:
         self._least, self._count = least, 0
         self._judge, self._silences = Judge(least), Silences(is_keyed, clock)
         self._settlings: defaultdict[str | None, Settling] = defaultdict(lambda: Settling(settle))
-        self._numbers: defaultdict[str, int] = defaultdict(count().__next__)  # as the core has them
 
     def add(self, block: Answered, model: Learner) -> Iterator[Change]:
-        devices, streams = block.rows.devices, None
-        if devices is not None:
-            names = devices[block.rows.usable].tolist()
-            streams = np.fromiter(map(self._numbers.__getitem__, names), np.uint32, len(names))
-        verdicts = self._judge.verdicts(block, model, streams)
+        verdicts = self._judge.verdicts(block, model)
         before, self._count = self._count, self._count + len(verdicts.codes)
         for row, device in self._settled(verdicts):
             change = Change(None, float(verdicts.confidence[row]), row, block.rows, time.time())

@@ -10,8 +10,10 @@ import numpy as np
 
 from .._files import FilePath
 from ..models import Learner
+from ..models.answers import FAMILIAR
 from ..models.estimator import number
 from ..recognize.window import Window
+from .alarms import Judge
 from .keywords import Columns, check_classifier, feed_for
 from .learning import Feed, classes_of
 from .messages import OptionError, Report, listed, quoted, to_stderr
@@ -30,6 +32,7 @@ class Evaluation(NamedTuple):
     feed: Feed
     train: Score
     test: Score
+    alarms: Score  # of the test rows, judged as `run --changes` judges each
     train_seconds: float
     test_seconds: float
 
@@ -49,8 +52,8 @@ class Evaluation(NamedTuple):
             "test_accuracy": test.accuracy,
             **dict(zip(("majority_label", "majority_accuracy"), last.majority, strict=True)),
             **dict(zip(("answered", "answered_accuracy"), last.answered, strict=True)),
-            "false_alarms": test.false_alarms,
-            "misses": test.misses,
+            "false_alarms": self.alarms.false_alarms,
+            "misses": self.alarms.misses,
             "top_two_accuracy": last.top_two_accuracy,
             "auc": last.roc.area,
             "by_class": [each._asdict() for each in last.by_class()],
@@ -126,10 +129,24 @@ def measure(
     elif train:
         trained.count(*feed.fit(lessons))
     taught = time.perf_counter()
-    tested = Score(min_confidence, set(classes_of(model)))
-    for block in feed.answer(feed.read(*test) if test else held, learn=False, ranks=2):
-        tested.add(block)
-    return Evaluation(feed, trained, tested, taught - started, time.perf_counter() - taught)
+    parts = [feed.read(source) for source in test] or [iter(held)]
+    scores = _tested(feed, parts, min_confidence)
+    return Evaluation(feed, trained, *scores, taught - started, time.perf_counter() - taught)
+
+
+def _tested(feed: Feed, parts: Sequence[Iterable[Rows]], least: float) -> tuple[Score, Score]:
+    """The scores of the answers and of the alarms. Each part is watched afresh, as in a run."""
+    classes = set(classes_of(feed.model))
+    answers = alarms = Score(least, classes)
+    if least and len(classes) > 1:  # an alarm would count as a doubtful answer
+        alarms = Score(least, classes)
+    for blocks in parts:
+        judge = Judge(least or FAMILIAR)
+        for block in feed.answer(blocks, learn=False, ranks=2):
+            alarms.add(judge.marked(block, feed.model) if classes else block)
+            if answers is not alarms:
+                answers.add(block)
+    return answers, alarms
 
 
 def evaluate(

@@ -143,8 +143,32 @@ def test_evaluate_gives_a_perfect_detector_full_marks():
     figures = json.loads(cli("evaluate --model m.art --test in.csv --json", test).stdout)
     assert [figures[x] for x in ("test_accuracy", "false_alarms", "misses")] == [1, 0, 0]
     assert [each["recall"] for each in figures["by_class"]] == [1, 1]
-    shown = cli("evaluate --model m.art --test in.csv", test + "20,5,fault\n" * 10).stdout
+    test = test.replace("label\n", "label\n" + "20.1,5.01,fault\n" * 10)
+    shown = cli("evaluate --model m.art --test in.csv", test).stdout
     assert ["Missed", "50.00%"] in [line.replace(":", "").split() for line in shown.splitlines()]
+
+
+@pytest.mark.parametrize("options", ["", "--false-alarms 5%", "--key fan"])
+@pytest.mark.parametrize("classes", [1, 2])
+def test_evaluate_counts_the_alarms_that_run_raises(classes, options):
+    rng = np.random.default_rng(0)
+    taught, X = rng.normal(size=(1000, 2)), rng.normal(size=(1000, 2))
+    taught[500:] += 9 * (classes - 1)
+    X[200:400, 0], X[600:800, 0], X[900:920, 1] = X[200, 0], X[600:800, 0] + 2.5, np.nan
+    is_fault = (np.arange(1000) >= 300) & (np.arange(1000) < 750)
+    y = (np.arange(1000) >= 500) * (classes - 1)
+    model = ps.StreamARTMAP().fit([{"a": a, "b": b} for a, b in taught], y)
+    model.save("m.art")
+    rows = (f"{a},{b},f{n % 2},{'fault' if is_fault[n] else 0}\n" for n, (a, b) in enumerate(X))
+    test = "a,b,fan,label\n" + "".join(rows)
+    alarmed, least = np.zeros(1000, bool), ps.confidence_for(0.05) if "%" in options else 0.5
+    key = "fan" if "fan" in options else None
+    watched = {"frozen": True, "changes": True, "settle": 1, "min_confidence": least, "key": key}
+    for change in ps.run(model, Source([test.encode()], live=False), **watched):
+        alarmed[change.number - 1 :: 2 if key else 1] = change.label is None
+    figures = json.loads(cli(f"evaluate --model m.art --test in.csv --json {options}", test).stdout)
+    assert figures["false_alarms"] == alarmed[~is_fault].mean() > 0.1
+    assert figures["misses"] == (~alarmed[is_fault]).mean() < 0.8
 
 
 def test_a_user_may_ask_for_another_rate_of_false_alarms():
