@@ -81,9 +81,9 @@ def replay(stream: Engine, samples: Ids, labels: Ids) -> None:
     lib.art_replay(*_as_lessons(stream, samples, labels))
 
 
-def calibrate(stream: Engine, samples: Ids, labels: Ids) -> None:
-    """Fit familiarity to such samples."""
-    lib.art_calibrate(*_as_lessons(stream, samples, labels))
+def calibrate(stream: Engine, samples: Ids, labels: Ids, passed_over: int = 0) -> None:
+    """Fit familiarity to such samples, going by the nearest box after so many."""
+    lib.art_calibrate(*_as_lessons(stream, samples, labels), passed_over)
 
 
 def take_course(stream: Engine, sources: Sequence[Engine]) -> None:

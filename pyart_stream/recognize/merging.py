@@ -9,12 +9,14 @@ from .._core import offline, refill
 from .._core.engine import Ids
 from .._core.offline import Boxes
 from ..models import Learner
+from ..models.clustering import synthetic_samples
 from ..models.columns import Columns
 from ..models.drawing import rows_a_box, rows_in, scattered
 from ..models.ensemble import panels_of
+from ..models.grid import Grid
 from ..models.inputs import printed
 from ..models.model import as_json
-from ..models.resizing import resized
+from ..models.resizing import SYNTHETIC_SAMPLES, resized
 from ..models.state import State
 from ..models.table import Coded, Floats, Table
 from .recognizer import Recognizer
@@ -129,7 +131,7 @@ def _spans(network: State) -> Floats:
 def _regain_ranges(merged: Learner, networks: list[State], table: Table, labels: Coded) -> None:
     """Where a feature mostly rests at one value, drawn rows are a hair off it. If that passes for
     its whole range, and its true values for junk, they are put back on it and taught again."""
-    spans = np.fmin.reduce([_spans(network) for network in networks])
+    spans = np.fmax.reduce([_spans(network) for network in networks])
     for _ in range(_MOST_REFITS):
         own = next(_networks([merged]))
         if not (collapsed := np.flatnonzero(_spans(own) < _HAIR * spans).tolist()):
@@ -155,9 +157,18 @@ def _take_boxes(merged: State, networks: list[State]) -> None:
     engine.become(refill.refilled(engine, Boxes(cells, labels, tries, hits), roomy))
 
 
+def _measure_familiarity(merged: State) -> None:
+    """A lone class of rows keeps them as boxes, so together they are denser than in any source.
+
+    A row's nearest may be the one that came after it, which no new row has.
+    """
+    engine, rng = merged.network, np.random.RandomState(1)
+    samples = synthetic_samples(engine, Grid(engine, merged.columns), SYNTHETIC_SAMPLES, rng)
+    refill.calibrate(engine, *samples, passed_over=1)
+
+
 def _take_familiarity(merged: State, sources: list[State]) -> None:
-    """Drawn rows have neither the order nor the noise of the real ones."""
-    refill.take_course(merged.network, [source.network for source in sources])
+    """Drawn rows have not the noise of the real ones."""
     for label, id_ in merged.labels.ids.items():
         having = [(x.network, x.labels.ids[label]) for x in sources if label in x.labels.ids]
         refill.take_calibration(merged.network, id_, [x for x in having if x[1] < x[0].label_limit])
@@ -196,7 +207,11 @@ def merge(models: Iterable[Learner], memory: int | None = None) -> Learner:
         size = {"max_categories": own.network.capacity}
         if keeps_boxes:
             _take_boxes(own, sources)
-        _take_familiarity(own, sources)
+        refill.take_course(own.network, [source.network for source in sources])
+        if keeps_boxes and len(own.labels.ids) == 1 and not first.front_end:
+            _measure_familiarity(own)
+        else:
+            _take_familiarity(own, sources)
         own.network.become(resized(own.network, own.columns, size))
         own.known_full = own.network.is_full
     merged._notes, merged._memo = first._notes, first._memo

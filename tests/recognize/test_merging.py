@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 import pyart_stream as ps
 from pyart_stream.cli.group import commands
-from tests.support import data, thirds
+from tests.support import alarm_trials, data, sensor_data, thirds
 from tests.support.samples import blobs
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyart_stream.CapacityWarning")
@@ -39,6 +39,27 @@ def test_features_that_are_mostly_zero_raise_no_more_false_alarms_once_merged():
 
     merged = ps.merge(ps.StreamARTMAP().fit(*rows(seed, 150)) for seed in (6, 7))
     assert np.mean(merged.answer(rows(99, 600)[0], learn=False).confidence < 0.5) < 0.02
+
+
+@pytest.mark.parametrize("shared_out", ["by region", "in many small parts", "twice"])
+def test_a_merged_lone_class_alarms_as_one_taught_on_all(shared_out):
+    rng = np.random.default_rng(0)
+    X, normal = rng.normal(size=(2, 2000, 60))
+    faulty = normal + rng.normal(0, 1.5, normal.shape)
+    parts = {
+        "by region": map(rng.permutation, np.array_split(X[np.argsort(X[:, 0])], 3)),
+        "in many small parts": np.array_split(X, 30),
+        "twice": [X, X],
+    }[shared_out]
+    merged = ps.merge(ps.StreamARTMAP().fit(part, ["normal"] * len(part)) for part in parts)
+    marks = alarm_trials.marks(merged, normal, faulty)
+    assert marks.false_alarms < 0.01 and marks.misses < 0.25
+
+
+def test_a_fan_whose_speeds_were_taught_apart_raises_few_false_alarms(data_dir):
+    speeds = [sensor_data.fan(f"{speed}_0_weight")[:150] for speed in ("off", "low", "med")]
+    parts = (ps.Recognizer(ps.Window(200)).fit(X, ["normal"] * len(X)) for X in speeds)
+    assert max(alarm_trials.on_fan(ps.merge(parts))) < 0.01
 
 
 @pytest.mark.parametrize("front_end", [ps.Ink(), ps.Strokes()], ids=repr)

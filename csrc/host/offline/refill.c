@@ -156,7 +156,7 @@ void art_take_calibration(art_model *model, uint16_t label, const art_model *sou
 }
 
 void art_calibrate(art_model *model, art_scratch *scratch, const uint16_t *boxes,
-                   const uint16_t *labels, size_t n) {
+                   const uint16_t *labels, size_t n, size_t passed_over) {
     const uint64_t samples = model->samples;
     const size_t n_records = art_stream_of(model)->record_mask + 2u;
     art_record *records = art_records(model);
@@ -168,10 +168,12 @@ void art_calibrate(art_model *model, art_scratch *scratch, const uint16_t *boxes
         art_shortlist own;
         boxes = art_write_box(model, sample, boxes);
         art_find_nearest(model, scratch, sample, &own, (art_filter){&labels[i], 1, true});
-        /* A sample that is one of the boxes stands for the next, which will not be. */
-        const size_t at = own.count > 1 && own.distance[0] <= own.distance[1] >> ART_CLOSE;
-        if (own.count)
-            art_measure_reach(model, labels[i], art_strangeness(model, sample, own.category[at]));
+        if (!own.count) continue;
+        /* A sample that is one of the boxes, or several, stands for the next, which will not be. */
+        size_t at = own.count > 1 && own.distance[0] <= own.distance[1] >> ART_CLOSE;
+        while (at + 1 < own.count && !own.distance[at]) at++;
+        at = ART_MIN(at + passed_over, own.count - 1u);
+        art_measure_reach(model, labels[i], art_strangeness(model, sample, own.category[at]));
     }
     for (size_t i = 0; i < n_records; i++) records[i].measured = measured[i];
     model->samples = samples;

@@ -37,9 +37,10 @@ void art_take_course(art_model *model, const art_model *source, int first);
 void art_take_calibration(art_model *model, uint16_t label, const art_model *source, uint16_t from,
                           int first);
 
-/* Calibrates familiarity anew, on samples that are given as boxes. */
+/* Calibrates familiarity anew, on samples that are given as boxes. Each is measured from its
+ * nearest box, after so many have been `passed_over`. */
 void art_calibrate(art_model *model, art_scratch *scratch, const uint16_t *boxes,
-                   const uint16_t *labels, size_t n);
+                   const uint16_t *labels, size_t n, size_t passed_over);
 
 /* Learns samples that are given as boxes. They move no range, and do not count as samples. */
 void art_replay(art_model *model, art_scratch *scratch, const uint16_t *boxes,
