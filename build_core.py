@@ -14,7 +14,7 @@ headers += sorted(BRIDGE.glob("*.h"))
 declared = {path: found for path in headers if (found := MARKED.findall(path.read_text("utf-8")))}
 # The host frames its requests, and works out a board's memory, with the board's own code.
 sources = [BRIDGE / f"{name}.c" for name in ("link", "device", "front_ends")]
-sources += sorted(CORE.glob("*/**/*.c"))  # in place of art.c, so that a change recompiles little
+sources += [CORE / "art.c", *sorted(CORE.glob("kernels/*.c")), *sorted(CORE.glob("host/*/*.c"))]
 
 builder = FFI()
 builder.cdef("\n".join(part for parts in declared.values() for part in parts))
@@ -23,7 +23,7 @@ builder.set_source(
     "pyart_stream._core._art",
     "\n".join(f'#include "{path.as_posix()}"' for path in declared),
     sources=[path.as_posix() for path in sources],
-    depends=[path.as_posix() for path in headers],
+    depends=[path.as_posix() for path in [*headers, *sorted(CORE.glob("*/**/*.c"))]],
     include_dirs=[".", str(CORE)],
     extra_compile_args=["/std:c11"] if sys.platform == "win32" else ["-O3", "-fvisibility=hidden"],
 )

@@ -22,7 +22,6 @@
 #include "learners/replacement.c"
 #include "learners/rule_list.c"
 #include "learners/stream/stream.c"
-#include "learners/stream/stream_avx2.c"
 #include "learners/stream/stream_boxes.c"
 #include "learners/stream/stream_confidence.c"
 #include "learners/stream/stream_learn.c"

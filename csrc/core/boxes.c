@@ -1,7 +1,7 @@
 #include "boxes.h"
 
 #include "file.h"
-#include "fixed.h"
+#include "lanes.h"
 
 uint32_t art_box_size(const art_model *model, uint16_t category) {
     art_box box = art_category(model, category);
@@ -59,19 +59,20 @@ void art_move_category(art_model *model, uint16_t to, uint16_t from) {
     art_hits(model)[to] = art_hits(model)[from];
 }
 
+ART_VECTORISED static uint16_t count_label(const uint16_t *labels, size_t n, uint16_t label) {
+    uint16_t count = 0;
+    for (size_t j = 0; j < n; j++) count = (uint16_t)(count + (labels[j] == label));
+    return count;
+}
+
 uint16_t art_class_size(const art_model *model, uint16_t label) {
-    const uint16_t *labels = art_labels(model);
-    uint16_t size = 0;
-    for (size_t j = 0, n = model->count; j < n; j++) size = (uint16_t)(size + (labels[j] == label));
-    return size;
+    return count_label(art_labels(model), model->count, label);
 }
 
 bool art_has_class(const art_model *model, uint16_t label) {
-    const uint16_t *labels = art_labels(model);
-    for (size_t j = 0; ART_FOR_SPEED && j < ART_MIN(model->count, ART_BLOCK); j++) {
-        if (labels[j] == label) return true;
-    }
-    return art_class_size(model, label);
+    return (ART_FOR_SPEED &&
+            count_label(art_labels(model), ART_MIN(model->count, 2 * ART_BLOCK), label)) ||
+           art_class_size(model, label);
 }
 
 void art_boxes_transfer(art_file *file, art_model *model) {

@@ -14,13 +14,16 @@ typedef struct {
     uint16_t below, above;
 } art_sides;
 
+/* Both sides as one word, which is how a vector lane takes them. */
+#define ART_IN_WORDS (ART_ON_HOST && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
+#if ART_IN_WORDS
+typedef uint32_t __attribute__((aligned(2), may_alias)) art_word;
+#endif
+
 typedef struct {
     uint8_t *first;
     uint16_t stride; /* bytes from one row to the next */
     bool wide;
-#if ART_HAS_X86
-    bool quick; /* of a sample: the loops over its features may use AVX2 */
-#endif
 } art_box;
 
 /* The cell at the top of a range. */
@@ -40,19 +43,8 @@ static inline art_box art_packed_box(const art_model *model, const void *words) 
     return (art_box){.first = art_at(words, 0), .stride = 4, .wide = art_wide(&model->config)};
 }
 
-/* A packed box that stands for a sample. */
-static inline art_box art_sample_at(const art_model *model, const art_scratch *scratch,
-                                    const void *words) {
-    art_box sample = art_packed_box(model, words);
-#if ART_HAS_X86
-    sample.quick = art_has_avx2(scratch) && sample.wide && model->n_features >= 8;
-#endif
-    (void)scratch;
-    return sample;
-}
-
 static inline art_box art_sample(const art_model *model, const art_scratch *scratch) {
-    return art_sample_at(model, scratch, art_at(scratch, ART_SCRATCH_HEADER_BYTES));
+    return art_packed_box(model, art_at(scratch, ART_SCRATCH_HEADER_BYTES));
 }
 
 /* A constant when the build has one width. */
@@ -67,6 +59,10 @@ static ART_HELPER uint8_t *art_narrow_cells(art_box box, size_t feature) {
 ART_SHARED art_sides art_get(art_box box, size_t feature) {
     if (art_is_wide(box)) {
         const art_sides *sides = (const void *)(box.first + feature * box.stride);
+#if ART_IN_WORDS
+        const uint32_t word = *(const art_word *)sides;
+        return (art_sides){(uint16_t)word, (uint16_t)(word >> 16)};
+#endif
         if (ART_FOR_SPEED) return *sides;
         return (art_sides){sides->below, sides->above}; /* a copy would call memcpy on an M0 */
     }
@@ -76,7 +72,11 @@ ART_SHARED art_sides art_get(art_box box, size_t feature) {
 
 static inline void art_put(art_box box, size_t feature, art_sides sides) {
     if (art_is_wide(box)) {
+#if ART_IN_WORDS
+        *(art_word *)(box.first + feature * box.stride) = sides.below | (uint32_t)sides.above << 16;
+#else
         *(art_sides *)(void *)(box.first + feature * box.stride) = sides;
+#endif
     } else {
         uint8_t *cells = art_narrow_cells(box, feature);
         cells[0] = (uint8_t)sides.below;

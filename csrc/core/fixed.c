@@ -13,8 +13,13 @@ uint32_t art_divide(uint32_t value, uint8_t shift, uint32_t divisor) {
 #endif
 
 uint16_t art_share(uint32_t part, uint32_t rest) {
+#if ART_FOR_SPEED
+    const int excess = art_top_bit((part | rest) >> 15 | 1);
+    part >>= excess, rest >>= excess;
+#else
     while ((part | rest) >> 24) part >>= 8, rest >>= 8;
     while ((part | rest) >> 16) part >>= 1, rest >>= 1;
+#endif
     return (uint16_t)(part | rest ? art_divide(part * ART_CERTAIN, 0, part + rest)
                                   : ART_CERTAIN / 2);
 }

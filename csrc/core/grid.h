@@ -126,7 +126,7 @@ ART_SHARED uint16_t art_cell_at(uint16_t position, bool wide) {
 /* How far outside its range a value at this position lies, if the cells cannot show it. */
 uint32_t art_excess(const art_axis *axis, art_number value, int32_t position);
 
-/* Encodes up to n doubles, four at a time, as far as each is well within a straight and settled
+/* Encodes up to n doubles, four at a time, as far as each is well within a settled
  * range. Returns how many that was. It may spoil the cells of the next three. */
 size_t art_place_avx2(const art_axis *axes, const void *doubles, size_t n, art_box cells);
 

@@ -6,13 +6,16 @@
 
 #define ART_BIT 256 /* the logarithm of 2 */
 
+/* How far the logarithm lies above the line, `part` 256ths of the way through an octave. */
+#define art_bulge(part) (int)((part) * (256 - (part)) * UINT32_C(89) >> 16)
+
 /* Zero counts as one. */
 ART_SHARED int art_log2(uint32_t value) {
     value |= !value;
     const int whole = art_top_bit(value);
     value <<= 31 - whole;
     unsigned part = (unsigned)(value >> 16) >> 7 & 255;
-    return whole * ART_BIT + (int)(part + (part * (256 - part) * UINT32_C(89) >> 16));
+    return whole * ART_BIT + (int)part + art_bulge(part);
 }
 
 /* Rounded down. The logarithm must be below 32 bits. */

@@ -30,6 +30,12 @@ INLINE words add_squares(words sum, words sides, words weights, bool wide) {
     return (words)_mm512_dpwssd_epi32((__m512i)sum, terms, terms);
 }
 
+INLINE words add_products(words sum, words small, words bytes) {
+    return (words)_mm512_dpbusd_epi32((__m512i)sum, (__m512i)small, (__m512i)bytes);
+}
+
+INLINE uint32_t lane_sum(words a) { return (uint32_t)_mm512_reduce_add_epi32((__m512i)a); }
+
 INLINE words lesser(words a, words b) { return (words)_mm512_min_epu32((__m512i)a, (__m512i)b); }
 
 INLINE words greater(words a, words b) { return (words)_mm512_max_epu32((__m512i)a, (__m512i)b); }
@@ -56,5 +62,6 @@ INLINE void insert(art_entry *sorted, art_entry entry) {
 #include "vector.h"
 
 #include "nearest.h"
+#include "sift.h"
 #include "sweep.h"
 #endif

@@ -17,11 +17,9 @@
 #define ART_LINE_ALIGNED
 #endif
 
-typedef void art_searcher(const art_model *model, art_index *index, art_box sample,
-                          art_filter filter, art_shortlist *list);
-
+typedef struct art_index art_index;
 struct art_index {
-    void *memory;
+    art_finder finder;
     size_t count, room; /* slots for boxes: those used, and all */
     size_t leaves, rows;
     uint32_t *words;      /* for each leaf and row, a word of each of its boxes */
@@ -33,8 +31,6 @@ struct art_index {
 
     /* For a search by squared distances. If there are no weights, the rest are for a sweep. */
     const uint8_t *weights;
-    art_searcher *search;
-    size_t searches, visits; /* made, and the leaves that they opened */
 
     art_contest contest;
     uint32_t *hulls; /* packed boxes */
@@ -48,6 +44,8 @@ static inline uint32_t *art_hull_word(const art_index *index, size_t leaf, size_
 
 /* Copies some rows of a leaf's boxes from the model, and works out their hull. */
 void art_fill_leaf(const art_model *model, art_index *index, size_t leaf, size_t row, size_t end);
+
+art_follow art_follow_move, art_follow_commit, art_follow_remap;
 
 /* Fills the list as `nearest` would. */
 art_searcher art_search_neon, art_search_avx2, art_search_avx512;

@@ -62,9 +62,10 @@ typedef struct {
 static inline uint16_t art_words_mark(bool wide) { return wide ? 0x8000 : 0x80; }
 
 static inline uint32_t art_weigh(uint32_t gap, uint16_t weight, bool wide) {
-    if (ART_WITH_NOMINAL && weight & art_words_mark(wide)) {
-        weight ^= art_words_mark(wide);
-        if (gap) gap = wide ? 32767 : 255;
+    if (ART_WITH_NOMINAL) {
+        const uint32_t range = wide ? 32767 : 255;
+        gap = ART_MAX(gap, weight >= art_words_mark(wide) ? ART_MIN(gap, 1) * range : 0);
+        weight &= (uint16_t)(art_words_mark(wide) - 1);
     }
     return wide ? gap * weight >> 15 : gap * weight;
 }
@@ -90,7 +91,7 @@ static inline void art_offer(art_shortlist *list, uint32_t distance, uint16_t ca
 
 /* Distance * 2^16 + category: entries order as a shortlist does, however they come. */
 typedef uint64_t art_entry;
-#define ART_NO_ENTRY UINT64_MAX
+#define ART_NO_ENTRY (UINT64_MAX >> 16)
 
 static inline void art_list_entries(art_shortlist *list, const art_entry *sorted, uint16_t wanted) {
     uint16_t count = 0;
@@ -190,17 +191,24 @@ ART_DECLARE_KERNEL(dsp)
 
 art_kernel art_fastest_kernel(void);
 
-/* An index (index.h) in the scratch follows the lessons: a box that has moved, one that is new, and
- * all the boxes along a feature. It needs a free slot for each lesson. */
-typedef struct art_index art_index;
+/* For a long block of rows, a host puts a quicker way to find the nearest boxes in the scratch. It
+ * follows the lessons: a box that has moved, one that is new, and all the boxes along a feature. */
+typedef struct art_finder art_finder;
+typedef void art_searcher(const art_model *model, art_finder *finder, art_box sample,
+                          art_filter filter, art_shortlist *list);
+typedef void art_follow(const art_model *model, art_finder *finder, uint16_t which);
+struct art_finder {
+    art_searcher *search;
+    art_follow *move, *commit, *remap;
+    size_t searches, work; /* made, and what they cost, in boxes of a scan */
+    bool full;             /* it has no room for another lesson */
+};
+
 #if ART_ON_HOST
 #define ART_FOLLOW(change, model, scratch, which)                                                  \
-    ((scratch)->index ? art_follow_##change(model, (scratch)->index, which) : (void)0)
+    ((scratch)->finder ? (scratch)->finder->change(model, (scratch)->finder, which) : (void)0)
 #else
 #define ART_FOLLOW(change, model, scratch, which) ((void)0)
 #endif
-void art_follow_move(const art_model *model, art_index *index, uint16_t category);
-void art_follow_commit(const art_model *model, art_index *index, uint16_t category);
-void art_follow_remap(const art_model *model, art_index *index, uint16_t feature);
 
 #endif

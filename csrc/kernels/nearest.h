@@ -64,13 +64,16 @@ INLINE void weigh_boxes(const art_model *model, size_t first, size_t n, art_box 
     scan(model, first, n, sample.first, weights.first, wide, marked, most, keys);
 }
 
+INLINE void apply_filter(const uint16_t *labels, size_t n, art_filter filter, uint32_t *keys) {
+    for (size_t at = 0; (filter.count || filter.only) && at < n; at += LANES)
+        store(keys + at, load(keys + at) | filtered_out(labels + at, filter));
+}
+
 /* The distances of n categories from `first` on; UINT32_MAX for those that fail the filter. */
 TARGET static void weigh_chunk(const art_model *model, size_t first, size_t n, art_box sample,
                                art_box weights, art_filter filter, uint32_t most, uint32_t *keys) {
     FOR_THE_CELLS(model, weigh_boxes, model, first, n, sample, weights, most, keys);
-    for (size_t at = 0; (filter.count || filter.only) && at < n; at += LANES) {
-        store(keys + at, load(keys + at) | filtered_out(art_labels(model) + first + at, filter));
-    }
+    apply_filter(art_labels(model) + first, n, filter, keys);
 }
 
 INLINE bool any_passes(const uint16_t *labels, size_t n, art_filter filter) {
@@ -189,8 +192,9 @@ INLINE void search_leaves(const art_model *model, const art_index *index, const 
 }
 
 /* The leaves with the nearest hulls go first, until the list is full. That rules out most. */
-TARGET void NAME(search)(const art_model *model, art_index *index, art_box sample,
+TARGET void NAME(search)(const art_model *model, art_finder *finder, art_box sample,
                          art_filter filter, art_shortlist *list) {
+    art_index *index = (art_index *)finder;
     uint32_t floors[ART_MAX_LEAVES] ALIGNED;
     uint16_t leaves[ART_MAX_LEAVES];
     art_entry sorted[ART_MAX_NEAREST];
@@ -208,8 +212,8 @@ TARGET void NAME(search)(const art_model *model, art_index *index, art_box sampl
             search_leaves(model, index, leaves + i, ART_MIN(n - i, CHUNK / ART_LEAF), sample,
                           filter, list->wanted, sorted);
         }
-        index->visits += n;
+        finder->work += n * ART_LEAF;
     }
-    index->searches++;
+    finder->searches++;
     art_list_entries(list, sorted, list->wanted);
 }

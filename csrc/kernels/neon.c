@@ -39,6 +39,17 @@ INLINE words add_squares(words sum, words sides, words weights, bool wide) {
     return sum + first * first + second * second;
 }
 
+INLINE words add_products(words sum, words small, words bytes) {
+    const int8x16_t a = (int8x16_t)small, b = (int8x16_t)bytes;
+    const int16x8_t low = vmull_s8(vget_low_s8(a), vget_low_s8(b)),
+                    high = vmull_s8(vget_high_s8(a), vget_high_s8(b));
+    const int16x8_t pairs = vcombine_s16(vpadd_s16(vget_low_s16(low), vget_high_s16(low)),
+                                         vpadd_s16(vget_low_s16(high), vget_high_s16(high)));
+    return (words)vpadalq_s16((int32x4_t)sum, pairs);
+}
+
+INLINE uint32_t lane_sum(words a) { return a[0] + a[1] + a[2] + a[3]; }
+
 INLINE words lesser(words a, words b) { return (words)vminq_u32((uint32x4_t)a, (uint32x4_t)b); }
 
 INLINE words greater(words a, words b) { return (words)vmaxq_u32((uint32x4_t)a, (uint32x4_t)b); }
@@ -64,5 +75,6 @@ INLINE reals reciprocal(reals a) {
 #include "vector.h"
 
 #include "nearest.h"
+#include "sift.h"
 #include "sweep.h"
 #endif

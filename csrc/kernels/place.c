@@ -18,6 +18,7 @@ typedef int32_t ints __attribute__((vector_size(16)));
  */
 typedef struct {
     __m256d per_unit, low_units, scale, start, least, most;
+    longs bend;
 } ruler;
 
 /* From the low end: scale, exponent, bend, flags. */
@@ -47,22 +48,41 @@ INLINE ruler ruler_of(const art_axis *axes) {
         (__m256i)(1023 - (longs)_mm256_srli_epi64((__m256i)rest, 32)), 52);
     const longs given = (rest & (int64_t)ART_AXIS_GIVEN << 56) != 0,
                 folded = (rest & (int64_t)ART_AXIS_FOLDED << 56) != 0;
-    const longs usual =
-        ((rest & ((int64_t)ART_AXIS_WATCHED << 56 | INT64_C(0xFF) << 48)) == 0) & (scale != 0);
+    const longs usual = ((rest & (int64_t)ART_AXIS_WATCHED << 56) == 0) & (scale != 0);
     const __m256d inset = (__m256d)(folded & (longs)_mm256_set1_pd(ART_FOLD));
     return (ruler){per_unit,
                    units_of(start, per_unit),
                    as_doubles(scale) * 0x1p-32,
                    (__m256d)(~given & (longs)_mm256_set1_pd(ART_MARGIN)) + 0.5,
                    inset,
-                   (__m256d)(usual & (longs)(ART_TOP + 1 - inset))};
+                   (__m256d)(usual & (longs)(ART_TOP + 1 - inset)),
+                   (longs)_mm256_srli_epi64((__m256i)rest, 48) & 0xFF};
+}
+
+INLINE __m256d power_of_two(longs exponent) { return (__m256d)((exponent + 1023) << 52); }
+
+/* art_bent, in the lanes that have a bend. */
+INLINE __m256d bent(__m256d units, longs bend) {
+    const __m256d size =
+        _mm256_min_pd((__m256d)((longs)units & INT64_MAX), _mm256_set1_pd(UINT32_MAX));
+    const longs bits = ART_SPAN_BITS - bend,
+                above = (longs)_mm256_srli_epi64((__m256i)size, 52) - 1023 - bits;
+    const longs octaves = above & (above > 0);
+    const __m256d folded =
+        as_doubles(octaves) * power_of_two(bits) + units_of(size, power_of_two(-octaves));
+    const longs curved =
+        (longs)units_of(folded, power_of_two(bend - 4)) | ((longs)units & INT64_MIN);
+    return _mm256_blendv_pd((__m256d)curved, units, (__m256d)(bend == 0));
 }
 
 /* Writes four cells, and returns a bit for each that is right: whose value lies within a settled
  * range. */
 INLINE unsigned place(ruler axes, const void *doubles, uint8_t *cells, bool wide) {
     const __m256d units = units_of(_mm256_loadu_pd(doubles), axes.per_unit);
-    const __m256d scaled = (units - axes.low_units) * axes.scale + axes.start;
+    __m256d offset = units - axes.low_units;
+    if (!_mm256_testz_si256((__m256i)axes.bend, (__m256i)axes.bend))
+        offset = bent(offset, axes.bend);
+    const __m256d scaled = offset * axes.scale + axes.start;
     const longs usual = (scaled >= axes.least) & (scaled < axes.most) &
                         ((__m256d)((longs)units & INT64_MAX) < 0x1p61);
     ints position = (ints)_mm256_cvttpd_epi32((__m256d)((longs)scaled & usual));

@@ -4,7 +4,9 @@
  *   add_overlaps(sum, box, sample, wide)         sum plus the lesser of each lane's cells
  *   gaps(box, sample, wide)                      how far each cell of box exceeds the sample's
  *   add_squares(sum, gaps, weights, wide)        sum plus each lane's squared weighted gaps
- *   lesser(a, b), greater(a, b), least(a)        by lane, and of all lanes
+ *   add_products(sum, small, bytes)              sum plus each lane's four 7-bit by signed bytes
+ *   lesser(a, b), greater(a, b)                  by lane
+ *   least(a), lane_sum(a)                        of all lanes
  *   at_most(a, b)                                a bit for each lane where a <= b
  *   widen(labels)                                LANES 16-bit values as words
  *   reciprocal(a)                                1 / a, within 1 part in 2,500

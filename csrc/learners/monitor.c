@@ -18,7 +18,8 @@ static bool is_stuck(const art_model *model, uint16_t input, art_trace *channel,
         channel->longest = (uint8_t)ART_MAX(channel->longest, ART_MIN(channel->run, UINT8_MAX));
     channel->run = repeats ? (uint16_t)(channel->run + (channel->run < UINT16_MAX)) : 1;
     channel->last = value;
-    unsigned longest = art_is(&model->config, ART_STREAM) ? art_features(model)[input].longest : 0;
+    unsigned longest =
+        art_is(&model->config, ART_STREAM) ? art_traits(model, ART_RUNS)[input] >> 8 : 0;
     /* Where teaching was not counted the stream stands in for it, unless there is another class,
      * which may hold still and be yet to come. */
     if (!longest && model->label_limit == 1) longest = channel->longest;
@@ -31,18 +32,16 @@ static bool is_stuck(const art_model *model, uint16_t input, art_trace *channel,
 static bool has_shifted(const art_model *model, uint16_t input, art_trace *channel,
                         art_number value) {
     const art_axis *axis = &art_axes(model)[input];
-    const art_profile *profile =
-        art_profile_after(model, art_profiles(model, art_labels(model)[0]), input);
     if (!axis->scale || art_is_clock(model, input) ||
         art_record_of(model, art_labels(model)[0])->measured < ART_MATURE)
         return false;
-    const art_feature *feature = &art_features(model)[input];
-    const uint32_t by_chance =
-        feature->deviation * ART_MAX(art_slowness(model, input), 16) / LIMIT_16THS;
+    const uint32_t deviation = art_traits(model, ART_DEVIATION)[input];
+    const uint32_t by_chance = deviation * ART_MAX(art_slowness(model, input), 16) / LIMIT_16THS;
     const int32_t limit =
-        (int32_t)ART_MAX(by_chance, feature->peak + feature->deviation / UINT32_C(4));
+        (int32_t)ART_MAX(by_chance, art_traits(model, ART_PEAK)[input] + deviation / 4);
+    const uint16_t mean = art_profile(model, art_labels(model)[0], ART_MEANS)[input];
     /* No one row can raise the alarm, or keep it up for long. */
-    const int32_t off = art_clamp(art_position(axis, value) - profile->mean, -2 * limit, 2 * limit);
+    const int32_t off = art_clamp(art_position(axis, value) - mean, -2 * limit, 2 * limit);
     channel->level += (off - channel->level) / ART_LEVEL_ROWS;
     return channel->level > limit || channel->level < -limit;
 }

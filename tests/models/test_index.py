@@ -1,4 +1,4 @@
-"""Long blocks are answered and learned through an index, which must do exactly as a scan does."""
+"""Long blocks are answered and learned through an index or a sketch, just as by a scan."""
 
 import numpy as np
 import pytest
@@ -73,6 +73,46 @@ def test_learning_through_an_index_gives_the_bytes_of_plain_c(bits, features, wo
         answers = model.answer(X, y, ranks=3), model.answer(X[:200], ranks=2)
         results.append([model.to_bytes(), *(x.probabilities.tobytes() for x in answers)])
     assert model.n_categories_ > 512
+    assert results[0] == results[1]
+
+
+def wide_table(kind, rng):
+    rows, features = {"widest": (700, 2100), "many": (6500, 26)}.get(kind, (1100, 45))
+    y = rng.integers(1000 if kind == "many" else 5, size=rows)
+    y = np.sort(y) if kind == "in runs" else y
+    X = rng.normal(size=(y.max() + 1, features))[y] + rng.normal(size=(rows, features))
+    if kind == "ties":
+        X = (X > 1.5).astype(float)
+    elif kind == "tails":
+        X = np.exp(3 * X)
+    elif kind == "flat":  # neighbours are nearer than a mark
+        X = X[:, :1] * rng.normal(size=features) + X / 1000
+    elif kind == "words":
+        X[:, :6] = X[:, :6].round()
+    elif kind == "gaps":
+        X[:, 0] = np.arange(rows)
+        X[700::50, 1:4] = X[-20, 1:] = np.nan
+    return X, y
+
+
+@pytest.mark.parametrize("kernel", ["", "avx2"])
+@pytest.mark.parametrize(
+    "kind", ["in runs", "ties", "tails", "flat", "words", "gaps", "widest", "many"]
+)
+def test_learning_through_a_sketch_gives_the_bytes_of_a_scan(kind, kernel):
+    X, y = wide_table(kind, np.random.default_rng(len(kind)))
+    results = []
+    for step in len(y), 100:
+        size = {"max_categories": 4500 if kind == "many" else 800}
+        model = ps.StreamARTMAP(**size, categorical=range(6 * (kind == "words")))
+        engine = model.fit(X[:1], y[:1])._state.engine
+        if kernel and engine.kernel == "avx512":
+            engine.kernel = kernel
+        spans = [slice(at, at + step) for at in range(0, len(y), step)]
+        answers = [model.answer(X[span], y[span], ranks=2) for span in spans]
+        found = [np.c_[x.categories, x.probabilities] for x in answers]
+        results.append([model.to_bytes(), np.concatenate(found).tobytes()])
+    assert model.n_categories_ > (4096 if kind == "many" else 512)
     assert results[0] == results[1]
 
 

@@ -1,11 +1,15 @@
 #include "batch.h"
 
+#include <stdlib.h>
+
 #include "cue_blocks.h"
 #include "index_rows.h"
+#include "sketching.h"
 
-#define FEWEST_ROWS 128  /* to repay building an index */
-#define FEWEST_BOXES 512 /* to repay searching its hulls */
-#define TRIAL 64         /* searches that show whether it rules out enough */
+#define FEWEST_ROWS 128   /* to repay building a finder */
+#define FEWEST_BOXES 512  /* to repay searching it */
+#define TRIAL 64          /* searches that show whether it rules out enough */
+#define FEWEST_NUMBERS 24 /* features, from which a sketch rules out more than hulls do */
 
 /* A block of rows, of which the first `done` are finished. */
 typedef struct {
@@ -32,35 +36,38 @@ static art_status run_row(art_model *model, art_scratch *scratch, block *work) {
 }
 
 #if ART_ON_HOST
-#define art_search_plain ((art_searcher *)NULL)
-#define art_search_dsp art_search_plain
-
-static bool rules_out_enough(const art_index *index) {
-    return index->searches < TRIAL || 4 * index->visits < 3 * index->searches * index->leaves;
+static art_finder *finder_for(const art_model *model, const art_scratch *scratch, size_t lessons) {
+    if (art_wide(&model->config) && model->n_features - model->config.n_nominal >= FEWEST_NUMBERS)
+        return art_draw_sketch(model, scratch, lessons);
+    return (art_finder *)art_build_index(model, scratch,
+                                         lessons ? FEWEST_ROWS + model->count / 16u : 1);
 }
 
-/* The default learner goes through an index for as long as that pays. It is built anew when new
+static bool rules_out_enough(const art_model *model, const art_finder *finder) {
+    return finder->searches < TRIAL ||
+           4 * (uint64_t)finder->work < 3 * (uint64_t)finder->searches * model->count;
+}
+
+/* The default learner goes through a finder for as long as that pays. It is built anew when new
  * boxes have filled it. */
-static art_status run_indexed(art_model *model, art_scratch *scratch, block *work) {
-    art_searcher *search = ART_KERNEL(scratch, search);
+static art_status run_with_finder(art_model *model, art_scratch *scratch, block *work) {
     art_status status = ART_OK;
-    bool pays = search && art_is(&model->config, ART_STREAM);
+    bool pays = scratch->kernel != ART_PLAIN && scratch->kernel != ART_DSP &&
+                art_is(&model->config, ART_STREAM);
     while (pays && status == ART_OK && work->count - work->done >= FEWEST_ROWS) {
         if (model->count < FEWEST_BOXES) {
             status = run_row(model, scratch, work);
             continue;
         }
-        art_index index;
-        const size_t spare = work->labels ? FEWEST_ROWS + model->count / 16u : 1;
-        pays = art_build_index(model, scratch, spare, &index) && index.count < index.room;
-        index.search = search;
-        scratch->index = &index;
-        while (pays && status == ART_OK && work->done < work->count && index.count < index.room) {
+        art_finder *finder = scratch->finder =
+            finder_for(model, scratch, work->labels ? work->count - work->done : 0);
+        pays = finder && !finder->full;
+        while (pays && status == ART_OK && work->done < work->count && !finder->full) {
             status = run_row(model, scratch, work);
-            pays = rules_out_enough(&index);
+            pays = rules_out_enough(model, finder);
         }
-        scratch->index = NULL;
-        art_free_index(&index);
+        scratch->finder = NULL;
+        free(finder);
     }
     return status;
 }
@@ -73,7 +80,7 @@ art_status art_run_rows(art_model *model, art_scratch *scratch, const double *ro
     art_status status = ART_OK;
 #if ART_ON_HOST
     if (votes && !ranks && !labels) work.done = art_sweep_rows(model, scratch, rows, n, votes);
-    status = run_indexed(model, scratch, &work);
+    status = run_with_finder(model, scratch, &work);
 #endif
     while (status == ART_OK && work.done < n) status = run_row(model, scratch, &work);
     return status;

@@ -125,24 +125,31 @@ static void size_up_leaf(const art_model *model, art_index *index, size_t leaf) 
 
 static size_t in_leaves(size_t boxes) { return (boxes + ART_LEAF - 1) / ART_LEAF; }
 
-bool art_build_index(const art_model *model, const art_scratch *scratch, size_t spare,
-                     art_index *index) {
+#define art_search_plain ((art_searcher *)NULL)
+#define art_search_dsp art_search_plain
+
+art_index *art_build_index(const art_model *model, const art_scratch *scratch, size_t spare) {
     const size_t leaves = ART_MIN(in_leaves(model->count + spare), ART_MAX_LEAVES),
                  slots = leaves * ART_LEAF;
     const size_t rows = art_rows(&model->config, model->n_features),
                  hulls = in_leaves(leaves) * ART_LEAF;
     const size_t categories = ART_MIN(slots, model->config.max_categories);
     const bool squared = art_is(&model->config, ART_STREAM);
-    *index = (art_index){.count = model->count,
+    art_index *index = malloc(sizeof *index + 4 * ((slots + 2 * hulls) * (rows + 4)) + 64);
+    if (!index) return NULL;
+    *index = (art_index){.finder = {.search = ART_KERNEL(scratch, search),
+                                    .move = art_follow_move,
+                                    .commit = art_follow_commit,
+                                    .remap = art_follow_remap,
+                                    .full = model->count == slots},
+                         .count = model->count,
                          .room = slots,
                          .leaves = in_leaves(model->count),
                          .rows = rows,
-                         .memory = malloc(4 * ((slots + 2 * hulls) * (rows + 4)) + 64),
                          .wide = art_wide(&model->config),
                          .weights = squared ? art_stream_weights(model).first : NULL};
-    if (!index->memory) return false;
     if (!squared) index->contest = art_contest_of(model, scratch);
-    index->words = (uint32_t *)(((uintptr_t)index->memory + 63) & ~(uintptr_t)63);
+    index->words = (uint32_t *)(((uintptr_t)(index + 1) + 63) & ~(uintptr_t)63);
     index->hull_words = memset(index->words + slots * rows, 0, 4 * hulls * rows);
     index->sizes = index->hull_words + hulls * rows;
     index->hulls = index->sizes + slots;
@@ -158,8 +165,6 @@ bool art_build_index(const art_model *model, const art_scratch *scratch, size_t 
         fill_leaf(model, index, order, leaf);
         if (!squared) size_up_leaf(model, index, leaf);
     }
-    return true;
+    return index;
 }
-
-void art_free_index(art_index *index) { free(index->memory); }
 #endif

@@ -9,7 +9,7 @@
 #define FEWEST_ROWS_TO_SORT 256 /* and sorting many */
 
 #if ART_ON_HOST
-/* Only the vector kernels can search an index. */
+/* Only the vector kernels can search an index-> */
 typedef void (*sweeper)(const art_index *, art_tile *);
 static const sweeper art_sweep_plain = NULL;
 #define art_sweep_dsp art_sweep_plain
@@ -47,20 +47,20 @@ size_t art_sweep_rows(const art_model *model, art_scratch *scratch, const double
                       art_vote *votes) {
     const sweeper sweep = ART_KERNEL(scratch, sweep);
     if (!sweep || !sweep_pays(model, n)) return 0;
-    art_index index;
+    art_index *index = art_build_index(model, scratch, 0);
+    if (!index) return 0;
     bool empty[ART_TILE];
     size_t done = 0;
-    const bool built = art_build_index(model, scratch, 0, &index);
-    void *memory = calloc((ART_TILE + ART_LEAF) * index.rows + ART_TILE * index.leaves + 16, 4);
-    if (built && memory) {
+    void *memory = calloc((ART_TILE + ART_LEAF) * index->rows + ART_TILE * index->leaves + 16, 4);
+    if (memory) {
         art_tile tile = {.lanes = (uint32_t *)(((uintptr_t)memory + 63) & ~(uintptr_t)63)};
-        tile.floors = tile.lanes + ART_LEAF * index.rows;
-        tile.samples = tile.floors + ART_TILE * index.leaves;
+        tile.floors = tile.lanes + ART_LEAF * index->rows;
+        tile.samples = tile.floors + ART_TILE * index->leaves;
         for (; done < n; done += tile.count) {
             tile.count = ART_MIN(n - done, ART_TILE);
             const double *block = rows + done * model->config.n_inputs;
-            if (!encode_tile(model, scratch, block, index.rows, &tile, empty)) break;
-            sweep(&index, &tile);
+            if (!encode_tile(model, scratch, block, index->rows, &tile, empty)) break;
+            sweep(index, &tile);
             for (size_t i = 0; i < tile.count; i++) {
                 const uint16_t category = (uint16_t)tile.found[i];
                 *votes++ = empty[i] ? (art_vote){ART_NONE, ART_NONE, 0}
@@ -69,7 +69,7 @@ size_t art_sweep_rows(const art_model *model, art_scratch *scratch, const double
         }
     }
     free(memory);
-    art_free_index(&index);
+    free(index);
     scratch->searched = scratch->decided = scratch->remembered = false;
     return done;
 }

@@ -4,11 +4,9 @@
 
 #include "../../kernels/index.h"
 
-/* Sorts the boxes into an index, with room for about `spare` new ones. False if memory is short;
- * either way, free it afterwards. */
-bool art_build_index(const art_model *model, const art_scratch *scratch, size_t spare,
-                     art_index *index);
-void art_free_index(art_index *index);
+/* Sorts the boxes into an index, with room for about `spare` new ones. NULL if memory is short; or
+ * else free it afterwards. */
+art_index *art_build_index(const art_model *model, const art_scratch *scratch, size_t spare);
 
 /* Answers for the fuzzy family as art_run_rows does with no ranks. Returns how many rows it took:
  * none where an index would not pay, and none from a tile with an infinite value on. */

@@ -99,7 +99,7 @@ static void convert_box(art_model *model, const art_model *old, uint16_t categor
 }
 
 static double log_relevance(const art_model *model, const double *weights, uint16_t feature) {
-    return log2(weights[feature] * art_features(model)[feature].deviation);
+    return log2(weights[feature] * art_traits(model, ART_DEVIATION)[feature]);
 }
 
 /* Relevances that give these weights, and are nothing on average. */
@@ -110,7 +110,7 @@ static void take_weights(art_model *model, const double *weights) {
     }
     for (uint16_t i = 0; i < model->n_features; i++) {
         const double relevance = (log_relevance(model, weights, i) - mean) * ART_FINE;
-        art_features(model)[i].relevance = (int16_t)fmin(fmax(relevance, INT16_MIN), INT16_MAX);
+        art_relevances(model)[i] = (int16_t)fmin(fmax(relevance, INT16_MIN), INT16_MAX);
     }
     art_set_weights(model);
 }
@@ -120,7 +120,7 @@ static void take_vote(art_model *model, art_scratch *scratch, double power) {
     art_stream *stream = art_stream_of(model);
     const int16_t sharpness = (int16_t)(log2(power) * ART_FINE), say = stream->say;
     stream->sharpness = sharpness;
-    for (uint16_t i = 0; i < model->n_features; i++) art_features(model)[i].say = 0;
+    for (uint16_t i = 0; i < model->n_features; i++) art_says(model)[i] = 0;
     art_settle(model, scratch);
     stream->sharpness = sharpness;
     stream->say = say;
@@ -128,7 +128,7 @@ static void take_vote(art_model *model, art_scratch *scratch, double power) {
 
 static double deviation_in_cells(const art_model *model, uint16_t feature) {
     const double deviation =
-        art_axes(model)[feature].scale ? art_features(model)[feature].deviation : 0;
+        art_axes(model)[feature].scale ? art_traits(model, ART_DEVIATION)[feature] : 0;
     return deviation * art_full(&model->config) / ART_TOP;
 }
 
@@ -145,6 +145,7 @@ static void place_beside(const art_model *model, art_scratch *scratch, uint16_t 
         const uint16_t cell = sides.below > sides.above ? left : (uint16_t)(full - left);
         art_put(art_sample(model, scratch), i, art_point_sides(cell, full));
     }
+    art_gauge_of(model, scratch)->category = ART_NONE;
 }
 
 static void calibrate_on_boxes(art_model *model, art_scratch *scratch) {
@@ -188,7 +189,7 @@ void art_convert_stream_1(art_model *model, art_scratch *scratch, const art_mode
     }
     model->label_limit = old->label_limit;
     art_stream_rebuild(model);
-    for (uint16_t i = 0; i < model->n_features; i++) art_features(model)[i].longest = 0;
+    for (uint16_t i = 0; i < model->n_features; i++) art_traits(model, ART_RUNS)[i] = 0;
     take_weights(model, learned->weights);
     take_vote(model, scratch, learned->power);
     calibrate_on_boxes(model, scratch);

@@ -22,11 +22,11 @@ static void copy_stream(art_model *model, const art_model *source, bool same) {
     for (uint16_t label = model->label_limit; label--;) {
         *art_record_of(model, label) = *art_record_of(source, label);
     }
-    memcpy(art_features(model), art_features(source), model->n_features * sizeof(art_feature));
+    memcpy(art_traits(model, 0), art_traits(source, 0), 2u * ART_TRAITS * model->n_features);
     if (same) memcpy(art_doubts(model), art_doubts(source), model->count);
     if (art_has_profiles(model) && art_has_profiles(source)) {
         const size_t row = model->n_features * art_profile_bytes(&model->config);
-        memcpy(art_profiles(model, ART_NONE), art_profiles(source, ART_NONE),
+        memcpy(art_profile(model, ART_NONE, ART_TOTALS), art_profile(source, ART_NONE, ART_TOTALS),
                (model->label_limit + 1u) * row);
     }
     art_set_weights(model);
@@ -66,11 +66,11 @@ void art_copy_model(art_model *model, const art_model *source) {
 
 int art_is_faithful(const art_model *model, const art_model *source) {
     if (!art_is(&model->config, ART_STREAM)) return true;
-    const uint32_t records = ART_MIN(art_stream_of(source)->record_mask + 1u, source->label_limit);
+    const uint32_t records = ART_MIN(art_record_mask(source) + 1u, source->label_limit);
     return art_is_small(&model->config) == art_is_small(&source->config) &&
            (!art_has_profiles(source) ||
             model->config.max_classes >= ART_MAX(source->label_limit, 1)) &&
-           art_stream_of(model)->record_mask + 1u >= records;
+           art_record_mask(model) + 1u >= records;
 }
 
 void art_refill(art_model *model, const art_model *source, uint16_t n, const uint16_t *boxes,
@@ -106,33 +106,36 @@ void art_settle(art_model *model, art_scratch *scratch) {
     if (art_is_small(&model->config)) return;
     const uint64_t samples = model->samples;
     int16_t relevances[ART_MAX_FEATURES];
-    art_feature *features = art_features(model);
-    for (uint16_t i = 0; i < model->n_features; i++) relevances[i] = features[i].relevance;
+    memcpy(relevances, art_relevances(model), 2u * model->n_features);
     const uint32_t draws = ART_MIN(DRAWS_A_BOX * (uint32_t)model->count, MAX_DRAWS);
     for (model->samples = 0; model->samples < draws; model->samples++) {
         const uint32_t j = art_drawn_category(model, ART_LOT_REHEARSAL);
         if (art_lot(model, ART_LOT_REHEARSAL) % TYPICAL_HITS >= art_hits(model)[j]) continue;
         art_rehearse(model, scratch, (uint16_t)j);
-        for (uint16_t i = 0; i < model->n_features; i++) features[i].relevance = relevances[i];
+        memcpy(art_relevances(model), relevances, 2u * model->n_features);
         art_set_weights(model);
     }
     model->samples = samples;
 }
 
+/* A length of the source's, by the model's own deviation. */
+static uint16_t rescaled(const art_model *model, const art_model *source, size_t feature,
+                         uint32_t length) {
+    length *= art_traits(model, ART_DEVIATION)[feature];
+    return (uint16_t)ART_MIN(length / (art_traits(source, ART_DEVIATION)[feature] + 1u), ART_TOP);
+}
+
 void art_take_course(art_model *model, const art_model *source, int first) {
+    uint16_t *runs = art_traits(model, ART_RUNS), *peaks = art_traits(model, ART_PEAK);
     for (size_t i = 0; i < model->n_features; i++) {
-        art_feature *own = &art_features(model)[i];
-        const art_feature *other = &art_features(source)[i];
-        if (first || !other->longest || (own->longest && other->longest > own->longest))
-            own->longest = other->longest;
-        const uint32_t peak =
-            ART_MIN(other->peak * (uint32_t)own->deviation / (other->deviation + 1u), ART_TOP);
-        if (first || peak > own->peak) own->peak = (uint16_t)peak;
+        const unsigned own = runs[i] >> 8, other = art_traits(source, ART_RUNS)[i] >> 8;
+        if (first || !other || (own && other > own))
+            runs[i] = (uint16_t)(other << 8 | (runs[i] & UINT8_MAX));
+        const uint16_t peak = rescaled(model, source, i, art_traits(source, ART_PEAK)[i]);
+        if (first || peak > peaks[i]) peaks[i] = peak;
         if (!art_has_profiles(model) || !art_has_profiles(source)) continue;
-        const uint32_t step =
-            ART_MIN(*art_mean_step(source, i) * (uint32_t)own->deviation / (other->deviation + 1u),
-                    ART_TOP);
-        if (first || step < *art_mean_step(model, i)) *art_mean_step(model, i) = (uint16_t)step;
+        const uint16_t step = rescaled(model, source, i, art_mean_steps(source)[i]);
+        if (first || step < art_mean_steps(model)[i]) art_mean_steps(model)[i] = step;
     }
 }
 
@@ -144,10 +147,10 @@ void art_take_calibration(art_model *model, uint16_t label, const art_model *sou
     const uint32_t before = first ? 0 : own->measured;
     const int32_t share = before ? art_share(other->measured, before) / 2 : ART_UNIT;
     for (size_t i = 0; i < model->n_features; i++) {
-        const art_profile *theirs = art_profile_after(source, art_profiles(source, from), i);
         const int spread = art_stretched(&art_axes(source)[i], &art_axes(model)[i],
-                                         theirs->mean & ART_TOP, theirs->spread & ART_TOP);
-        uint16_t *ours = &art_profile_after(model, art_profiles(model, label), i)->spread;
+                                         art_profile(source, from, ART_MEANS)[i] & ART_TOP,
+                                         art_profile(source, from, ART_SPREADS)[i] & ART_TOP);
+        uint16_t *ours = &art_profile(model, label, ART_SPREADS)[i];
         *ours = (uint16_t)(*ours + art_part(spread - *ours, share));
     }
     own->reach = (int16_t)(own->reach + art_part(other->reach - own->reach, share));
@@ -158,7 +161,7 @@ void art_take_calibration(art_model *model, uint16_t label, const art_model *sou
 void art_calibrate(art_model *model, art_scratch *scratch, const uint16_t *boxes,
                    const uint16_t *labels, size_t n, size_t passed_over) {
     const uint64_t samples = model->samples;
-    const size_t n_records = art_stream_of(model)->record_mask + 2u;
+    const size_t n_records = art_record_mask(model) + 2u;
     art_record *records = art_records(model);
     uint16_t measured[UINT16_MAX / 8 + 3];
     for (size_t i = 0; i < n_records; i++)

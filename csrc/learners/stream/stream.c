@@ -20,8 +20,7 @@ art_needs art_stream_needs(const art_config *config, uint16_t n_features) {
     const uint32_t box = 4 * (uint32_t)art_rows(config, n_features);
     uint64_t state = (uint32_t)sizeof(art_stream) +
                      (record_mask(config) + UINT32_C(2)) * (uint32_t)sizeof(art_record) +
-                     (n_features + UINT32_C(1)) * (uint32_t)sizeof(art_feature) + box +
-                     config->max_categories + 1;
+                     (n_features + UINT32_C(1)) * 2 * ART_TRAITS + box + config->max_categories + 1;
     if (ART_WITH_PROFILES && config->max_classes) {
         state +=
             (uint64_t)(config->max_classes + UINT32_C(1)) * n_features * art_profile_bytes(config);
@@ -37,11 +36,10 @@ void art_stream_init(art_model *model) {
         .say = ART_FINE,
         .wariness = ART_FINE / 4,
         .record_mask = record_mask(&model->config)};
-    art_feature *feature = art_features(model);
-    for (uint16_t left = model->n_features; left; left--, feature++) {
+    for (size_t i = 0; i < model->n_features; i++) {
         if (ART_WITH_PROFILES)
-            feature->say = (int16_t)art_exp2(ART_FINE_BITS * ART_BIT - width / 2);
-        feature->longest = 1;
+            art_says(model)[i] = (int16_t)art_exp2(ART_FINE_BITS * ART_BIT - width / 2);
+        art_traits(model, ART_RUNS)[i] = 1 << 8;
     }
 }
 
@@ -70,7 +68,7 @@ void art_stream_rebuild(art_model *model) {
 void art_stream_forget(art_model *model, uint16_t label) {
     count_classes(model);
     if (label >= model->label_limit) return;
-    if (model->label_limit - 1u <= art_stream_of(model)->record_mask)
+    if (model->label_limit - 1u <= art_record_mask(model))
         art_clear(art_record_of(model, label), 0, sizeof(art_record));
     if (art_has_profiles(model)) art_forget_profiles(model, label);
     art_renew_metric(model, true);
@@ -78,6 +76,20 @@ void art_stream_forget(art_model *model, uint16_t label) {
 
 static void transfer_words(art_file *file, void *first, size_t bytes) {
     for (uint16_t *word = first; bytes; bytes -= 2) art_file_u16(file, word++);
+}
+
+/* Arrays of a word a feature are saved a feature at a time. */
+static void transfer_across(art_file *file, uint16_t *word, uint8_t arrays, size_t n_features) {
+    for (; arrays--; word += n_features) art_file_u16(file, word);
+}
+
+static void transfer_profile(art_file *file, art_model *model, uint16_t label) {
+    const size_t bins = art_bin_count(&model->config);
+    for (size_t i = 0; i < model->n_features; i++) {
+        transfer_across(file, art_profile(model, label, ART_TOTALS) + i, ART_BINS,
+                        model->n_features);
+        transfer_words(file, art_profile(model, label, ART_BINS) + i * bins, 2 * bins);
+    }
 }
 
 /* The fields may hold anything: no value can overflow or divide by zero. */
@@ -88,15 +100,10 @@ void art_stream_transfer(art_file *file, art_model *model) {
     transfer_words(file, art_records(model),
                    (ART_MIN(model->label_limit, stream->record_mask + 1u) + 1u) *
                        sizeof(art_record));
-    art_feature *feature = art_features(model);
-    for (uint16_t left = model->n_features; left; left--, feature++) {
-        transfer_words(file, feature, offsetof(art_feature, run));
-        art_file_bytes(file, &feature->run, 2);
-    }
+    for (size_t i = 0; i < model->n_features; i++)
+        transfer_across(file, art_traits(model, 0) + i, ART_TRAITS, model->n_features);
     art_file_bytes(file, art_doubts(model), model->count);
-    if (art_has_profiles(model)) {
-        const size_t row = model->n_features * art_profile_bytes(&model->config);
-        transfer_words(file, art_profiles(model, ART_NONE), (model->label_limit + 1u) * row);
-    }
+    for (uint16_t label = ART_NONE; art_has_profiles(model) && label != model->label_limit; label++)
+        transfer_profile(file, model, label);
     if (file->reading) art_set_weights(model);
 }

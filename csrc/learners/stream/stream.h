@@ -5,14 +5,14 @@
 #define ART_STREAM_H
 
 #include "../../core/grid.h"
-#include "../../core/logarithm.h"
+#include "../../core/lanes.h"
 #include "../../kernels/kernel.h"
 
 #define ART_FINE_BITS 12
 #define ART_FINE (1 << ART_FINE_BITS)
 
-/* The state: this header, the classes' records, the features, their weights, each category's
- * doubt, and the profiles. */
+/* The state: this header, the classes' records, the features' traits, their weights, each
+ * category's doubt, and the profiles. */
 typedef struct {
     int16_t sharpness;        /* log of the power of distance by which a vote falls */
     int16_t say;              /* what the log of a class's votes counts for */
@@ -33,24 +33,28 @@ typedef struct {
     int16_t bias;      /* added to its log odds */
 } art_record;
 
-typedef struct {
-    uint16_t deviation; /* among all the boxes, in positions */
-    int16_t relevance;  /* log of the weight times the deviation */
-    int16_t say;        /* what its evidence in the profiles counts for */
-    uint16_t peak; /* the farthest that a lone class's level has been from its mean, in positions */
-    uint16_t last; /* the cell of the last sample */
-    uint8_t run, longest; /* samples in a row in one cell: just now, and at the most, or 0 */
-} art_feature;
+/* What is kept of each feature, as an array of words for each trait. */
+enum {
+    ART_DEVIATION, /* among all the boxes, in positions */
+    ART_RELEVANCE, /* signed: log of the weight times the deviation */
+    ART_SAY,       /* signed: what its evidence in the profiles counts for */
+    ART_PEAK,      /* the farthest that a lone class's level has been from its mean, in positions */
+    ART_LAST,      /* the cell of the last sample */
+    ART_RUNS,      /* samples in a row in one cell: just now, and a byte up, at the most, or 0 */
+    ART_TRAITS
+};
 
-/* How one class's samples lie along one feature. Counts are in 1 / ART_COUNT of a sample. */
+/* A profile is how one class's samples lie along each feature. It has these arrays of words. Counts
+ * are in 1 / ART_COUNT of a sample. */
 #define ART_COUNT 16
-typedef struct {
-    uint16_t total;
+enum {
+    ART_TOTALS,
     /* In positions. The spread is the mean gap from a sample to its class's nearest box, so a class
      * of several states has that of one state. */
-    uint16_t mean, spread;
-    uint16_t counts[]; /* a number counts for the two knots that are nearest to it */
-} art_profile;
+    ART_MEANS,
+    ART_SPREADS,
+    ART_BINS /* art_bin_count for each feature. A number counts for the two knots nearest to it. */
+};
 
 /* The voters, nearest first, and the classes that are weighed. It comes first in the workspace. */
 #define ART_CANDIDATES (ART_MAX_NEAREST + 1)
@@ -67,24 +71,51 @@ typedef struct {
 #define ART_BALLOT_BYTES 140
 ART_FITS(art_ballot, ART_BALLOT_BYTES);
 
+/* After the ballot there is room for a box. Between uses it holds this. */
+typedef struct {
+    uint16_t category;
+    int16_t strangeness;
+} art_gauge;
+
+static inline art_gauge *art_gauge_of(const art_model *model, const art_scratch *scratch) {
+    return art_at(art_workspace(model, scratch), ART_BALLOT_BYTES);
+}
+
 static ART_HELPER art_stream *art_stream_of(const art_model *model) { return art_state(model); }
 
 static inline art_record *art_records(const art_model *model) {
     return (art_record *)(art_stream_of(model) + 1);
 }
 
-ART_SHARED art_record *art_record_of(const art_model *model, uint16_t label) {
-    return art_records(model) +
-           (label == ART_NONE ? 0 : (label & art_stream_of(model)->record_mask) + 1u);
+static inline uint16_t art_record_mask(const art_model *model) {
+    return ART_SMALL_ONLY ? 0 : art_stream_of(model)->record_mask;
 }
 
-ART_SHARED art_feature *art_features(const art_model *model) {
-    return (art_feature *)(art_records(model) + art_stream_of(model)->record_mask + 2u);
+ART_SHARED art_record *art_record_of(const art_model *model, uint16_t label) {
+    return art_records(model) + (label == ART_NONE ? 0 : (label & art_record_mask(model)) + 1u);
+}
+
+ART_SHARED uint16_t *art_traits(const art_model *model, uint8_t trait) {
+    uint16_t *first = (uint16_t *)(art_records(model) + art_record_mask(model) + 2u);
+    return first + (size_t)trait * model->n_features;
+}
+
+static inline int16_t *art_relevances(const art_model *model) {
+    return (int16_t *)art_traits(model, ART_RELEVANCE);
+}
+
+static inline int16_t *art_says(const art_model *model) {
+    return (int16_t *)art_traits(model, ART_SAY);
 }
 
 /* As art_weighted_distance takes them. */
 ART_SHARED art_box art_stream_weights(const art_model *model) {
-    return art_packed_box(model, art_features(model) + (model->n_features + 1u) / 2 * 2);
+    return art_packed_box(model, art_traits(model, ART_TRAITS));
+}
+
+/* art_has_words, from an array that a vector can load. */
+static inline bool art_weighs_words(art_box weights, size_t feature) {
+    return ART_WITH_NOMINAL && art_get(weights, feature).above >= art_words_mark(weights.wide);
 }
 
 /* How wrong each category has been lately, in units of 2^-ART_DOUBT_BITS. */
@@ -100,20 +131,17 @@ static inline uint16_t art_bin_count(const art_config *config) {
     return (uint16_t)(2u << art_top_bit(config->max_values - 1u));
 }
 
+/* For each feature of each class. */
 static inline size_t art_profile_bytes(const art_config *config) {
-    return sizeof(art_profile) + 2u * art_bin_count(config);
+    return 2u * (ART_BINS + art_bin_count(config));
 }
 
-/* The first feature's. Under ART_NONE are those of all the classes together. */
-static inline art_profile *art_profiles(const art_model *model, uint16_t label) {
-    const uint32_t row = model->n_features * (uint32_t)art_profile_bytes(&model->config);
+/* Under ART_NONE is that of all the classes together. */
+ART_SHARED uint16_t *art_profile(const art_model *model, uint16_t label, uint8_t array) {
+    const uint32_t before =
+        (uint16_t)(label + 1) * (uint32_t)art_profile_bytes(&model->config) + 2u * array;
     return art_at(art_doubts(model), (model->config.max_categories + UINT32_C(1)) / 2 * 2 +
-                                         (uint16_t)(label + 1) * row);
-}
-
-static inline art_profile *art_profile_after(const art_model *model, const art_profile *first,
-                                             size_t features) {
-    return art_at(first, (uint32_t)(features * art_profile_bytes(&model->config)));
+                                         before * model->n_features);
 }
 
 /* Profiles are kept while there is one for every class. */
@@ -127,12 +155,12 @@ ART_SHARED void art_nudge(int16_t *value, int32_t step, int low, int high) {
 }
 
 /* Steps too small for a cell are rounded up now and then, so that they are right on average. These
- * give the thresholds, from 0 to ART_UNIT - 1. */
+ * give the thresholds, from 0 to ART_UNIT - 1: a sample's, and from that each feature's. */
 static inline unsigned art_dither(const art_model *model) {
     return (unsigned)art_lot(model, ART_LOT_DITHER);
 }
-static inline unsigned art_next_dither(unsigned dither) {
-    return (dither + 20251) & (ART_UNIT - 1);
+static inline unsigned art_dither_at(unsigned dither, size_t feature) {
+    return (dither + 20251 * ((unsigned)feature + 1)) & (ART_UNIT - 1);
 }
 
 /* Here and in the logarithms, an int holds what fits 16 bits: that saves an AVR a kilobyte. */
@@ -151,9 +179,12 @@ static inline uint16_t art_chance_at(int32_t odds) {
 }
 
 /* The middle of a box along one feature, in cells. */
+static inline uint16_t art_middle_of(art_sides sides, uint16_t full) {
+    return (uint16_t)(((uint32_t)sides.below + full - sides.above) / 2);
+}
+
 ART_SHARED uint16_t art_middle(const art_model *model, uint16_t category, size_t feature) {
-    const art_sides sides = art_get(art_category(model, category), feature);
-    return (uint16_t)(((uint32_t)sides.below + art_full(&model->config) - sides.above) / 2);
+    return art_middle_of(art_get(art_category(model, category), feature), art_full(&model->config));
 }
 
 static inline uint16_t art_drawn_category(const art_model *model, unsigned lot) {
@@ -190,26 +221,14 @@ int32_t art_evidence(const art_model *model, art_box sample, uint16_t label, uin
 void art_learn_evidence(art_model *model, art_box sample, uint16_t label, uint16_t counted,
                         int rate);
 
-/* ---- stream_avx2.c: for a sample that is `quick`, with the same results ---- */
-
-int32_t art_evidence_avx2(const art_model *model, art_box sample, uint16_t label, uint16_t counted);
-void art_learn_evidence_avx2(art_model *model, art_box sample, uint16_t label, uint16_t counted,
-                             int rate);
-
-/* Goes on with art_strangeness's sum from the feature `next`, up to one where the axis may be
- * folded. Returns that, or the number of features. */
-size_t art_add_spreads_avx2(const art_model *model, art_box sample, art_box box,
-                            const art_profile *profile, uint32_t borrowed, size_t next,
-                            uint32_t *sum);
-
 /* ---- stream_spreads.c ---- */
 
 #define ART_LEVEL_ROWS 4 /* that a level, which is a moving mean, follows */
 
-/* While there is one class, the profile of all the classes has the stream's level for its mean. Its
- * spread is this: the mean distance from one sample to the next. */
-static inline uint16_t *art_mean_step(const art_model *model, size_t feature) {
-    return &art_profile_after(model, art_profiles(model, ART_NONE), feature)->spread;
+/* While there is one class, the profile of all the classes has the stream's level for its means.
+ * Its spreads are these: the mean distance from one sample to the next. */
+static inline uint16_t *art_mean_steps(const art_model *model) {
+    return art_profile(model, ART_NONE, ART_SPREADS);
 }
 
 /* How slowly a feature wanders, in 16ths: (deviation / step)^2, which is 1 for noise, and about
@@ -250,6 +269,17 @@ size_t art_first_voter(const art_model *model, const art_shortlist *voters, uint
 
 /* Log of how far a sample lies from a box, by the spread of the box's own class. */
 int art_strangeness(const art_model *model, art_box sample, uint16_t category);
+
+/* The same for the scratch's sample. A host keeps it until the next search, since a lesson mostly
+ * asks again. */
+static inline int art_sample_strangeness(const art_model *model, const art_scratch *scratch,
+                                         uint16_t category) {
+    art_gauge *gauge = art_gauge_of(model, scratch);
+    if (ART_ON_HOST && gauge->category == category) return gauge->strangeness;
+    const int strangeness = art_strangeness(model, art_sample(model, scratch), category);
+    if (ART_ON_HOST) *gauge = (art_gauge){category, (int16_t)strangeness};
+    return strangeness;
+}
 
 /* Past the reach, samples thin out e-fold with each tail. About a fifth lie past it, so one in a
  * hundred lies past three tails. */

@@ -1,34 +1,39 @@
 /* Moving and merging the default learner's boxes. */
 #include "stream.h"
 
-void art_pull(art_model *model, uint16_t category, art_box sample, int rate) {
-    const art_box box = art_category(model, category);
+static ART_TEMPLATE void pull(art_model *model, uint16_t category, art_box sample, int rate) {
+    const art_box box = art_category(model, category), weights = art_stream_weights(model);
     const uint16_t full = art_full(&model->config);
     const int inward = art_step(rate, ART_INWARD, 0);
-    const art_axis *axis = art_axes(model);
-    unsigned dither = art_dither(model);
-    for (size_t i = 0, n = model->n_features; i < n; i++, axis++) {
-        art_sides sides = art_get(box, i), cells = art_get(sample, i);
-        if (art_is_missing(cells, full)) continue;
-        dither = art_next_dither(dither);
-        if (art_has_words(axis)) {
-            if ((int)dither < rate) art_put(box, i, cells);
-            continue;
-        }
+    const size_t n = model->n_features;
+    const unsigned first_dither = art_dither(model);
+    ART_IN_LANES for (size_t i = 0; i < n; i++) {
+        const art_sides sides = art_get(box, i), cells = art_get(sample, i);
+        ART_PASS_OVER(art_is_missing(cells, full), present);
+        const unsigned dither = art_dither_at(first_dither, i);
+        const int up = (int)cells.below - (int)sides.below,
+                  down = (int)sides.above - (int)cells.above;
         /* Both ends round in the same direction, so they cannot cross. */
-        int up = (int)cells.below - (int)sides.below, down = (int)sides.above - (int)cells.above;
-        sides.below = (uint16_t)((int)sides.below + art_step(up, up < 0 ? rate : inward, dither));
-        sides.above =
-            (uint16_t)((int)sides.above - art_step(down, down > 0 ? rate : inward, dither));
-        art_put(box, i, sides);
+        int rise = art_step(up, up < 0 ? rate : inward, dither),
+            fall = art_step(down, down > 0 ? rate : inward, dither);
+        const int words = -art_weighs_words(weights, i), swap = -((int)dither < rate) & words;
+        rise = ((rise & ~words) | (up & swap)) & present;
+        fall = ((fall & ~words) | (down & swap)) & present;
+        art_put(
+            box, i,
+            (art_sides){(uint16_t)((int)sides.below + rise), (uint16_t)((int)sides.above - fall)});
     }
+}
+
+ART_VECTORISED void art_pull(art_model *model, uint16_t category, art_box sample, int rate) {
+    ART_FOR_CELLS(model, sample, pull(model, category, sample, rate));
 }
 
 /* It stops at the ends of the range, so that a rule keeps to values that occur. */
 void art_push(art_model *model, uint16_t category, art_box sample, int rate) {
     const art_box box = art_category(model, category);
     const art_axis *axis = art_axes(model);
-    unsigned dither = art_dither(model);
+    const unsigned dither = art_dither(model);
     for (size_t i = 0, n = model->n_features; i < n; i++, axis++) {
         if (art_has_words(axis)) continue;
         const art_sides sides = art_get(box, i), cells = art_get(sample, i);
@@ -36,7 +41,7 @@ void art_push(art_model *model, uint16_t category, art_box sample, int rate) {
             axis->flags & ART_AXIS_GIVEN ? 0 : art_cell_at(ART_MARGIN, art_is_wide(box));
         const int away =
             (int)art_over(sides.below, cells.below) - (int)art_over(sides.above, cells.above);
-        const int step = art_step(away, rate, dither = art_next_dither(dither));
+        const int step = art_step(away, rate, art_dither_at(dither, i));
         const uint16_t shift = (uint16_t)art_clamp(step, -(int)art_over(sides.below, edge),
                                                    art_over(sides.above, edge));
         art_put(box, i,
@@ -48,7 +53,7 @@ art_box art_find_neighbours(const art_model *model, const art_scratch *scratch, 
                             bool kin) {
     art_ballot *ballot = art_workspace(model, scratch);
     art_shortlist *list = &ballot->voters;
-    const art_box middle = art_sample_at(model, scratch, art_at(ballot, ART_BALLOT_BYTES));
+    const art_box middle = art_packed_box(model, art_at(ballot, ART_BALLOT_BYTES));
     const uint16_t full = art_full(&model->config);
     for (size_t i = 0, n = model->n_features; i < n; i++) {
         art_put(middle, i,

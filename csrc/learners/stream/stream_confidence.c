@@ -3,6 +3,7 @@
 #include "stream.h"
 
 #define MOST_SPREADS 256u /* so that the squares fit */
+#define MOST_TERMS 4096   /* of up to ART_STRANGEST spreads, that sum to less than 2^31 */
 
 /* The odds of familiarity are the square of the share of samples that lie farther, in percent. */
 #define LOG_ODDS_A_TAIL 739 /* 2 log e */
@@ -24,61 +25,68 @@ static uint32_t unfolded_gap(const art_model *model, size_t feature, uint16_t si
     return length - ART_MIN(length, step);
 }
 
-/* How many spreads a sample lies from a box along one feature. Up to a range away it counts only so
- * far, since real classes have rare values on features that they mostly keep still. */
-static ART_INLINE uint32_t spreads_apart(const art_model *model, size_t feature, art_sides box,
-                                         art_sides cells, uint32_t spread) {
-    const bool wide = art_wide(&model->config);
-    const art_axis *axis = &art_axes(model)[feature];
-    const uint16_t position = art_cell_position(cells.below, wide);
-    uint32_t gap = art_cell_position(art_gap(box, cells), wide);
-    if (art_has_words(axis)) return gap ? 1 << ART_GAP_BITS : 0;
-    if (art_is_folded(position) && gap && axis->flags & ART_AXIS_FOLDED) {
-        const uint16_t side = (uint16_t)(cells.below < box.below ? position + gap : position - gap);
-        if (!art_is_small(&model->config) || !art_is_folded(side))
-            gap = unfolded_gap(model, feature, side, position);
-    }
-    const uint32_t most = gap > ART_TOP ? MOST_SPREADS : ART_STRANGEST;
-    return ART_MIN(art_divide(gap << ART_GAP_BITS, 0, spread), most << ART_GAP_BITS);
-}
-
-int art_strangeness(const art_model *model, art_box sample, uint16_t category) {
-    const art_box box = art_category(model, category);
-    const art_feature *feature = art_features(model);
-    const art_profile *profile =
-        art_has_profiles(model) ? art_profiles(model, art_labels(model)[category]) : NULL;
+/* Sums the features' squared spreads. Unless it is `thorough` it can run in lanes, and gives
+ * UINT32_MAX for a sample that lies in a fold. */
+static ART_TEMPLATE uint32_t sum_spreads(const art_model *model, art_box sample, uint16_t category,
+                                         bool profiled, bool wanders, bool thorough) {
+    const art_box box = art_category(model, category), weights = art_stream_weights(model);
+    const uint16_t *deviations = art_traits(model, ART_DEVIATION), *spreads = NULL;
+    const bool wide = art_is_wide(box);
     /* A class borrows the deviation of all the boxes, less and less once it has two samples. */
-    uint32_t borrowed = ART_UNIT, sum = 0;
-    if (profile) {
-        const uint32_t samples = ART_MAX(profile->total / ART_COUNT, 1) + UINT32_C(1);
+    uint32_t borrowed = ART_UNIT, sum = 0, folded = 0;
+    if (profiled) {
+        const uint16_t *totals = art_profile(model, art_labels(model)[category], ART_TOTALS);
+        const uint32_t samples = ART_MAX(*totals / ART_COUNT, 1) + UINT32_C(1);
         borrowed = art_divide(4 * ART_UNIT, 0, samples * samples) + ART_SLIGHT;
+        spreads = totals + ART_SPREADS * (size_t)model->n_features;
     }
-    /* The features of a window stand still or jump, as a machine does between its states. */
-    const bool wanders = profile && art_stream_of(model)->classes == 1 && !model->config.power;
-    const uint16_t cell = art_cell_position(1, art_is_wide(box));
-    for (size_t i = 0, n = model->n_features; i < n; i++, feature++) {
-#if ART_HAS_X86
-        if (sample.quick && profile && !wanders) {
-            i = art_add_spreads_avx2(model, sample, box, profile, borrowed, i, &sum);
-            if (i == n) break;
-            feature = art_features(model) + i;
-        }
-#endif
-        uint32_t spread = (feature->deviation * borrowed >> ART_UNIT_BITS) + cell;
-        if (profile) spread += art_profile_after(model, profile, i)->spread;
-        if (wanders && !art_has_words(&art_axes(model)[i])) {
+    const uint16_t cell = art_cell_position(1, wide);
+    for (size_t i = 0, n = model->n_features; i < n; i++) {
+        const art_sides ends = art_get(box, i), cells = art_get(sample, i);
+        const bool words = art_weighs_words(weights, i);
+        uint32_t spread = (deviations[i] * borrowed >> ART_UNIT_BITS) + cell;
+        if (profiled) spread += spreads[i];
+        if (wanders && !words) {
             /* What it showed while it was taught is only part of where it goes. */
             const uint32_t slowness = art_over((uint16_t)art_slowness(model, i), 20);
-            spread += feature->deviation * ART_MIN(slowness, 16u * ART_MILD) >> 4;
+            spread += deviations[i] * ART_MIN(slowness, 16u * ART_MILD) >> 4;
         }
-        uint32_t ratio = spreads_apart(model, i, art_get(box, i), art_get(sample, i), spread);
+        const uint16_t position = art_cell_position(cells.below, wide);
+        uint32_t gap = art_cell_position(art_gap(ends, cells), wide);
+        const uint32_t in_fold = (art_is_folded(position) & !words) ? gap : 0;
+        folded |= in_fold;
+        if (thorough && in_fold && art_axes(model)[i].flags & ART_AXIS_FOLDED) {
+            const uint16_t side =
+                (uint16_t)(cells.below < ends.below ? position + gap : position - gap);
+            if (!art_is_small(&model->config) || !art_is_folded(side))
+                gap = unfolded_gap(model, i, side, position);
+        }
+        /* Up to a range away a feature counts only so far, since real classes have rare values on
+         * features that they mostly keep still. */
+        const uint32_t most = (gap > ART_TOP ? MOST_SPREADS : ART_STRANGEST) << ART_GAP_BITS;
+        uint32_t ratio = thorough ? art_divide(gap << ART_GAP_BITS, 0, spread)
+                                  : art_lane_ratio(gap << ART_GAP_BITS, spread);
+        ratio = ART_MIN(ratio, most);
+        ratio ^= (ratio ^ ART_MIN(gap, 1) << ART_GAP_BITS) & -(uint32_t)words;
         /* With no other class to prefer, another word counts for more the rarer that has been. */
-        if (wanders && art_has_words(&art_axes(model)[i]))
-            ratio *= ART_MIN(art_divide(ART_UNIT, 0, spread) + 1, ART_STRANGEST);
+        if (wanders && words) ratio *= ART_MIN(art_divide(ART_UNIT, 0, spread) + 1, ART_STRANGEST);
         /* A few features that are well off must show through the noise of hundreds. */
         const uint32_t off = ratio - ART_MIN(ratio, (uint32_t)ART_NOISE << ART_GAP_BITS);
-        sum += ART_MIN(ratio * ratio + (off * off << ART_GAP_BITS), UINT32_MAX / 2 - sum);
+        const uint32_t term = ratio * ratio + (off * off << ART_GAP_BITS);
+        sum += thorough ? ART_MIN(term, UINT32_MAX / 2 - sum) : term;
     }
+    return folded && !thorough ? UINT32_MAX : sum;
+}
+
+ART_VECTORISED int art_strangeness(const art_model *model, art_box sample, uint16_t category) {
+    const bool profiled = art_has_profiles(model);
+    /* The features of a window stand still or jump, as a machine does between its states. */
+    const bool wanders = profiled && art_stream_of(model)->classes == 1 && !model->config.power;
+    uint32_t sum = UINT32_MAX;
+    if (ART_ON_HOST && profiled && !wanders && model->n_features <= MOST_TERMS)
+        sum =
+            ART_FOR_CELLS(model, sample, sum_spreads(model, sample, category, true, false, false));
+    if (sum == UINT32_MAX) sum = sum_spreads(model, sample, category, profiled, wanders, true);
     const uint32_t least = (uint32_t)model->n_features << (2 * ART_GAP_BITS - ART_CLOSE);
     return art_log2(sum + least) - art_log2(model->n_features) - 2 * ART_GAP_BITS * ART_BIT;
 }
@@ -107,8 +115,7 @@ uint16_t art_stream_familiarity(const art_model *model, const art_scratch *scrat
     const art_record *record = art_record_of(model, art_labels(model)[category]);
     const int limit = as_far_as_known(
         record, ART_STRANGE, (int32_t)record->reach + ART_TAILS_TO_ALARM * shown_tail(record));
-    const int32_t room =
-        (int32_t)limit - art_strangeness(model, art_sample(model, scratch), category);
+    const int32_t room = (int32_t)limit - art_sample_strangeness(model, scratch, category);
     int32_t odds = (int32_t)art_divide((uint32_t)(room < 0 ? -room : room) * LOG_ODDS_A_TAIL, 0,
                                        (uint32_t)tail_of(record));
     if (room < 0) odds = -odds;

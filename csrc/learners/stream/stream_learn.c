@@ -180,7 +180,7 @@ static bool has_profile(const art_model *model, uint16_t label) {
 static bool is_worth_counting(const lesson *taught) {
     const art_model *model = taught->model;
     if (!has_profile(model, taught->label)) return false;
-    const unsigned samples = art_profiles(model, taught->label)->total / ART_COUNT;
+    const unsigned samples = *art_profile(model, taught->label, ART_TOTALS) / ART_COUNT;
     return !taught->repeat || art_hits(model)[taught->own] <= ART_SMOOTHING + samples / ART_RUN;
 }
 
@@ -201,6 +201,7 @@ void art_stream_learn(art_model *model, art_scratch *scratch, uint16_t label) {
                      true,
                      stream->run == ART_RUN && label == stream->last_label};
     bool absorbed = false;
+    if (ART_WITH_NOMINAL && !small && !model->count) art_set_weights(model); /* for their marks */
     /* No box is to blame for a class that is new. */
     if (known) {
         if (!scratch->decided) art_stream_decide(model, scratch);
@@ -213,7 +214,7 @@ void art_stream_learn(art_model *model, art_scratch *scratch, uint16_t label) {
         read_ballot(&taught);
         if (!small) taught.blame = art_review(model, taught.ballot, taught.sample, label, false);
         if (taught.own != ART_NONE && !taught.repeat) {
-            taught.strangeness = art_strangeness(model, taught.sample, taught.own);
+            taught.strangeness = art_sample_strangeness(model, scratch, taught.own);
             if (taught.novel) art_measure_reach(model, label, taught.strangeness);
         }
     }

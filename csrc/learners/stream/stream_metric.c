@@ -25,29 +25,35 @@ static uint16_t deviation_of(const art_model *model, uint16_t feature) {
 }
 
 /* The log of a weight, up to a term that all share. */
-static ART_HELPER int log_weight(const art_feature *feature) {
-    return feature->relevance / (ART_FINE / ART_BIT) - art_log2(feature->deviation);
+static ART_HELPER int log_weight(const uint16_t *deviation, size_t n) {
+    return (int16_t)deviation[n * ART_RELEVANCE] / (ART_FINE / ART_BIT) - art_lane_log2(*deviation);
 }
 
-/* Sets the weights as high as they can be with no distance much above 2^31. */
-void art_set_weights(art_model *model) {
-    const art_feature *features = art_features(model);
-    const art_box weights = art_stream_weights(model);
+/* As high as they can be with no distance much above 2^31. */
+static ART_TEMPLATE void scale_weights(const art_model *model, art_box weights) {
+    const uint16_t *traits = art_traits(model, ART_DEVIATION);
     const size_t n = model->n_features;
     int top = INT16_MIN;
     uint32_t squares = 0;
-    for (size_t i = 0; i < n; i++) top = ART_MAX(top, log_weight(&features[i]));
-    for (size_t i = 0; i < n; i++) {
-        squares += art_exp2(SUM_BITS * ART_BIT + 2 * (log_weight(&features[i]) - top)) + 1;
-    }
+    for (size_t i = 0; i < n; i++) top = ART_MAX(top, log_weight(traits + i, n));
+    for (size_t i = 0; i < n; i++)
+        squares += art_exp2(SUM_BITS * ART_BIT + 2 * (log_weight(traits + i, n) - top)) + 1;
     /* At 8 bits a weight has 7, and the product is not shifted: the same scale. */
     int ceiling = ART_MIN(((31 + SUM_BITS) * ART_BIT - art_log2(squares)) / 2, 15 * ART_BIT - 2);
-    for (size_t i = 0; i < n; i++) {
-        uint16_t weight = (uint16_t)art_exp2(ceiling + log_weight(&features[i]) - top);
-        if (!weights.wide) weight = (uint16_t)((weight + 128u) >> 8);
+    ART_IN_LANES for (size_t i = 0; i < n; i++) {
+        uint16_t weight = (uint16_t)art_exp2(ceiling + log_weight(traits + i, n) - top);
+        if (!art_is_wide(weights)) weight = (uint16_t)((weight + 128u) >> 8);
         weight = ART_MAX(weight, 1);
-        if (art_has_words(&art_axes(model)[i])) weight |= art_words_mark(weights.wide);
         art_put(weights, i, (art_sides){weight, weight});
+    }
+}
+
+ART_VECTORISED void art_set_weights(art_model *model) {
+    const art_box weights = art_stream_weights(model);
+    ART_FOR_CELLS(model, weights, scale_weights(model, weights));
+    for (size_t i = 0; ART_WITH_NOMINAL && model->config.n_nominal && i < model->n_features; i++) {
+        const uint16_t marked = art_get(weights, i).below | art_words_mark(weights.wide);
+        if (art_has_words(&art_axes(model)[i])) art_put(weights, i, (art_sides){marked, marked});
     }
 }
 
@@ -58,7 +64,7 @@ void art_renew_metric(art_model *model, bool all) {
         axis->flags &= (uint8_t)~ART_AXIS_MOVED;
         if (moved && art_has_profiles(model) && !art_has_words(axis))
             art_tally_boxes(model, feature);
-        if (moved || all) art_features(model)[feature].deviation = deviation_of(model, feature);
+        if (moved || all) art_traits(model, ART_DEVIATION)[feature] = deviation_of(model, feature);
     }
     art_set_weights(model);
 }

@@ -6,22 +6,27 @@
 #define LENGTH_BITS 28 /* of fraction, in the reciprocal of a length */
 
 /* Moves each relevance by `rate` times the feature's part in the distance to one voter. */
-static void learn_relevance(art_model *model, const art_ballot *ballot, art_box sample,
-                            size_t voter, int32_t rate) {
+static ART_TEMPLATE void nudge_relevances(art_model *model, const art_ballot *ballot,
+                                          art_box sample, size_t voter, int32_t rate) {
     const art_box box = art_category(model, ballot->voters.category[voter]),
                   weights = art_stream_weights(model);
     const uint32_t per_length =
         art_exp2(LENGTH_BITS * ART_BIT - (ballot->remoteness[voter] + ART_BIT) / 2);
-    art_feature *feature = art_features(model);
-    unsigned dither = (unsigned)art_lot(model, (unsigned)voter);
-    for (size_t i = 0, n = model->n_features; i < n; i++, feature++) {
+    int16_t *relevances = art_relevances(model);
+    const size_t n = model->n_features;
+    const unsigned dither = (unsigned)art_lot(model, (unsigned)voter);
+    ART_IN_LANES for (size_t i = 0; i < n; i++) {
         const uint32_t term = art_weigh(art_gap(art_get(box, i), art_get(sample, i)),
                                         art_get(weights, i).below, art_is_wide(box));
         const int root = (int)ART_MIN(term * per_length >> (LENGTH_BITS - ART_UNIT_BITS), ART_TOP);
-        dither = art_next_dither(dither);
-        art_nudge(&feature->relevance, art_step(art_step(root, root, 0), rate, dither),
+        art_nudge(&relevances[i], art_step(art_step(root, root, 0), rate, art_dither_at(dither, i)),
                   -MIN_RELEVANCE, MAX_RELEVANCE);
     }
+}
+
+ART_VECTORISED static void learn_relevance(art_model *model, const art_ballot *ballot,
+                                           art_box sample, size_t voter, int32_t rate) {
+    ART_FOR_CELLS(model, sample, nudge_relevances(model, ballot, sample, voter, rate));
 }
 
 /* Each class takes the chance that it was wrongly given, as far as its credit goes, and the right

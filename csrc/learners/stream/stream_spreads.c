@@ -2,8 +2,8 @@
 #include "../learner.h"
 #include "stream.h"
 
-static ART_INLINE int position_in(const art_model *model, uint16_t cell) {
-    return (int)art_cell_position(cell, art_wide(&model->config));
+static ART_INLINE int position_of(uint16_t cell, bool wide) {
+    return (int)art_cell_position(cell, wide);
 }
 
 static ART_INLINE int apart_by(int value) { return value < 0 ? -value : value; }
@@ -19,79 +19,105 @@ static ART_HELPER int32_t rate_after(uint32_t samples) {
     return (int32_t)art_divide(ART_UNIT, 0, ART_MAX(ART_MIN(samples, ART_MEMORY), 1));
 }
 
-void art_measure_spreads(art_model *model, art_box sample, uint16_t label, uint16_t own) {
-    art_profile *first = art_profiles(model, label);
+static ART_TEMPLATE void measure_spreads(art_model *model, art_box sample, uint16_t label,
+                                         uint16_t own) {
+    const uint16_t *totals = art_profile(model, label, ART_TOTALS);
+    uint16_t *means = art_profile(model, label, ART_MEANS),
+             *spreads = art_profile(model, label, ART_SPREADS);
     const uint16_t full = art_full(&model->config),
                    measured = art_record_of(model, label)->measured;
     /* A handful of samples show no states within their class, so they go by its mean. */
-    const bool by_box = own != ART_NONE && measured >= ART_MATURE / 2;
-    const art_box box = art_category(model, by_box ? own : 0);
+    const bool by_box = own != ART_NONE && measured >= ART_MATURE / 2, wide = art_is_wide(sample);
+    const art_box box = art_category(model, by_box ? own : 0), weights = art_stream_weights(model);
     const int32_t rate = rate_after(measured + UINT32_C(1)),
                   falling = measured < ART_RUN ? rate : rate / ART_LEAN;
     const unsigned dither = art_dither(model);
-    for (size_t i = 0, n = model->n_features; i < n; i++) {
+    const size_t n = model->n_features;
+    ART_IN_LANES for (size_t i = 0; i < n; i++) {
         const art_sides cells = art_get(sample, i);
-        if (art_is_missing(cells, full)) continue;
-        art_profile *profile = art_profile_after(model, first, i);
-        const int at = position_in(model, cells.below), spread = profile->spread & ART_TOP;
-        if (profile->total <= ART_COUNT) profile->mean = (uint16_t)at;
-        int gap = apart_by(at - (int)(profile->mean & ART_TOP));
-        if (by_box) gap = position_in(model, art_gap(art_get(box, i), cells));
+        ART_PASS_OVER(art_is_missing(cells, full), present);
+        const int at = position_of(cells.below, wide), spread = spreads[i] & ART_TOP;
+        uint16_t mean = means[i];
+        if (present & (totals[i] <= ART_COUNT)) mean = (uint16_t)at;
+        const int from_box = position_of(art_gap(art_get(box, i), cells), wide) & -by_box;
+        int gap = from_box | (apart_by(at - (int)(mean & ART_TOP)) & -!by_box);
         /* Two words are a range apart. */
-        if (art_has_words(&art_axes(model)[i])) gap = by_box && gap ? (int)ART_TOP : 0;
-        approach(&profile->mean, at, rate, dither);
-        approach(&profile->spread, gap, gap < spread ? falling : rate, dither);
+        if (art_weighs_words(weights, i)) gap = from_box ? (int)ART_TOP : 0;
+        approach(&mean, at, rate & present, dither);
+        means[i] = mean;
+        approach(&spreads[i], gap, (gap < spread ? falling : rate) & present, dither);
     }
+}
+
+ART_VECTORISED void art_measure_spreads(art_model *model, art_box sample, uint16_t label,
+                                        uint16_t own) {
+    ART_FOR_CELLS(model, sample, measure_spreads(model, sample, label, own));
 }
 
 void art_spreads_from_boxes(art_model *model) {
     for (uint16_t label = 0; label < model->label_limit; label++) {
+        uint16_t *means = art_profile(model, label, ART_MEANS),
+                 *spreads = art_profile(model, label, ART_SPREADS);
         for (uint16_t j = 0, seen = 0; j < model->count; j++) {
             if (art_labels(model)[j] != label) continue;
             const int32_t rate = rate_after(++seen);
             for (size_t i = 0; i < model->n_features; i++) {
-                art_profile *profile = art_profile_after(model, art_profiles(model, label), i);
-                const int at = position_in(model, art_middle(model, j, i));
-                approach(&profile->spread, seen > 1 ? apart_by(at - (int)profile->mean) : 0, rate,
+                const int at = position_of(art_middle(model, j, i), art_wide(&model->config));
+                approach(&spreads[i], seen > 1 ? apart_by(at - (int)means[i]) : 0, rate,
                          ART_UNIT / 2);
-                approach(&profile->mean, at, rate, ART_UNIT / 2);
+                approach(&means[i], at, rate, ART_UNIT / 2);
             }
         }
     }
 }
 
-void art_follow_course(art_model *model, art_box sample) {
-    const uint16_t full = art_full(&model->config);
-    const bool steps = art_has_profiles(model) && art_stream_of(model)->classes == 1;
-    const int32_t rate = steps ? rate_after((uint32_t)ART_MIN(model->samples, ART_MEMORY)) : 0;
+/* For a lone class. */
+static void follow_levels(art_model *model, art_box sample) {
+    const uint16_t full = art_full(&model->config), *lasts = art_traits(model, ART_LAST);
+    const uint16_t *means = art_profile(model, art_labels(model)[0], ART_MEANS);
+    uint16_t *levels = art_profile(model, ART_NONE, ART_MEANS), *steps = art_mean_steps(model),
+             *peaks = art_traits(model, ART_PEAK);
+    const int32_t rate = rate_after((uint32_t)ART_MIN(model->samples, ART_MEMORY));
     const unsigned dither = art_dither(model);
-    art_feature *feature = art_features(model);
-    for (size_t i = 0, n = model->n_features; i < n; i++, feature++) {
+    for (size_t i = 0, n = model->n_features; i < n; i++) {
         const art_sides cells = art_get(sample, i);
         if (art_is_missing(cells, full)) continue;
-        if (steps) {
-            const int step =
-                position_in(model, cells.below) - position_in(model, feature->last & full);
-            approach(art_mean_step(model, i), apart_by(step), rate, dither);
-            uint16_t *level = &art_profile_after(model, art_profiles(model, ART_NONE), i)->mean;
-            approach(level, position_in(model, cells.below),
-                     ART_MAX(rate, ART_UNIT / ART_LEVEL_ROWS), dither);
-            const int mean =
-                art_profile_after(model, art_profiles(model, art_labels(model)[0]), i)->mean &
-                ART_TOP;
-            if (model->samples >= ART_RUN)
-                feature->peak = ART_MAX(feature->peak, (uint16_t)apart_by((int)*level - mean));
-        }
-        feature->run =
-            cells.below == feature->last ? (uint8_t)ART_MIN(feature->run + 1, UINT8_MAX) : 1;
-        if (feature->longest) feature->longest = ART_MAX(feature->longest, feature->run);
-        feature->last = cells.below;
+        const int at = position_of(cells.below, art_is_wide(sample));
+        approach(&steps[i], apart_by(at - position_of(lasts[i] & full, art_is_wide(sample))), rate,
+                 dither);
+        approach(&levels[i], at, ART_MAX(rate, ART_UNIT / ART_LEVEL_ROWS), dither);
+        if (model->samples >= ART_RUN)
+            peaks[i] =
+                ART_MAX(peaks[i], (uint16_t)apart_by((int)levels[i] - (int)(means[i] & ART_TOP)));
     }
 }
 
+static ART_TEMPLATE void count_runs(art_model *model, art_box sample) {
+    const uint16_t full = art_full(&model->config);
+    const size_t n = model->n_features;
+    uint16_t *lasts = art_traits(model, ART_LAST), *runs = lasts + n * (ART_RUNS - ART_LAST);
+    ART_IN_LANES for (size_t i = 0; i < n; i++) {
+        const art_sides cells = art_get(sample, i);
+        ART_PASS_OVER(art_is_missing(cells, full), present);
+        const uint16_t last = lasts[i], before = runs[i];
+        const uint8_t run = (uint8_t)before, longer = (uint8_t)(run + (run < UINT8_MAX)),
+                      longest = (uint8_t)(before >> 8);
+        const uint8_t now = cells.below == last ? longer : 1;
+        const uint16_t after =
+            (uint16_t)((unsigned)(longest ? ART_MAX(longest, now) : 0) << 8 | now);
+        runs[i] = present ? after : before;
+        lasts[i] = present ? cells.below : last;
+    }
+}
+
+ART_VECTORISED void art_follow_course(art_model *model, art_box sample) {
+    if (art_has_profiles(model) && art_stream_of(model)->classes == 1) follow_levels(model, sample);
+    ART_FOR_CELLS(model, sample, count_runs(model, sample));
+}
+
 uint32_t art_slowness(const art_model *model, size_t feature) {
-    const uint32_t ratio = art_divide(art_features(model)[feature].deviation, 4,
-                                      *art_mean_step(model, feature) + UINT32_C(1));
+    const uint32_t ratio = art_divide(art_traits(model, ART_DEVIATION)[feature], 4,
+                                      art_mean_steps(model)[feature] + UINT32_C(1));
     return ART_MIN(ratio, 256) * ART_MIN(ratio, 256) >> 4;
 }
 
@@ -108,14 +134,16 @@ uint16_t art_stretched(const art_axis *from, const art_axis *to, int middle, int
 void art_stream_remap(art_model *model, uint16_t feature, const art_axis *from,
                       const art_axis *to) {
     if (!art_has_profiles(model)) return;
-    const int first = art_profile_after(model, art_profiles(model, 0), feature)->mean & ART_TOP;
-    uint16_t *peak = &art_features(model)[feature].peak;
+    const int first = art_profile(model, 0, ART_MEANS)[feature] & ART_TOP;
+    uint16_t *peak = &art_traits(model, ART_PEAK)[feature];
     *peak = art_stretched(from, to, first, *peak & ART_TOP);
     for (uint16_t label = ART_NONE; label != model->label_limit; label++) {
-        art_profile *profile = art_profile_after(model, art_profiles(model, label), feature);
+        uint16_t *means = art_profile(model, label, ART_MEANS),
+                 *spreads = art_profile(model, label, ART_SPREADS);
+        const int mean = means[feature] & ART_TOP;
         /* The level may be in the fold, where a step has not its usual length. */
-        const int middle = label == ART_NONE ? first : (int)(profile->mean & ART_TOP);
-        profile->spread = art_stretched(from, to, middle, profile->spread & ART_TOP);
-        profile->mean = moved_to(from, to, profile->mean & ART_TOP);
+        spreads[feature] =
+            art_stretched(from, to, label == ART_NONE ? first : mean, spreads[feature] & ART_TOP);
+        means[feature] = moved_to(from, to, mean);
     }
 }

@@ -2,9 +2,6 @@
  */
 #include "../learner.h"
 #include "stream.h"
-#if ART_ON_HOST
-#include "../../kernels/index.h"
-#endif
 
 #define FEW_CLASSES 3 /* up to which all are weighed, whether they have a voter or not */
 
@@ -12,8 +9,8 @@ void art_find_nearest(const art_model *model, const art_scratch *scratch, art_bo
                       art_shortlist *list, art_filter filter) {
     list->wanted = ART_MAX_NEAREST;
 #if ART_ON_HOST
-    if (scratch->index) {
-        scratch->index->search(model, scratch->index, sample, filter, list);
+    if (scratch->finder) {
+        scratch->finder->search(model, scratch->finder, sample, filter, list);
         return;
     }
 #endif
@@ -21,6 +18,7 @@ void art_find_nearest(const art_model *model, const art_scratch *scratch, art_bo
 }
 
 void art_stream_search(const art_model *model, art_scratch *scratch) {
+    if (ART_ON_HOST) art_gauge_of(model, scratch)->category = ART_NONE;
     art_find_nearest(model, scratch, art_sample(model, scratch), art_workspace(model, scratch),
                      ART_ANY_CLASS);
 }
@@ -58,7 +56,8 @@ static ART_HELPER void nominate(art_ballot *ballot, uint16_t label, uint16_t vot
     ballot->support[at] = (uint16_t)(ballot->support[at] + votes);
 }
 
-void art_hold_vote(const art_model *model, art_ballot *ballot, art_box sample, uint16_t counted) {
+ART_VECTORISED void art_hold_vote(const art_model *model, art_ballot *ballot, art_box sample,
+                                  uint16_t counted) {
     const art_stream *stream = art_stream_of(model);
     const size_t n = ballot->voters.count;
     const int32_t power = (int32_t)art_exp2(8 * ART_BIT + stream->sharpness / (ART_FINE / ART_BIT));
@@ -92,7 +91,7 @@ void art_hold_vote(const art_model *model, art_ballot *ballot, art_box sample, u
         logs[i] = ((int32_t)stream->say * art_log2(ballot->support[i]) >> ART_FINE_BITS) +
                   art_record_of(model, label)->bias / (ART_FINE / ART_BIT);
         if (!art_has_profiles(model) || ballot->count == 1) continue;
-        logs[i] += art_log2(art_profiles(model, label)->total) / 4;
+        logs[i] += art_log2(*art_profile(model, label, ART_TOTALS)) / 4;
         if (label != ART_NONE) logs[i] += art_evidence(model, sample, label, counted);
     }
     normalise(logs, ballot->count, 16, ballot->chances);
@@ -141,8 +140,8 @@ static uint16_t runner_up(const art_model *model, const art_scratch *scratch, ar
 #if ART_ON_HOST
     const art_box sample = art_sample(model, scratch);
     list->wanted = wanted;
-    if (scratch->index && wanted == 1) {
-        scratch->index->search(model, scratch->index, sample, unlisted, list);
+    if (scratch->finder && wanted == 1) {
+        scratch->finder->search(model, scratch->finder, sample, unlisted, list);
     } else {
         ART_KERNEL(scratch, nearest_classes)(model, sample, art_stream_weights(model), unlisted,
                                              list);
