@@ -90,7 +90,7 @@ static inline int64_t art_bent(int64_t units, int bend) {
 void art_axis_span(art_axis *axis, art_number low, art_number high);
 
 /* Where a value lies on an axis that has a scale; below 0 or above ART_TOP when it is outside. */
-static inline int32_t art_scaled(const art_axis *axis, art_number value) {
+static ART_INLINE int32_t art_scaled(const art_axis *axis, art_number value) {
     const int64_t far = (int64_t)1 << 36; /* some 8,000 ranges */
     int64_t units = art_units(value, axis->exponent) - art_units(axis->low, axis->exponent);
     if (axis->bend) units = art_bent(units, axis->bend);

@@ -80,6 +80,11 @@ static inline int art_finest_unit(art_number value) {
 static inline int64_t art_units(art_number value, int exponent) {
     uint64_t bits = art_size_bits(value);
     int shift = exponent + 1084 - (int)(bits >> 52);
+    if (ART_FOR_SPEED && sizeof(size_t) < 8 && shift >= 32) { /* the same, in one register */
+        const uint32_t top = (uint32_t)(bits >> 21) | UINT32_C(1) << 31;
+        const int32_t units = shift < 62 ? (int32_t)(top >> (shift - 30)) : 0;
+        return value < 0 ? -units : units;
+    }
     uint64_t size = (bits << 11 | (uint64_t)1 << 63) >> 2;
     size = shift < 0 ? (uint64_t)1 << 62 : size >> ART_MIN(shift, 63);
     return value < 0 ? -(int64_t)size : (int64_t)size;
