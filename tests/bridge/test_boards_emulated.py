@@ -82,6 +82,10 @@ def learn_everything_on_both(port, roomy):
     ]
     for model in models:
         learn_on_both(port, model, X, y)
+    if roomy:  # enough boxes that an M4 sifts them
+        many = ps.StreamARTMAP(bits=8, max_categories=140)
+        learn_on_both(port, many, *blobs(1200, features=5, spread=3))
+        assert many.n_categories_ == 140
     fine = [ps.Window(32, 16, "fine")] if roomy else []
     for front_end in (ps.Window(32, 16, "basic"), *fine, ps.Gesture()):
         host = ps.Recognizer(front_end, ps.StreamARTMAP(**small))

@@ -28,12 +28,12 @@ def test_the_default_learner_fits_an_m0_with_no_heap_globals_or_libc(name, bits,
 
 
 @pytest.mark.filterwarnings("ignore::pyart_stream.CapacityWarning")
-def test_an_m4_needs_a_ninth_of_emlearns_instructions_and_a_quarter_of_its_ram(
+def test_an_m4_needs_a_fifteenth_of_emlearns_instructions_and_a_quarter_of_its_ram(
     programs, data_dir, tmp_path
 ):
     programs(*emulators.CORTEX_M_TOOLS)
     theirs, ours = instructions.emlearn_on_m4(tmp_path), instructions.ours_on_m4(tmp_path)
-    assert ours.instructions <= theirs.instructions / 9
+    assert ours.instructions <= theirs.instructions / 15
     assert ours.ram <= theirs.ram / 4
     assert ours.accuracy > theirs.accuracy
 

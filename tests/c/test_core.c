@@ -248,8 +248,9 @@ int main(void) {
         {.learner = ART_CBE, .max_classes = 7, .bins = ART_BINS_OVERLAP, .seed = 9},
     };
     /* inputs, nominal inputs, categories, bits: partial words, vectors and blocks */
-    static const uint16_t shapes[][4] = {
-        {1, 0, 1, 16}, {3, 0, 13, 8}, {5, 2, 70, 16}, {16, 0, 200, 16}, {17, 1, 131, 8}};
+    static const uint16_t shapes[][4] = {{1, 0, 1, 16},    {3, 0, 13, 8},   {5, 2, 70, 16},
+                                         {16, 0, 200, 16}, {17, 1, 131, 8}, {13, 0, 171, 8},
+                                         {4, 0, 65, 8}};
     uint32_t sum = 0;
     for (size_t i = 0; i < sizeof learners / sizeof learners[0]; i++) {
         for (size_t j = 0; j < sizeof shapes / sizeof shapes[0]; j++) {
