@@ -134,6 +134,8 @@ class Teacher:
         else:
             self._report("There is nothing to undo. Predicting.")
             return
+        if lesson.number not in self._marks:  # an earlier run's labelled rows may be days of them
+            undone = [lesson.number]
         self.lessons.remove(*undone)
         self._taught = self._number = None
         if self._feed.sensing:

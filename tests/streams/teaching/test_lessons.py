@@ -223,11 +223,15 @@ def test_undo_reaches_an_earlier_run_and_a_watch_for_stuck_values_survives(monke
     assert Path("m.art").read_bytes() == right.to_bytes()
 
 
-def test_rows_with_their_own_labels_outlive_the_mending_of_an_earlier_lesson(monkeypatch):
+@pytest.mark.parametrize("by_undo", [False, True])
+def test_rows_with_their_own_labels_outlive_the_mending_of_an_earlier_lesson(by_undo, monkeypatch):
     script = [([], "x,label\n1,a\n"), (["slip"], "5,\n"), ([""], "9,c\n2,a\n3,\n")]
     by_hand(monkeypatch, ps.StreamARTMAP(), script, save="m.art")
     assert "only be removed" in cli("lessons m.art --relabel 2 b", status=1).stderr
-    cli("lessons m.art --remove 1")
+    if by_undo:
+        by_hand(monkeypatch, ps.load("m.art"), [(["undo"], "x\n3\n")], save="m.art")
+    else:
+        cli("lessons m.art --remove 1")
     model = ps.load("m.art")
     assert (model.classes_.tolist(), model.n_samples_seen_) == (["a", "c"], 3)
 
