@@ -72,6 +72,15 @@ class Broker:
         self._shell = self._running.enter_context(terminal(f"exec mosquitto -c {self._config}"))
         self._shell.wait_for(" running$")
 
+    def restart_with(self, *lines):
+        """They apply to `port`."""
+        self.stop()
+        anyone = "allow_anonymous true"
+        self._config.write_text(
+            self._config.read_text().replace(anyone, "\n".join([anyone, *lines]))
+        )
+        self.start()
+
     def stop(self):
         """It keeps nothing on disk, so it forgets what was retained."""
         self._running.close()

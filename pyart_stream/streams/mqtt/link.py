@@ -4,15 +4,14 @@ import ssl
 import time
 from typing import Any
 
-from ..messages import InputError, OptionError, Report
+from ..messages import InputError, OptionError, Report, printable
 from .address import PASSWORD, Address
 from .intake import Message
 
 try:
     from paho.mqtt.client import Client as Client
     from paho.mqtt.client import MQTTMessageInfo
-    from paho.mqtt.enums import CallbackAPIVersion
-    from paho.mqtt.enums import MQTTProtocolVersion as MQTTProtocolVersion
+    from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
     from paho.mqtt.packettypes import PacketTypes as PacketTypes
     from paho.mqtt.properties import Properties as Properties
 except ImportError:
@@ -23,6 +22,7 @@ except ImportError:
 KEEP_ALIVE_SECONDS = 15  # a broker gives up on a client after one and a half times this
 RETRY_SECONDS = 1.0
 _ANSWER_SECONDS = 5.0
+IN_FLIGHT = 20  # messages that are sent at once, unless the broker takes fewer
 _BURST = 1000  # messages in one poll
 _WRONG_LOGIN = ("Not authorized", "Bad user name or password")
 
@@ -31,19 +31,13 @@ class UnreachableError(InputError):
     """Unlike a refusal, it may pass by itself."""
 
 
-class VersionError(InputError):
-    """The broker does not speak this version of MQTT."""
-
-
 class Link:
     """Use it from one thread at a time. Each connection is a clean session, with a new client,
     since paho would send what an old one left over after newer messages.
 
-    The messages that the broker had stored gather in `retained`.
+    The messages that the broker had stored gather in `retained`, and the topics to which it would
+    not take one in `forbidden`. Only MQTT 5 tells of those.
     """
-
-    _qos = 0
-    _version = MQTTProtocolVersion.MQTTv311
 
     def __init__(
         self,
@@ -55,7 +49,10 @@ class Link:
     ) -> None:
         self.address = address
         self.retained: list[Message] = []
+        self.forbidden: set[str] = set()
         self.has_refused_topic = False
+        self._is_modern, self._in_flight = True, IN_FLIGHT  # until the broker says otherwise
+        self._topics: dict[int, str] = {}  # of the messages under way, by their ids
         self._password, self._report = password, report
         self._will, self._client_id = will, client_id
         self._client: Client | None = None
@@ -67,19 +64,29 @@ class Link:
 
     def open(self, subscription: str) -> None:
         """Returns when the broker has answered the subscription. Raises InputError."""
+        while not self._client:
+            self._try_to_open(subscription)
+
+    def _try_to_open(self, subscription: str) -> None:
+        """If the broker wants other terms, they are noted for the next try."""
         client, answers = self._new_client(), []
-        client.on_connect = lambda _, __, flags, reason, ___: answers.extend([reason, flags])
+        client.on_connect = lambda _, __, *answer: answers.append(answer)
         client.on_subscribe = lambda _, __, ___, reasons, ____: answers.extend(reasons)
         try:
             host, port = self.address.host, self.address.port
             client.connect(host, port, KEEP_ALIVE_SECONDS, **self._connect_options())
-            if (verdict := self._next_answer(client, answers)).is_failure:
-                kind = VersionError if verdict == "Unsupported protocol version" else InputError
-                raise kind(f"{self._cannot}: {self._explain_refusal(str(verdict))}")
-            self._see_connected(answers.pop(0).session_present)
-            client.subscribe(subscription, self._qos)
-            self.has_refused_topic = self._next_answer(client, answers).is_failure
-            self._client = client
+            flags, verdict, terms = self._next_answer(client, answers)
+            if verdict == "Unsupported protocol version" and self._is_modern:
+                self._is_modern = False
+            elif verdict.is_failure:
+                raise InputError(f"{self._cannot}: {self._explain_refusal(str(verdict))}")
+            elif self._will and getattr(terms, "ReceiveMaximum", IN_FLIGHT) < self._in_flight:
+                self._in_flight = terms.ReceiveMaximum
+                client.disconnect()
+            else:
+                self._subscribe(client, subscription, flags.session_present)
+                self.has_refused_topic = self._next_answer(client, answers).is_failure
+                self._client = client
         except ssl.SSLCertVerificationError as error:
             raise InputError(
                 f"{self._cannot}: its certificate is not trusted ({error.verify_message}). "
@@ -115,7 +122,15 @@ class Link:
     def publish(self, topic: str, payload: str) -> MQTTMessageInfo:
         """Retained, and to be acknowledged."""
         assert self._client
-        return self._client.publish(topic, payload, qos=1, retain=True)
+        receipt = self._client.publish(topic, payload, qos=1, retain=True)
+        self._topics[receipt.mid] = topic
+        return receipt
+
+    def _see_answer(self, message_id: int, reason: Any) -> None:
+        if (topic := self._topics.pop(message_id, None)) and reason.is_failure:
+            if not self.forbidden:
+                self._report(f"The broker refuses messages to {printable(topic)}: {reason}.")
+            self.forbidden.add(topic)
 
     def close(self, in_order: bool = True) -> None:
         """Unless it is `in_order`, the broker sends the will."""
@@ -130,8 +145,8 @@ class Link:
     def _connect_options(self) -> dict[str, Any]:
         return {}
 
-    def _see_connected(self, has_session: bool) -> None:
-        pass
+    def _subscribe(self, client: Client, subscription: str, has_session: bool) -> None:
+        client.subscribe(subscription)
 
     def _see_message(self, message: Any) -> None:
         self._heard += 1
@@ -160,8 +175,14 @@ class Link:
         client = Client(
             CallbackAPIVersion.VERSION2,
             self._client_id,
-            protocol=self._version,
+            protocol=MQTTProtocolVersion.MQTTv5
+            if self._is_modern
+            else MQTTProtocolVersion.MQTTv311,
             reconnect_on_failure=False,
+        )
+        client.max_inflight_messages = self._in_flight
+        client.on_publish = lambda _, __, message_id, reason, ___: self._see_answer(
+            message_id, reason
         )
         client.on_message = lambda _, __, message: self._see_message(message)
         if self.address.is_secure:

@@ -14,12 +14,11 @@ from ..devices import MAX_DEVICES
 from ..messages import InputError, OptionError, Report
 from .address import OWN_PASSWORD, PASSWORD, Address, password_in
 from .discovery import announcements, digest
-from .link import RETRY_SECONDS, Link, UnreachableError
+from .link import IN_FLIGHT, RETRY_SECONDS, Link, UnreachableError
 
 AVAILABILITY = "availability"
 MAX_WAITING = 5 * MAX_DEVICES  # changes
 PARTING_SECONDS = 3.0  # without progress, after which a run that has ended gives up
-_IN_FLIGHT = 20  # messages: paho sends no more at once
 _IDLE_SECONDS = 0.5
 
 State = tuple[str | None, str]  # a device, and its payload
@@ -62,7 +61,8 @@ class Publisher:
         self._wake.set()
         while self._thread.is_alive() and not self._is_out_of_time():
             self._thread.join(0.1)
-        if self._current and not (self._has_delivered or failure):
+        was_taken = self._link.forbidden.isdisjoint(map(self._topic_of, self._current))
+        if self._current and not ((self._has_delivered and was_taken) or failure):
             raise InputError(f"The last state may not have reached {self._address.url}.")
 
     def __call__(self, change: Change) -> None:
@@ -104,7 +104,7 @@ class Publisher:
         while link.is_up and not self._is_out_of_time():
             self._wake.clear()
             is_last = self._is_closing  # read first: no change comes after it is set
-            while len(sent) < _IN_FLIGHT and (state := self._next_state()):
+            while len(sent) < IN_FLIGHT and (state := self._next_state()):
                 device, topic = state[0], self._topic_of(state[0])
                 if device not in announced:
                     announced.add(device)

@@ -6,7 +6,7 @@ from typing import Any
 from ..messages import Report
 from .address import Address
 from .intake import Inbox, Intake, Packets
-from .link import Client, Link, MQTTProtocolVersion, PacketTypes, Properties, VersionError
+from .link import Client, Link, PacketTypes, Properties
 
 SESSION_SECONDS = 3600  # for which a broker keeps the messages of a run that was cut off or killed
 _MOST_IN_FLIGHT = 65535  # Mosquitto's own 20 would let through only 2,000 messages a second
@@ -18,12 +18,9 @@ class Session(Link):
     Nor has a worker of a shared subscription one: its messages should go to the others.
     """
 
-    _qos = 1
-
     def __init__(self, address: Address, password: bytes | None, report: Report) -> None:
         super().__init__(address, password, report, client_id=f"pyart{secrets.token_hex(9)}")
         self.inbox = Inbox()
-        self._version = MQTTProtocolVersion.MQTTv5
         self._is_resumed = False
         self._intake: Intake | None = None
 
@@ -33,31 +30,22 @@ class Session(Link):
         return self.inbox.has_unassured or not self._is_resumed
 
     def open(self, subscription: str) -> None:
-        try:
-            super().open(subscription)
-        except VersionError:
-            if not self._has_properties:
-                raise
-            self._version, self._qos = MQTTProtocolVersion.MQTTv311, 0
-            super().open(subscription)
+        super().open(subscription)
         assert self._client
         wire: Any = self._client.socket()
-        packets = Packets(self.inbox, self._has_properties)
+        packets = Packets(self.inbox, self._is_modern)
         self._intake = Intake(wire, packets, self._client.keepalive)
 
-    @property
-    def _has_properties(self) -> bool:
-        return self._version == MQTTProtocolVersion.MQTTv5
-
     def _connect_options(self) -> dict[str, Any]:
-        if not self._has_properties:
+        if not self._is_modern:
             return {}
         properties = _lasting(PacketTypes.CONNECT, 0 if self.address.is_shared else SESSION_SECONDS)
         properties.ReceiveMaximum = _MOST_IN_FLIGHT
         return {"clean_start": False, "properties": properties}
 
-    def _see_connected(self, has_session: bool) -> None:
+    def _subscribe(self, client: Client, subscription: str, has_session: bool) -> None:
         self._is_resumed = has_session
+        client.subscribe(subscription, qos=int(self._is_modern))
 
     def _see_message(self, message: Any) -> None:
         packet_id = message.mid.to_bytes(2, "big") if message.qos else b""

@@ -200,10 +200,14 @@ def test_one_device_of_a_wildcard_falls_silent_while_another_goes_on(broker, lau
     assert front[0]["label"] == "open" and all(state["cause"] != "silent" for state in front)
 
 
-def test_a_file_publishes_every_change_in_order_from_python(broker):
+@pytest.mark.parametrize("kind", ["usual", "old", "taking two at once"])
+def test_a_file_publishes_every_change_in_order_from_python(kind, broker):
+    if "two" in kind:
+        broker.restart_with("max_inflight_messages 2")
     client, rows = broker.client("pyart/#"), Source([b"x\n" + b"1\n9\n" * 100], live=False)
-    url = f"{broker.url}/pyart/door"
-    assert len(list(ps.run(door(), rows, settle=1, publish=url, report=print))) == 200
+    with closing(Network(broker, is_old=kind == "old")) as network:
+        url = f"{network.url}/pyart/door"
+        assert len(list(ps.run(door(), rows, settle=1, publish=url, report=print))) == 200
     wait_until(lambda: client.texts("pyart/door/availability") == ["online", "offline"])
     assert [state["label"] for state in client.states("pyart/door")] == ["shut", "open"] * 100
 
@@ -276,6 +280,15 @@ def test_a_state_that_never_arrived_is_an_error(broker, monkeypatch):
     broker.stop()
     with pytest.raises(InputError, match="may not have reached"), publisher(broker) as publish:
         publish(Change("open", 0.9))
+
+
+def test_a_topic_that_the_broker_forbids_is_named_and_is_an_error(broker):
+    Path("rights").write_text("topic read #\n")
+    broker.restart_with(f"acl_file {Path('rights').absolute()}")
+    notes = []
+    with pytest.raises(InputError, match="may not have"), publisher(broker, notes) as publish:
+        publish(Change("open", 0.9))
+    assert "refuses messages to pyart/door" in notes[1]
 
 
 def test_a_label_from_an_earlier_run_is_withdrawn_but_an_alarm_stays(broker):
