@@ -15,7 +15,7 @@ from ..streams.learning import classes_of
 from . import generate, image, project
 from .folder import models_in, write_folder
 from .image import Image
-from .shrink import UNMEASURED, comparison, shrink
+from .shrink import comparison, shrink
 
 _ROW_TYPE = WIRE_TYPES["<f4"]
 _DEVICE_BYTES = 96  # an art_device on a 32-bit CPU, rounded up
@@ -90,10 +90,10 @@ def export(
     changes: list[str] = []
     if memory is not None and not (frozen and _needs(_trimmed(Image(model)), True) <= memory):
         needs = partial(_needs, frozen=frozen)
-        small, changes = shrink(model, whole("memory", memory, 1, 2**63 - 1), needs)
-        if check is not None and UNMEASURED in changes:
-            changes[-1:] = comparison(model, small, check, min_confidence)
-        model = small
+        compare = None if check is None else partial(comparison, model, check, min_confidence)
+        model, changes = shrink(
+            model, whole("memory", memory, 1, 2**63 - 1), needs, compare=compare
+        )
     copy = _trimmed(Image(model)) if frozen else Image(model)
     file, labels = copy.to_bytes(), image.labels_of(copy.texts)
     block, names = block_of(copy.engine), image.names_table(labels)

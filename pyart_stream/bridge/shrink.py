@@ -24,7 +24,6 @@ from .image import Image, labels_of
 
 _SLACK = 16  # bytes by which the notes may grow when the parameters in them change
 _CLUSTER_LABEL_BYTES = 20  # its number as text and deflated, in the notes and the room for new ones
-UNMEASURED = "Its answers and its false alarms will differ. Measure that with export --check FILE."
 
 Limits = dict[str, int]
 
@@ -34,6 +33,12 @@ class Shrunk(NamedTuple):
 
     model: Learner
     changes: list[str]
+
+
+class _Fitted(NamedTuple):
+    model: Learner
+    changes: list[str]
+    is_same: bool  # in its answers
 
 
 class Abilities(NamedTuple):
@@ -57,12 +62,27 @@ _ANY_FIRMWARE = Abilities()
 
 
 def shrink(
-    model: Learner, memory: int, needs: Callable[[Image], int], can: Abilities = _ANY_FIRMWARE
+    model: Learner,
+    memory: int,
+    needs: Callable[[Image], int],
+    can: Abilities = _ANY_FIRMWARE,
+    compare: Callable[[Learner], list[str]] | None = None,
 ) -> Shrunk:
     """A copy for which `needs` is at most `memory`, and that such a firmware can run.
 
-    A Window's fine features leave little room for boxes, so its basic ones may do better.
+    If its answers differ, `compare` is given it and says how.
     """
+    small, changes, answers_alike = _best(model, memory, needs, can)
+    if small is model:
+        return Shrunk(model, [])
+    if answers_alike:
+        return Shrunk(small, [*changes, "Its answers are the same."])
+    advice = "Its answers and its false alarms will differ. Measure that with export --check FILE."
+    return Shrunk(small, changes + (compare(small) if compare else [advice]))
+
+
+def _best(model: Learner, memory: int, needs: Callable[[Image], int], can: Abilities) -> _Fitted:
+    """A Window's fine features leave little room for boxes, so its basic ones may do better."""
     if not has_fine_features(model):
         return _shrunk(model, memory, needs, can)
     fine = None
@@ -71,22 +91,22 @@ def shrink(
     if fine and fine.model.n_categories_ == model.n_categories_:
         return fine
     features, labels = drawn_features(model)
-    small, changes = _shrunk(coarsened(model, features, labels), memory, needs, can)
+    small, changes, _ = _shrunk(coarsened(model, features, labels), memory, needs, can)
     if fine:
         right = [
             x.score(as_taken_by(x, model, features), decoded(labels)) for x in (fine.model, small)
         ]
         if right[0] >= right[1]:
             return fine
-    return Shrunk(small, ["It has only the window's basic features.", *changes[:-1], UNMEASURED])
+    return _Fitted(small, ["It has only the window's basic features.", *changes], False)
 
 
-def _shrunk(model: Learner, memory: int, needs: Callable[[Image], int], can: Abilities) -> Shrunk:
+def _shrunk(model: Learner, memory: int, needs: Callable[[Image], int], can: Abilities) -> _Fitted:
     copy, changes = Image(model), []
     old = copy.engine
     lacking = can.lack_size(old) or can.lack_profiles(old) or can.lack_width(old)
     if needs(copy) <= memory and not lacking:
-        return Shrunk(model, [])
+        return _Fitted(model, [], True)
     head = json.loads(copy.texts["PARM"])
     memo = head.get("memo", {})
     if memo.pop(PICTURES, None):
@@ -113,7 +133,7 @@ def _shrunk(model: Learner, memory: int, needs: Callable[[Image], int], can: Abi
         {name: value for name, value in {**limits, "memory": None}.items() if name in params}
     )
     copy.texts["PARM"] = as_json(head).encode()
-    return Shrunk(Image(copy.model()).model(), changes)
+    return _Fitted(Image(copy.model()).model(), changes, is_same(old, copy.engine))
 
 
 def _changes(before: Engine, after: Engine) -> Iterator[str]:
@@ -130,13 +150,9 @@ def _changes(before: Engine, after: Engine) -> Iterator[str]:
     if after.count != before.count:
         how = "cut to the busiest" if old.learner == "cluster" else "merged into"
         yield f"Its {before.count:,} categories were {how} {after.count:,}."
-    if is_same(before, after):
-        yield "Its answers are the same."
-    else:
-        yield UNMEASURED
 
 
-def comparison(model: Learner, small: Learner, samples: Any, least: float) -> list[str]:
+def comparison(model: Learner, samples: Any, least: float, small: Learner) -> list[str]:
     """Sentences on how the two differ. Below a confidence of `least` there is no answer."""
     theirs = as_taken_by(small, model, samples) if isinstance(samples, Table) else samples
     answers = model.answer(samples, learn=False), small.answer(theirs, learn=False)

@@ -7,8 +7,12 @@ from numpy.typing import NDArray
 
 from .._core import offline, refill
 from .._core.engine import Engine, Floats, Ids
+from .._core.offline import Boxes
 from .columns import Columns
 from .grid import Grid
+from .inputs import printed
+from .state import State
+from .table import Coded, Table
 
 _NEIGHBOURS = 4
 
@@ -63,3 +67,65 @@ def rows_in(engine: Engine, columns: Columns, cells: Ids) -> Floats:
             values = np.clip(values, column.axis.low, column.axis.high)
             rows[:, index] = np.rint(values) if column.words else values
     return rows
+
+
+def _as_places(codes: Floats, columns: Columns, column: int, places: dict[str, int]) -> Floats:
+    """For one model's codes, the places of their text in a list that all share."""
+    found, inverse = np.unique(codes, return_inverse=True)
+    own = [
+        places.setdefault(printed(columns.value_of_code(column, code)), len(places))
+        if code == code and columns.has_name(column, code)
+        else np.nan
+        for code in found.tolist()
+    ]
+    return np.array(own, np.float64).take(inverse)
+
+
+def joined_rows(networks: list[State], columns: Columns, cells: list[Ids]) -> Table:
+    """One row from each of these boxes of each network, in one table."""
+    words: dict[int, dict[str, int]] = {c: {} for x in networks for c in x.columns.vocabularies}
+    blocks = []
+    for network, boxes in zip(networks, cells, strict=True):
+        own = network.columns
+        rows = rows_in(network.network, own, boxes)
+        for column, places in words.items():
+            if column in own.vocabularies:
+                rows[:, column] = _as_places(rows[:, column], own, column, places)
+            elif not network.engine.is_blank(column):
+                raise ValueError(f"Column {own.name(column)!r} is categorical in only some models.")
+        blocks.append(
+            np.pad(rows, [(0, 0), (0, columns.count - own.count)], constant_values=np.nan)
+        )
+    text = {column: list(places) for column, places in words.items()}
+    return Table(np.concatenate(blocks), columns.names, text, frozenset(words))
+
+
+def joined_labels(networks: list[State], boxes: list[Boxes]) -> Coded:
+    """Of every box."""
+    places: dict[object, int] = {}
+    codes = [
+        np.take([places.setdefault(x, len(places)) for x in network.labels.values], own.labels)
+        for network, own in zip(networks, boxes, strict=True)
+    ]
+    return Coded(np.concatenate(codes), list(places))
+
+
+def drawn_lessons(
+    networks: list[State], columns: Columns, most: int, scatter: bool = False
+) -> tuple[Table, Coded]:
+    """About as many rows from each network as it has learned, or `most` in all, shuffled.
+
+    Rows that `scatter` teach the metric better, since they are as hard as real ones, but they would
+    make poor boxes.
+    """
+    share = min(most / sum(max(network.engine.samples, 1) for network in networks), 1)
+    boxes = [offline.get_boxes(network.network) for network in networks]
+    counts = [rows_a_box(own, max(int(own.hits.sum() * share), 1)) for own in boxes]
+    cells = [
+        scattered(network.network, network.columns, n) if scatter else own.cells.repeat(n, axis=0)
+        for network, own, n in zip(networks, boxes, counts, strict=True)
+    ]
+    table, labels = joined_rows(networks, columns, cells), joined_labels(networks, boxes)
+    order = np.random.RandomState(0).permutation(len(table.values))
+    codes = labels.codes.repeat(np.concatenate(counts))
+    return table._replace(values=table.values[order]), labels._replace(codes=codes[order])

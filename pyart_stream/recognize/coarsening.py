@@ -1,10 +1,7 @@
 """A model of a Window's fine features, as one of the basic features that are among them."""
 
-import numpy as np
-
-from .._core import offline
 from ..models import Learner, StreamARTMAP
-from ..models.drawing import drawn_rows, rows_a_box
+from ..models.drawing import drawn_lessons
 from ..models.table import Coded, Table
 from .recognizer import Recognizer
 from .window import Window
@@ -30,12 +27,7 @@ def as_taken_by(other: Learner, model: Learner, features: Table) -> Table:
 def drawn_features(model: Learner) -> tuple[Table, Coded]:
     """Synthetic rows from its boxes, shuffled, with their labels."""
     state = model._fitted()
-    boxes = offline.get_boxes(state.network)
-    count = min(int(boxes.hits.sum()), _MAX_CELLS // state.columns.count)
-    rows, ids = drawn_rows(state.network, state.columns, count), boxes.labels
-    order = np.random.RandomState(0).permutation(len(rows))
-    codes = ids.repeat(rows_a_box(boxes, count)).astype(np.intp)
-    return Table(rows[order], state.columns.names), Coded(codes[order], state.labels.values)
+    return drawn_lessons([state], state.columns, _MAX_CELLS // state.columns.count)
 
 
 def coarsened(model: Learner, features: Table, labels: Coded) -> Recognizer:

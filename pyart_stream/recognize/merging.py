@@ -6,15 +6,12 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from .._core import offline, refill
-from .._core.engine import Ids
 from .._core.offline import Boxes
 from ..models import Learner
 from ..models.clustering import synthetic_samples
-from ..models.columns import Columns
-from ..models.drawing import rows_a_box, rows_in, scattered
+from ..models.drawing import drawn_lessons, joined_labels, joined_rows
 from ..models.ensemble import panels_of
 from ..models.grid import Grid
-from ..models.inputs import printed
 from ..models.model import as_json
 from ..models.resizing import SYNTHETIC_SAMPLES, resized
 from ..models.state import State
@@ -60,67 +57,6 @@ def _networks(models: list[Learner]) -> Iterator[State]:
             yield from (network for network in panel[:1] if network.engine.count)
 
 
-def _as_places(codes: Floats, columns: Columns, column: int, places: dict[str, int]) -> Floats:
-    """For one model's codes, the places of their text in a list that all share."""
-    found, inverse = np.unique(codes, return_inverse=True)
-    own = [
-        places.setdefault(printed(columns.value_of_code(column, code)), len(places))
-        if code == code and columns.has_name(column, code)
-        else np.nan
-        for code in found.tolist()
-    ]
-    return np.array(own, np.float64).take(inverse)
-
-
-def _joined(networks: list[State], columns: Columns, cells: list[Ids]) -> Table:
-    """One row from each of these boxes of each network, in one table."""
-    words: dict[int, dict[str, int]] = {c: {} for x in networks for c in x.columns.vocabularies}
-    blocks = []
-    for network, boxes in zip(networks, cells, strict=True):
-        own = network.columns
-        rows = rows_in(network.network, own, boxes)
-        for column, places in words.items():
-            if column in own.vocabularies:
-                rows[:, column] = _as_places(rows[:, column], own, column, places)
-            elif not network.engine.is_blank(column):
-                raise ValueError(f"Column {own.name(column)!r} is categorical in only some models.")
-        blocks.append(
-            np.pad(rows, [(0, 0), (0, columns.count - own.count)], constant_values=np.nan)
-        )
-    text = {column: list(places) for column, places in words.items()}
-    return Table(np.concatenate(blocks), columns.names, text, frozenset(words))
-
-
-def _labels(networks: list[State], boxes: list[Boxes]) -> Coded:
-    """Of every box."""
-    places: dict[object, int] = {}
-    codes = [
-        np.take([places.setdefault(x, len(places)) for x in network.labels.values], own.labels)
-        for network, own in zip(networks, boxes, strict=True)
-    ]
-    return Coded(np.concatenate(codes), list(places))
-
-
-def _lessons(networks: list[State], columns: Columns, scatter: bool) -> tuple[Table, Coded]:
-    """About as many rows from each network as it has learned, shuffled.
-
-    Rows that `scatter` teach the metric better, since they are as hard as real ones, but they would
-    make poor boxes.
-    """
-    most = min(_MAX_ROWS, _MAX_CELLS // columns.count)
-    share = min(most / sum(max(network.engine.samples, 1) for network in networks), 1)
-    boxes = [offline.get_boxes(network.network) for network in networks]
-    counts = [rows_a_box(own, max(int(own.hits.sum() * share), 1)) for own in boxes]
-    cells = [
-        scattered(network.network, network.columns, n) if scatter else own.cells.repeat(n, axis=0)
-        for network, own, n in zip(networks, boxes, counts, strict=True)
-    ]
-    table, labels = _joined(networks, columns, cells), _labels(networks, boxes)
-    order = np.random.RandomState(0).permutation(len(table.values))
-    codes = labels.codes.repeat(np.concatenate(counts))
-    return table._replace(values=table.values[order]), labels._replace(codes=codes[order])
-
-
 def _spans(network: State) -> Floats:
     """Of the numeric columns that have a range, and NaN for the others."""
     spans = np.array([axis.high - axis.low for axis in offline.get_axes(network.network)])
@@ -149,10 +85,10 @@ def _take_boxes(merged: State, networks: list[State]) -> None:
     roomy = {"max_categories": max(sum(len(own.labels) for own in boxes), engine.capacity)}
     corners = []
     for end in 0, 1:
-        table = _joined(networks, merged.columns, [own.cells[..., [end, end]] for own in boxes])
+        table = joined_rows(networks, merged.columns, [own.cells[..., [end, end]] for own in boxes])
         corners.append(offline.encode_rows(engine, merged.encode(table).rows))
     cells = np.stack([np.minimum(*corners)[..., 0], np.maximum(*corners)[..., 1]], axis=-1)
-    labels = merged.labels.admit(_labels(networks, boxes))
+    labels = merged.labels.admit(joined_labels(networks, boxes))
     tries, hits = np.concatenate([(own.tries, own.hits) for own in boxes], axis=1)
     engine.become(refill.refilled(engine, Boxes(cells, labels, tries, hits), roomy))
 
@@ -198,7 +134,9 @@ def merge(models: Iterable[Learner], memory: int | None = None) -> Learner:
     columns, boxes = first._fitted().columns, sum(network.engine.count for network in networks)
     are_few = boxes <= min(_MAX_BOXES, _MAX_CELLS // columns.count)
     keeps_boxes = merged.algorithm == "stream" and not merged._widths and are_few
-    lessons = _lessons(networks, columns, scatter=keeps_boxes)
+    lessons = drawn_lessons(
+        networks, columns, min(_MAX_ROWS, _MAX_CELLS // columns.count), scatter=keeps_boxes
+    )
     merged.fit(*lessons)
     if keeps_boxes:
         _regain_ranges(merged, networks, *lessons)
