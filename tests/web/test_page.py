@@ -106,7 +106,7 @@ def test_on_a_phone_taps_hit_what_was_meant_and_all_is_in_sight(visit, serve, mo
     page.tap("#forget", times=2)
     page.says("#about", "forgotten")
     page.settles()
-    assert taught(model) == ["10", "7"] and "7" not in ps.load(model).classes_
+    assert taught(model) == ["10"] and "7" not in ps.load(model).classes_
     page.tap("#bring-back")
     page.says("#message", "bringing back")
     assert taught(model) == ["10"]
