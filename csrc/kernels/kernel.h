@@ -149,14 +149,11 @@ static inline uint16_t art_better(const art_contest *contest, uint16_t best, uin
 
 /* ---- What each instruction set provides ----
  * nearest: fills the list with its `wanted` nearest categories by art_weighted_distance.
- * nearest_classes: the same, but it may pass over all but the nearest category of each class.
  * measure: writes each category's summed distance, and up to ART_MAX_LANES - 1 words more.
  * choose:  the top-ranked category whose size plus distance is at most `limit`, or ART_NONE. */
 #define ART_DECLARE_KERNEL(name)                                                                   \
     void art_nearest_##name(const art_model *model, art_box sample, art_box weights,               \
                             art_filter filter, art_shortlist *list);                               \
-    void art_nearest_classes_##name(const art_model *model, art_box sample, art_box weights,       \
-                                    art_filter filter, art_shortlist *list);                       \
     void art_measure_##name(const art_model *model, art_box sample, uint32_t *distances);          \
     uint16_t art_choose_##name(const art_model *model, const art_contest *contest, uint32_t limit, \
                                art_filter filter);
@@ -167,8 +164,6 @@ ART_DECLARE_KERNEL(avx2)
 ART_DECLARE_KERNEL(avx512)
 ART_DECLARE_KERNEL(dsp)
 #define art_choose_dsp art_choose_plain
-#define art_nearest_classes_plain art_nearest_plain
-#define art_nearest_classes_dsp art_nearest_dsp
 
 /* The scratch's kernel for one of the operations. */
 #if ART_HAS_X86
@@ -203,6 +198,18 @@ struct art_finder {
     size_t searches, work; /* made, and what they cost, in boxes of a scan */
     bool full;             /* it has no room for another lesson */
 };
+
+/* For several searches around one sample: the first keeps its distances for the others. */
+#define ART_CHUNK 4096 /* categories whose distances are held on the stack at a time */
+typedef struct {
+    art_finder finder;
+    art_box weights;
+    uint32_t distances[ART_CHUNK];
+} art_memo;
+
+art_searcher art_recall_neon, art_recall_avx2, art_recall_avx512;
+#define art_recall_plain ((art_searcher *)NULL)
+#define art_recall_dsp art_recall_plain
 
 #if ART_ON_HOST
 #define ART_FOLLOW(change, model, scratch, which)                                                  \

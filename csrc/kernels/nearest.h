@@ -28,6 +28,8 @@ INLINE uint32_t bound_for(const uint32_t *keys, size_t n, uint32_t wanted) {
             minima[v] = lesser(minima[v], four);
         }
     }
+    for (size_t v = 0; wanted == 1 && v < MINIMA; v++) bound = lesser(bound, minima[v]);
+    if (wanted == 1) return least(bound);
     for (size_t v = 0; v < MINIMA; v++) store(each + v * LANES, minima[v]);
     for (size_t v = 0; v < MINIMA; v++) {
         words covered = {0};
@@ -82,10 +84,17 @@ INLINE bool any_passes(const uint16_t *labels, size_t n, art_filter filter) {
     return at < n;
 }
 
+/* Sorts the nearest of n categories from `first` on into a shortlist. */
+INLINE void sort_chunk(uint32_t *keys, size_t first, size_t n, uint16_t wanted, art_entry *sorted) {
+    uint16_t places[CHUNK];
+    const size_t count = lowest_places(keys, n, wanted, farthest_of(sorted, wanted), places);
+    for (size_t i = 0; i < count; i++)
+        insert(sorted, (art_entry)keys[places[i]] << 16 | (first + places[i]));
+}
+
 TARGET void NAME(nearest)(const art_model *model, art_box sample, art_box weights,
                           art_filter filter, art_shortlist *list) {
     uint32_t keys[CHUNK] ALIGNED;
-    uint16_t places[CHUNK];
     art_entry sorted[ART_MAX_NEAREST];
     for (size_t i = 0; i < ART_MAX_NEAREST; i++) sorted[i] = ART_NO_ENTRY;
     /* Wide boxes go a block at a time, newest first, so that the nearest so far rule out others. */
@@ -97,41 +106,25 @@ TARGET void NAME(nearest)(const art_model *model, art_box sample, art_box weight
         const uint32_t most = farthest_of(sorted, list->wanted);
         if (!any_passes(art_labels(model) + first, n, filter)) continue;
         weigh_chunk(model, first, n, sample, weights, filter, most, keys);
-        const size_t count = lowest_places(keys, n, list->wanted, most, places);
-        for (size_t i = 0; i < count; i++) {
-            insert(sorted, (art_entry)keys[places[i]] << 16 | (first + places[i]));
-        }
+        sort_chunk(keys, first, n, list->wanted, sorted);
     }
     art_list_entries(list, sorted, list->wanted);
 }
 
-TARGET void NAME(nearest_classes)(const art_model *model, art_box sample, art_box weights,
-                                  art_filter filter, art_shortlist *list) {
+TARGET void NAME(recall)(const art_model *model, art_finder *finder, art_box sample,
+                         art_filter filter, art_shortlist *list) {
+    art_memo *memo = (art_memo *)finder;
     const size_t n = model->count;
-    if (n > CHUNK) {
-        NAME(nearest)(model, sample, weights, filter, list);
-        return;
-    }
-    uint32_t keys[CHUNK] ALIGNED;
-    const uint16_t *labels = art_labels(model);
-    weigh_chunk(model, 0, n, sample, weights, filter, ANY_KEY, keys);
-    pad(keys, n);
-    uint32_t taken = ART_NONE;
-    for (list->count = 0; list->count < list->wanted; list->count++) {
-        words lowest = every(UINT32_MAX);
-        for (size_t at = 0; at < n; at += LANES) {
-            const words key = load(keys + at) | (words)(widen(labels + at) == taken);
-            store(keys + at, key);
-            lowest = lesser(lowest, key);
-        }
-        const uint32_t distance = list->distance[list->count] = least(lowest);
-        if (distance == UINT32_MAX) return;
-        size_t at = 0;
-        while (!at_most(load(keys + at), every(distance))) at += LANES;
-        at += (size_t)__builtin_ctz(at_most(load(keys + at), every(distance)));
-        list->category[list->count] = (uint16_t)at;
-        taken = labels[at];
-    }
+    uint32_t passed[CHUNK] ALIGNED, *keys = filter.count ? passed : memo->distances;
+    art_entry sorted[ART_MAX_NEAREST];
+    for (size_t i = 0; i < ART_MAX_NEAREST; i++) sorted[i] = ART_NO_ENTRY;
+    if (!finder->searches++)
+        weigh_chunk(model, 0, n, sample, memo->weights, ART_ANY_CLASS, ANY_KEY, memo->distances);
+    for (size_t at = 0; filter.count && at < n; at += LANES)
+        store(passed + at,
+              load(memo->distances + at) | filtered_out(art_labels(model) + at, filter));
+    sort_chunk(keys, 0, n, list->wanted, sorted);
+    art_list_entries(list, sorted, list->wanted);
 }
 
 /* The distances to `at_once` leaves of `lanes`, which holds boxes or hulls. */

@@ -16,7 +16,7 @@
 #include "index.h"
 
 #define UNROLL (LANES == 8 ? 8 : 4) /* vectors summed at once: a whole block, except on NEON */
-#define CHUNK 4096                  /* categories whose keys are held on the stack at a time */
+#define CHUNK ART_CHUNK
 #define MINIMA (ART_MAX_LANES / LANES)
 #define SLACK (1u << 15) /* between the bits of two floats: a ratio of at least 1 + 1/512 */
 #define ANY_KEY (UINT32_MAX - 1)

@@ -8,7 +8,8 @@
 
 #define MOST_RANKS 8 /* as in the core */
 
-typedef int weigher(void *session, uint8_t ranks, size_t n_classes, uint16_t *ids, double *shares);
+typedef int weigher(void *session, const char *row, uint8_t ranks, size_t n_classes, uint16_t *ids,
+                    double *shares);
 
 typedef struct {
     void *session;
@@ -19,15 +20,15 @@ typedef struct {
     const char *lists_numbers; /* as is this flag for each column */
     bool heeds_lists;          /* in the call under way */
     Py_ssize_t n;
-    double row[];
+    double row[]; /* and after it the names, borrowed too */
 } binding;
 
 /* A shortcut's `self` is a tuple of these. The binding lies in a bytearray. */
 enum { BINDING, NAMES, PLACES, WORDS, LISTS, IDS, LABELS };
 #define PART(self, part) PyTuple_GetItem(self, part)
 
-static PyObject *ndarray, *float64;
-static PyObject *acquire, *release, *dtype, *ndim, *tobytes, *tolist;
+static PyObject *ndarray, *float64, *fromkeys, *acquire, *release; /* of an RLock */
+static PyObject *dtype, *ndim, *tobytes, *tolist;
 
 static bool must_be_listed(const binding *bound, Py_ssize_t column, PyObject *item) {
     if (!bound->heeds_lists || !bound->lists_numbers[column] || item == Py_None) return false;
@@ -35,6 +36,10 @@ static bool must_be_listed(const binding *bound, Py_ssize_t column, PyObject *it
 }
 
 static bool read_value(binding *bound, Py_ssize_t column, PyObject *item) {
+    if (PyFloat_CheckExact(item) && !(bound->heeds_lists && bound->lists_numbers[column])) {
+        bound->row[column] = PyFloat_AsDouble(item);
+        return true;
+    }
     if (PyUnicode_CheckExact(item) || must_be_listed(bound, column, item))
         item = PyDict_GetItem(PyTuple_GetItem(bound->words, column), item);
     if (!item) return false;
@@ -61,9 +66,9 @@ static bool read_sequence(binding *bound, PyObject *sample) {
 static bool read_dict(binding *bound, PyObject *sample, PyObject *names, PyObject *places) {
     if (Py_SIZE(names) != bound->n) return false;
     for (Py_ssize_t i = 0; i < bound->n; i++) bound->row[i] = Py_NAN;
-    PyObject *key, *item;
+    PyObject *key, *item, *const *expected = (PyObject **)(bound->row + bound->n);
     for (Py_ssize_t cursor = 0, at = 0; PyDict_Next(sample, &cursor, &key, &item); at++) {
-        if (at == bound->n || key != PyTuple_GetItem(names, at)) {
+        if (at == bound->n || key != expected[at]) {
             if (!PyUnicode_CheckExact(key) && !PyLong_CheckExact(key)) return false;
             PyObject *place = PyDict_GetItem(places, key);
             if (!place) return false;
@@ -131,25 +136,22 @@ static bool set_share(PyObject *shares, PyObject *label, double value) {
     return set;
 }
 
-/* Takes a sample, the number of ranks, and a function that lists the classes in order. */
+/* Takes a sample, the number of ranks, and a function that gives the classes as a dict. */
 static PyObject *weigh(PyObject *self, PyObject *const *arguments) {
-    PyObject *answer = predict(self, arguments);
-    const bool answered = answer && answer != Py_None;
-    Py_XDECREF(answer);
-    PyObject *classes = answered ? PyObject_CallNoArgs(arguments[2]) : NULL;
+    binding *bound = read_sample(self, arguments[0], false);
+    PyObject *classes = bound && bound->session ? PyObject_CallNoArgs(arguments[2]) : NULL;
     if (!classes) return NULL;
-    const binding *bound = (binding *)PyByteArray_AsString(PART(self, BINDING));
-    const Py_ssize_t n = PyList_Size(classes);
     uint16_t ids[MOST_RANKS];
     double values[MOST_RANKS + 1];
     const int ranked =
-        bound->weigh(bound->session, (uint8_t)PyLong_AsLong(arguments[1]), (size_t)n, ids, values);
-    PyObject *shares = PyDict_New();
-    bool whole = shares && ranked;
-    for (Py_ssize_t i = 0; whole && i < n; i++)
-        whole = set_share(shares, PyList_GetItem(classes, i), values[ranked]);
+        bound->weigh(bound->session, (const char *)bound->row, (uint8_t)PyLong_AsLong(arguments[1]),
+                     (size_t)PyDict_Size(classes), ids, values);
+    PyObject *rest = ranked ? PyFloat_FromDouble(values[ranked]) : NULL;
+    PyObject *shares = rest ? PyObject_CallFunctionObjArgs(fromkeys, classes, rest, NULL) : NULL;
+    bool whole = shares != NULL;
     for (int k = 0; whole && k < ranked; k++)
         whole = set_share(shares, PyList_GetItem(PART(self, LABELS), ids[k]), values[k]);
+    Py_XDECREF(rest);
     Py_DECREF(classes);
     if (!whole) Py_CLEAR(shares);
     return shares;
@@ -164,20 +166,20 @@ static PyObject *learn(PyObject *self, PyObject *const *arguments) {
     return news < 0 ? NULL : PyBool_FromLong(news);
 }
 
-static bool call_method(PyObject *object, PyObject *name) {
-    PyObject *result = PyObject_CallMethodObjArgs(object, name, NULL);
+static bool call_on(PyObject *method, PyObject *lock) {
+    PyObject *result = PyObject_CallFunctionObjArgs(method, lock, NULL);
     Py_XDECREF(result);
     return result != NULL;
 }
 
 static PyObject *under_lock(PyObject *(*job)(PyObject *, PyObject *const *), PyObject *self,
                             PyObject *const *arguments) {
-    if (!call_method(arguments[0], acquire)) return NULL;
+    if (!call_on(acquire, arguments[0])) return NULL;
     PyObject *result = job(self, arguments + 1), *kind, *error, *trace;
     if (!result && PyErr_Occurred() && PyErr_ExceptionMatches(PyExc_Exception)) PyErr_Clear();
     if (!result) result = Py_NewRef(Py_NotImplemented);
     PyErr_Fetch(&kind, &error, &trace); /* Ctrl-C, in a value's own __float__ */
-    const bool released = call_method(arguments[0], release);
+    const bool released = call_on(release, arguments[0]);
     if (kind) PyErr_Restore(kind, error, trace);
     if (kind || !released) Py_CLEAR(result);
     return result;
@@ -227,7 +229,7 @@ static PyObject *bind(PyObject *module, PyObject *arguments) {
         return NULL;
     }
     const Py_ssize_t n = Py_SIZE(words);
-    PyObject *room = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)sizeof(binding) + 8 * n);
+    PyObject *room = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)sizeof(binding) + 16 * n);
     PyObject *self = Py_BuildValue("NOOOOOO", room, names, places, words, lists, ids, labels);
     if (!self) return NULL;
     *(binding *)PyByteArray_AsString(room) =
@@ -239,6 +241,9 @@ static PyObject *bind(PyObject *module, PyObject *arguments) {
                   PyByteArray_AsString(lists),
                   false,
                   n};
+    PyObject **expected = (PyObject **)(((binding *)PyByteArray_AsString(room))->row + n);
+    for (Py_ssize_t i = 0; Py_SIZE(names) == n && i < n; i++)
+        expected[i] = PyTuple_GetItem(names, i);
     PyObject *calls = Py_BuildValue("NNNN", PyCFunction_NewEx(&shortcuts[0], self, NULL),
                                     PyCFunction_NewEx(&shortcuts[1], self, NULL),
                                     PyCFunction_NewEx(&shortcuts[2], self, NULL),
@@ -252,14 +257,20 @@ static PyMethodDef methods[] = {{"bind", bind, METH_VARARGS, NULL}, {NULL, NULL,
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_samples", .m_methods = methods};
 
 #define INTERN(name) (name = PyUnicode_InternFromString(#name))
+#define LOOK_UP(owner, name) (name = PyObject_GetAttrString(owner, #name))
 
 PyMODINIT_FUNC PyInit__samples(void) {
-    PyObject *numpy = PyImport_ImportModule("numpy");
-    const bool ready = numpy && INTERN(acquire) && INTERN(release) && INTERN(dtype) &&
+    PyObject *numpy = PyImport_ImportModule("numpy"),
+             *thread = numpy ? PyImport_ImportModule("_thread") : NULL;
+    PyObject *rlock = thread ? PyObject_GetAttrString(thread, "RLock") : NULL;
+    const bool ready = rlock && LOOK_UP(rlock, acquire) && LOOK_UP(rlock, release) &&
+                       LOOK_UP((PyObject *)&PyDict_Type, fromkeys) && INTERN(dtype) &&
                        INTERN(ndim) && INTERN(tobytes) && INTERN(tolist) &&
-                       (ndarray = PyObject_GetAttrString(numpy, "ndarray")) &&
+                       LOOK_UP(numpy, ndarray) &&
                        (float64 = PyObject_CallMethod(numpy, "dtype", "s", "float64"));
     Py_XDECREF(numpy);
+    Py_XDECREF(thread);
+    Py_XDECREF(rlock);
     PyObject *module = ready ? PyModule_Create(&definition) : NULL;
 #ifdef Py_GIL_DISABLED
     if (module) PyUnstable_Module_SetGIL(module, Py_MOD_GIL_NOT_USED); /* the model's lock serves */

@@ -19,7 +19,7 @@ class Shortcut(NamedTuple):
     predict: Callable[[Any, Any], Any]
     pack: Callable[[Any], Any]
     learn: Callable[[Any, Any, Any], Any]
-    weigh: Callable[[Any, Any, int, Callable[[], list[Any]]], Any]
+    weigh: Callable[[Any, Any, int, Callable[[], dict[Any, None]]], Any]
     places: dict[str | int, int | None]  # of a dict's keys; a key added with None is passed over
 
 

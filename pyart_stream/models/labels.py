@@ -85,16 +85,19 @@ class Labels:
     def __init__(self, values: Iterable[Any] = ()) -> None:
         self.values: list[Any] = list(values)
         self.ids = {label: id_ for id_, label in enumerate(self.values) if label is not None}
-        self._order: tuple[list[Any], list[Any], Ids] = [], [], np.zeros(0, np.uint16)
+        self._order: tuple[list[Any], dict[Any, None], Ids] = [], {}, np.zeros(0, np.uint16)
 
-    def sorted(self) -> list[Any]:
-        """Numbers first, then text. The list is not to be changed."""
+    def keys(self) -> dict[Any, None]:
+        """Numbers first, then text. The dict is not to be changed."""
         if self._order[0] != self.values:
             classes = sorted(self.ids, key=lambda label: (isinstance(label, str), label))
             places = np.zeros(len(self.values), np.uint16)
             places[[self.ids[label] for label in classes]] = range(len(classes))
-            self._order = list(self.values), classes, places
+            self._order = list(self.values), dict.fromkeys(classes), places
         return self._order[1]
+
+    def sorted(self) -> list[Any]:
+        return list(self.keys())
 
     def order(self) -> tuple[list[Any], Ids]:
         """The sorted labels, and each id's place among them."""

@@ -129,7 +129,7 @@ class Learner(Model):
     def predict_proba_one(self, x: Any) -> dict[Any, float]:
         """{label: probability} for every class, or {} when there is no answer."""
         if state := self._state:
-            found: dict[Any, float] = state.quick_weigh(self._lock, x, RANKED, state.labels.sorted)
+            found: dict[Any, float] = state.quick_weigh(self._lock, x, RANKED, state.labels.keys)
             if found is not NotImplemented:
                 return found
         with self._lock:

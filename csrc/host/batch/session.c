@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "../../core/model.h"
+#include "../../learners/stream/stream.h"
 #include "probabilities.h"
 
 int art_predict_row(art_session *session, const char *row) {
@@ -15,10 +15,19 @@ int art_predict_row(art_session *session, const char *row) {
     return status == ART_OK ? answer.label : status;
 }
 
-int art_weigh_row(art_session *session, uint8_t ranks, size_t n_classes, uint16_t *labels,
-                  double *probabilities) {
+int art_weigh_row(art_session *session, const char *row, uint8_t ranks, size_t n_classes,
+                  uint16_t *labels, double *probabilities) {
     art_vote votes[ART_MAX_RANKS];
-    ranks = art_rank(session->model, session->scratch, votes, ranks);
+#if ART_ON_HOST
+    art_memo memo;
+    art_start_memo(session->model, session->scratch, &memo);
+#endif
+    ranks = art_predict_row(session, row) < 0
+                ? 0
+                : art_rank(session->model, session->scratch, votes, ranks);
+#if ART_ON_HOST
+    session->scratch->finder = NULL;
+#endif
     for (uint8_t k = 0; k < ranks; k++) labels[k] = votes[k].label;
     if (ranks) probabilities[ranks] = art_spread_ranking(votes, ranks, n_classes, probabilities);
     return ranks;

@@ -15,10 +15,10 @@ typedef struct {
 /* `row` is doubles as bytes. Returns the label, or a negative status. */
 int art_predict_row(art_session *session, const char *row);
 
-/* After an answer: writes the labels and probabilities of up to `ranks` classes, and after them the
- * probability of each other class. Returns how many it ranked. */
-int art_weigh_row(art_session *session, uint8_t ranks, size_t n_classes, uint16_t *labels,
-                  double *probabilities);
+/* Predicts, and writes the labels and probabilities of up to `ranks` classes, and after them the
+ * probability of each other class. Returns how many it ranked: none if there is no answer. */
+int art_weigh_row(art_session *session, const char *row, uint8_t ranks, size_t n_classes,
+                  uint16_t *labels, double *probabilities);
 
 /* Returns a negative status; or 1 if the sample took the last free category, or had a code that
  * found no room; or 0. */

@@ -253,6 +253,10 @@ void art_follow_course(art_model *model, art_box sample);
 void art_find_nearest(const art_model *model, const art_scratch *scratch, art_box sample,
                       art_shortlist *list, art_filter filter);
 
+/* On a host: makes the memo the scratch's finder, if it can serve the model. Take it out again
+ * before another sample or a lesson. */
+void art_start_memo(const art_model *model, art_scratch *scratch, art_memo *memo);
+
 /* The part of a category's log vote that comes from its record. */
 int art_standing(const art_model *model, uint16_t category);
 

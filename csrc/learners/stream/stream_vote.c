@@ -17,6 +17,16 @@ void art_find_nearest(const art_model *model, const art_scratch *scratch, art_bo
     ART_KERNEL(scratch, nearest)(model, sample, art_stream_weights(model), filter, list);
 }
 
+#if ART_ON_HOST
+void art_start_memo(const art_model *model, art_scratch *scratch, art_memo *memo) {
+    memo->finder = (art_finder){.search = ART_KERNEL(scratch, recall)};
+    if (!memo->finder.search || !art_is(&model->config, ART_STREAM) || model->count > ART_CHUNK)
+        return;
+    memo->weights = art_stream_weights(model);
+    scratch->finder = &memo->finder;
+}
+#endif
+
 void art_stream_search(const art_model *model, art_scratch *scratch) {
     if (ART_ON_HOST) art_gauge_of(model, scratch)->category = ART_NONE;
     art_find_nearest(model, scratch, art_sample(model, scratch), art_workspace(model, scratch),
@@ -130,26 +140,21 @@ void art_stream_decide(const art_model *model, art_scratch *scratch) {
 }
 
 #if !ART_PREDICT_ONLY
-/* The nearest unlisted class, of the `wanted` that are still to come. `list` has what the last
- * search found, which serves until all its classes are listed. */
+/* The nearest category of an unlisted class. `list` has what the last search found, which serves
+ * until all its classes are listed. */
 static uint16_t runner_up(const art_model *model, const art_scratch *scratch, art_filter unlisted,
-                          uint8_t wanted, art_shortlist *list) {
+                          art_shortlist *list) {
     for (size_t at = 0; ART_FOR_SPEED && at < list->count; at++) {
         if (art_passes(unlisted, art_labels(model)[list->category[at]])) return list->category[at];
     }
 #if ART_ON_HOST
-    const art_box sample = art_sample(model, scratch);
-    list->wanted = wanted;
-    if (scratch->finder && wanted == 1) {
-        scratch->finder->search(model, scratch->finder, sample, unlisted, list);
-    } else {
-        ART_KERNEL(scratch, nearest_classes)(model, sample, art_stream_weights(model), unlisted,
-                                             list);
+    if (scratch->finder) {
+        list->wanted = 1;
+        scratch->finder->search(model, scratch->finder, art_sample(model, scratch), unlisted, list);
+        return list->count ? list->category[0] : ART_NONE;
     }
-#else
-    (void)wanted;
-    art_find_nearest(model, scratch, art_sample(model, scratch), list, unlisted);
 #endif
+    art_find_nearest(model, scratch, art_sample(model, scratch), list, unlisted);
     return list->count ? list->category[0] : ART_NONE;
 }
 
@@ -167,8 +172,8 @@ static uint16_t clearness(const art_model *model, const art_scratch *scratch, ui
     return art_chance_at(11 * margin);
 }
 
-uint8_t art_stream_rank(const art_model *model, art_scratch *scratch, art_vote *ranking,
-                        uint8_t n) {
+static ART_TEMPLATE uint8_t rank(const art_model *model, art_scratch *scratch, art_vote *ranking,
+                                 uint8_t n) {
     const art_ballot *ballot = art_workspace(model, scratch);
     const uint16_t winning = scratch->answer.probability;
     uint16_t listed[ART_MAX_RANKS], rest = ballot->chances[ballot->count - 1];
@@ -190,13 +195,30 @@ uint8_t art_stream_rank(const art_model *model, art_scratch *scratch, art_vote *
             *next = vote_for(model, ballot, candidate);
         } else {
             /* The classes off the ballot take half of what is left to them, each in turn. */
-            const uint16_t category = runner_up(model, scratch, (art_filter){listed, count, false},
-                                                (uint8_t)(n - count), &list);
+            const uint16_t category =
+                runner_up(model, scratch, (art_filter){listed, count, false}, &list);
             if (category == ART_NONE) return count;
             *next = (art_vote){art_labels(model)[category], category, rest /= 2};
         }
         next->probability = art_share(next->probability, art_over(winning, next->probability));
     }
     return n;
+}
+
+uint8_t art_stream_rank(const art_model *model, art_scratch *scratch, art_vote *ranking,
+                        uint8_t n) {
+#if ART_ON_HOST
+    /* One scan serves all the ranks, unless a search for each has been cheaper. */
+    art_finder *finder = scratch->finder;
+    art_memo memo;
+    if (n > 2 &&
+        (!finder || n * (uint64_t)finder->work > (uint64_t)finder->searches * model->count))
+        art_start_memo(model, scratch, &memo);
+    n = rank(model, scratch, ranking, n);
+    scratch->finder = finder;
+    return n;
+#else
+    return rank(model, scratch, ranking, n);
+#endif
 }
 #endif
