@@ -58,8 +58,9 @@ def get_boxes(engine: Engine, only: Sequence[int] | None = None) -> Boxes:
 
 def labels_in_use(engine: Engine) -> list[int]:
     """The ids of the classes that have a box. CBE and rule lists have none."""
-    has_boxes = lib.art_get_config(engine.model).bits
-    return np.unique(get_boxes(engine).labels).tolist() if has_boxes else []
+    labels = np.empty(engine.count if lib.art_get_config(engine.model).bits else 0, np.uint16)
+    lib.art_get_labels(engine.model, ids(labels), len(labels))
+    return sorted(set(labels.tolist()))
 
 
 def set_boxes(frozen: Engine, source: Engine, boxes: Boxes) -> None:

@@ -85,7 +85,7 @@ def is_comment(line: bytes) -> bool:
 
 
 def quotes_pair_up(text: bytes) -> bool:
-    """Whether each line has an even number of quotes."""
+    """Whether each line has an even number of quotes, or opens a JSON object."""
     return bool(lib.rows_quotes_pair_up(text, text.rfind(b"\n") + 1))
 
 

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import click
 
 from ..streams import InputError, OptionError
-from ..web.access import LOOPBACK
+from ..web import LOOPBACK
 from . import console
 from .options import Options
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from .._files import FilePath, replace_files, target_of
 from ..streams.messages import InputError, Report, to_stderr
+from . import LOOPBACK
 
-LOOPBACK = "127.0.0.1"
 PAD_PORT, LIVE_PORT = 8765, 8770
 _SPARE_PORTS = 50  # tried after the usual one. The system's own choice may not be free next time.
 _EVERY_ADDRESS = ("", "0.0.0.0", "::")

@@ -69,7 +69,7 @@ def few(taught):
 @pytest.mark.parametrize("with_data", [True, False])
 def test_reading_the_printed_text_gives_exactly_the_models_answers(taught, few, with_data):
     model = ps.from_bytes((few if with_data else taught[0].compact(12)).to_bytes())
-    text, rows = str(model.rules()), weather(900, 1, [*SKIES, "hail"])[0]
+    text, rows = str(model.rules()), weather(4000, 1, [*SKIES, "hail"])[0]
     bounds = [
         {each.feature: bound}
         for rule in model.rules()

@@ -39,6 +39,10 @@ void art_get_boxes(const art_model *model, uint16_t first, uint16_t n, uint16_t 
     }
 }
 
+void art_get_labels(const art_model *model, uint16_t *labels, size_t n) {
+    if (n) memcpy(labels, art_labels(model), n * sizeof *labels);
+}
+
 /* A small model keeps no watches. */
 void art_copy_grid(art_model *model, const art_model *source) {
     model->samples = source->samples;

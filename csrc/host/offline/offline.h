@@ -12,6 +12,9 @@ uint16_t art_feature_count(const art_model *model);
 void art_get_boxes(const art_model *model, uint16_t first, uint16_t n, uint16_t *boxes,
                    uint16_t *records);
 
+/* Of the first n categories. */
+void art_get_labels(const art_model *model, uint16_t *labels, size_t n);
+
 /* Replaces the categories of a model, which takes over the source's grid too. */
 void art_set_boxes(art_model *model, const art_model *source, uint16_t n, const uint16_t *boxes,
                    const uint16_t *records);

@@ -34,6 +34,7 @@ bool rows_quotes_pair_up(const char *text, uint32_t length) {
     for (const char *end = text + length, *stop; text < end; text = stop + 1) {
         unsigned char lanes[STEP] = {0}, quotes = 0;
         stop = memchr(text, '\n', (size_t)(end - text));
+        if (*text == '{') continue;
         for (; text < stop && end - text >= STEP; text += STEP) {
             const unsigned char *mask = masks + (stop - text < STEP ? STEP - (stop - text) : 0);
             for (int i = 0; i < STEP; i++) lanes[i] ^= (text[i] == '"') & mask[i];

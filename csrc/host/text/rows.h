@@ -125,7 +125,7 @@ typedef struct {
 /* Whether the line, which must end in '\n', is a comment. */
 bool rows_is_comment(const char *line);
 
-/* Whether each of the lines has an even number of quotes. */
+/* Whether each of the lines has an even number of quotes, or opens a JSON object. */
 bool rows_quotes_pair_up(const char *text, uint32_t length);
 
 /* The most bytes that the keys and texts of so many cells, cut from so many bytes, may take. */

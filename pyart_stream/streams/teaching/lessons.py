@@ -1,6 +1,5 @@
 """A model's lessons, any of which can be relabelled or removed as if it had been taught so."""
 
-import hashlib
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -333,7 +332,9 @@ def _progress(model: Learner) -> tuple[object, ...]:
 
 
 def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+    from hashlib import sha256  # slow to import, and most runs keep no lessons
+
+    return sha256(content).hexdigest()
 
 
 def _learned(model: Learner) -> tuple[object, ...]:

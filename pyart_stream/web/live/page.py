@@ -12,7 +12,8 @@ from ...recognize.ink import InkFrontEnd
 from ...streams.messages import InputError, OptionError, Report, to_stderr
 from ...streams.running import Run
 from ...streams.sources.opening import Source
-from ..access import LIVE_PORT, LOOPBACK, Access
+from .. import LOOPBACK
+from ..access import LIVE_PORT, Access
 from ..server import Download, Downloads, Query, Server
 from . import downloads
 from .errands import elsewhere
