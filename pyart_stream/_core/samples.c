@@ -85,9 +85,12 @@ static bool read_dict(binding *bound, PyObject *sample, PyObject *names, PyObjec
 
 static bool read_array(binding *bound, PyObject *sample) {
     PyObject *kind = PyObject_GetAttr(sample, dtype), *depth = PyObject_GetAttr(sample, ndim);
-    const bool flat = depth && PyLong_AsLong(depth) == 1;
+    const long axes = depth ? PyLong_AsLong(depth) : 0;
     const bool doubles = kind == float64 &&
                          !(bound->heeds_lists && memchr(bound->lists_numbers, 1, (size_t)bound->n));
+    /* A sensor's row, which belongs to no model, may come as a block of one. */
+    const bool flat =
+        axes == 1 || (axes == 2 && doubles && !bound->session && PyObject_Length(sample) == 1);
     PyObject *copy =
         flat ? PyObject_CallMethodObjArgs(sample, doubles ? tobytes : tolist, NULL) : NULL;
     const bool read =
