@@ -1,5 +1,6 @@
 """--window, --hop, --gesture and the sample rate on the command line."""
 
+import gzip
 import json
 from itertools import count
 from pathlib import Path
@@ -43,6 +44,14 @@ def test_a_file_with_one_gesture_is_not_cut_at_a_pause(pause, summary):
     rows = np.concatenate([rests[0], first, rests[1], second, rests[2]])
     rows += np.random.default_rng(0).normal(0, 0.02, rows.shape)
     assert summary in cli("train in.csv --gesture --as eight --model m.art", text(rows)).stdout
+
+
+def test_the_windows_before_the_damage_in_a_packed_file_are_answered():
+    packed = gzip.compress(text(hum(0.3, 12_000), ["slow"] * 12_000).encode())
+    Path("in.csv.gz").write_bytes(packed[:-1000])
+    result = cli("run in.csv.gz --window 1000 --hop 1000", status=1)
+    assert "Cannot read" in result.stderr
+    assert len(labels(result)) >= 5
 
 
 def test_run_prints_a_line_a_window_and_resumes_without_flags():
