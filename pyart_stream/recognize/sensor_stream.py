@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,13 +12,18 @@ from ..models import Decision
 from ..models.answers import RANKED
 from ..models.columns import Columns
 from ..models.labels import as_coded
-from ..models.table import Coded, Table
+from ..models.table import Coded, Floats, Table
 from .recognizer import Recognizer
 from .sensor import Cutter, Found, SensorFrontEnd, is_flat
 from .window import Window
 
 Runs = Sequence[tuple[int, Any]]  # the rows at which a label starts, each with that label
+Packer = Callable[[Any], Any]  # gives a lone row as bytes, or NotImplemented
 _SEQUENCES = frozenset({np.ndarray, list, tuple})
+
+
+def _refuse(_rows: Any) -> Any:
+    return NotImplemented
 
 
 def runs_of(labels: Coded) -> Runs:
@@ -61,7 +67,11 @@ class Sampler:
 
     def feed(self, rows: Any, runs: Runs) -> list[Sample]:
         values, self.channels = self.front_end._readings(rows, self.channels)
-        cutter = self._cutter = self._cutter or self.front_end._cutter(self.channels.count)
+        return self.take(values, runs)
+
+    def take(self, values: Floats, runs: Runs) -> list[Sample]:
+        """For finite or missing doubles that are in the order of `channels` already."""
+        cutter = self._cutter = self._cutter or self.front_end._cutter(values.shape[1])
         if not len(values):
             return []
         cutter.is_live = self.is_live
@@ -133,46 +143,63 @@ class SensorStream:
             )
         self.recognizer = recognizer
         self._sampler = Sampler(recognizer.front_end, recognizer.channels_)
-        # Lone rows with one label wait here as bytes, until a sample is due.
+        # Lone rows that come in one form and with one label wait as bytes, until a sample is due.
         self._waiting: list[bytes] = []
-        self._due, self._label = 0, None
-        self._pack: Callable[[Any], Any] | None = None
+        self._due = 0  # of them
+        self._pack: Packer = _refuse
+        self._label: Any = None  # as it was given
+        self._runs: Runs = [(0, None)]
 
     def feed(self, rows: Any, label: Any = None) -> list[Event]:
         """Take (time, channels) rows, with no label, one for all, or one for each."""
-        if self._pack and label is self._label and (count := len(rows)):
-            row = self._pack(rows[0] if count == 1 and type(rows) in _SEQUENCES else rows)
-            if row is not NotImplemented:
-                self._waiting.append(row)
-                self._due -= 1
-                return [] if self._due > 0 else self._catch_up()
-        events = self._catch_up() + self._feed(rows, label)
-        self._due = self._sampler.due
-        if (channels := self._sampler.channels) and (label is None or type(label) in (str, int)):
-            self._pack = self._pack or row_packer(channels.count, channels.names or ())
-            self._label = label
-        return events
+        if label is self._label or (type(label) is type(self._label) and label == self._label):
+            row = self._pack(rows)
+            if row is not NotImplemented and len(rows):
+                waiting = self._waiting
+                waiting.append(row)
+                return [] if len(waiting) < self._due else self._catch_up()
+        return self._catch_up() + self._feed(rows, label)
 
     def _catch_up(self) -> list[Event]:
         if not self._waiting:
             return []
         rows = np.frombuffer(b"".join(self._waiting)).reshape(len(self._waiting), -1)
         self._waiting.clear()
-        samples = self._sampler.feed(rows, [(0, self._label)])
+        samples = self._sampler.take(rows, self._runs)
         self._due = self._sampler.due
-        return self._answer(samples)
+        return self._answer(samples) if samples else []
 
-    def _feed(self, rows: Any, label: Any) -> list[Event]:
+    def _feed(self, given: Any, label: Any) -> list[Event]:
+        rows = given
         if type(rows) is not np.ndarray or rows.ndim != 2:
             if not len(rows):
                 return []
             rows = self._as_rows(rows)
+        is_one = label is None or np.isscalar(label)
         if label is None or type(label) in (str, int):
             runs: Runs = [(0, label)]
         else:
-            each = [label] if np.isscalar(label) else label
-            runs = runs_of(as_coded(each, len(rows) if each is label else 1, may_be_absent=True))
-        return self._answer(self._sampler.feed(rows, runs))
+            each, count = ([label], 1) if is_one else (label, len(rows))
+            runs = runs_of(as_coded(each, count, may_be_absent=True))
+        samples = self._sampler.feed(rows, runs)
+        self._due = self._sampler.due
+        if is_one and len(rows) == 1:
+            flat, nested = self._packers
+            is_direct = type(given) is np.ndarray and flat(given) is not NotImplemented
+            self._pack = flat if is_direct or nested(given) is NotImplemented else nested
+            self._label, self._runs = label, runs
+        return self._answer(samples)
+
+    @cached_property
+    def _packers(self) -> tuple[Packer, Packer]:
+        """For a row, and for a sequence of one row."""
+        channels = self._sampler.channels
+        flat = row_packer(channels.count, channels.names or ()) if channels else _refuse
+
+        def nested(rows: Any) -> Any:
+            return flat(rows[0]) if type(rows) in _SEQUENCES and len(rows) == 1 else NotImplemented
+
+        return flat, nested
 
     def _as_rows(self, rows: Any) -> Any:
         if isinstance(rows, Mapping):

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pyart_stream as ps
+from pyart_stream._core.sensing import WindowCore
 from tests.support import sensor_data as data
 from tests.support import sensor_trials, window_peer
 
@@ -328,11 +329,13 @@ def test_real_gestures_are_learned_from_three_examples_and_found_in_a_stream(dat
 
 
 @pytest.mark.parametrize(
-    "form", [list, np.array, lambda row: [list(row)], lambda row: np.array([row])]
+    "form",
+    [list, tuple, np.array, np.float32, lambda row: [list(row)], lambda row: [row], np.atleast_2d],
 )
-def test_lone_rows_give_each_window_as_soon_as_it_is_whole(form):
-    rows = np.random.default_rng(0).normal(size=(90, 2))
-    labels = ["a"] * 37 + [None] * 20 + ["b"] * 33
+@pytest.mark.parametrize("channels", [1, 2])
+def test_lone_rows_give_each_window_as_soon_as_it_is_whole(form, channels):
+    rows = np.random.default_rng(0).normal(size=(90, channels)).astype("f").astype("d")
+    labels = ["a"] * 37 + [None] * 20 + list(np.array(["b"] * 33))
     whole, lone = (ps.SensorStream(ps.Recognizer(ps.Window(16, 8))) for _ in range(2))
     expected, events = whole.feed(rows, labels), lone.feed(rows[:1], "a")
     for end, (row, label) in enumerate(zip(rows[1:], labels[1:], strict=True), 2):
@@ -344,6 +347,25 @@ def test_lone_rows_give_each_window_as_soon_as_it_is_whole(form):
         events += found
     assert events == expected
     assert lone.recognizer.to_bytes() == whole.recognizer.to_bytes()
+
+
+@pytest.mark.parametrize("form", [list, np.array, np.atleast_2d, lambda row: [list(row)]])
+@pytest.mark.parametrize("channels", [1, 3])
+def test_lone_rows_with_equal_labels_reach_the_core_together(form, channels, monkeypatch):
+    stream, lengths, run = ps.SensorStream(ps.Recognizer(ps.Window(16))), [], WindowCore.run
+    monkeypatch.setattr(WindowCore, "run", lambda core, x: lengths.append(len(x)) or run(core, x))
+    stream.feed(np.zeros((2, channels)), "a")
+    for label in np.array(["a"] * 22):
+        stream.feed(form(np.ones(channels)), label)
+    assert lengths == [2, 1, 13, 8]
+
+
+def test_lone_rows_may_be_followed_by_none_or_by_a_block():
+    stream = ps.SensorStream(ps.Recognizer(ps.Window(4, 4)))
+    forms = [{"x": 1, "y": 2}, {"x": 2, "y": 2}, {}, np.ones((2, 2)), np.ones((1, 2))]
+    assert [[event.end for event in stream.feed(rows)] for rows in forms] == [[], [], [], [4], []]
+    with pytest.raises(ValueError, match="has 1 channels"):
+        stream.feed(np.ones((2, 1)))
 
 
 @pytest.mark.parametrize(
