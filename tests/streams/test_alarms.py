@@ -92,6 +92,25 @@ def test_a_word_that_was_never_taught_is_unusual_unless_new_words_are_the_rule()
         assert np.mean(model.answer(faulty).confidence < 0.5) > 0.98
 
 
+def wandering(rows, channels, seed):
+    """Synthetic: each channel has a deviation of 1, and an autocorrelation of 0.97."""
+    levels = np.random.default_rng(seed).normal(size=(rows, channels))
+    for row in range(1, rows):
+        levels[row] = 0.97 * levels[row - 1] + 0.243 * levels[row]
+    return levels
+
+
+@pytest.mark.parametrize("parts", [1, 3])
+@pytest.mark.parametrize("channels", [6, 20])
+def test_slow_channels_raise_no_more_false_alarms_than_noise(channels, parts):
+    lessons = (wandering(1000, channels, seed) for seed in range(parts))
+    models = [ps.StreamARTMAP().fit(rows, ["normal"] * len(rows)) for rows in lessons]
+    model, later = ps.merge(models) if parts > 1 else models[0], wandering(3000, channels, 9)
+    assert np.mean(model.answer(later).confidence < 0.5) < 0.015
+    later[:, 0] += 10
+    assert np.mean(model.answer(later).confidence < 0.5) > 0.9
+
+
 def test_a_gross_fault_in_a_smooth_signal_is_an_alarm():
     time = np.arange(6000)
     rows = np.column_stack([np.sin(time / 70), noise(6000, 0)[:, 0]])

@@ -167,6 +167,7 @@ void art_calibrate(art_model *model, art_scratch *scratch, const uint16_t *boxes
     for (size_t i = 0; i < n_records; i++)
         measured[i] = records[i].measured, records[i].measured = 0;
     const art_box sample = art_sample(model, scratch);
+    const uint16_t visit = art_wanders(model) ? art_visit_length(model) : 0;
     for (size_t i = 0; i < n; i++, model->samples++) { /* for fresh lots */
         art_shortlist own;
         boxes = art_write_box(model, sample, boxes);
@@ -176,7 +177,12 @@ void art_calibrate(art_model *model, art_scratch *scratch, const uint16_t *boxes
         size_t at = own.count > 1 && own.distance[0] <= own.distance[1] >> ART_CLOSE;
         while (at + 1 < own.count && !own.distance[at]) at++;
         at = ART_MIN(at + passed_over, own.count - 1u);
-        art_measure_reach(model, labels[i], art_strangeness(model, sample, own.category[at]));
+        const uint16_t nearest = own.category[0];
+        const uint16_t box =
+            visit ? art_nearest_apart(model, scratch, sample, art_over(nearest, visit),
+                                      ART_MIN(nearest + visit, model->count))
+                  : own.category[at];
+        art_measure_reach(model, labels[i], art_strangeness(model, sample, box));
     }
     for (size_t i = 0; i < n_records; i++) records[i].measured = measured[i];
     model->samples = samples;

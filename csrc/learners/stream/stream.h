@@ -235,6 +235,25 @@ static inline uint16_t *art_mean_steps(const art_model *model) {
  * 1 / (1 - autocorrelation). */
 uint32_t art_slowness(const art_model *model, size_t feature);
 
+/* A lone class of plain rows. The features of a window stand still or jump instead, as a machine
+ * does between its states. */
+static inline bool art_wanders(const art_model *model) {
+    return art_has_profiles(model) && art_stream_of(model)->classes == 1 && !model->config.power;
+}
+
+/* The slowness beyond what noise shows by chance. */
+static inline uint32_t art_lag(const art_model *model, size_t feature) {
+    return art_over((uint16_t)art_slowness(model, feature), 20);
+}
+
+/* How many boxes in a row come from one visit of a wandering stream, and so lie closer together
+ * than they will to its next. It is less than half of them. */
+uint16_t art_visit_length(const art_model *model);
+
+/* A lone class's nearest box, but for those from `first` up to `end`. */
+uint16_t art_nearest_apart(art_model *model, const art_scratch *scratch, art_box sample,
+                           size_t first, size_t end);
+
 /* Takes in a sample that repeats no box. `own` is the nearest box of its class, or ART_NONE. */
 void art_measure_spreads(art_model *model, art_box sample, uint16_t label, uint16_t own);
 

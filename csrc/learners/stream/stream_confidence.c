@@ -48,8 +48,7 @@ static ART_TEMPLATE uint32_t sum_spreads(const art_model *model, art_box sample,
         if (profiled) spread += spreads[i];
         if (wanders && !words) {
             /* What it showed while it was taught is only part of where it goes. */
-            const uint32_t slowness = art_over((uint16_t)art_slowness(model, i), 20);
-            spread += deviations[i] * ART_MIN(slowness, 16u * ART_MILD) >> 4;
+            spread += deviations[i] * ART_MIN(art_lag(model, i), 16u * ART_MILD) >> 4;
         }
         const uint16_t position = art_cell_position(cells.below, wide);
         uint32_t gap = art_cell_position(art_gap(ends, cells), wide);
@@ -79,9 +78,7 @@ static ART_TEMPLATE uint32_t sum_spreads(const art_model *model, art_box sample,
 }
 
 ART_VECTORISED int art_strangeness(const art_model *model, art_box sample, uint16_t category) {
-    const bool profiled = art_has_profiles(model);
-    /* The features of a window stand still or jump, as a machine does between its states. */
-    const bool wanders = profiled && art_stream_of(model)->classes == 1 && !model->config.power;
+    const bool profiled = art_has_profiles(model), wanders = art_wanders(model);
     uint32_t sum = UINT32_MAX;
     if (ART_ON_HOST && profiled && !wanders && model->n_features <= MOST_TERMS)
         sum =

@@ -184,6 +184,18 @@ static bool is_worth_counting(const lesson *taught) {
     return !taught->repeat || art_hits(model)[taught->own] <= ART_SMOOTHING + samples / ART_RUN;
 }
 
+/* Slow rows lie next to those just before them, so they are judged as if they had come back later.
+ */
+static int strangeness_on_return(const lesson *taught) {
+    art_model *model = taught->model;
+    if (!art_wanders(model)) return taught->strangeness;
+    const size_t first = (size_t)model->count - art_visit_length(model);
+    if (taught->own < first) return taught->strangeness;
+    const uint16_t earlier =
+        art_nearest_apart(model, taught->scratch, taught->sample, first, model->count);
+    return art_strangeness(model, taught->sample, earlier);
+}
+
 void art_stream_learn(art_model *model, art_scratch *scratch, uint16_t label) {
     art_stream *stream = art_stream_of(model);
     const bool small = art_is_small(&model->config), known = art_has_class(model, label);
@@ -215,7 +227,7 @@ void art_stream_learn(art_model *model, art_scratch *scratch, uint16_t label) {
         if (!small) taught.blame = art_review(model, taught.ballot, taught.sample, label, false);
         if (taught.own != ART_NONE && !taught.repeat) {
             taught.strangeness = art_sample_strangeness(model, scratch, taught.own);
-            if (taught.novel) art_measure_reach(model, label, taught.strangeness);
+            if (taught.novel) art_measure_reach(model, label, strangeness_on_return(&taught));
         }
     }
     if (is_worth_counting(&taught)) art_tally_sample(model, taught.sample, label);

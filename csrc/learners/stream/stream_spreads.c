@@ -121,6 +121,29 @@ uint32_t art_slowness(const art_model *model, size_t feature) {
     return ART_MIN(ratio, 256) * ART_MIN(ratio, 256) >> 4;
 }
 
+uint16_t art_visit_length(const art_model *model) {
+    uint32_t sum = 0;
+    for (size_t i = 0; i < model->n_features; i++) {
+        if (art_axes(model)[i].scale) sum += art_lag(model, i); /* not of words, or a constant */
+    }
+    /* Twice the mean, by when the autocorrelation has fallen to a fifth. */
+    return (uint16_t)ART_MIN(art_divide(sum / 8, 0, model->n_features), (model->count - 1u) / 2);
+}
+
+uint16_t art_nearest_apart(art_model *model, const art_scratch *scratch, art_box sample,
+                           size_t first, size_t end) {
+    uint16_t *labels = art_labels(model);
+    const uint16_t label = labels[0];
+    art_shortlist list;
+    list.wanted = 1;
+    for (size_t j = first; j < end; j++) labels[j] = ART_NONE;
+    /* Not through a finder, which may have its own copy of the labels. */
+    ART_KERNEL(scratch, nearest)(model, sample, art_stream_weights(model),
+                                 (art_filter){&label, 1, true}, &list);
+    for (size_t j = first; j < end; j++) labels[j] = label;
+    return list.count ? list.category[0] : 0;
+}
+
 static uint16_t moved_to(const art_axis *from, const art_axis *to, int position) {
     return art_confine(
         to, art_position(to, art_value_at(from, (uint16_t)art_clamp(position, 0, ART_TOP))));
