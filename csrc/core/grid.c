@@ -22,7 +22,7 @@ void art_axis_span(art_axis *axis, art_number low, art_number high) {
 }
 
 int32_t art_position(const art_axis *axis, art_number value) {
-    return axis->scale ? art_scaled(axis, value) : ART_TOP / 2;
+    return axis->scale ? art_scaled(axis, art_units(value, axis->exponent)) : ART_TOP / 2;
 }
 
 uint16_t art_confine(const art_axis *axis, int32_t position) {
@@ -191,7 +191,8 @@ static ART_INLINE size_t encode_usual(const art_model *model, art_scratch *scrat
         if (art_size_bits(value) >= ART_INFINITY) break;
         uint16_t cell;
         if (axis->scale && !(axis->flags & ART_AXIS_WATCHED)) {
-            const uint32_t position = (uint32_t)art_scaled(axis, value);
+            const uint32_t position =
+                (uint32_t)art_scaled(axis, art_input_units(sample, type, input, axis->exponent));
             const uint32_t inset = axis->flags & ART_AXIS_FOLDED ? ART_FOLD : 0;
             if (position - inset > ART_TOP - 2 * inset) break;
             cell = art_cell_at((uint16_t)position, wide);

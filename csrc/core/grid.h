@@ -89,10 +89,11 @@ static inline int64_t art_bent(int64_t units, int bend) {
 /* Sets the ends, and the scale that follows from them and from the bend. */
 void art_axis_span(art_axis *axis, art_number low, art_number high);
 
-/* Where a value lies on an axis that has a scale; below 0 or above ART_TOP when it is outside. */
-static ART_INLINE int32_t art_scaled(const art_axis *axis, art_number value) {
+/* Where a value, in the units of an axis that has a scale, lies on it; below 0 or above ART_TOP
+ * when it is outside. */
+static ART_INLINE int32_t art_scaled(const art_axis *axis, int64_t units) {
     const int64_t far = (int64_t)1 << 36; /* some 8,000 ranges */
-    int64_t units = art_units(value, axis->exponent) - art_units(axis->low, axis->exponent);
+    units -= art_units(axis->low, axis->exponent);
     if (axis->bend) units = art_bent(units, axis->bend);
     if (!ART_FOR_SPEED) {
         int64_t limit = axis->scale >> 26 ? far >> 8 : far;
@@ -105,7 +106,7 @@ static ART_INLINE int32_t art_scaled(const art_axis *axis, art_number value) {
     return axis->flags & ART_AXIS_GIVEN ? position : position + ART_MARGIN;
 }
 
-/* The same for any axis. A range of one value has it in the middle. */
+/* The same for a value and any axis. A range of one value has it in the middle. */
 int32_t art_position(const art_axis *axis, art_number value);
 
 /* Up to here from either end, a folded axis is on a log scale. */

@@ -90,6 +90,14 @@ static inline int64_t art_units(art_number value, int exponent) {
     return value < 0 ? -(int64_t)size : (int64_t)size;
 }
 
+/* The same for an input that is not missing. An integer needs only a product. */
+static ART_INLINE int64_t art_input_units(const void *sample, art_type type, size_t input,
+                                          int exponent) {
+    if (type == ART_INT32 && exponent <= 0 && exponent > -31)
+        return (int64_t)((const int32_t *)sample)[input] * (INT32_C(1) << -exponent);
+    return art_units(art_input(sample, type, input), exponent);
+}
+
 static inline art_amount art_minus(art_number a, art_number b) {
     int exponent = art_finest_unit(a), other = art_finest_unit(b);
     exponent = ART_MAX(exponent, other);
