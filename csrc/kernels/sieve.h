@@ -6,13 +6,16 @@
  * sorted by their floors, and measured in that order until a floor passes the last of the
  * shortlist. */
 
+/* Rows are taken two at a time. The last of an odd number is followed by other boxes or by their
+ * records, which are read and count for nothing. */
+
 /* These three trade stack for speed. */
 #define SIEVE_BLOCKS 2 /* that are sorted together, as a batch */
-#define SIEVE_ROWS 32
+#define SIEVE_ROWS 24
 #define FLOORS 32 /* steps that a floor is counted in */
 
-#define USUAL_BOUND (UINT32_C(1) << 26) /* stands for the list's last distance until there is one  \
-                                         */
+/* Stands for the list's last distance until there is one. */
+#define USUAL_BOUND (UINT32_C(1) << 26)
 
 /* Keeps a compiler from following a value in more registers than there are. */
 #define IN_A_REGISTER(value) __asm__("" : "+r"(value))
@@ -27,8 +30,8 @@ typedef struct {
     uint8_t rows, shift; /* the shift is from a sum of gaps to its floor */
     uint16_t strides[SIEVE_BLOCKS];
     uint8_t *blocks[SIEVE_BLOCKS];
-    const word *sample;
-    word row[SIEVE_ROWS]; /* the widened sample while sorting, and then the weights */
+    const word *end;
+    word row[2 * SIEVE_ROWS]; /* the widened sample while sorting, and then pairs up to `end` */
 } sieve;
 
 /* Of a few boxes, too many get on the list. */
@@ -45,12 +48,13 @@ INLINE uint32_t slack_of(uint32_t weight, int slope_bits) {
 
 /* Returns the log of a floor's step. Any slope gives the same list. This one fits a box at the
  * bound that has a gap in half of its features, as art_set_weights scales them. */
-APART static int widen_sample(sieve *by, const weight_word *weights, uint32_t bound) {
+APART static int widen_sample(sieve *by, const word *sample, const weight_word *weights,
+                              uint32_t bound) {
     const int root_bits = art_top_bit(bound | 1) / 2, row_bits = art_top_bit(by->rows);
     const int slope_bits = root_bits + 8 - row_bits;
     by->shift = (uint8_t)ART_MAX(root_bits + row_bits - 11, 0); /* the bound is 8 to 32 steps */
-    by->row[(by->rows - 1) | 1] = UINT32_MAX; /* no gap in the row that makes their number even */
-    const word *sample = by->sample, *end = sample + by->rows;
+    by->row[(by->rows - 1) | 1] = UINT32_MAX; /* no gap in a row that is one too many */
+    const word *end = sample + by->rows;
     for (word *widened = by->row; sample < end; weights++) {
         const uint32_t slacks =
             slack_of(*weights & 0xFF, slope_bits) | slack_of(*weights >> 24, slope_bits) << 16;
@@ -72,8 +76,7 @@ INLINE void chain(sieve *by, uint8_t *next, size_t member, uint32_t steps) {
     *first = (uint8_t)member;
 }
 
-/* Chains the members after `at`, up to `last` and the end of its lanes. It may read one row past
- * the boxes, where their records lie. */
+/* Chains the members after `at`, up to `last` and the end of its lanes. */
 APART static void chain_block(sieve *by, size_t at, size_t last) {
     art_box lanes = {by->blocks[at / ART_BLOCK], by->strides[at / ART_BLOCK], false};
     const word *end = by->row + by->rows;
@@ -88,77 +91,88 @@ APART static void chain_block(sieve *by, size_t at, size_t last) {
         const int shift = by->shift;
         IN_A_REGISTER(at);
         uint8_t *next = by->next + at;
-        chain(by, next + 1, at + 1, gaps[0] >> shift),
-            chain(by, next + 2, at + 2, gaps[1] >> shift);
-        chain(by, next + 3, at + 3, gaps[2] >> shift),
-            chain(by, next + 4, at + 4, gaps[3] >> shift);
+        chain(by, next + 1, at + 1, gaps[0] >> shift);
+        chain(by, next + 2, at + 2, gaps[1] >> shift);
+        chain(by, next + 3, at + 3, gaps[2] >> shift);
+        chain(by, next + 4, at + 4, gaps[3] >> shift);
     }
 }
 
-/* Two rows at a time, since one instruction loads two words. */
-APART static uint32_t distance_to(const sieve *by, size_t at) {
+/* Puts each row of the sample beside its weights, so that one instruction loads two of each. */
+INLINE void pair_with_weights(sieve *by, const word *sample, const weight_word *weights) {
+    word *pair = by->row;
+    for (const word *end = sample + by->rows; sample < end; pair += 2)
+        pair[0] = *sample++, pair[1] = scales_of(*weights++, false);
+    by->end = pair;
+    if (by->rows % 2) pair[0] = pair[1] = 0;
+}
+
+APART static uint32_t weigh_member(const sieve *by, size_t at) {
     const uint8_t *box = by->blocks[at / ART_BLOCK] + 4 * (at % ART_BLOCK);
     const uint32_t stride = by->strides[at / ART_BLOCK];
-    const word *sample = by->sample, *scales = by->row, *end = sample + by->rows;
+    const word *pairs = by->row, *end = by->end;
     uint32_t sum = 0;
-    if (by->rows % 2) {
-        sum = add_terms(0, *(const word *)art_at(box, 0), *sample++, *scales++, true, false);
-        box += stride;
-    }
-    while (sample != end) {
+    do {
         register uint32_t a __asm__("r0"), b __asm__("r1"), c __asm__("r2"), d __asm__("r3");
-        __asm__("ldm %4!, {%0, %1}\n\tldm %5!, {%2, %3}"
-                : "=&r"(a), "=&r"(b), "=&r"(c), "=&r"(d), "+r"(sample), "+r"(scales)
+        __asm__("ldm %4!, {%0, %1, %2, %3}"
+                : "=&r"(a), "=&r"(b), "=&r"(c), "=&r"(d), "+r"(pairs)
                 :
                 : "memory");
         const uint32_t loaded[] = {a, b, c, d};
-        sum = add_terms(sum, *(const word *)art_at(box, 0), loaded[0], loaded[2], true, false);
-        sum = add_terms(sum, *(const word *)art_at(box, stride), loaded[1], loaded[3], true, false);
-        box += 2 * stride;
+        sum = add_terms(sum, *(const word *)art_at(box, 0), loaded[0], loaded[1], true, false);
+        const word second = *(const word *)art_at(box, stride);
         IN_A_REGISTER(box);
-        IN_A_REGISTER(scales);
-    }
+        sum = add_terms(sum, second, loaded[2], loaded[3], true, false);
+        box += 2 * stride;
+        IN_A_REGISTER(pairs);
+    } while (pairs < end);
     return sum;
 }
 
-/* As art_offer, in any order. Returns the distance past which nothing can get on the list. */
-INLINE uint32_t offer(art_shortlist *list, uint32_t distance, uint16_t category) {
-    const size_t wanted = list->wanted;
+INLINE bool precedes(uint32_t distance, uint16_t category, const art_shortlist *list, size_t at) {
+    return distance < list->distance[at] ||
+           (distance == list->distance[at] && category < list->category[at]);
+}
+
+/* As art_offer, in any order. */
+INLINE void offer(art_shortlist *list, uint32_t distance, uint16_t category) {
     size_t at = list->count;
-    if (at < wanted) list->count++;
-    for (; at && (distance < list->distance[at - 1] ||
-                  (distance == list->distance[at - 1] && category < list->category[at - 1]));
-         at--) {
-        if (at < wanted)
-            list->distance[at] = list->distance[at - 1],
-            list->category[at] = list->category[at - 1];
+    if (at < list->wanted) {
+        list->count++;
+    } else if (!precedes(distance, category, list, --at)) {
+        return;
     }
-    if (at < wanted) list->distance[at] = distance, list->category[at] = category;
-    return list->count < wanted ? UINT32_MAX : list->distance[wanted - 1];
+    for (; at && precedes(distance, category, list, at - 1); at--) {
+        list->distance[at] = list->distance[at - 1];
+        list->category[at] = list->category[at - 1];
+    }
+    list->distance[at] = distance;
+    list->category[at] = category;
 }
 
 APART static void sift(const art_model *model, const word *sample, const weight_word *weights,
                        art_shortlist *list) {
     sieve by;
-    by.sample = sample;
     uint32_t bound = UINT32_MAX;
     by.rows = (uint8_t)art_rows(&model->config, model->n_features);
     for (size_t first = 0; first < model->count; first += SIEVE_BLOCKS * ART_BLOCK) {
         const size_t count = ART_MIN(model->count - first, SIEVE_BLOCKS * ART_BLOCK);
-        const int step_bits = widen_sample(&by, weights, bound < UINT32_MAX ? bound : USUAL_BOUND);
+        const int step_bits =
+            widen_sample(&by, sample, weights, bound < UINT32_MAX ? bound : USUAL_BOUND);
         for (size_t i = 0; i < FLOORS / 4; i++) by.chains.words[i] = 0;
         for (size_t at = 0; at < count; at += ART_BLOCK) {
             const art_box block = art_category(model, (uint16_t)(first + at));
             by.blocks[at / ART_BLOCK] = block.first, by.strides[at / ART_BLOCK] = block.stride;
             chain_block(&by, at, ART_MIN(at + ART_BLOCK, count));
         }
-        for (size_t i = 0; i < by.rows; i++) by.row[i] = scales_of(weights[i], false);
+        pair_with_weights(&by, sample, weights);
         for (uint32_t floor = 0; floor < FLOORS && floor <= bound >> step_bits; floor++) {
             for (size_t member = by.chains.first[floor]; member; member = by.next[member]) {
                 if (member > count) continue;
-                const uint32_t distance = distance_to(&by, member - 1);
-                if (distance <= bound)
-                    bound = offer(list, distance, (uint16_t)(first + member - 1));
+                const uint32_t distance = weigh_member(&by, member - 1);
+                if (distance > bound) continue;
+                offer(list, distance, (uint16_t)(first + member - 1));
+                if (list->count == list->wanted) bound = list->distance[list->count - 1];
             }
         }
     }
