@@ -70,9 +70,6 @@ static inline uint32_t art_weigh(uint32_t gap, uint16_t weight, bool wide) {
     return wide ? gap * weight >> 15 : gap * weight;
 }
 
-uint32_t art_weighted_distance(const art_model *model, uint16_t category, art_box sample,
-                               art_box weights);
-
 /* Categories must be offered in rising order. */
 static inline void art_offer(art_shortlist *list, uint32_t distance, uint16_t category) {
     size_t at = list->count;
@@ -148,7 +145,7 @@ static inline uint16_t art_better(const art_contest *contest, uint16_t best, uin
 }
 
 /* ---- What each instruction set provides ----
- * nearest: fills the list with its `wanted` nearest categories by art_weighted_distance.
+ * nearest: fills the list with its `wanted` nearest categories by squared distance.
  * measure: writes each category's summed distance, and up to ART_MAX_LANES - 1 words more.
  * choose:  the top-ranked category whose size plus distance is at most `limit`, or ART_NONE. */
 #define ART_DECLARE_KERNEL(name)                                                                   \

@@ -1,8 +1,10 @@
 #include "kernel.h"
 
-/* Walks by pointers: through art_get, a build for size takes three times the instructions. */
-static ART_INLINE uint32_t squared_distance(const art_model *model, uint16_t category,
-                                            const uint8_t *sample, const uint8_t *weights) {
+/* Gives up once it reaches `bound`. It walks by pointers: through art_get, a build for size takes
+ * three times the instructions. Of a feature's two sides at most one has a gap. */
+static inline uint32_t squared_distance(const art_model *model, uint16_t category,
+                                        const uint8_t *sample, const uint8_t *weights,
+                                        uint32_t bound) {
     const art_box box = art_category(model, category);
     const size_t step = art_is_wide(box) ? 4 : 2;
     const uint8_t *cells = box.first;
@@ -14,18 +16,14 @@ static ART_INLINE uint32_t squared_distance(const art_model *model, uint16_t cat
             term = art_over(own->below, point->below) | art_over(own->above, point->above);
             term = art_weigh(term, ((const art_sides *)(const void *)(weights + at))->below, true);
         } else {
-            term = art_over(cells[0], sample[at]) | art_over(cells[1], sample[at + 1]);
-            term = art_weigh(term, weights[at], false);
+            const int below = cells[0] - sample[at], above = cells[1] - sample[at + 1];
+            term = art_weigh((unsigned)ART_MAX(ART_MAX(below, above), 0), weights[at], false);
         }
         distance += term * term;
+        if (sizeof(int) > 2 && distance >= bound) break; /* an AVR has no flash for this */
         cells += (at + step) % 4 ? step : box.stride + step - 4;
     }
     return distance;
-}
-
-uint32_t art_weighted_distance(const art_model *model, uint16_t category, art_box sample,
-                               art_box weights) {
-    return squared_distance(model, category, sample.first, weights.first);
 }
 
 void art_nearest_plain(const art_model *model, art_box sample, art_box weights, art_filter filter,
@@ -33,7 +31,9 @@ void art_nearest_plain(const art_model *model, art_box sample, art_box weights, 
     list->count = 0;
     for (uint16_t j = 0; j < model->count; j++) {
         if (!art_passes(filter, art_labels(model)[j])) continue;
-        art_offer(list, squared_distance(model, j, sample.first, weights.first), j);
+        const uint32_t bound =
+            list->count < list->wanted ? UINT32_MAX : list->distance[list->count - 1];
+        art_offer(list, squared_distance(model, j, sample.first, weights.first, bound), j);
     }
 }
 

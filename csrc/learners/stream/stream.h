@@ -108,7 +108,7 @@ static inline int16_t *art_says(const art_model *model) {
     return (int16_t *)art_traits(model, ART_SAY);
 }
 
-/* As art_weighted_distance takes them. */
+/* As the kernels take them. */
 ART_SHARED art_box art_stream_weights(const art_model *model) {
     return art_packed_box(model, art_traits(model, ART_TRAITS));
 }
