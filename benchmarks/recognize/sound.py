@@ -37,11 +37,19 @@ def forest_accuracy() -> float:
     return float(np.mean([forest.fit(*described(a)).score(*described(b)) for a, b in splits]))
 
 
-def in_noise() -> Iterator[list[object]]:
-    for kind in data.NOISES:
-        results = [trials.in_stream(kind, decibels) for decibels in DECIBELS]
-        cells = [f"{once:.1%}, {right:.1%}" for once, right, _ in results]
-        yield [kind, *cells, trials.false_events(kind)]
+def in_noise() -> None:
+    kinds = list(data.NOISES)
+    shares = np.array([[trials.in_stream(kind, level)[:2] for level in DECIBELS] for kind in kinds])
+    false = [trials.false_events(kind) for kind in kinds]
+    levels = [f"{decibels} dB below" for decibels in DECIBELS]
+    rows = [
+        [kind, *(f"{once:.1%}, {right:.1%}" for once, right in pairs), events]
+        for kind, pairs, events in zip(kinds, shares, false, strict=True)
+    ]
+    print_table(["synthetic noise", *levels, "events in an hour of it"], rows)
+    spans = (f"{right.min():.1%} to {right.max():.1%}" for right in shares[..., 1].T)
+    write_result("The same in a stream, with noise 30; 20; 10 dB below", "; ".join(spans))
+    write_result("False words in an hour of each noise alone", f"{sum(false)}")
 
 
 def on_m4() -> Iterator[list[str]]:
@@ -65,8 +73,7 @@ def main() -> None:
         "Ten spoken digits, from five examples",
         f"{shuffled:.1%}, {own:.1%}; librosa and a forest {forest:.1%}",
     )
-    levels = [f"{decibels} dB below" for decibels in DECIBELS]
-    print_table(["synthetic noise", *levels, "events in an hour of it"], in_noise())
+    in_noise()
     print_table(["on a Cortex-M4", "instructions a second", "bytes of RAM", "accuracy"], on_m4())
 
 
