@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -24,33 +24,71 @@ from tests.support import window_peer as peer
 from tests.support.data import Array
 
 Row = list[str]
+Answer = Callable[[Array], object]
 FEW = 200  # samples timed
+NOISES = 10  # deviations of the noise, which a peer takes for motion or sound
 
 
-def windows() -> Iterator[Row]:
-    window, recordings = ps.Window(peer.SIZE, peer.HOP), sensor_data.motionsense()
-    describe = partial(peer.features, fine=window.features == "fine")
-    pairs = [(x, one.activity) for one in recordings[::4] for x in window.split(one.rows)]
+def fed(model: ps.Recognizer, stream: list[Array]) -> Callable[[], object]:
+    def job() -> None:
+        sensor = ps.SensorStream(model)
+        for row in stream:
+            sensor.feed(row)
+
+    return job
+
+
+def taught_windows(size: int, hop: int, channels: int) -> tuple[ps.Recognizer, Answer]:
+    window, recordings = ps.Window(size, hop), sensor_data.motionsense()[::4]
+    pairs = [(x[:, :channels], one.activity) for one in recordings for x in window.split(one.rows)]
     X, y = map(np.array, zip(*pairs, strict=True))
-    ours, theirs = ps.Recognizer(window).fit(X, y), peer.learner().fit(describe(X), y)
-    stream = list(recordings[1].rows[: peer.SIZE + 20 * peer.HOP, None])
-    tests = np.array([x for one in recordings[1::4] for x in window.split(one.rows)[:4]][:FEW])
+    describe = partial(peer.features, fine=window.features == "fine")
+    theirs = peer.learner().fit(describe(X), y)
+    return ps.Recognizer(window).fit(X, y), lambda x: theirs.predict(describe(x[None]))
 
-    def their_answer(x: Array) -> object:
-        return theirs.predict(describe(x[None]))
+
+def rows_of_windows(size: int, hop: int, channels: int) -> Row:
+    ours, their_answer = taught_windows(size, hop, channels)
+    recording = np.concatenate([one.rows[:, :channels] for one in sensor_data.motionsense()[1::4]])
+    stream = list(recording[: size + 20 * hop, None])
 
     def their_stream() -> None:
         rows = []
         for row in stream:
             rows.append(row)
-            if len(rows) == peer.SIZE:
+            if len(rows) == size:
                 their_answer(np.concatenate(rows))
-                del rows[: peer.HOP]
+                del rows[:hop]
 
+    title = f"`feed`, a row of {channels}, in windows of {size:,} every {hop:,}"
+    return [title, *raced(fed(ours, stream), their_stream, len(stream))]
+
+
+def between_rests(
+    stream: list[Array], look: int, rest: int, least: Array | float, answer: Answer
+) -> None:
+    """Every `look` rows it sees whether a channel swings by `least`. A `rest` ends a sample."""
+    rows, moving, still = [], [], 0
+    for row in stream:
+        rows.append(row)
+        if len(rows) == look:
+            block, rows = np.concatenate(rows), []
+            still = 0 if (np.ptp(block, axis=0) > least).any() else still + look
+            if not still:
+                moving.append(block)
+            elif moving and still >= rest:
+                answer(np.concatenate(moving))
+                moving = []
+
+
+def windows() -> Iterator[Row]:
+    ours, their_answer = taught_windows(peer.SIZE, peer.HOP, 9)
+    window, recordings = ps.Window(peer.SIZE, peer.HOP), sensor_data.motionsense()
+    tests = np.array([x for one in recordings[1::4] for x in window.split(one.rows)[:4]][:FEW])
     jobs = each(ours.predict_one, tests), each(their_answer, tests)
     yield ["a window, `predict_one`", *raced(*jobs, len(tests))]
-    jobs = lambda: each(ps.SensorStream(ours).feed, stream)(), their_stream
-    yield ["a row, `SensorStream.feed`", *raced(*jobs, len(stream))]
+    for shape in (peer.SIZE, peer.HOP, 9), (2048, 2048, 9), (2048, 2048, 1):
+        yield rows_of_windows(*shape)
 
     lines = [
         f"{','.join(f'{value:.6f}' for value in row)},{one.activity}\n"
@@ -80,6 +118,14 @@ def gestures() -> Iterator[Row]:
     jobs = each(wand.predict_one, tests), each(nearest, tests)
     yield ["a gesture, `predict_one`", *raced(*jobs, len(tests))]
 
+    noise, rest = np.ptp(X, axis=1).mean(axis=0) / 500, ps.Gesture().rest
+    for title, made in ("gestures", tests), ("rest", np.zeros((20, 1, X.shape[2]))):
+        stream = list(
+            sensor_data.with_rest(list(made), noise, np.random.default_rng(0))[0][:, None]
+        )
+        theirs = partial(between_rests, stream, rest, rest, NOISES * noise, nearest)
+        yield [f"`feed`, a row of 6, in {title}", *raced(fed(wand, stream), theirs, len(stream))]
+
 
 def sounds() -> Iterator[Row]:
     lessons, tests = map(sound_trials.pairs, sound_trials.split(sound_data.spoken()["george"]))
@@ -87,6 +133,16 @@ def sounds() -> Iterator[Row]:
     their_words = [word[:, 0].astype(np.float32) for word in words]
     jobs = each(model.predict_one, words), each(partial(cepstra, rate=sound_data.RATE), their_words)
     yield ["a spoken word, `predict_one`", *raced(*jobs, len(words))]
+
+    rate, rows = (
+        sound_data.RATE,
+        sound_data.in_noise(words[:10], "white", 40, np.random.default_rng(0))[0],
+    )
+    stream, least = list(rows[:, None]), NOISES * rows[: rate // 10].std()
+    theirs = partial(
+        between_rests, stream, rate // 100, rate // 4, least, lambda x: cepstra(x[:, 0], rate)
+    )
+    yield ["`feed`, one sample of sound", *raced(fed(model, stream), theirs, len(stream))]
 
 
 def cloud(character: ps.Character) -> list[dollarpy.Point]:
