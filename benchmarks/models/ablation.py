@@ -28,7 +28,7 @@ CUTS = {
     "learned sharpness": ("&stream->sharpness, by_distance,", "&stream->sharpness, 0,"),
     "doubt": ("#define ART_DOUBT ", "#define ART_DOUBT 0 * "),
     "credit": ("if (!stored) *credit =", "if (0) *credit ="),
-    "rehearsal": ("if (!small && !is_seasoned(model) &&", "if (0 &&"),
+    "rehearsal": ("if (!small && is_worth_rehearsing", "if (0 && is_worth_rehearsing"),
     "keeping the first samples": (": !full && model->count /", ": 0 && model->count /"),
     "noticing a class taught alone": ("stream->run == ART_RUN && label", "0 && label"),
     "noticing repeats": ("taught->repeat = voters->distance[own] <=", "taught->repeat = 0 &&"),

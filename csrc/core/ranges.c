@@ -92,15 +92,20 @@ static bool watch_step(const art_sighting *seen, art_watch *watch, art_number la
         unresolved = far ? step + 2 <= art_wildness(seen->axis, seen->value)
                          : art_coincide(seen, cell_position_of(seen, last), seen->position);
     }
+    /* Cells of 8 bits are so coarse that runs come by chance, at a feature's commonest value. The
+     * longest of those grows with the log of the samples. */
+    const int telling = art_wide(&model->config)
+                            ? UNRESOLVED
+                            : art_top_bit((uint16_t)ART_MIN(model->samples, UINT16_MAX) | 1u);
     const bool lasting = far ? watch->unresolved >= ART_RUN
-                             : watch->unresolved >= UNRESOLVED || model->samples < ART_RUN;
+                             : watch->unresolved >= telling || model->samples < ART_RUN;
     const bool shared = watch->label != (uint8_t)seen->label || model->label_limit < 2 ||
                         art_is(&model->config, ART_CLUSTER);
     watch->label = (uint8_t)seen->label;
     watch->unresolved = unresolved ? (uint8_t)(ART_MIN(watch->unresolved, ART_RUN) + 1) : 0;
     if (art_is(&model->config, ART_STREAM)) {
         seen->axis->flags &= (uint8_t)~ART_AXIS_WATCHED;
-        if (watch->rises >= 0 || (unresolved && watch->unresolved <= UNRESOLVED))
+        if (watch->rises >= 0 || (unresolved && watch->unresolved <= telling))
             seen->axis->flags |= ART_AXIS_WATCHED;
     }
     return unresolved && lasting && shared;

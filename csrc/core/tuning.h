@@ -84,7 +84,7 @@
 #define ART_ROOMY 512
 /* The chance, out of 65,535, from which a sample's class needs no new box. The same trade. */
 #define ART_SURE 61440
-/* Samples a box, from which boxes are no longer like samples: they are not rehearsed, and a full
+/* Samples a box, from which boxes are no longer like samples: few are rehearsed, and a full
  * model would rather move them than replace them. Fewer suit tight budgets, and more drift. */
 #define ART_CRAMPED 8
 /* How far a new box moves to a sample, out of 32,768. More follow drift, and heed noise. */

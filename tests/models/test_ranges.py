@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import pyart_stream as ps
+from pyart_stream.recognize.merging import _spans
 from tests.support import accuracy_trials as trials
 from tests.support.samples import scattered_blobs as blobs
 
@@ -117,3 +118,15 @@ def test_a_far_visit_keeps_what_was_learned_while_the_grid_can_hold_both():
     X, y = blobs(900, features=1, classes=2, spread=0.05)
     visit = X[:600] + 1500 * np.ptp(X)
     assert ps.StreamARTMAP().fit(np.r_[X, visit], np.r_[y, [1] * 600]).score(X, y) > 0.95
+
+
+@pytest.mark.filterwarnings("ignore::pyart_stream.CapacityWarning")
+def test_jitter_around_a_features_commonest_value_does_not_restart_its_range():
+    random = np.random.default_rng(0)
+    levels = random.choice(9, 30_000, p=[0.02, 0.03, 0.1, 0.15, 0.45, 0.15, 0.05, 0.03, 0.02])
+    X = np.c_[levels + random.normal(0, 0.02, len(levels)), random.normal(size=len(levels))]
+    y = (X[:, 1] > 0) + 2 * (abs(X[:, 1]) > 0.7)
+    model = ps.StreamARTMAP(bits=8, max_categories=300).fit(X[:1000], y[:1000])
+    for start in range(1000, len(y), 20):
+        model.partial_fit(X[start : start + 20], y[start : start + 20])
+        assert _spans(model._state)[0] > 7

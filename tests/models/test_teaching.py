@@ -50,6 +50,19 @@ def test_a_class_outlasts_a_million_rows_of_the_others(settings, points):
     assert np.mean(costs) <= points
 
 
+@pytest.mark.parametrize(("settings", "floor"), [({}, 0.6), ({"memory": 8000, "bits": 8}, 0.85)])
+def test_an_absent_class_keeps_the_feature_that_no_other_needs(settings, floor):
+    recalls = []
+    for random in draws():
+        X = random.normal(size=(60_000, 4))
+        y = (X[:, 1] > 0) + 2 * (X[:, 2] + X[:, 3] / 2 + random.normal(0, 0.3, len(X)) > 0)
+        y[X[:, 0] > 1.3] = 4
+        taught = (np.arange(len(y)) < 3000) | (y != 4)
+        model = ps.StreamARTMAP(**settings).fit(X[taught], y[taught])
+        recalls.append(model.score(X[y == 4], y[y == 4]))
+    assert np.mean(recalls) > floor
+
+
 @each_set
 def test_a_correction_holds_after_a_few_lessons(name):
     split = trials.drawn(name, np.random.default_rng(0))

@@ -180,7 +180,7 @@ void art_calibrate(art_model *model, art_scratch *scratch, const uint16_t *boxes
         const uint16_t nearest = own.category[0];
         const uint16_t box =
             visit ? art_nearest_apart(model, scratch, sample, art_over(nearest, visit),
-                                      ART_MIN(nearest + visit, model->count))
+                                      ART_MIN((size_t)nearest + visit, model->count))
                   : own.category[at];
         art_measure_reach(model, labels[i], art_strangeness(model, sample, box));
     }

@@ -20,12 +20,28 @@ typedef struct {
     bool alone; /* its class is being taught by itself */
 } lesson;
 
+static ART_HELPER bool is_seasoned(const art_model *model) {
+    return model->samples > (uint32_t)ART_CRAMPED * model->count;
+}
+
 void art_rehearse(art_model *model, const art_scratch *scratch, uint16_t category) {
     art_ballot *ballot = art_workspace(model, scratch);
+    art_shortlist *voters = &ballot->voters;
     const uint16_t label = art_labels(model)[category];
     if (art_class_size(model, label) < 2) return;
+    /* An old model's other classes may have crowded this one out, and only voters teach the metric.
+     * So its nearest kin takes the last place. */
+    uint16_t kin = ART_NONE;
+    uint32_t apart = 0;
+    if (is_seasoned(model)) {
+        art_find_neighbours(model, scratch, category, true);
+        kin = voters->category[0], apart = voters->distance[0];
+    }
     const art_box sample = art_find_neighbours(model, scratch, category, false);
-    if (!ballot->voters.count) return;
+    if (!voters->count) return;
+    const size_t last = voters->count - 1u;
+    if (last && apart > voters->distance[last])
+        voters->category[last] = kin, voters->distance[last] = apart;
     art_hold_vote(model, ballot, sample, label);
     art_review(model, ballot, sample, label, true);
 }
@@ -85,10 +101,6 @@ static bool is_worth_keeping(const lesson *taught, bool roomy) {
     const bool contested =
         chance_of(taught) < ART_SURE && taught->margin < ART_MIN(sharpness - ART_BIT, ART_BIT);
     return contested || taught->strangeness > usual;
-}
-
-static ART_HELPER bool is_seasoned(const art_model *model) {
-    return model->samples > (uint32_t)ART_CRAMPED * model->count;
 }
 
 /* Moves the nearest box of the sample's class to it, unless the sample needs a box of its own.
@@ -196,6 +208,17 @@ static int strangeness_on_return(const lesson *taught) {
     return art_strangeness(model, taught->sample, earlier);
 }
 
+/* In a seasoned model only an absent class's boxes are still like samples. They must hold their own
+ * whenever the metric moves, or it would drop the features that tell them apart. */
+static bool is_worth_rehearsing(const lesson *taught) {
+    const art_model *model = taught->model;
+    if (!is_seasoned(model))
+        return model->samples < ART_ROOMY || (taught->alone && !taught->repeat);
+    return taught->blame &&
+           !art_record_of(model, art_labels(model)[art_drawn_category(model, ART_LOT_REHEARSAL)])
+                ->credit;
+}
+
 void art_stream_learn(art_model *model, art_scratch *scratch, uint16_t label) {
     art_stream *stream = art_stream_of(model);
     const bool small = art_is_small(&model->config), known = art_has_class(model, label);
@@ -242,8 +265,6 @@ void art_stream_learn(art_model *model, art_scratch *scratch, uint16_t label) {
     stream->classes = (uint16_t)(stream->classes + !known);
     note_turn(model, label, known);
     if (art_survey_is_due(model)) art_renew_metric(model, true);
-    if (!small && !is_seasoned(model) &&
-        (model->samples < ART_ROOMY || (taught.alone && !taught.repeat))) {
+    if (!small && is_worth_rehearsing(&taught))
         art_rehearse(model, scratch, art_drawn_category(model, ART_LOT_REHEARSAL));
-    }
 }
