@@ -16,7 +16,7 @@ from ..recognize.sensor import SensorFrontEnd
 from .decoding import Decoder, StartOver, TableDecoder
 from .devices import Devices
 from .messages import InputError, Report, to_stderr
-from .sensing import Sensing, in_long_blocks
+from .sensing import Sensing
 from .sensor_decoding import SensorDecoder
 from .sources.opening import Source
 from .table.layout import Request
@@ -167,7 +167,7 @@ class Feed:
             yield from self.examples(rows)
 
     def raw_rows(self, *sources: Source, start_over: StartOver | None = None) -> Iterator[Rows]:
-        for source in map(in_long_blocks, sources) if self.sensing else sources:
+        for source in sources:
             blocks: Iterator[Rows] = map(self.devices.admit, self.decoder.read(source, start_over))
             if not self.learns_from(source):
                 blocks = self._without_labels(blocks)

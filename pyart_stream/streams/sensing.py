@@ -14,37 +14,11 @@ from ..recognize.window import Window
 from .messages import InputError, Report, counted, printable
 from .rate import RateMeter, differ
 from .sensor_decoding import SensorDecoder
-from .sources.opening import BLOCK_BYTES, Source
+from .sources.opening import Source
 from .table.rows import PAUSE, Rows, decoded
 from .tracks import Cells, Example, Tracks
 
 _END = PAUSE._replace(cuts=(0,))  # of a file. A recording keeps it as a blank line.
-_LONG_BLOCK = 4 * BLOCK_BYTES
-
-
-def _joined(chunks: Iterable[bytes | None]) -> Iterator[bytes | None]:
-    held: list[bytes] = []
-    size = 0
-    try:
-        for chunk in chunks:
-            if chunk:
-                held.append(chunk)
-                size += len(chunk)
-            if held and (size >= _LONG_BLOCK or not chunk):
-                yield b"".join(held)
-                held, size = [], 0
-            if not chunk:
-                yield chunk
-    except InputError:  # the rows before the damage still count
-        yield b"".join(held)
-        raise
-    if held:
-        yield b"".join(held)
-
-
-def in_long_blocks(source: Source) -> Source:
-    """Many rows make one example, and the learner is quickest on hundreds of those at once."""
-    return source if source.live or source.ink else source._replace(chunks=_joined(source.chunks))
 
 
 class Sensing:

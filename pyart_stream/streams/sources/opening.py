@@ -4,8 +4,10 @@ import os
 import re
 import select
 import stat
+import sys
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
@@ -14,8 +16,7 @@ from ..messages import InputError, Report, to_stderr
 from . import PAUSE_SECONDS
 from .payloads import Subscription
 
-BLOCK_BYTES = 1 << 18
-_BLOCK_LINES = 1024  # of a wide table, so that a block repays the learner's index
+BLOCK_BYTES = 1 << 20  # rows or windows enough to repay the learner's index
 DEFAULT_BAUD = 115200
 PACKINGS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2"}  # and the module that reads each
 
@@ -74,11 +75,17 @@ def unpacked_name(name: str) -> Path:
 
 def _unpacked_chunks(name: str) -> Iterator[bytes]:
     module = import_module(PACKINGS[Path(name).suffix.lower()])
+    held = bytearray()
     try:
         with module.open(name) as file:
-            while chunk := file.read(BLOCK_BYTES):
-                yield chunk
+            while part := file.read1(BLOCK_BYTES - len(held)):
+                held += part
+                if len(held) == BLOCK_BYTES:
+                    yield bytes(held)
+                    held.clear()
+        yield bytes(held)
     except (OSError, EOFError, zlib.error, getattr(module, "LZMAError", OSError)) as error:
+        yield bytes(held)  # the rows before the damage still count
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read {name}: {reason}.") from error
 
@@ -108,21 +115,23 @@ def _files_in(folder: Path) -> Iterator[Path]:
         yield from filter(Path.is_file, paths)
 
 
-def _next_block_bytes(chunk: bytes) -> int:
-    end = chunk.rfind(b"\n")
-    last_line = end - chunk.rfind(b"\n", 0, end)
-    return min(max(_BLOCK_LINES * last_line, BLOCK_BYTES), 8 * BLOCK_BYTES)
+def _widen_pipe(descriptor: int) -> None:
+    """A read gives no more than the pipe holds, which is 64 KB at first."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):  # it is no pipe, or the user's pipes hold enough already
+            fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, BLOCK_BYTES)
 
 
 def _file_chunks(name: str) -> Iterator[bytes]:
-    size = BLOCK_BYTES
     try:
         with open(0 if name == "-" else name, "rb", buffering=0, closefd=name != "-") as file:
+            _widen_pipe(file.fileno())
             while True:
                 if os.name == "posix" and not select.select([file], [], [], PAUSE_SECONDS)[0]:
                     yield b""
-                elif chunk := file.read(size):
-                    size = _next_block_bytes(chunk)
+                elif chunk := file.read(BLOCK_BYTES):
                     yield chunk
                 else:
                     return
