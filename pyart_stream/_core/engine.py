@@ -3,6 +3,7 @@
 import os
 import struct
 from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from . import growth
 from ._art import ffi, lib
+from .meanwhile import call_core
 
 NONE: int = lib.ART_NONE
 CERTAIN: int = lib.ART_CERTAIN
@@ -337,7 +339,8 @@ class Engine:
         return Votes(votes[..., 0], votes[..., 1], votes[..., 2])
 
     def _run(self, rows: Floats, labels: Ids | None, votes: Ids, ranks: int | None) -> None:
-        status = lib.art_run_rows(
+        call = partial(
+            lib.art_run_rows,
             self.model,
             self.scratch,
             doubles(rows),
@@ -346,7 +349,7 @@ class Engine:
             ffi.NULL if ranks is None else ffi.from_buffer("art_vote[]", votes),
             ranks or 0,
         )
-        if status:
+        if status := call_core(call) if len(rows) else 0:
             raise ValueError(_REFUSALS.get(status, f"core status {status}"))
 
     def predict_row(self, row: bytes) -> int:

@@ -9,6 +9,7 @@ from ..models import Learner, ModelLock
 from ..models.table import Coded, Table
 from ..recognize import load
 from ..streams import InputError, OptionError, Source, open_source
+from ..streams.ahead import for_reading_ahead
 from ..streams.learning import Feed
 from ..streams.messages import listed, quoted
 from ..streams.table.rows import joined
@@ -111,7 +112,7 @@ def open_files(names: Sequence[str], options: Options) -> list[Source]:
     if part and (options["given_label"] or "-" in names):
         raise OptionError("--label-from needs files, and cannot go with --as.")
     sources = [
-        console.with_progress(open_source(name, report=console.say))._replace(
+        console.with_progress(for_reading_ahead(open_source(name, report=console.say)))._replace(
             label=label_from(name, part) if part else options["given_label"]
         )
         for name in (files_in(names) if part else names)

@@ -7,6 +7,7 @@ from ..models import Learner
 from ..recognize import Sound
 from ..recognize.segmenter import PAUSE_SECONDS, Segmenter
 from ..streams import OptionError, Source, open_source
+from ..streams.ahead import for_reading_ahead
 from ..streams.sources.opening import DEFAULT_BAUD
 from ..streams.wav import first_format
 from . import console
@@ -39,7 +40,7 @@ def open_input(name: str, options: Options) -> Source:
     if not protocol:
         if contact is not None or pause != PAUSE_SECONDS or pause_only:
             raise OptionError("--contact, --pause and --pause-only need --pad.")
-        return open_source(name, baud=baud or DEFAULT_BAUD, report=console.say)
+        return for_reading_ahead(open_source(name, baud=baud or DEFAULT_BAUD, report=console.say))
     from ..streams.pads import open_pad
     from ..streams.pads.writing import ink_source
 

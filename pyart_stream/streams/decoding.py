@@ -10,6 +10,7 @@ from ..models import Learner
 from ..models.columns import Columns
 from ..models.table import Table
 from ..recognize.sensor import SensorFrontEnd
+from .ahead import read_ahead
 from .messages import InputError, OptionError, Report, counted, printable
 from .sources.opening import Source
 from .table.formats import ink_format
@@ -85,12 +86,12 @@ class TableDecoder:
             request = request._replace(needs_label=False, guess_label=False)
         reader = RowReader(_without_ink(source), request, self._report, self._told, start_over)
         yield FRESH
-        for rows in reader:
-            if len(rows.usable) and reader.layout and self.layout is not reader.layout:
-                self.layout = reader.layout
+        for rows, layout, schema in read_ahead(reader):
+            if len(rows.usable) and layout and self.layout is not layout:
+                self.layout = layout
                 if self._model.columns_ is None:
-                    self._check_first(rows.features, reader.layout)
-                self._request = self._request._replace(schema=reader.request.schema, categorical=())
+                    self._check_first(rows.features, layout)
+                self._request = self._request._replace(schema=schema, categorical=())
             yield rows
         if not request.prompt:
             check_mostly_good(source, reader.n_usable, reader.n_bad, "row")

@@ -6,7 +6,7 @@ import select
 import stat
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -40,6 +40,7 @@ class Source(NamedTuple):
     label: str | None = None  # of every row
     ink: bool = False  # known to send JSON lines of strokes, or to be a folder of ink
     subscription: Subscription | None = None  # to a broker. Its chunks are then Payloads.
+    is_ready: Callable[[], bool] | None = None  # set to have it read ahead, whenever that is true
 
 
 def open_source(

@@ -75,6 +75,10 @@ class RowReader:
         """As in a Request, after the rows so far."""
         return self._table.blank if self._table else self.request.blank
 
+    @property
+    def may_start_over(self) -> bool:
+        return self._start_over is not None
+
     def __iter__(self) -> Iterator[Rows]:
         if self.source.ink and not self.source.live:
             raise InputError(f"{self._name} is a directory, not a table.")
