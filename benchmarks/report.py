@@ -1,13 +1,16 @@
 """Timing, and writing tables into the docs."""
 
+import os
 import re
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
+
+import pyart_stream as ps
 
 DOCS = Path(__file__).parents[1] / "docs"
-RACE = "ours", "peer", "times faster"  # the columns that `raced` fills
 
 
 def fastest(
@@ -64,6 +67,18 @@ def write_table(
     page: str, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]
 ) -> None:
     write_text(page, name, _as_table(header, rows))
+
+
+def write_races(
+    name: str, header: Sequence[str], races: Callable[[], Iterable[Sequence[str]]]
+) -> None:
+    """A table of docs/speed.md. A CPU with AVX-512 runs the races again without it."""
+    header, rows = [*header, "ours", "peer", "times faster"], list(races())
+    if ps.StreamARTMAP().fit([[0]], [0]).kernel_ == "avx512":
+        with patch.dict(os.environ, PYART_KERNEL="avx2"):
+            rows = [[*row, again[-1]] for row, again in zip(rows, races(), strict=True)]
+        header.append("with AVX2")
+    write_table("speed.md", name, header, rows)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

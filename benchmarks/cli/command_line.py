@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 import pyart_stream as ps
-from benchmarks.report import RACE, raced, write_table
+from benchmarks.report import raced, write_races
 from tests.support import data, ink_data, keel, sensor_data
 from tests.support.data import Array
 
@@ -73,7 +73,7 @@ def races(
         commands = [*OURS, *ours], [*VW, *theirs, "--oaa", str(len(classes))]
         both = (partial(execute, command, rows * (ours[0] == "run")) for command in commands)
         title = f"{name}, {rows:,} by {X.shape[1]}"
-        yield [job, title, *raced(*both, rounds=2 if times > 1 else 5)]
+        yield [job, title, *raced(*both, rounds=5)]
 
 
 def whole(split: data.Split) -> tuple[Array, Array]:
@@ -106,7 +106,7 @@ def main() -> None:
     compileall.compile_dir(Path(ps.__file__).parent, quiet=1)  # as installing does
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        write_table("speed.md", "commands", ["command", "rows by features", *RACE], all_races())
+        write_races("commands", ["command", "rows by features"], all_races)
 
 
 if __name__ == "__main__":

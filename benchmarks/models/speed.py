@@ -18,7 +18,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 import pyart_stream as ps
-from benchmarks.report import RACE, each, raced, write_table, write_text
+from benchmarks.report import each, raced, write_races, write_text
 from tests.support import data
 
 PAGE = "speed.md"
@@ -83,9 +83,12 @@ def machine() -> str:
     )
 
 
+def all_races() -> list[Row]:
+    fuzzy = *fuzzy_artmap("pendigits", 100), *fuzzy_artmap("letter", 15)
+    return [*one_at_a_time(), *in_blocks(), *fuzzy]
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore", ps.CapacityWarning)
     write_text(PAGE, "machine", machine())
-    rows = [*one_at_a_time(), *in_blocks()]
-    rows += [*fuzzy_artmap("pendigits", 100), *fuzzy_artmap("letter", 15)]
-    write_table(PAGE, "python", ["", "beside", *RACE], rows)
+    write_races("python", ["", "beside"], all_races)

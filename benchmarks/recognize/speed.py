@@ -18,7 +18,7 @@ from dtaidistance import dtw_ndim
 import pyart_stream as ps
 from benchmarks.cli.command_line import RUN
 from benchmarks.recognize.sound import cepstra
-from benchmarks.report import RACE, each, raced, write_table
+from benchmarks.report import each, raced, write_races
 from tests.support import ink_data, sensor_data, sound_data, sound_trials
 from tests.support import window_peer as peer
 from tests.support.data import Array
@@ -163,5 +163,4 @@ def ink() -> Iterator[Row]:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", ps.CapacityWarning)
-    rows = [*windows(), *gestures(), *sounds(), *ink()]
-    write_table("speed.md", "front-ends", ["", *RACE], rows)
+    write_races("front-ends", [""], lambda: [*windows(), *gestures(), *sounds(), *ink()])
