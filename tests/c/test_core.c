@@ -3,6 +3,7 @@
  * target and kernel. */
 #include "art.h"
 #include "check.h"
+#include "core/lanes.h"
 #include "host/batch/batch.h"
 #include "host/batch/buffer.h"
 
@@ -141,6 +142,56 @@ static uint32_t test_every_kernel_and_input_type_gives_the_same_bits(const art_c
     return expected;
 }
 
+#define LONG_BLOCK 900
+
+static uint32_t after_a_long_block(uint16_t n_inputs, art_kernel kernel) {
+    static double rows[LONG_BLOCK * MAX_INPUTS];
+    static uint16_t labels[LONG_BLOCK];
+    static art_vote votes[LONG_BLOCK * 3];
+    const art_config config = {.learner = ART_STREAM,
+                               .bits = 16,
+                               .n_inputs = n_inputs,
+                               .n_nominal = 2,
+                               .max_values = 6,
+                               .max_categories = 555,
+                               .max_classes = 7};
+    uint32_t seed = 3;
+    for (size_t i = 0; i < LONG_BLOCK; i++) {
+        double *row = rows + i * n_inputs;
+        labels[i] = draw(&seed, n_inputs, row);
+        for (size_t j = 4; j < n_inputs; j++) row[j] = isnan(row[j]) ? (double)i / 16 : row[j];
+    }
+    learner pupil = build_with_codes(&config);
+    art_set_kernel(pupil.scratch, kernel);
+    CHECK(art_run_rows(pupil.model, pupil.scratch, rows, LONG_BLOCK, labels, votes, 3) == ART_OK);
+    CHECK(art_category_count(pupil.model) == config.max_categories);
+    const uint32_t sum = digest(digest(0, votes, sizeof votes), saved, save(pupil.model, saved));
+    discard(pupil);
+    return sum;
+}
+
+static uint32_t test_an_index_or_a_sketch_learns_as_a_scan_does(uint16_t n_inputs) {
+    const uint32_t expected = after_a_long_block(n_inputs, ART_PLAIN);
+    CHECK(after_a_long_block(n_inputs, ART_NEON) == expected);
+    CHECK(after_a_long_block(n_inputs, ART_AVX2) == expected);
+    CHECK(after_a_long_block(n_inputs, ART_AVX512) == expected);
+    return expected;
+}
+
+static void test_lanes_reckon_as_integers_do(void) {
+    uint32_t seed = 4, wrong = 0;
+    for (uint32_t i = 0; i < 100000; i++) {
+        /* Just under a step, where a float would round up. */
+        const uint32_t value = ((next(&seed) & 511) << i % 24) - i % 2,
+                       divisor = next(&seed) % 65551 + 1;
+        const uint32_t small = (next(&seed) % (1u << 22) / divisor + 1) * divisor - i % 2;
+        wrong += art_lane_log2(value) != art_log2(value);
+        wrong += art_lane_ratio(small, divisor) != small / divisor;
+        wrong += art_lane_divide(small / 8, 11, divisor) != art_divide(small / 8, 11, divisor);
+    }
+    CHECK(!wrong);
+}
+
 static void test_a_loaded_model_goes_on_as_the_saved_one_does(const art_config *config) {
     learner first = build_with_codes(config), second;
     int sound;
@@ -268,6 +319,9 @@ int main(void) {
             test_a_changed_file_is_refused_and_is_safe_even_if_not(&config);
         }
     }
+    sum = sum * 31 + test_an_index_or_a_sketch_learns_as_a_scan_does(13);
+    sum = sum * 31 + test_an_index_or_a_sketch_learns_as_a_scan_does(37);
+    test_lanes_reckon_as_integers_do();
     test_one_kilobyte_is_usable();
     test_bad_blocks_and_configs_are_refused();
     test_cbe_fetches_only_the_cue_that_it_needs();

@@ -36,11 +36,11 @@ static art_status run_row(art_model *model, art_scratch *scratch, block *work) {
 }
 
 #if ART_ON_HOST
-static art_finder *finder_for(const art_model *model, const art_scratch *scratch, size_t lessons) {
-    if (art_wide(&model->config) && model->n_features - model->config.n_nominal >= FEWEST_NUMBERS)
-        return art_draw_sketch(model, scratch, lessons);
+static art_finder *new_finder(const art_model *model, const art_scratch *scratch, const block *work,
+                              bool sketch) {
+    if (sketch) return art_draw_sketch(model, scratch, work->labels ? work->count - work->done : 0);
     return (art_finder *)art_build_index(model, scratch,
-                                         lessons ? FEWEST_ROWS + model->count / 16u : 1);
+                                         work->labels ? FEWEST_ROWS + model->count / 16u : 1);
 }
 
 static bool rules_out_enough(const art_model *model, const art_finder *finder) {
@@ -50,7 +50,8 @@ static bool rules_out_enough(const art_model *model, const art_finder *finder) {
 
 /* The default learner goes through a finder for as long as that pays. It is built anew when new
  * boxes have filled it. */
-static art_status run_with_finder(art_model *model, art_scratch *scratch, block *work) {
+static art_status run_with_finder(art_model *model, art_scratch *scratch, block *work,
+                                  bool sketch) {
     art_status status = ART_OK;
     bool pays = scratch->kernel != ART_PLAIN && scratch->kernel != ART_DSP &&
                 art_is(&model->config, ART_STREAM);
@@ -59,8 +60,7 @@ static art_status run_with_finder(art_model *model, art_scratch *scratch, block 
             status = run_row(model, scratch, work);
             continue;
         }
-        art_finder *finder = scratch->finder =
-            finder_for(model, scratch, work->labels ? work->count - work->done : 0);
+        art_finder *finder = scratch->finder = new_finder(model, scratch, work, sketch);
         pays = finder && !finder->full;
         while (pays && status == ART_OK && work->done < work->count && !finder->full) {
             status = run_row(model, scratch, work);
@@ -80,7 +80,10 @@ art_status art_run_rows(art_model *model, art_scratch *scratch, const double *ro
     art_status status = ART_OK;
 #if ART_ON_HOST
     if (votes && !ranks && !labels) work.done = art_sweep_rows(model, scratch, rows, n, votes);
-    status = run_with_finder(model, scratch, &work);
+    if (art_wide(&model->config) && model->n_features - model->config.n_nominal >= FEWEST_NUMBERS)
+        status = run_with_finder(model, scratch, &work, true);
+    /* A sketch is of little use where many values are missing, say. */
+    if (status == ART_OK) status = run_with_finder(model, scratch, &work, false);
 #endif
     while (status == ART_OK && work.done < n) status = run_row(model, scratch, &work);
     return status;
