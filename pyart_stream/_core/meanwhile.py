@@ -22,7 +22,10 @@ def call_core(call: Callable[[], int]) -> int:
         results.append(call())
         done.set()
 
-    threading.Thread(target=work).start()
+    try:
+        threading.Thread(target=work).start()
+    except RuntimeError:  # as under a limit on processes
+        return call()
     try:
         waiting()
         done.wait()

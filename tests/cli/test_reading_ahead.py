@@ -65,3 +65,15 @@ def test_ctrl_c_during_the_chore_waits_for_the_core():
     with pytest.raises(KeyboardInterrupt):
         meanwhile.call_core(core)
     assert finished
+
+
+def test_it_goes_on_where_no_thread_can_be_started(monkeypatch):
+    def refuse(_):
+        raise RuntimeError("can't start new thread")
+
+    Path("in.csv").write_text("".join(synthetic(4000)))
+    monkeypatch.setattr(opening, "BLOCK_BYTES", 4000)
+    expected = cli("run in.csv --label last").stdout
+    monkeypatch.setattr(ahead, "_LONG_BLOCK", 100)
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    assert cli("run in.csv --label last").stdout == expected
