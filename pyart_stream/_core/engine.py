@@ -349,7 +349,7 @@ class Engine:
             ffi.NULL if ranks is None else ffi.from_buffer("art_vote[]", votes),
             ranks or 0,
         )
-        if status := call_core(call) if len(rows) else 0:
+        if status := call_core(call, self._blocks) if len(rows) else 0:
             raise ValueError(_REFUSALS.get(status, f"core status {status}"))
 
     def predict_row(self, row: bytes) -> int:

@@ -1,6 +1,7 @@
 """Reading the next block while the last is learned changes nothing but the time."""
 
 import gzip
+import signal
 import threading
 from pathlib import Path
 
@@ -77,3 +78,26 @@ def test_it_goes_on_where_no_thread_can_be_started(monkeypatch):
     monkeypatch.setattr(ahead, "_LONG_BLOCK", 100)
     monkeypatch.setattr(threading.Thread, "start", refuse)
     assert cli("run in.csv --label last").stdout == expected
+
+
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX signals")
+def test_ctrl_c_again_and_again_still_waits_for_the_core():
+    begun, left, outlived = threading.Event(), threading.Event(), []
+
+    def core():
+        begun.wait()
+        for _ in range(3):
+            if not left.wait(0.05):
+                signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        outlived.append(left.wait(0.05))
+        return 0
+
+    meanwhile.chore.set(begun.set)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            meanwhile.call_core(core)
+    finally:
+        left.set()
+        signal.signal(signal.SIGINT, before)
+    assert outlived == [False]
