@@ -317,3 +317,8 @@ def test_the_demo_learns_through_a_port_and_ends_by_itself(start, model):
     assert process.returncode == 0
     assert "Reading /dev/" in text
     assert int(right) > 0.9 * int(rows)
+
+
+def test_comments_that_prove_to_be_rows_are_answered_on_a_pipe(start):
+    answers, _ = start("run").communicate(b"label,x\n#a,1\n#b,2\n#a,1\nc,5\n", PATIENCE)
+    assert [line.split(b",")[0] for line in answers.splitlines()] == [b"?", b"?", b"#a", b"#a"]

@@ -148,6 +148,8 @@ class RowReader:
     def _follow(self, sample: Sample, final: bool) -> Iterator[Rows]:
         """Lay the table out as the held lines show it, and read those that have not been read."""
         head, read_before = find_head(sample, final), self._lines_read
+        had_marked_rows = self.layout is not None and self.layout.form.marked
+        unanswered = set() if had_marked_rows else {line.number for line in sample.marked}
         try:
             layout = head and self._layout_if_new(head)
         except TableError:
@@ -163,7 +165,9 @@ class RowReader:
         goes_on = self._start_over is not None and not final
         self._sample = None
         unread = [line for line in sample.lines if line.number > self._lines_read]
-        for is_repeating, run in groupby(unread, lambda line: line.number <= read_before):
+        for is_repeating, run in groupby(
+            unread, lambda line: line.number <= read_before and line.number not in unanswered
+        ):
             self._notes.is_repeating = is_repeating
             for lines in _blocks(run):
                 yield from self._read(lines)

@@ -215,11 +215,20 @@ class Lessons:
             if version.label != old.label and (old.label is None or not old.parts):
                 why = "was too long to keep" if old.outcome else "has no examples of one label"
                 raise InputError(f"Lesson {old.number} {why}, so it can only be removed.")
+            if version.label != old.label and self._is_forgotten_after(old.number, version.label):
+                raise InputError(
+                    f"{quoted(version.label)} was forgotten after lesson {old.number}, which would "
+                    "be lost with it. Remove the lesson, and teach it again under that label."
+                )
             lessons[old.number] = replace(old, label=version.label, removed=version.removed)
         if lessons != self._lessons:
             self._become(self._replayed(list(lessons.values())))
             self._lessons = lessons
             self._changed()
+
+    def _is_forgotten_after(self, number: int, label: Label | None) -> bool:
+        later = (x for x in self._lessons.values() if x.number > number and not x.removed)
+        return any(x.kind == "forget" and x.label == label for x in later)
 
     def foresee(self, course: Course, model: bytes) -> None:
         """A course was replayed elsewhere, so a mend that leads to it need not take that time."""

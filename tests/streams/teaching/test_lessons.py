@@ -98,6 +98,13 @@ def test_a_forgotten_class_comes_back_without_losing_later_lessons():
     assert lessons.model.classes_.tolist() == ["2", "3"]
 
 
+def test_a_lesson_is_not_lost_to_a_class_that_was_forgotten_after_it():
+    lessons = taught([(DIGITS[1], "1"), (DIGITS[2], "2"), (None, "1")])
+    with pytest.raises(InputError, match="'1' was forgotten after lesson 2"):
+        lessons.relabel(2, "1")
+    assert lessons.model.classes_.tolist() == ["2"]
+
+
 def test_one_correction_outweighs_a_habit():
     lessons = ps.Lessons(pen().fit(DIGITS * 20, [digit.label for digit in DIGITS] * 20))
     for digit in DIGITS[:10]:
