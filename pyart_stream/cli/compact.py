@@ -49,7 +49,7 @@ def command(
         before = rules.accuracy_ + rules.accuracy_given_up_
         click.echo(
             f"Accuracy on the rows that they were fitted to: {rules.accuracy_:.2%}, from "
-            f"{before:.2%}."
+            f"{before:.2%} ({100 * rules.accuracy_given_up_:.2f} points given up)."
         )
     else:
         click.echo(f"They agree with the model on {rules.agreement_:.2%} of synthetic samples.")

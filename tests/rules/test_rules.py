@@ -176,9 +176,7 @@ def cli(tmp_path, monkeypatch):
 
 def test_the_compact_command_saves_rules_that_run_uses_frozen(cli):
     cli("train days.csv --model full.art")
-    assert "Accuracy on the rows that they were fitted to" in cli(
-        "compact full.art days.csv --max-rules 5 -o few.art"
-    )
+    assert "points given up" in cli("compact full.art days.csv --max-rules 5 -o few.art")
     assert 3 <= cli("rules few.art").count(" THEN ") <= 4
     assert "ELSE" in cli("rules few.art").splitlines()[-1]
     assert "frozen" in cli("run days.csv --model few.art")
