@@ -107,6 +107,8 @@ def _as_csv(blocks: Iterable[Lines]) -> Iterator[Lines]:
 
     for block in blocks:
         text = re.sub(rb"(?m)^[ \t]*([@%].*)", declared, block.text)
-        if re.search(rb"(?m)^[ \t]*\{", text):
-            raise TableError(f"it is sparse ARFF. {_AS_CSV}.")
+        sparse = re.search(rb"(?m)^[ \t]*\{", text)
+        text = text[: sparse.start()] if sparse else text  # the rows before it still count
         yield block._replace(text=re.sub(_SINGLY_QUOTED, rb'"\1"', text) if b"'" in text else text)
+        if sparse:
+            raise TableError(f"it is sparse ARFF. {_AS_CSV}.")
