@@ -136,7 +136,7 @@ def measure_time_and_tails() -> None:
     splits = {"pendigits": (data.pendigits(), 5000), "letter": (data.letter(), 40_000)}
 
     def absence(split: Split, **settings: Any) -> str:
-        lost = [teaching.cost_of_absence(split, draw, 10**6, **settings) for draw in _draws(3)]
+        lost = [teaching.cost_of_absence(split, draw, 10**6, **settings) for draw in _draws(10)]
         return f"{np.mean(lost):.1f}"
 
     def relearning(split: Split) -> str:
