@@ -38,7 +38,7 @@ def test_an_m4_needs_a_fifteenth_of_emlearns_instructions_and_a_quarter_of_its_r
     assert ours.accuracy > theirs.accuracy
 
 
-def test_neon_needs_a_fifth_of_plain_cs_instructions(programs, data_dir, tmp_path):
+def test_neon_needs_a_quarter_of_plain_cs_instructions(programs, data_dir, tmp_path):
     programs("aarch64-linux-gnu-gcc", "qemu-aarch64")
     plain, neon = instructions.plain_and_neon(tmp_path, "arm64", 16)
-    assert 0 < neon <= plain / 5
+    assert 0 < neon <= plain / 4

@@ -114,7 +114,7 @@ class Network:
         self._server, self._wires = socket.create_server(("127.0.0.1", 0)), []
         self.url = f"mqtt://127.0.0.1:{self._server.getsockname()[1]}"
         self.is_up = self.carries_replies = True
-        self._port, self._is_old = broker.port, is_old
+        self._port, self._is_old, self._carrier = broker.port, is_old, None
         threading.Thread(target=self._serve, daemon=True).start()
 
     def _serve(self):
@@ -128,8 +128,9 @@ class Network:
                     continue
                 (far := socket.create_connection(("127.0.0.1", self._port))).sendall(hello)
                 self._wires += near, far
-                for way in (near, far, False), (far, near, True):
-                    threading.Thread(target=self._carry, args=way, daemon=True).start()
+                for way in (far, near, True), (near, far, False):
+                    self._carrier = threading.Thread(target=self._carry, args=way, daemon=True)
+                    self._carrier.start()
 
     def _carry(self, source, sink, is_from_broker):
         with suppress(OSError):
@@ -143,6 +144,8 @@ class Network:
                 wire.shutdown(socket.SHUT_RDWR)
 
     def close(self):
+        if self._carrier:  # of what the last client sent, which ends with its farewell
+            self._carrier.join(5)
         self.fail()
         self._server.shutdown(socket.SHUT_RDWR)
         self._server.close()
