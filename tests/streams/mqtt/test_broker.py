@@ -208,7 +208,8 @@ def test_a_file_publishes_every_change_in_order_from_python(kind, broker):
     with closing(Network(broker, is_old=kind == "old")) as network:
         url = f"{network.url}/pyart/door"
         assert len(list(ps.run(door(), rows, settle=1, publish=url, report=print))) == 200
-    wait_until(lambda: client.texts("pyart/door/availability") == ["online", "offline"])
+    # A first connection, on terms that the broker does not take, may leave its will before these.
+    wait_until(lambda: client.texts("pyart/door/availability")[-2:] == ["online", "offline"])
     assert [state["label"] for state in client.states("pyart/door")] == ["shut", "open"] * 100
 
 
