@@ -93,7 +93,7 @@ struct art_scratch {
     bool remembered
         ART_FLAG; /* a caller has kept a copy of the sample; cleared when the cells go stale */
 #if ART_ON_HOST
-    struct art_finder *finder; /* null, except within a call on a long block of rows */
+    struct art_finder *finder; /* null, except while ranking or on a long block of rows */
 #endif
 };
 ART_FITS(art_scratch, ART_SCRATCH_HEADER_BYTES);

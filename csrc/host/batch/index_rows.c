@@ -9,7 +9,7 @@
 #define FEWEST_ROWS_TO_SORT 256 /* and sorting many */
 
 #if ART_ON_HOST
-/* Only the vector kernels can search an index-> */
+/* Only the vector kernels can search an index. */
 typedef void (*sweeper)(const art_index *, art_tile *);
 static const sweeper art_sweep_plain = NULL;
 #define art_sweep_dsp art_sweep_plain
