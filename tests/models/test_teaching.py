@@ -44,7 +44,7 @@ def test_forgetting_a_class_is_as_good_as_never_seeing_it(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("settings", "points"), [({}, 5), ({"memory": 5000, "bits": 8}, 25)])
+@pytest.mark.parametrize(("settings", "points"), [({}, 5), ({"memory": 5000, "bits": 8}, 5)])
 def test_a_class_outlasts_a_million_rows_of_the_others(settings, points):
     costs = [trials.cost_of_absence(data.pendigits(), draw, 10**6, **settings) for draw in draws()]
     assert np.mean(costs) <= points
